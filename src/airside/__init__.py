@@ -1,0 +1,12 @@
+"""Airside: Kedro pipelines for air-traffic analysts and airport meteorologists."""
+
+import os
+
+# Libraries read these when first imported, so they are set before any of them is.
+for _name, _value in {
+    "KEDRO_DISABLE_TELEMETRY": "1",
+    "KERAS_BACKEND": "tensorflow",
+    "TF_CPP_MIN_LOG_LEVEL": "3",
+    "TF_ENABLE_ONEDNN_OPTS": "0",
+}.items():
+    os.environ.setdefault(_name, _value)

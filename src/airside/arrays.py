@@ -1,0 +1,18 @@
+"""Names for the array types that the sciences pass around."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+
+def wrap_deg(angle_deg: Floats) -> Floats:
+    """The same angle within -180° to 180°."""
+    return (angle_deg + 180.0) % 360.0 - 180.0
+
+
+def ratio(numerator: Floats, denominator: Floats) -> Floats:
+    """A mean from its sum and count: NaN where nothing was counted."""
+    return numerator / np.where(denominator > 0, denominator, np.nan)

@@ -1,0 +1,1 @@
+"""Searches and interval calibration that several sciences share."""

@@ -1,0 +1,1 @@
+"""The modular pipelines: pipeline.py wires, nodes.py is thin."""

@@ -1,0 +1,42 @@
+"""Pilot reports of turbulence: a plain table, or an export of the Iowa Environmental Mesonet."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from airside.readers.table import read_table
+from airside.readers.times import utc_times
+
+_SPELLINGS = {
+    "time": ["time", "timestamp", "valid"],
+    "latitude": ["latitude", "lat"],
+    "longitude": ["longitude", "lon"],
+    "altitude": ["altitude", "altitude_ft", "fl"],
+    "turbulence": ["turbulence", "category", "intensity"],
+}
+# Worst first: a report of "LGT OCNL MOD" counts as moderate. Smooth air is in the lightest class.
+_WORDS = {
+    "severe": r"SEV|SVR|E?XTRM|EXTREME",
+    "moderate": r"MOD|MDT",
+    "light": r"LGT|LIGHT|\bLT\b|NEG|NIL|SMTH|SMOOTH",
+}
+
+
+def read_pilot_reports(path: Path, day_first: bool | None = None) -> pd.DataFrame:
+    """Reports with timestamp, latitude, longitude, altitude (ft) and `reported`, empty if no intensity is given."""
+    advice = "Pilot reports need time, latitude, longitude, altitude (ft) and turbulence."
+    table = read_table(path, _SPELLINGS, list(_SPELLINGS), advice)
+    text = table.cells["turbulence"].astype(str).str.upper()
+    # "NO SEVERE" denies an intensity.
+    text = text.str.replace(r"\bNOT?\s+(SEV|SVR|MOD|MDT)\w*", "", regex=True)
+    classes = np.select([text.str.contains(words) for words in _WORDS.values()], list(_WORDS), "")
+    return pd.DataFrame(
+        {
+            "timestamp": utc_times(table, "time", day_first, "turbulence.reading.day_first"),
+            "latitude": table.numbers("latitude", within=(-90, 90)),
+            "longitude": table.numbers("longitude", within=(-180, 360)),
+            "altitude": table.numbers("altitude"),
+            "reported": pd.Series(classes, text.index, dtype="string").replace("", pd.NA),
+        }
+    ).reset_index(drop=True)

@@ -1,0 +1,66 @@
+"""From what a user names (a file, a folder, a glob or a public set) to the files themselves."""
+
+import glob
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from airside.errors import AirsideError
+from airside.readers.public import fetch_public
+
+
+@dataclass(frozen=True)
+class InputFiles:
+    """The files of one input. It has none where the user left that input out."""
+
+    name: str = ""
+    paths: tuple[Path, ...] = ()
+    simulated: bool = False
+    credit: str = ""
+
+    def labels(self) -> dict[Path, str]:
+        """A short name for each file: its path below the folder that they all share."""
+        root = os.path.commonpath([path.parent for path in self.paths]) if self.paths else ""
+        return {path: path.relative_to(root).as_posix() for path in self.paths}
+
+
+def find_files(key: str, specs: Sequence[str], leave_out: Sequence[Path] = ()) -> InputFiles:
+    """Resolve the input `key`. Folders are searched whole, but for hidden files and those in `leave_out`."""
+    paths: list[Path] = []
+    credits = []
+    for spec in specs:
+        if spec.startswith("public:"):
+            found, credit = fetch_public(spec.removeprefix("public:"))
+            credits.append(credit)
+        else:
+            found = _local_files(key, spec, leave_out)
+        paths += [Path(os.path.abspath(path)) for path in found]  # noqa: PTH100 (links keep their names)
+    unique = {path.resolve(): path for path in reversed(paths)}
+    return InputFiles(", ".join(specs), tuple(sorted(unique.values())), credit="; ".join(credits))
+
+
+def _local_files(key: str, spec: str, leave_out: Sequence[Path]) -> list[Path]:
+    named = Path(spec).expanduser()
+    # A real name wins over a pattern, since names may hold brackets.
+    matches = [named] if named.exists() else list(map(Path, glob.glob(str(named), recursive=True)))  # noqa: PTH207
+    if not matches:
+        raise AirsideError(
+            f"{key}: nothing matches '{spec}' (looked from {Path.cwd()}). "
+            "Give a file, a folder, a glob, sample:NAME or public:NAME."
+        )
+    paths = [match for match in matches if match.is_file()]
+    for folder in filter(Path.is_dir, matches):
+        inside = [
+            each for each in leave_out if each.is_relative_to(folder.resolve()) and each != folder.resolve()
+        ]
+        paths += [
+            path
+            for path in folder.rglob("*")
+            if path.is_file()
+            and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+            and not any(path.resolve().is_relative_to(each) for each in inside)
+        ]
+    if not paths:
+        raise AirsideError(f"{key}: the folder '{spec}' holds no files.")
+    return paths

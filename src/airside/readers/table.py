@@ -1,0 +1,218 @@
+"""Tables as users save them: CSV with any usual separator, title lines and blank rows, or Parquet."""
+
+import csv
+import io
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn
+
+import charset_normalizer
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from airside.arrays import Floats
+from airside.errors import AirsideError
+
+MAX_FILE_BYTES = 4 * 2**30
+_HEAD_BYTES = 2**16
+_MAX_TITLE_LINES = 100
+_SEPARATORS = (",", ";", "\t", "|", r"\s+")
+_MISSING_WORDS = ["-", "--", "M", "none", "NONE", "NAN", "Null"]
+
+
+class MissingColumns(AirsideError):
+    """No header has the required columns. `found` counts those that the best line had."""
+
+    def __init__(self, message: str, found: int) -> None:
+        super().__init__(message)
+        self.found = found
+
+    def __reduce__(self) -> tuple[type, tuple[str, int]]:
+        return MissingColumns, (str(self), self.found)
+
+
+@dataclass(frozen=True)
+class UserTable:
+    """Columns under our names, indexed by where each row stands in the file, for messages."""
+
+    path: Path
+    cells: pd.DataFrame
+    headings: dict[str, str]
+    row_word: str
+
+    def refuse(self, name: str, wrong: pd.Series, problem: str) -> NoReturn:
+        """Stop at the first wrong cell of a column."""
+        row = wrong.idxmax()
+        value = self.cells.at[row, name]
+        shown = "an empty cell" if pd.isna(value) else f"'{str(value)[:60]}'"
+        raise AirsideError(
+            f"{self.path}, {self.row_word} {row}, column '{self.headings[name]}': {shown} {problem}"
+        )
+
+    def numbers(
+        self, name: str, *, needed: bool = False, within: tuple[float, float] | None = None
+    ) -> Floats:
+        """A column as numbers, with decimal commas understood. Empty cells are NaN unless `needed`."""
+        column = self.cells[name]
+        if not pd.api.types.is_numeric_dtype(column):
+            codes, spellings = pd.factorize(column)
+            text = (
+                pd.Series(spellings, dtype="string").str.replace(r"\s", "", regex=True).str.replace("−", "-")
+            )
+            text = self._without_commas(name, text)
+            values = pd.to_numeric(text, errors="coerce").astype(float)
+            wrong = np.append(values.isna() & (text != ""), False)[codes]
+            if wrong.any():
+                self.refuse(
+                    name, pd.Series(wrong, column.index), "is not a number. Correct it or leave it empty."
+                )
+            column = pd.Series(np.append(values, np.nan)[codes], column.index)
+        column = column.astype(float)
+        if needed and not np.isfinite(column).all():
+            self.refuse(
+                name, ~np.isfinite(column), "stands where a number is needed. Fill it or drop the row."
+            )
+        if within and (outside := (column < within[0]) | (column > within[1])).any():
+            self.refuse(name, outside, f"is outside {within[0]:g} to {within[1]:g}. Check the column's unit.")
+        return column.to_numpy()
+
+    def _without_commas(self, name: str, text: pd.Series) -> pd.Series:
+        with_comma = text[text.str.contains(",")]
+        if with_comma.empty:
+            return text
+        if text.str.fullmatch(r"-?\d{1,3}(\.\d{3})+,\d+").any():
+            return text.str.replace(".", "").str.replace(",", ".")
+        could_be_thousands = with_comma.str.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?").all()
+        if not could_be_thousands:
+            return text.str.replace(",", ".")
+        others = self.cells.drop(columns=["time"], errors="ignore").head(1000).astype(str).stack()
+        if others.str.fullmatch(r"-?[\d,]+\.(\d{1,2}|\d{4,})|-?0\.\d+").any():
+            return text.str.replace(",", "")
+        if others.str.fullmatch(r"-?\d+,(\d{1,2}|\d{4,})|-?0,\d+").any():
+            return text.str.replace(",", ".")
+        has_comma = self.cells[name].astype(str).str.contains(",")
+        self.refuse(name, has_comma, "could have a decimal comma or a thousands comma. Save it with neither.")
+
+
+def check_size(path: Path) -> None:
+    """Refuse a file that is too large to be read whole."""
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise AirsideError(f"{path} is over {MAX_FILE_BYTES // 2**30} GiB. Split it, for example by hour.")
+
+
+def read_head(path: Path) -> tuple[str, str]:
+    """The first lines of a text file, which may be compressed, and its encoding. Empty for binary files."""
+    with pa.input_stream(path) as stream:
+        raw = stream.read(_HEAD_BYTES)
+    match = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"]).best()
+    return (str(match), match.encoding) if match else ("", "utf_8")
+
+
+def read_table(
+    path: Path, spellings: Mapping[str, Sequence[str]], required: Sequence[str], advice: str
+) -> UserTable:
+    """Read the columns that `spellings` names. Case, spaces and a unit in brackets do not matter."""
+    check_size(path)
+    try:
+        with path.open("rb") as file:
+            is_parquet = file.read(4) == b"PAR1" or path.suffix.lower() in {".parquet", ".pq"}
+        reader = _read_parquet if is_parquet else _read_text
+        table = reader(path, spellings, required, advice)
+    except (OSError, pa.ArrowException, pd.errors.ParserError) as error:
+        cause = str(error).strip().removeprefix("Error tokenizing data. C error: ")
+        raise AirsideError(f"{path} cannot be read: {cause}. Mend the file or save it again.") from None
+    if table.cells.empty:
+        raise AirsideError(f"{path} has a header but no rows.")
+    return table
+
+
+def _plain(heading: str) -> str:
+    return re.sub(r"[\W_]+", "", re.sub(r"[(\[].*", "", heading)).lower()
+
+
+def _locate(headings: Sequence[str], spellings: Mapping[str, Sequence[str]]) -> dict[str, int]:
+    plain = [_plain(heading) for heading in headings]
+    positions = {}
+    for name, choices in spellings.items():
+        found = [plain.index(_plain(choice)) for choice in choices if _plain(choice) in plain]
+        if found:
+            positions[name] = found[0]
+    return positions
+
+
+def _check_header(
+    path: Path, headings: Sequence[str], positions: Mapping[str, int], required: Sequence[str], advice: str
+) -> None:
+    missing = [name for name in required if name not in positions]
+    if missing:
+        raise MissingColumns(
+            f"{path} has no column for {', '.join(missing)}. Its columns are: {', '.join(headings)[:300]}. {advice}",
+            found=len(required) - len(missing),
+        )
+    plain = [_plain(heading) for heading in headings]
+    for position in positions.values():
+        if plain.count(plain[position]) > 1:
+            raise AirsideError(f"{path} has two columns named '{headings[position]}'. Rename or remove one.")
+
+
+def _read_parquet(
+    path: Path, spellings: Mapping[str, Sequence[str]], required: Sequence[str], advice: str
+) -> UserTable:
+    headings = pq.read_schema(path).names
+    positions = _locate(headings, spellings)
+    _check_header(path, headings, positions, required, advice)
+    chosen = {name: headings[position] for name, position in positions.items()}
+    cells = pq.read_table(path, columns=list(chosen.values())).to_pandas(ignore_metadata=True)
+    cells = cells.set_axis(list(chosen), axis=1).set_axis(pd.RangeIndex(1, len(cells) + 1))
+    return UserTable(path, cells.dropna(how="all"), chosen, "row")
+
+
+def _split(line: str, separator: str) -> list[str]:
+    return line.split() if separator == r"\s+" else next(csv.reader([line], delimiter=separator), [])
+
+
+def _read_text(
+    path: Path, spellings: Mapping[str, Sequence[str]], required: Sequence[str], advice: str
+) -> UserTable:
+    head, encoding = read_head(path)
+    lines = io.StringIO(head.replace("\0", ""), newline=None).read().split("\n")[:_MAX_TITLE_LINES]
+    candidates = [
+        (number, separator, _split(line, separator))
+        for number, line in enumerate(lines)
+        for separator in _SEPARATORS
+    ]
+    titles, separator, headings = max(candidates, key=lambda each: len(_locate(each[2], spellings)))
+    positions = _locate(headings, spellings)
+    _check_header(path, headings, positions, required, advice)
+    # One spare column catches rows with more cells than the header, which would shift the values.
+    spare = len(headings)
+    cells = pd.read_csv(
+        path,
+        sep=separator,
+        encoding=encoding,
+        encoding_errors="replace",
+        skiprows=titles + 1,
+        names=range(spare + 1),
+        index_col=False,
+        dtype={positions["time"]: "category"} if "time" in positions else None,
+        skip_blank_lines=False,
+        skipinitialspace=True,
+        na_values=_MISSING_WORDS,
+        low_memory=False,
+    )
+    cells.index += titles + 2
+    if cells[spare].notna().any():
+        raise AirsideError(
+            f"{path}, line {cells[spare].first_valid_index()} has more cells than the header. "
+            "If numbers have decimal commas, save the file with semicolons between cells."
+        )
+    cells = cells[list(positions.values())].set_axis(list(positions), axis=1).dropna(how="all")
+    chosen = {name: headings[position].strip() for name, position in positions.items()}
+    first = next(iter(chosen))
+    if not pd.api.types.is_numeric_dtype(cells[first]):
+        cells = cells[cells[first] != chosen[first]]  # headers repeated by joining files
+    return UserTable(path, cells, chosen, "line")

@@ -1,0 +1,3 @@
+from .record import RunContext as RunContext
+from .tables import ChunkedTable as ChunkedTable
+from .tables import Table as Table

@@ -1,0 +1,47 @@
+"""Saved models: a folder of files that run no code when opened, with a manifest that vouches for them."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from airside.errors import AirsideError
+
+MANIFEST = "model.json"
+
+
+def write_model(
+    folder: Path, format_version: int, facts: Mapping[str, Any], files: Mapping[str, bytes]
+) -> None:
+    """Write the files, and a manifest with the facts of training and each file's checksum."""
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+    manifest = {
+        "format_version": format_version,
+        "airside_version": version("airside"),
+        "sha256": {name: hashlib.sha256(content).hexdigest() for name, content in files.items()},
+        **facts,
+    }
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
+
+
+def read_model(folder: Path, newest_format: int) -> tuple[dict[str, Any], dict[str, bytes]]:
+    """The manifest and the files of a saved model, after checking that they belong together."""
+    advice = "Copy the whole folder again, or train anew by running without --tags=apply."
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        format_version = int(manifest["format_version"])
+        files = {name: (folder / Path(name).name).read_bytes() for name in manifest["sha256"]}
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise AirsideError(f"The model in {folder} is damaged ({error}). {advice}") from None
+    if format_version > newest_format:
+        raise AirsideError(
+            f"The model in {folder} has format {format_version}, and this Airside reads up to "
+            f"{newest_format}. Upgrade Airside, or train anew by running without --tags=apply."
+        )
+    for name, content in files.items():
+        if hashlib.sha256(content).hexdigest() != manifest["sha256"][name]:
+            raise AirsideError(f"{folder / name} is not the file that {MANIFEST} was saved with. {advice}")
+    return manifest, files

@@ -1,0 +1,67 @@
+"""Tables on disk, written and read a chunk at a time."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv as arrow_csv
+import pyarrow.parquet as pq
+
+Table: TypeAlias = pd.DataFrame
+
+
+@dataclass(frozen=True)
+class ChunkedTable:
+    """A table that need not fit in memory. Each pass over it reads or computes its chunks afresh."""
+
+    read: Callable[[], Iterator[Table]]
+
+    def __iter__(self) -> Iterator[Table]:
+        return self.read()
+
+    def map(self, function: Callable[[Table], Table]) -> "ChunkedTable":
+        return ChunkedTable(lambda: map(function, self))
+
+    def to_pandas(self) -> Table:
+        """The whole table in memory."""
+        return pd.concat(self, ignore_index=True)
+
+    @classmethod
+    def from_parquet(cls, paths: Sequence[Path]) -> "ChunkedTable":
+        """One chunk for each row group, which is each chunk as it was written."""
+
+        def read() -> Iterator[Table]:
+            for path in paths:
+                with pq.ParquetFile(path) as file:
+                    for group in range(file.num_row_groups):
+                        yield file.read_row_group(group).to_pandas()
+
+        return cls(read)
+
+
+def write_table(chunks: Iterable[Table], path: Path, *, with_csv: bool) -> None:
+    """Write Parquet and, if asked, a CSV beside it that spreadsheets open safely."""
+    with ExitStack() as files:
+        parquet = csv = None
+        for chunk in chunks:
+            table = pa.Table.from_pandas(chunk, preserve_index=False)
+            parquet = parquet or files.enter_context(pq.ParquetWriter(path, table.schema))
+            parquet.write_table(table.cast(parquet.schema), row_group_size=max(len(table), 1))
+            if with_csv:
+                cells = pa.table([_for_spreadsheets(column) for column in table.columns], table.column_names)
+                csv = csv or files.enter_context(arrow_csv.CSVWriter(path.with_suffix(".csv"), cells.schema))
+                csv.write_table(cells)
+
+
+def _for_spreadsheets(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
+        # A leading apostrophe stops a spreadsheet from running the text as a formula.
+        return pc.replace_substring_regex(column, r"^([=+\-@\t\r])", r"'\1")
+    if pa.types.is_timestamp(column.type):
+        return column.cast(pa.timestamp("ms", column.type.tz), safe=False)
+    return column

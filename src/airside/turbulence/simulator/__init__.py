@@ -1,0 +1,1 @@
+"""A LiDAR in simulated air, whose true EDR is known."""

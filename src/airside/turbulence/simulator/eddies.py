@@ -1,0 +1,87 @@
+"""Random von Kármán velocity in a plane, with an EDR of 1."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+from scipy import fft
+
+from airside.arrays import Floats
+from airside.turbulence.spectrum import plane_spectra
+
+_CELLS = 256
+# Each tile holds one band of wavelengths, the shortest of which spans four cells. The smallest eddies
+# matter even to long gates: the beam is thin, so nothing averages them out across it.
+_CELL_SIZES_M = (54.0, 9.0, 1.5)
+
+
+@dataclass(frozen=True)
+class Tile:
+    """A periodic square of velocity, as u + iv, with a side that is a power of two."""
+
+    velocity: NDArray[np.complex64]
+    cell_m: float
+    turned_rad: float = 0.0
+
+
+@lru_cache(maxsize=1)
+def _bands() -> list[tuple[Floats, NDArray[np.complex128], Floats]]:
+    """For each tile: wavenumber, its direction, and the gain that keeps only the tile's band."""
+    edges = [0.0, *(np.pi / (2 * cell_m) for cell_m in _CELL_SIZES_M)]
+    cycles = fft.fftfreq(_CELLS)
+    # Reading between cells by straight lines damps short waves by this much, so they start stronger.
+    damping = np.outer(np.sinc(cycles), np.sinc(cycles)) ** 2
+    bands = []
+    for cell_m, (lowest, highest) in zip(_CELL_SIZES_M, pairwise(edges), strict=True):
+        vector = 2 * np.pi / cell_m * (cycles[:, None] + 1j * cycles)
+        in_band = (np.abs(vector) > lowest) & (np.abs(vector) <= highest)
+        gain = in_band * 2 * np.pi / (_CELLS * cell_m) / damping
+        bands.append((np.abs(vector), np.exp(1j * np.angle(vector)), gain))
+    return bands
+
+
+def von_karman_tiles(outer_scale_m: float, rng: np.random.Generator) -> list[Tile]:
+    """Tiles whose sum has the von Kármán spectrum for wavelengths of 6 m to 14 km."""
+    tiles = []
+    for cell_m, (wavenumber, direction, gain) in zip(_CELL_SIZES_M, _bands(), strict=True):
+        band = gain > 0
+        along, across = np.sqrt(plane_spectra(wavenumber[band], outer_scale_m))
+        draws = rng.standard_normal((2, band.sum(), 2)).view(complex)[..., 0]
+        waves = np.zeros((2, _CELLS, _CELLS), np.complex64)
+        cos, sin = direction[band].real, direction[band].imag
+        waves[0, band] = gain[band] * (along * draws[0] * cos - across * draws[1] * sin)
+        waves[1, band] = gain[band] * (along * draws[0] * sin + across * draws[1] * cos)
+        u, v = fft.ifft2(waves, norm="forward").real
+        tiles.append(Tile((u + 1j * v).astype(np.complex64), cell_m, rng.uniform(0, 2 * np.pi)))
+    return tiles
+
+
+def along_beams(tiles: Sequence[Tile], angles_rad: Floats, distance_m: Floats) -> Floats:
+    """Velocity away from the origin, as (ray, distance), averaged over each ray's row of `angles_rad`."""
+    total = np.zeros((len(angles_rad), len(distance_m)))
+    for tile in tiles:
+        _add_tile(total, tile.velocity, angles_rad - tile.turned_rad, distance_m / tile.cell_m)
+    return total / angles_rad.shape[1]
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _add_tile(total: Floats, velocity: NDArray[np.complex64], angles_rad: Floats, cells: Floats) -> None:
+    wrap = len(velocity) - 1
+    for ray in range(len(angles_rad)):
+        for angle in angles_rad[ray]:
+            cos, sin = np.cos(angle), np.sin(angle)
+            for step in range(len(cells)):
+                x, y = cells[step] * cos, cells[step] * sin
+                i, j = int(np.floor(x)), int(np.floor(y))
+                dx, dy = x - i, y - j
+                left = velocity[i & wrap, j & wrap] * (1 - dy) + velocity[i & wrap, (j + 1) & wrap] * dy
+                right = (
+                    velocity[(i + 1) & wrap, j & wrap] * (1 - dy)
+                    + velocity[(i + 1) & wrap, (j + 1) & wrap] * dy
+                )
+                here = left * (1 - dx) + right * dx
+                total[ray, step] += here.real * cos + here.imag * sin

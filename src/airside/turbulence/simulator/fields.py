@@ -1,0 +1,76 @@
+"""Sets of simulated sweeps for training, calibration and testing. No two sets share a random stream."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
+
+import numpy as np
+
+from airside.turbulence.instrument import Instrument
+from airside.turbulence.simulator.eddies import Tile, von_karman_tiles
+from airside.turbulence.simulator.lidar import SimulatedSweep, random_faults, simulate_sweep
+from airside.turbulence.simulator.scene import Kind, log_uniform, random_scene
+
+Split = Literal["train", "validation", "test"]
+TileMaker = Callable[[float, np.random.Generator], Sequence[Tile]]
+
+NOISE_FACTORS = (0.4, 2.5)
+# A pulse is seldom just what the data sheet says.
+PULSE_TOLERANCE = 0.06
+_KINDS: dict[Split, tuple[Kind, ...]] = {
+    "train": ("uniform", "patchy", "patchy", "uniform", "patchy", "calm"),
+    "validation": ("uniform", "patchy"),
+    "test": ("uniform", "patchy"),
+}
+_MOST_GATES = 250
+
+
+@dataclass(frozen=True)
+class Field:
+    """The recipe for one sweep."""
+
+    instrument: Instrument
+    split: Split
+    kind: Kind
+    quantile: float
+    pulse_is_known: bool
+    seed: tuple[int, ...]
+
+    def simulate(
+        self,
+        outer_scale_m: tuple[float, float],
+        pulse_range_ns: tuple[float, float],
+        make_tiles: TileMaker = von_karman_tiles,
+    ) -> SimulatedSweep:
+        """Scan a random scene, with noise, reach and pulse varied about the instrument's."""
+        rng, given = np.random.default_rng(self.seed), self.instrument
+        stated_ns = (
+            given.pulse_ns if self.pulse_is_known and given.pulse_ns else log_uniform(rng, *pulse_range_ns)
+        )
+        gates = (given.reach_m - given.first_range_m) / given.gate_spacing_m * rng.uniform(0.85, 1.15)
+        actual = replace(
+            given,
+            pulse_ns=stated_ns * rng.lognormal(0, PULSE_TOLERANCE),
+            noise_mps=given.noise_mps * log_uniform(rng, *NOISE_FACTORS),
+            reach_m=given.first_range_m + given.gate_spacing_m * float(np.clip(gates, 20, _MOST_GATES)),
+        )
+        scene = random_scene(
+            self.kind, self.quantile, log_uniform(rng, *outer_scale_m), actual.span_deg, actual.reach_m, rng
+        )
+        sweep = simulate_sweep(
+            actual, scene, rng, random_faults(actual, rng), make_tiles(scene.outer_scale_m, rng)
+        )
+        return replace(sweep, rays=replace(sweep.rays, pulse_ns=stated_ns if self.pulse_is_known else None))
+
+
+def plan_fields(instrument: Instrument, split: Split, count: int, seed: Sequence[int]) -> list[Field]:
+    """Recipes that take each kind of scene evenly through its strengths, half with the pulse withheld."""
+    stream = (*seed, get_args(Split).index(split))
+    rng = np.random.default_rng(stream)
+    kinds = [_KINDS[split][number % len(_KINDS[split])] for number in range(count)]
+    fields = []
+    for number, kind in enumerate(kinds):
+        rank = kinds[:number].count(kind)
+        quantile = (rank + rng.random()) / kinds.count(kind)
+        fields.append(Field(instrument, split, kind, quantile, rank % 2 == 0, (*stream, number + 1)))
+    return fields

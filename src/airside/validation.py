@@ -1,0 +1,84 @@
+"""Strict settings, and plain messages for the ways in which they can be wrong."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+
+from airside.errors import AirsideError, nearest
+
+_BOUNDS = {"gt": "more than", "ge": "at least", "lt": "less than", "le": "at most"}
+
+
+class Settings(BaseModel):
+    """A frozen block of parameters that refuses unknown keys."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _empty_block_keeps_defaults(cls, value: Any, info: ValidationInfo) -> Any:
+        """YAML reads a block whose lines are all commented out as null."""
+        annotation = cls.model_fields[str(info.field_name)].annotation
+        return {} if value is None and _is_model(annotation) else value
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def validated(model: type[Model], values: Any, where: str) -> Model:
+    """Build the model, or raise one message that names each wrong key and its nearest valid form."""
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        # A union reports one fault for each of its members; the first is enough.
+        faults: dict[str, str] = {}
+        for fault in error.errors():
+            key = ".".join(part for part in map(str, fault["loc"]) if not _is_union_label(part))
+            faults.setdefault(key, _explain(model, key, fault))
+        raise AirsideError(f"{where}: " + " ".join(faults.values())) from None
+
+
+def _is_model(annotation: Any) -> bool:
+    return isinstance(annotation, type) and issubclass(annotation, BaseModel)
+
+
+def _is_union_label(part: str) -> bool:
+    return "[" in part or part in {"str", "int", "float", "Site"}
+
+
+def _explain(model: type[BaseModel], key: str, fault: Mapping[str, Any]) -> str:
+    value, context = fault["input"], fault.get("ctx", {})
+    bound = next((name for name in _BOUNDS if name in context), None)
+    if fault["type"] == "extra_forbidden":
+        return f"'{key}' is not a known key. Did you mean '{_nearest_key(model, key)}'?"
+    if fault["type"] == "missing":
+        return f"'{key}' is missing."
+    if fault["type"] == "literal_error":
+        choices = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+        return f"'{key}' cannot be {value!r}. Did you mean '{nearest(value, choices)}'? Use {context['expected']}."
+    if fault["type"] == "string_type" and not isinstance(value, dict | list):
+        return f"'{key}' must be text, but YAML read it as {value!r}. Put it in quotes."
+    if fault["type"] in {"model_type", "dict_type"}:
+        return f"'{key or 'the content'}' must be a block of 'key: value' lines, not {value!r}."
+    if bound:
+        return f"'{key}' cannot be {value!r}: it must be {_BOUNDS[bound]} {context[bound]:g}."
+    if fault["type"] == "value_error":
+        return (f"'{key}': " if key else "") + f"{context['error']}."
+    return f"'{key}' cannot be {value!r}: {fault['msg'].replace('Input', 'it', 1)}."
+
+
+def _nearest_key(model: type[BaseModel], key: str) -> str:
+    """Prefer a key of the same name in another block, since a block is easily left out."""
+    keys = list(_keys(model))
+    leaf = key.rpartition(".")[2].lower()
+    return nearest(key, [each for each in keys if each.rpartition(".")[2] == leaf] or keys)
+
+
+def _keys(annotation: Any, prefix: str = "") -> Iterator[str]:
+    if _is_model(annotation):
+        for name, field in annotation.model_fields.items():
+            yield prefix + name
+            yield from _keys(field.annotation, f"{prefix}{name}.")
+    for member in get_args(annotation):
+        yield from _keys(member, prefix)
