@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from airside.readers.sources import InputFiles
 from airside.readers.table import read_table
 from airside.readers.times import utc_times
 
@@ -15,6 +16,14 @@ _SPELLINGS = {
     "altitude": ["altitude", "altitude_ft", "fl"],
     "turbulence": ["turbulence", "category", "intensity"],
 }
+_COLUMNS = {
+    "timestamp": "datetime64[ns, UTC]",
+    "latitude": float,
+    "longitude": float,
+    "altitude": float,
+    "reported": "string",
+    "source": "string",
+}
 # Worst first: a report of "LGT OCNL MOD" counts as moderate. Smooth air is in the lightest class.
 _WORDS = {
     "severe": r"SEV|SVR|E?XTRM|EXTREME",
@@ -23,8 +32,14 @@ _WORDS = {
 }
 
 
-def read_pilot_reports(path: Path, day_first: bool | None = None) -> pd.DataFrame:
-    """Reports with timestamp, latitude, longitude, altitude (ft) and `reported`, empty if no intensity is given."""
+def read_pilot_reports(files: InputFiles, day_first: bool | None = None) -> pd.DataFrame:
+    """Reports with their time, position, altitude (ft) and `reported` class, empty where the text names none."""
+    tables = [_read(path, day_first).assign(source=source) for path, source in files.labels().items()]
+    reports = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=list(_COLUMNS))
+    return reports.astype(_COLUMNS).assign(simulated=files.simulated)
+
+
+def _read(path: Path, day_first: bool | None) -> pd.DataFrame:
     advice = "Pilot reports need time, latitude, longitude, altitude (ft) and turbulence."
     table = read_table(path, _SPELLINGS, list(_SPELLINGS), advice)
     text = table.cells["turbulence"].astype(str).str.upper()
@@ -39,4 +54,4 @@ def read_pilot_reports(path: Path, day_first: bool | None = None) -> pd.DataFram
             "altitude": table.numbers("altitude"),
             "reported": pd.Series(classes, text.index, dtype="string").replace("", pd.NA),
         }
-    ).reset_index(drop=True)
+    )

@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from airside.errors import AirsideError
 from airside.readers.public import fetch_public
@@ -18,6 +19,7 @@ class InputFiles:
     paths: tuple[Path, ...] = ()
     simulated: bool = False
     credit: str = ""
+    inline: dict[str, Any] | None = None  # the content itself, where it was given as parameters
 
     def labels(self) -> dict[Path, str]:
         """A short name for each file: its path below the folder that they all share."""

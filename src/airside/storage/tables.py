@@ -29,7 +29,8 @@ class ChunkedTable:
 
     def to_pandas(self) -> Table:
         """The whole table in memory."""
-        return pd.concat(self, ignore_index=True)
+        chunks = list(self)
+        return pd.concat(chunks, ignore_index=True) if chunks else pd.DataFrame()
 
     @classmethod
     def from_parquet(cls, paths: Sequence[Path]) -> "ChunkedTable":

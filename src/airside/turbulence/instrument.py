@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from math import isclose
 
 _LIGHT_M_PER_NS = 0.299792458
-FWHM_PER_SIGMA = 2.354820045
+_FWHM_PER_SIGMA = 2.354820045
+# A pulse is seldom just what the data sheet says: the standard deviation of its logarithm.
+PULSE_TOLERANCE = 0.06
 
 
 def pulse_sigma_m(pulse_ns: float) -> float:
     """Standard deviation of the Gaussian range weighting of a pulse whose power has this full width at half maximum."""
-    return _LIGHT_M_PER_NS * pulse_ns / 2 / FWHM_PER_SIGMA
+    return _LIGHT_M_PER_NS * pulse_ns / 2 / _FWHM_PER_SIGMA
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,8 @@ class Instrument:
     noise_mps: float = 0.15  # median over the gates with signal
     has_cnr: bool = True
 
-    @property
-    def is_full_circle(self) -> bool:
-        return self.span_deg >= 360 - 1.5 * self.ray_spacing_deg
-
     def differences(self, other: "Instrument") -> list[str]:
-        """How `other` measures unlike this one. Reach, noise and pulse are estimated for each sweep instead."""
+        """How `other` measures unlike this one. Reach and noise change with the weather, so they are left out."""
         checks = [
             ("gate spacing", self.gate_spacing_m, other.gate_spacing_m, " m", 0.05, 0.0),
             ("gate length", self.gate_length_m, other.gate_length_m, " m", 0.05, 0.0),
@@ -41,6 +39,8 @@ class Instrument:
             ("elevation", self.elevation_deg, other.elevation_deg, "°", 0.2, 3.0),
             ("swept share", self.swept_share, other.swept_share, "", 0.0, 0.25),
         ]
+        if self.pulse_ns and other.pulse_ns:
+            checks.append(("pulse", self.pulse_ns, other.pulse_ns, " ns", 0.1, 0.0))
         return [
             f"{name} {theirs:.3g}{unit} against {ours:.3g}{unit}"
             for name, ours, theirs, unit, relative, absolute in checks

@@ -6,7 +6,8 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from airside.turbulence.instrument import Instrument
+from airside.readers.scans.sweeps import MIN_RAYS
+from airside.turbulence.instrument import PULSE_TOLERANCE, Instrument
 from airside.turbulence.simulator.eddies import Tile, von_karman_tiles
 from airside.turbulence.simulator.lidar import SimulatedSweep, random_faults, simulate_sweep
 from airside.turbulence.simulator.scene import Kind, log_uniform, random_scene
@@ -15,8 +16,6 @@ Split = Literal["train", "validation", "test"]
 TileMaker = Callable[[float, np.random.Generator], Sequence[Tile]]
 
 NOISE_FACTORS = (0.4, 2.5)
-# A pulse is seldom just what the data sheet says.
-PULSE_TOLERANCE = 0.06
 _KINDS: dict[Split, tuple[Kind, ...]] = {
     "train": ("uniform", "patchy", "patchy", "uniform", "patchy", "calm"),
     "validation": ("uniform", "patchy"),
@@ -72,5 +71,9 @@ def plan_fields(instrument: Instrument, split: Split, count: int, seed: Sequence
     for number, kind in enumerate(kinds):
         rank = kinds[:number].count(kind)
         quantile = (rank + rng.random()) / kinds.count(kind)
-        fields.append(Field(instrument, split, kind, quantile, rank % 2 == 0, (*stream, number + 1)))
+        scanned = instrument
+        if split == "train" and number % 5 == 4:  # files often begin and end with part of a sweep
+            rays = log_uniform(rng, MIN_RAYS, max(instrument.span_deg / instrument.ray_spacing_deg, MIN_RAYS))
+            scanned = replace(instrument, span_deg=round(rays) * instrument.ray_spacing_deg)
+        fields.append(Field(scanned, split, kind, quantile, rank % 2 == 0, (*stream, number + 1)))
     return fields

@@ -1,0 +1,114 @@
+# "The paper" is "A Machine Learning-Based Model for Flight Turbulence Identification Using LiDAR Data".
+turbulence:
+  # Whose answer fills edr and category: pooled, corrected_fit or paper. Pooled wins on validation fields.
+  method: pooled
+
+  # Where each class starts, as EDR in m^(2/3)/s. The paper's Table 3.
+  thresholds:
+    moderate: 0.3
+    severe: 0.5
+
+  reading:
+    # The headings in your table. Case, spaces and a unit in brackets do not matter.
+    columns:
+      time: time  # UTC, unless it carries a zone
+      azimuth: azimuth  # degrees clockwise from north
+      elevation: elevation  # degrees above the horizon
+      range: range  # m to the middle of the gate
+      radial_velocity: radial_velocity  # m/s, of either sign convention
+      cnr: cnr  # dB, optional
+      pulse_ns: pulse_ns  # optional
+    # Whether 01/02/2024 is 1 February. While null, a file that does not settle it is refused.
+    day_first: null
+
+  # The first, third and fourth stand in where a file is silent.
+  instrument:
+    # Full width at half maximum of the pulse's power. While null it is fitted, and the intervals widen.
+    pulse_ns: null
+    # Where an unknown pulse may lie. Wind LiDARs commonly use 100 to 400 ns.
+    pulse_range_ns: [100.0, 500.0]
+    # The length that one gate averages over. While null it is the spacing of the gates.
+    gate_length_m: null
+    # 1 for a head that keeps turning while it gathers a ray, 0 for one that stops. Null is 0.
+    swept_share: null
+    # Weaker gates are dropped. While null: -27 dB, or -21 dB of SNR for Halo and ARM files.
+    min_cnr_db: null
+
+  # The paper's sectors. They grow where needed to hold four rays and eleven gates.
+  sectors:
+    width_deg: 30.0
+    length_m: 300.0
+    # With a smaller share of usable gates, a sector is no_data. Our choice.
+    min_signal_share: 0.5
+
+  approaches:
+    # The last 3 NM before the threshold.
+    length_m: 5556.0
+    # The usual ILS glide path.
+    glide_deg: 3.0
+    # How far above or below the path the beam may pass. Our choice: about 500 ft.
+    height_tolerance_m: 150.0
+
+  # How near a sector must be to a pilot report. Our choice; reports are often minutes and a mile out.
+  pilot_matching:
+    minutes: 10.0
+    distance_m: 1000.0
+    height_m: 150.0
+
+  # A field is one simulated sweep. Several instruments share these numbers, down to 24 fields each.
+  simulation:
+    training_fields: 150
+    # These calibrate the intervals and judge the grid searches.
+    validation_fields: 120
+    test_fields: 100
+    # The range of the von Karman outer scale, from near the ground to a deep boundary layer.
+    outer_scale_m: [50.0, 1000.0]
+
+  paper:
+    # The paper's 70% and 30% of 29,300 sectors.
+    training_sectors: 20510
+    test_sectors: 8790
+    # The sample for each grid search, kept small because the SVM's time grows with its square.
+    comparison_sectors: 3000
+    # The paper's Table 6.
+    xgboost:
+      learning_rate: 0.01
+      n_estimators: 150
+      max_depth: 6
+      min_child_weight: 5.0
+      reg_alpha: 1.0
+      reg_lambda: 1.0
+      gamma: 0.1
+    # The paper does not give its grids.
+    grids:
+      xgboost_learning_rate: [0.01, 0.1]
+      xgboost_max_depth: [3, 6]
+      knn_neighbours: [5, 25]
+      svm_c: [1.0, 100.0]
+      forest_max_depth: [6, 12]
+
+  # Balances the classes for the paper's classifier.
+  augmentation:
+    method: cgan  # or smote
+    # The paper's Table 5. A class that has more already keeps them.
+    rows_per_class: 16000
+    # A class with too few rows to learn from: keep it as it is, or refuse to run.
+    rare_classes: keep
+    cgan:
+      # As in the paper.
+      steps: 5000
+      batch_size: 32
+      generator_units: [40, 20]
+      # The paper has 0.0002, [8, 4], 0 and false for these four. Its rows then often miss their class.
+      learning_rate: 0.001
+      discriminator_units: [64, 32]
+      class_loss_weight: 0.03
+      log_scale: true
+    # Chawla et al. (2002) use five.
+    smote_neighbours: 5
+
+  # The same keys, for a second sampler to compare with.
+  control_augmentation:
+    method: smote
+    rows_per_class: 16000
+    rare_classes: keep

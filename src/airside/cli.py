@@ -1,0 +1,110 @@
+"""`kedro run` with Kedro's own options, friendlier `--params`, and one plain message for each fault of the input."""
+
+import copy
+import logging
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+import yaml
+from kedro.framework.cli.project import run as kedro_run
+from kedro.framework.project import pipelines
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from airside.errors import AirsideError, nearest
+from airside.parameters import PATH_KEYS
+
+# A comma ends a value only where another key follows, so folder names may hold commas.
+_NEXT_KEY = re.compile(r",\s*(?=[\w.-]+\s*=)")
+
+
+def parse_params(texts: tuple[str, ...]) -> dict[str, Any]:
+    """Nested parameters from any number of `key=value,key=value`. Paths stay text; other values are YAML."""
+    parameters: dict[str, Any] = {}
+    for item in (item for text in texts for item in _NEXT_KEY.split(text.strip().rstrip(",")) if item):
+        key, equals, text = (part.strip() for part in item.partition("="))
+        if not equals or not key:
+            raise AirsideError(
+                f"--params: '{item}' is not key=value. Write it as scans=my/scans,out=results."
+            )
+        *blocks, leaf = key.split(".")
+        block = parameters
+        for name in blocks:
+            block = block.setdefault(name, {})
+            if not isinstance(block, dict):
+                raise AirsideError(
+                    f"--params: '{name}' is given both whole and as '{key}'. Give one or the other."
+                )
+        block[leaf] = _value(key, text)
+    return parameters
+
+
+def _value(key: str, text: str) -> Any:
+    is_yaml = text == "null" or (
+        text[:1] + text[-1:] in {"[]", "{}", "''", '""'} and not Path(text[:200]).exists()
+    )
+    if key in PATH_KEYS and not is_yaml:
+        return text
+    try:
+        if key in PATH_KEYS and text.startswith("["):
+            return [each.strip().strip("'\"") for each in text[1:-1].split(",")]
+        return OmegaConf.to_container(OmegaConf.from_dotlist([f"value={text}"]))["value"]  # type: ignore[call-overload,index]
+    except (yaml.YAMLError, OmegaConfBaseException):
+        raise AirsideError(
+            f"--params: the value of '{key}', {text}, is not valid YAML. Put it in quotes."
+        ) from None
+
+
+def _options() -> list[click.Parameter]:
+    help_text = "Parameters as key=value,key=value, with dots for nested keys. May be repeated."
+    return [copy.copy(option) for option in kedro_run.params if option.name != "params"] + [
+        click.Option(["--params"], multiple=True, help=help_text)
+    ]
+
+
+@click.group(name="airside")
+def cli() -> None:
+    """Airside's own commands."""
+
+
+@cli.command(params=_options())
+def run(pipeline: str | None, pipelines: list[str], params: tuple[str, ...], **options: Any) -> None:
+    """Run a pipeline."""
+    assert kedro_run.callback is not None
+    names = [*pipelines, pipeline] if pipeline else pipelines
+    # Kedro logs a failure, and how to resume from it, before raising it. Failed runs keep nothing to resume from.
+    quiet = [logging.getLogger(name) for name in ("kedro.runner", "kedro.pipeline.node")]
+    for logger in quiet:
+        logger.setLevel(logging.CRITICAL)
+    try:
+        _check_names(names, options["tags"])
+        kedro_run.callback(pipeline=None, pipelines=names, params=parse_params(params), **options)
+    except Exception as error:
+        message = _users_fault(error)
+        if message is None:
+            raise
+        click.echo(f"Error: {message}", err=True)
+        raise SystemExit(1) from None
+
+
+def _check_names(names: list[str], tags: list[str]) -> None:
+    for name in names:
+        if name not in pipelines:
+            raise AirsideError(f"There is no pipeline '{name}'. Did you mean '{nearest(name, pipelines)}'?")
+    known = {tag for node in pipelines["__default__"].nodes for tag in node.tags}
+    for tag in tags:
+        if tag not in known:
+            raise AirsideError(f"There is no tag '{tag}'. Did you mean '{nearest(tag, known)}'?")
+
+
+def _users_fault(error: BaseException | None) -> str | None:
+    """Kedro wraps what datasets raise, so the cause is sought down the chain."""
+    while error is not None:
+        if isinstance(error, AirsideError):
+            return str(error)
+        if isinstance(error, OSError) and error.strerror:
+            return f"{error.filename or 'A file'}: {error.strerror}. Earlier results are unchanged."
+        error = error.__cause__
+    return None

@@ -1,0 +1,195 @@
+"""The catalog's datasets. During a run they write to its staging folder, and read from there first."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any, NewType
+
+from kedro.io import AbstractDataset
+from kedro.utils import load_obj
+
+from airside import storage
+from airside.errors import AirsideError
+from airside.readers.sources import InputFiles, find_files
+from airside.samples import sample_files
+from airside.storage.models import MANIFEST
+from airside.storage.transaction import list_as_written, staged_path, written_files
+
+# kedro-viz chooses how to show a preview by the name of its type.
+TablePreview = NewType("TablePreview", dict)
+JSONPreview = NewType("JSONPreview", str)
+
+_PREVIEW_ROWS = 20
+_SAMPLES = "01_raw/samples"
+_WRITTEN_LAYERS = (
+    "02_intermediate",
+    "03_primary",
+    "04_feature",
+    "05_model_input",
+    "06_models",
+    "07_model_output",
+    "08_reporting",
+)
+
+
+class InputDataset(AbstractDataset[None, InputFiles]):
+    """The files behind one of the user's inputs. An input that was left out has none."""
+
+    def __init__(self, key: str, value: Any, out: str, required: bool = False, metadata: Any = None) -> None:
+        self._key, self._value, self._out, self._required, self.metadata = (
+            key,
+            value,
+            Path(out),
+            required,
+            metadata,
+        )
+        self._files: InputFiles | None = None
+
+    def load(self) -> InputFiles:
+        # Listed once, so that every node sees the same files while an instrument adds more.
+        self._files = self._files or self._resolve()
+        return self._files
+
+    def _resolve(self) -> InputFiles:
+        if self._value is None and self._required:
+            raise AirsideError(
+                f"'{self._key}' is missing. Once any input is your own, no sample stands in for the others: "
+                f"add {self._key}=FILE_OR_FOLDER to --params."
+            )
+        if self._value is None or isinstance(self._value, dict):
+            return InputFiles(inline=self._value)
+        specs = [self._value] if isinstance(self._value, str) else self._value
+        if not any(spec.startswith("sample:") for spec in specs):
+            return find_files(self._key, specs, [self._out / each for each in (_SAMPLES, *_WRITTEN_LAYERS)])
+        if len(specs) > 1:
+            raise AirsideError(
+                f"{self._key}: a sample cannot be mixed with other inputs. Give one or the other."
+            )
+        return sample_files(self._key, specs[0].removeprefix("sample:"), self._out / _SAMPLES)
+
+    def save(self, data: None) -> None:
+        raise AirsideError("Inputs are never written to.")
+
+    def _describe(self) -> dict[str, Any]:
+        return {"key": self._key, "value": self._value}
+
+
+class OutputDataset(AbstractDataset[Any, Any]):
+    """A file or folder under `out`."""
+
+    def __init__(self, out: str, location: str, metadata: Any = None) -> None:
+        self.out, self.path, self.metadata = Path(out), Path(out) / location, metadata
+        self.is_staged = False
+
+    def _target(self) -> Path:
+        target = staged_path(self.out, self.path) if self.is_staged else self.path
+        target.parent.mkdir(parents=True, exist_ok=True)
+        return target
+
+    def _source(self) -> Path:
+        staged = staged_path(self.out, self.path)
+        return staged if self.is_staged and staged.exists() else self.path
+
+    def _exists(self) -> bool:
+        return self._source().exists()
+
+    def _describe(self) -> dict[str, Any]:
+        return {"filepath": str(self.path)}
+
+
+class TableDataset(OutputDataset):
+    """One Parquet file, from a DataFrame or a `ChunkedTable`. It loads in chunks if `chunked`."""
+
+    def __init__(
+        self, out: str, location: str, csv: bool = False, chunked: bool = False, metadata: Any = None
+    ) -> None:
+        super().__init__(out, location, metadata)
+        self._csv, self._chunked = csv, chunked
+
+    def _chunks(self) -> storage.ChunkedTable:
+        return storage.ChunkedTable.from_parquet([self._source()])
+
+    def load(self) -> storage.Table | storage.ChunkedTable:
+        return self._chunks() if self._chunked else self._chunks().to_pandas()
+
+    def save(self, data: storage.Table | storage.ChunkedTable) -> None:
+        storage.write_table(
+            data if isinstance(data, storage.ChunkedTable) else [data], self._target(), with_csv=self._csv
+        )
+
+    def preview(self) -> TablePreview:
+        head = next(iter(self._chunks()), storage.Table()).head(_PREVIEW_ROWS)
+        return TablePreview(json.loads(head.to_json(orient="split", date_format="iso", double_precision=4)))
+
+
+class PartsDataset(TableDataset):
+    """A folder of Parquet files, to which each chunk that a node yields adds one."""
+
+    def _chunks(self) -> storage.ChunkedTable:
+        return storage.ChunkedTable.from_parquet(written_files(self._source()))
+
+    def save(self, data: storage.Table) -> None:
+        folder = self._target()
+        folder.mkdir(exist_ok=True)
+        if len(data):
+            storage.write_table(
+                [data], folder / f"part-{len(written_files(folder)):06d}.parquet", with_csv=False
+            )
+        list_as_written(folder)
+
+
+class FileDataset(OutputDataset):
+    """A file that its data writes through `save(path)`. It is for other programs to read."""
+
+    def load(self) -> Path:
+        return self._source()
+
+    def save(self, data: Any) -> None:
+        data.save(self._target())
+
+
+class FolderDataset(FileDataset):
+    """A folder that its data fills through `save(folder)`."""
+
+    def save(self, data: Any) -> None:
+        folder = self._target()
+        folder.mkdir(exist_ok=True)
+        data.save(folder)
+        list_as_written(folder)
+
+
+class ReportDataset(FolderDataset):
+    def headline(self) -> str:
+        return json.loads(self.preview())["headline"]
+
+    def preview(self) -> JSONPreview:
+        return JSONPreview((self._source() / "metrics.json").read_text(encoding="utf-8"))
+
+
+class ModelDataset(FolderDataset):
+    """A model of class `model`. It is saved under `out`, and read from `models` unless this run trained it."""
+
+    def __init__(
+        self, out: str, location: str, model: str, models: str | None = None, metadata: Any = None
+    ) -> None:
+        super().__init__(out, location, metadata)
+        self._model, self._location = model, Path(location)
+        self.shared_folder = Path(models) if models else None
+
+    def load(self) -> Any:
+        return load_obj(self._model).load(self.folder())
+
+    def folder(self) -> Path:
+        """`models` may be a colleague's `out`, their 06_models, or the model's own folder."""
+        source, shared = self._source(), self.shared_folder
+        choices = [source]
+        if shared and source == self.path:
+            choices = [shared / self._location, shared / self._location.name, shared]
+        for folder in choices:
+            if (folder / MANIFEST).exists():
+                return folder
+        raise AirsideError(
+            f"There is no saved {self._location.name} model in {shared or self.path}. Run once without --tags=apply "
+            "to train one, or name the folder that holds one with models=."
+        )

@@ -1,0 +1,87 @@
+"""A report: one self-contained page, its figures, its metrics and the record of its run."""
+
+import base64
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+
+from airside.reporting.style import Picture
+
+_MOST_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table whose cells are already text. Its first `text_columns` are set left, and the rest right."""
+
+    caption: str
+    rows: Sequence[dict[str, str]]
+    text_columns: int = 1
+    is_folded: bool = False
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    parts: Sequence[str | list[str] | Picture | Grid]  # a list is set as bullets
+    simulated: bool = False
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    headline: str
+    basis: str
+    simulated: bool
+    key_figures: dict[str, str]
+    sections: Sequence[Section]
+    metrics: dict[str, Any]
+    record: dict[str, Any] = field(default_factory=dict)
+
+    def html(self) -> str:
+        environment = jinja2.Environment(
+            loader=jinja2.PackageLoader("airside.reporting", "."),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+        )
+        environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
+        return environment.get_template("page.html").render(report=self, most_rows=_MOST_ROWS)
+
+    def save(self, folder: Path) -> None:
+        (folder / "report.html").write_text(self.html(), encoding="utf-8")
+        for part in (part for section in self.sections for part in section.parts):
+            if isinstance(part, Picture):
+                (folder / f"{part.name}.png").write_bytes(part.png)
+        metrics = {"headline": self.headline, "simulated": self.simulated, **self.metrics}
+        for name, content in (("metrics.json", metrics), ("run.json", self.record)):
+            (folder / name).write_text(
+                json.dumps(_plain(content), indent=1, ensure_ascii=False), encoding="utf-8"
+            )
+
+
+def number(value: Any, layout: str = ".2f") -> str:
+    """A number for a table or a sentence. What is unknown is a dash."""
+    return "–" if pd.isna(value) else format(value, layout).replace("-", "−")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _plain(value: Any) -> Any:
+    """As strict JSON has it: no NaN, and no NumPy or pandas types."""
+    if isinstance(value, dict):
+        return {str(key): _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    if pd.isna(value) or (isinstance(value, float) and not math.isfinite(value)):
+        return None
+    if isinstance(value, pd.Timestamp):
+        return value.isoformat()
+    return value.item() if hasattr(value, "item") else value

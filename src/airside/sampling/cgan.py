@@ -1,0 +1,71 @@
+"""The conditional GAN of "A Machine Learning-Based Model for Flight Turbulence Identification Using LiDAR Data"."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.preprocessing import MinMaxScaler
+from sklearn.utils import check_random_state
+
+from airside.arrays import Floats
+from airside.sampling.base import Sampler
+
+
+class ConditionalGan(Sampler):
+    """A generator and a discriminator that both see the class, and a classifier that holds the generator to it.
+
+    With `log_scale`, features are compressed by an inverse hyperbolic sine before min-max scaling, so that
+    a long tail does not squeeze most rows into a corner. The paper's own settings are
+    `learning_rate=2e-4, discriminator_units=(8, 4), class_loss_weight=0, log_scale=False`.
+    After fitting, `losses_` has the generator's and the discriminator's loss at each step.
+    """
+
+    def __init__(
+        self,
+        *,
+        sampling_strategy: Any = "auto",
+        steps: int = 5000,
+        batch_size: int = 32,
+        learning_rate: float = 1e-3,
+        generator_units: Sequence[int] = (40, 20),
+        discriminator_units: Sequence[int] = (64, 32),
+        class_loss_weight: float = 0.03,
+        log_scale: bool = True,
+        random_state: Any = None,
+    ) -> None:
+        super().__init__(sampling_strategy=sampling_strategy)
+        self.steps = steps
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.generator_units = generator_units
+        self.discriminator_units = discriminator_units
+        self.class_loss_weight = class_loss_weight
+        self.log_scale = log_scale
+        self.random_state = random_state
+
+    @property
+    def min_class_rows(self) -> int:
+        return 10
+
+    def _make_rows(self, features: Floats, labels: np.ndarray, wanted: dict[Any, int]) -> Floats:
+        from airside.sampling.cgan_networks import Networks
+
+        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        knee = np.quantile(np.abs(features), 0.25, axis=0) + 1e-3 * features.std(axis=0) + 1e-12
+        compressed = np.arcsinh(features / knee) if self.log_scale else features
+        scaler = MinMaxScaler().fit(compressed)
+        classes, codes = np.unique(labels, return_inverse=True)
+        networks = Networks(
+            features.shape[1],
+            len(classes),
+            self.generator_units,
+            self.discriminator_units,
+            self.learning_rate,
+            self.class_loss_weight,
+            rng,
+        )
+        self.losses_ = networks.train(scaler.transform(compressed), codes, self.steps, self.batch_size)
+        asked = np.repeat([list(classes).index(label) for label in wanted], list(wanted.values()))
+        rows = scaler.inverse_transform(networks.generate(asked))
+        rows = np.sinh(rows) * knee if self.log_scale else rows
+        return rows.clip(features.min(axis=0), features.max(axis=0))

@@ -1,0 +1,9 @@
+"""Kedro's project settings."""
+
+from airside.config import AirsideConfigLoader
+from airside.hooks import RunHooks
+
+HOOKS = (RunHooks(),)
+DISABLE_HOOKS_FOR_PLUGINS = ("kedro-telemetry",)
+CONFIG_LOADER_CLASS = AirsideConfigLoader
+CONFIG_LOADER_ARGS = {"base_env": "base", "default_run_env": "local"}

@@ -1,0 +1,1 @@
+"""The turbulence report: its sentences, tables and figures."""

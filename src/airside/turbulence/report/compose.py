@@ -1,0 +1,96 @@
+"""Put the report together, opening with the answer."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+import pandas as pd
+
+from airside.readers.site import Site
+from airside.readers.sources import InputFiles
+from airside.reporting.page import Report, counted, number
+from airside.storage.tables import ChunkedTable
+from airside.turbulence.classes import CLASSES, NO_DATA
+from airside.turbulence.model import TurbulenceModel
+from airside.turbulence.report import evidence, findings
+from airside.turbulence.report.charts import METHOD_NAMES
+from airside.turbulence.settings import TurbulenceSettings
+from airside.turbulence.survey import Survey
+
+
+def compose_report(
+    files: InputFiles,
+    edr: ChunkedTable,
+    scans: pd.DataFrame,
+    survey: Survey,
+    left_out: pd.DataFrame,
+    approaches: pd.DataFrame,
+    pilot_check: pd.DataFrame,
+    model: TurbulenceModel,
+    site: Site,
+    settings: TurbulenceSettings,
+    record: dict[str, Any],
+) -> Report:
+    counts = {name: int(scans[f"sectors_{name}"].sum()) for name in (*CLASSES, NO_DATA)}
+    worst = findings.worst_sector(scans)
+    pulse = "withheld" if scans["pulse_ns"].isna().any() else "known"
+    maps = findings.maps_section(files, edr, scans, survey, site, settings)
+    return Report(
+        title="Turbulence",
+        headline=("Simulated scans: " if files.simulated else "") + _headline(worst, counts),
+        basis=_basis(files, scans, left_out, settings),
+        simulated=files.simulated,
+        key_figures={
+            "Worst EDR (m^⅔/s)": number(None if worst is None else worst["edr"]),
+            **{f"{name.capitalize()} sectors": f"{counts[name]:,}" for name in CLASSES},
+            "Sectors with no data": f"{counts[NO_DATA]:,}",
+        },
+        sections=[
+            replace(maps, parts=[*maps.parts, findings.baseline_grid(scans, survey)]),
+            findings.approaches_section(approaches, site, settings, files.simulated),
+            findings.pilot_section(pilot_check, settings),
+            evidence.accuracy_section(model, settings.method, pulse),
+            evidence.paper_section(model.evaluation),
+            findings.dropped_section(scans, left_out, survey),
+        ],
+        metrics={
+            "method": settings.method,
+            "scans": len(scans),
+            "sectors": counts,
+            "worst_sector": None if worst is None else worst.to_dict(),
+            "instruments": [asdict(instrument) for instrument in survey.instruments],
+            "pilot_reports": findings.pilot_metrics(pilot_check),
+            "left_out": left_out.to_dict("records"),
+            "evaluation": {name: value for name, value in model.evaluation.items() if name != "examples"},
+        },
+        record=record,
+    )
+
+
+def _headline(worst: pd.Series | None, counts: dict[str, int]) -> str:
+    if worst is None:
+        return f"None of the {counted(counts[NO_DATA], 'sector')} has enough signal, so the turbulence is unknown."
+    measured = sum(counts[name] for name in CLASSES)
+    shares = (
+        f"All {measured:,} sectors with signal are light"
+        if counts["light"] == measured
+        else f"Of {measured:,} sectors with signal, {counts['severe']:,} are severe and {counts['moderate']:,} moderate"
+    )
+    return (
+        f"{shares}. The worst has an EDR of {findings.with_interval(worst)}, at {worst['azimuth']:03.0f}° and "
+        f"{worst['range_m']:,.0f} m, on {findings.when(worst['timestamp'])} UTC."
+    )
+
+
+def _basis(
+    files: InputFiles, scans: pd.DataFrame, left_out: pd.DataFrame, settings: TurbulenceSettings
+) -> str:
+    skipped = left_out.loc[left_out["whole_file"], "source"].nunique() if len(left_out) else 0
+    return (
+        f"This rests on {counted(len(scans), 'simulated sweep' if files.simulated else 'real sweep')} in "
+        f"{counted(scans['source'].nunique(), 'file')} ({files.name}), from {findings.when(scans['timestamp'].min())} to "
+        f"{findings.when(scans['timestamp'].max())} UTC. "
+        + (f"{counted(skipped, 'other file')} gave no sweep. " if skipped else "")
+        + (f"Data: {files.credit}. " if files.credit else "")
+        + f"Moderate starts at an EDR of {settings.thresholds.moderate:g} and severe at {settings.thresholds.severe:g}; "
+        f"brackets are 90% intervals. Method: {METHOD_NAMES[settings.method]}, calibrated on a simulator."
+    )

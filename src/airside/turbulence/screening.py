@@ -1,0 +1,155 @@
+"""Find the gates that do not measure the air: weak signal, echoes, fill values and outliers."""
+
+from enum import IntEnum
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from airside.arrays import Bools, Floats, ratio
+from airside.readers.scans.rays import Rays
+
+_MAX_SPEED_MPS = 50.0
+_ECHO_DB = 9.0
+_ECHO_WINDOW_M = 700.0
+_STUCK_GATES = 5
+# Gusts are not Gaussian, so small departures are never called outliers.
+_SMALLEST_OUTLIER_MPS = 1.2
+_OUTLIER_SIGMAS = 5.0
+_CROWDED_OUTLIER_SIGMAS = 3.0
+# Even an EDR of 1.5 seen through 100 m gates scatters less than this about its neighbours.
+_NOISE_SCATTER_MPS = 6.0
+_MOST_OUTLIERS_NEARBY = 0.25
+_NEARBY = (3, 11)  # rays, gates
+
+
+class Gate(IntEnum):
+    """What became of a gate."""
+
+    USED = 0
+    MISSING = 1
+    WEAK_SIGNAL = 2
+    HARD_TARGET_OR_CLOUD = 3
+    FILL_VALUE = 4
+    OUTLIER_OR_NOISE = 5
+
+
+def screen_gates(sweep: Rays) -> NDArray[np.int8]:
+    """A `Gate` code for each gate of a sweep whose gates are evenly spaced."""
+    velocity = sweep.velocity_mps
+    verdict = np.zeros(velocity.shape, np.int8)
+
+    def reject(gates: Bools, reason: Gate) -> None:
+        verdict[gates & (verdict == Gate.USED)] = reason
+
+    reject(~np.isfinite(velocity), Gate.MISSING)
+    if sweep.cnr_db is not None:
+        reject(sweep.cnr_db < sweep.min_cnr_db, Gate.WEAK_SIGNAL)
+    reject((np.abs(velocity) > _MAX_SPEED_MPS) | _stuck(velocity), Gate.FILL_VALUE)
+    if sweep.cnr_db is not None:
+        reject(_echoes(sweep.cnr_db, sweep.range_m[1] - sweep.range_m[0]), Gate.HARD_TARGET_OR_CLOUD)
+    reject(_outliers(np.where(verdict == Gate.USED, velocity, np.nan)), Gate.OUTLIER_OR_NOISE)
+    return verdict
+
+
+def _stuck(velocity: Floats) -> Bools:
+    """Runs of one value that are zero, or that the next ray shares. Air does neither, and both would read as calm."""
+    repeats = np.pad(np.diff(velocity, axis=1) == 0, ((0, 0), (1, 0)))
+    shared = np.diff(velocity, axis=0) == 0
+    suspect = (velocity == 0) | np.pad(shared, ((1, 0), (0, 0))) | np.pad(shared, ((0, 1), (0, 0)))
+    runs = ndimage.binary_opening(repeats & suspect, np.ones((1, _STUCK_GATES - 1), bool))
+    return runs | np.pad(runs[:, 1:], ((0, 0), (0, 1)))
+
+
+def _echoes(cnr_db: Floats, gate_spacing_m: float) -> Bools:
+    """Peaks of signal above the clear air on the same ray, and the gates into which the pulse smears them.
+
+    A fixed upper limit would not do: haze can give as much signal as another day's cloud.
+    """
+    window = 2 * max(round(_ECHO_WINDOW_M / gate_spacing_m / 2), 3) + 1
+    known = np.where(np.isfinite(cnr_db), cnr_db, -np.inf)
+    # A gate with no CNR takes its neighbours', so that it does not make peaks of them.
+    known = np.where(np.isfinite(known), known, ndimage.maximum_filter(known, (1, 7))).clip(-100)
+    padded = np.pad(known, ((0, 0), (window, window)), mode="edge")
+    clear_db = ndimage.grey_opening(padded, (1, window))[:, window:-window]
+    return ndimage.maximum_filter(known - clear_db > _ECHO_DB, (1, 3))
+
+
+def _outliers(velocity: Floats) -> Bools:
+    has_value = np.isfinite(velocity)
+    departure = np.abs(velocity - _neighbour_median(velocity))
+    # The lower quartile holds when even half the gates are wild. It is rough, so the first cut is loose.
+    scatter = _lower_quartile_nearby(departure, *_NEARBY) / 0.3186
+    kept = departure <= np.maximum(1.5 * _OUTLIER_SIGMAS * scatter, _SMALLEST_OUTLIER_MPS)
+    values_nearby = _sum_nearby(has_value)
+    for _ in range(4):
+        departure = np.abs(velocity - _neighbour_median(np.where(kept, velocity, np.nan)))
+        sizes = np.where(kept, np.nan_to_num(departure), 0.0)
+        scatter = 1.253 * ratio(_sum_nearby(sizes) - sizes, _sum_nearby(kept) - kept - 1e-6)
+        # Where other gates are wild, a large departure is more likely to be one too.
+        wild_share = ratio(_sum_nearby(has_value & ~kept) - ~kept, values_nearby)
+        sigmas = np.interp(wild_share, [0.03, 0.15], [_OUTLIER_SIGMAS, _CROWDED_OUTLIER_SIGMAS])
+        kept = departure <= np.maximum(sigmas * scatter, _SMALLEST_OUTLIER_MPS)
+    kept &= scatter < _NOISE_SCATTER_MPS
+    # Among many outliers, some fall near the true value by chance and cannot be told from it.
+    on_this_ray = (1, _NEARBY[1])
+    wild = has_value & ~kept
+    crowded = _sum_nearby(wild, on_this_ray) > (_MOST_OUTLIERS_NEARBY + 0.1) * _sum_nearby(
+        has_value, on_this_ray
+    )
+    crowded |= (_sum_nearby(wild) > _MOST_OUTLIERS_NEARBY * values_nearby) & (
+        _sum_nearby(wild, on_this_ray) > 0.5
+    )
+    return has_value & (wild | crowded)
+
+
+def _sum_nearby(values: Floats | Bools, size: tuple[int, int] = _NEARBY) -> Floats:
+    return ndimage.uniform_filter(values.astype(float), size, mode="constant") * size[0] * size[1]
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def _insert(ordered: Floats, count: int, value: float) -> int:
+    """Add a value, unless it is NaN, to the first `count` of a sorted buffer, and return the new count."""
+    if np.isnan(value):
+        return count
+    at = count
+    while at and ordered[at - 1] > value:
+        ordered[at] = ordered[at - 1]
+        at -= 1
+    ordered[at] = value
+    return count + 1
+
+
+@numba.njit(cache=True, nogil=True)
+def _neighbour_median(velocity: Floats) -> Floats:
+    """Median of the three gates on each side, without the gate itself. NaN with fewer than two of them."""
+    rays, gates = velocity.shape
+    median, ordered = np.full((rays, gates), np.nan), np.empty(6)
+    for ray in range(rays):
+        for gate in range(gates):
+            count = 0
+            for other in range(max(gate - 3, 0), min(gate + 4, gates)):
+                if other != gate:
+                    count = _insert(ordered, count, velocity[ray, other])
+            if count >= 2:
+                median[ray, gate] = (ordered[(count - 1) // 2] + ordered[count // 2]) / 2
+    return median
+
+
+@numba.njit(cache=True, nogil=True)
+def _lower_quartile_nearby(values: Floats, window_rays: int, window_gates: int) -> Floats:
+    rays, gates = values.shape
+    quartile, ordered = np.full((rays, gates), np.nan), np.empty(window_rays * window_gates)
+    for ray in range(rays):
+        for gate in range(gates):
+            if np.isnan(values[ray, gate]):
+                continue
+            count = 0
+            for other_ray in range(max(ray - window_rays // 2, 0), min(ray + window_rays // 2 + 1, rays)):
+                for other in range(
+                    max(gate - window_gates // 2, 0), min(gate + window_gates // 2 + 1, gates)
+                ):
+                    count = _insert(ordered, count, values[other_ray, other])
+            quartile[ray, gate] = ordered[count // 4]
+    return quartile

@@ -1,0 +1,119 @@
+"""Which instruments made the scans, and what had to be assumed about them."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+import pandas as pd
+
+from airside.errors import AirsideError
+from airside.readers.site import Site
+from airside.turbulence.instrument import Instrument
+from airside.turbulence.settings import InstrumentSettings
+
+MAX_INSTRUMENTS = 30
+_NOISE_LIMITS_MPS = (0.03, 2.0)
+_SAME_PLACE_M = 500.0
+
+
+@dataclass(frozen=True)
+class Survey:
+    instruments: tuple[Instrument, ...]
+    scans: pd.DataFrame  # with `instrument`, an index into the instruments
+    assumptions: tuple[str, ...]
+
+
+def survey_scans(scans: pd.DataFrame, site: Site, assumed: InstrumentSettings) -> Survey:
+    """Group the scans that measure alike. A group's reach and noise are those typical of its scans."""
+    firsts: list[Instrument] = []
+    owners = []
+    for row in scans[[field.name for field in fields(Instrument)]].to_dict("records"):
+        instrument = Instrument(**row | {"pulse_ns": None if np.isnan(row["pulse_ns"]) else row["pulse_ns"]})
+        alike = [
+            number
+            for number, first in enumerate(firsts)
+            if not first.differences(instrument)
+            and (first.pulse_ns is None, first.has_cnr) == (instrument.pulse_ns is None, instrument.has_cnr)
+        ]
+        owners.append(alike[0] if alike else len(firsts))
+        firsts += [] if alike else [instrument]
+        if len(firsts) > MAX_INSTRUMENTS:
+            raise AirsideError(
+                f"The scans have more than {MAX_INSTRUMENTS} combinations of gates, rays, elevation and pulse. "
+                "Run them in several groups."
+            )
+    scans = scans.assign(instrument=owners)
+    instruments, assumptions = [], []
+    for first, (_, group) in zip(firsts, scans.groupby("instrument"), strict=True):
+        noise_mps = group["noise_mps"].median() if group["noise_mps"].notna().any() else Instrument.noise_mps
+        instrument = replace(
+            first,
+            reach_m=float(group["reach_m"].quantile(0.9)),
+            span_deg=float(group["span_deg"].max()),
+            noise_mps=float(np.clip(noise_mps, *_NOISE_LIMITS_MPS)),
+        )
+        instruments.append(instrument)
+        assumptions.append(
+            f"{instrument} ({len(group)} of {len(scans)} scans): {_assumed_of(group, assumed)}."
+        )
+    return Survey(tuple(instruments), scans, (*assumptions, *_assumed_of_site(scans, site)))
+
+
+def _assumed_of(scans: pd.DataFrame, assumed: InstrumentSettings) -> str:
+    first = scans.iloc[0]
+
+    def origin(name: str, parameter: float | None, otherwise: str) -> str:
+        return (
+            "from the file"
+            if first[f"{name}_in_file"]
+            else otherwise
+            if parameter is None
+            else "from the parameters"
+        )
+
+    pulse = f"pulse {first['pulse_ns']:g} ns, {origin('pulse', assumed.pulse_ns, '')}"
+    if np.isnan(first["pulse_ns"]):
+        fitted = scans["fitted_pulse_ns"].dropna()
+        pulse = (
+            "pulse length unknown, so it was fitted between {:g} and {:g} ns".format(*assumed.pulse_range_ns)
+            + (f" (about {fitted.median():.0f})" if len(fitted) else "")
+            + " and the intervals are wider (set turbulence.instrument.pulse_ns if you know it)"
+        )
+    motion = (
+        f"beam sweeps {first['swept_share']:.0%} of the step during a ray"
+        if first["swept_share"]
+        else "beam is still during a ray"
+    )
+    return "; ".join(
+        [
+            pulse,
+            f"gate length {first['gate_length_m']:g} m, {origin('gate_length', assumed.gate_length_m, 'assumed to be the spacing')}",
+            f"{motion}, {origin('swept_share', assumed.swept_share, 'assumed')}",
+            f"gates below {first['min_cnr_db']:g} dB dropped"
+            if first["has_cnr"]
+            else "no CNR, so noise and echoes are found from the velocities alone",
+            f"sectors of {first['sector_width_deg']:.3g}° by {first['sector_length_m']:.0f} m",
+        ]
+    )
+
+
+def _assumed_of_site(scans: pd.DataFrame, site: Site) -> list[str]:
+    notes = []
+    unplaced, corrected = scans["latitude"].isna().sum(), scans["azimuth_corrected_in_file"].sum()
+    if unplaced:
+        notes.append(f"{unplaced} scans have no position, so latitude and longitude are empty (give a site).")
+    if site.azimuth_offset_deg and corrected:
+        notes.append(
+            f"The site's azimuth offset was not applied to {corrected} scans whose files are already corrected."
+        )
+    if corrected < len(scans):
+        notes.append(
+            f"The site's azimuth offset of {site.azimuth_offset_deg:+g}° was added to {len(scans) - corrected} scans."
+            if site.azimuth_offset_deg
+            else "Azimuths are taken as true bearings (set site.azimuth_offset_deg if they are not)."
+        )
+    if scans["file_position_off_m"].max() > _SAME_PLACE_M:
+        notes.append(
+            f"The site's position was used, though some files put the LiDAR "
+            f"{scans['file_position_off_m'].max() / 1000:.1f} km from it."
+        )
+    return notes
