@@ -57,7 +57,7 @@ turbulence:
 
   # A field is one simulated sweep. Several instruments share these numbers, down to 24 fields each.
   simulation:
-    training_fields: 150
+    training_fields: 168
     # These calibrate the intervals and judge the grid searches.
     validation_fields: 120
     test_fields: 100

@@ -1,6 +1,6 @@
 # Tiny budgets, to try the wiring. Do not trust the scores or the intervals.
 turbulence:
-  simulation: {training_fields: 12, validation_fields: 8, test_fields: 4}
+  simulation: {training_fields: 14, validation_fields: 8, test_fields: 4}
   paper:
     training_sectors: 2000
     test_sectors: 500

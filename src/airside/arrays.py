@@ -1,10 +1,12 @@
 """Names for the array types that the sciences pass around."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer]
 Bools = NDArray[np.bool_]
 
 

@@ -26,25 +26,19 @@ def parse_params(texts: tuple[str, ...]) -> dict[str, Any]:
     for item in (item for text in texts for item in _NEXT_KEY.split(text.strip().rstrip(",")) if item):
         key, equals, text = (part.strip() for part in item.partition("="))
         if not equals or not key:
-            raise AirsideError(
-                f"--params: '{item}' is not key=value. Write it as scans=my/scans,out=results."
-            )
+            raise AirsideError(f"--params: '{item}' is not key=value. Write it as scans=my/scans,out=results.")
         *blocks, leaf = key.split(".")
         block = parameters
         for name in blocks:
             block = block.setdefault(name, {})
             if not isinstance(block, dict):
-                raise AirsideError(
-                    f"--params: '{name}' is given both whole and as '{key}'. Give one or the other."
-                )
+                raise AirsideError(f"--params: '{name}' is given both whole and as '{key}'. Give one or the other.")
         block[leaf] = _value(key, text)
     return parameters
 
 
 def _value(key: str, text: str) -> Any:
-    is_yaml = text == "null" or (
-        text[:1] + text[-1:] in {"[]", "{}", "''", '""'} and not Path(text[:200]).exists()
-    )
+    is_yaml = text == "null" or (text[:1] + text[-1:] in {"[]", "{}", "''", '""'} and not Path(text[:200]).exists())
     if key in PATH_KEYS and not is_yaml:
         return text
     try:
@@ -52,9 +46,7 @@ def _value(key: str, text: str) -> Any:
             return [each.strip().strip("'\"") for each in text[1:-1].split(",")]
         return OmegaConf.to_container(OmegaConf.from_dotlist([f"value={text}"]))["value"]  # type: ignore[call-overload,index]
     except (yaml.YAMLError, OmegaConfBaseException):
-        raise AirsideError(
-            f"--params: the value of '{key}', {text}, is not valid YAML. Put it in quotes."
-        ) from None
+        raise AirsideError(f"--params: the value of '{key}', {text}, is not valid YAML. Put it in quotes.") from None
 
 
 def _options() -> list[click.Parameter]:

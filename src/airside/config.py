@@ -42,9 +42,7 @@ class AirsideConfigLoader(OmegaConfigLoader):
         roots = list(dict.fromkeys([PACKAGED_CONF.resolve(), Path(self.conf_source).resolve()]))
         known = {folder.name for root in roots for folder in root.glob("*") if folder.is_dir()}
         if self.env not in {None, "local", *known}:
-            raise AirsideError(
-                f"There is no environment '{self.env}'. Did you mean '{nearest(self.env, known)}'?"
-            )
+            raise AirsideError(f"There is no environment '{self.env}'. Did you mean '{nearest(self.env, known)}'?")
         self._register_runtime_params_resolver()
         merged: dict[str, Any] = {}
         for env in dict.fromkeys(["base", "local", self.env or "local"]):
@@ -56,7 +54,7 @@ class AirsideConfigLoader(OmegaConfigLoader):
                 except (yaml.YAMLError, OmegaConfBaseException, ValueError, OSError, AttributeError) as error:
                     raise AirsideError(
                         f"A {key} file in {folder} cannot be read: {' '.join(str(error).split()).rstrip('.')}. "
-                        "Files must be YAML in UTF-8, indented with spaces, with quotes round a value that starts with *."
+                        "Use YAML in UTF-8, indented with spaces, with quotes round a value that starts with *."
                     ) from None
                 merged = _merged(merged, layer)
         return merged

@@ -63,9 +63,7 @@ class InputDataset(AbstractDataset[None, InputFiles]):
         if not any(spec.startswith("sample:") for spec in specs):
             return find_files(self._key, specs, [self._out / each for each in (_SAMPLES, *_WRITTEN_LAYERS)])
         if len(specs) > 1:
-            raise AirsideError(
-                f"{self._key}: a sample cannot be mixed with other inputs. Give one or the other."
-            )
+            raise AirsideError(f"{self._key}: a sample cannot be mixed with other inputs. Give one or the other.")
         return sample_files(self._key, specs[0].removeprefix("sample:"), self._out / _SAMPLES)
 
     def save(self, data: None) -> None:
@@ -101,9 +99,7 @@ class OutputDataset(AbstractDataset[Any, Any]):
 class TableDataset(OutputDataset):
     """One Parquet file, from a DataFrame or a `ChunkedTable`. It loads in chunks if `chunked`."""
 
-    def __init__(
-        self, out: str, location: str, csv: bool = False, chunked: bool = False, metadata: Any = None
-    ) -> None:
+    def __init__(self, out: str, location: str, csv: bool = False, chunked: bool = False, metadata: Any = None) -> None:
         super().__init__(out, location, metadata)
         self._csv, self._chunked = csv, chunked
 
@@ -133,9 +129,7 @@ class PartsDataset(TableDataset):
         folder = self._target()
         folder.mkdir(exist_ok=True)
         if len(data):
-            storage.write_table(
-                [data], folder / f"part-{len(written_files(folder)):06d}.parquet", with_csv=False
-            )
+            storage.write_table([data], folder / f"part-{len(written_files(folder)):06d}.parquet", with_csv=False)
         list_as_written(folder)
 
 
@@ -170,9 +164,7 @@ class ReportDataset(FolderDataset):
 class ModelDataset(FolderDataset):
     """A model of class `model`. It is saved under `out`, and read from `models` unless this run trained it."""
 
-    def __init__(
-        self, out: str, location: str, model: str, models: str | None = None, metadata: Any = None
-    ) -> None:
+    def __init__(self, out: str, location: str, model: str, models: str | None = None, metadata: Any = None) -> None:
         super().__init__(out, location, metadata)
         self._model, self._location = model, Path(location)
         self.shared_folder = Path(models) if models else None

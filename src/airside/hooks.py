@@ -28,9 +28,7 @@ class RunHooks:
         from airside.storage.transaction import Transaction
 
         if run_params.get("only_missing_outputs"):
-            raise AirsideError(
-                "--only-missing-outputs would keep results of other parameters or inputs. Leave it out."
-            )
+            raise AirsideError("--only-missing-outputs would keep results of other parameters or inputs. Leave it out.")
         datasets = {name: catalog.get(name) for name in sorted(pipeline.datasets()) if name in catalog}
         self._datasets = {name: each for name, each in datasets.items() if isinstance(each, OutputDataset)}
         self._transaction = Transaction(next(iter(self._datasets.values())).out) if self._datasets else None
@@ -47,9 +45,7 @@ class RunHooks:
                     trains = True
                     if dataset.shared_folder:
                         logger.warning("'models' is read only with --tags=apply. This run trains its own.")
-                elif (
-                    name in pipeline.inputs() and isinstance(dataset, OutputDataset) and not dataset.exists()
-                ):
+                elif name in pipeline.inputs() and isinstance(dataset, OutputDataset) and not dataset.exists():
                     raise AirsideError(f"{dataset.path} is missing. Run the whole pipeline first.")
         except BaseException:
             self.on_pipeline_error()

@@ -24,9 +24,7 @@ def fetch_public(name: str) -> tuple[list[Path], str]:
     sets = public_sets()
     if name not in sets:
         raise AirsideError(f"There is no public:{name}. Did you mean public:{nearest(name, sets)}?")
-    folder = (
-        Path(os.environ.get("AIRSIDE_DATA") or pooch.os_cache("airside")).expanduser() / sets[name]["folder"]
-    )
+    folder = Path(os.environ.get("AIRSIDE_DATA") or pooch.os_cache("airside")).expanduser() / sets[name]["folder"]
     pooch.get_logger().setLevel(logging.WARNING)
     paths = []
     for file_name, origin in sets[name]["files"].items():

@@ -50,9 +50,7 @@ class Site(Settings):
         for name, end in self.runway_ends.items():
             far = self.runway_ends.get(opposite_end(name))
             if far is None:
-                raise ValueError(
-                    f"runway end {name} needs its opposite end, {opposite_end(name)}, for its direction"
-                )
+                raise ValueError(f"runway end {name} needs its opposite end, {opposite_end(name)}, for its direction")
             if (far.latitude, far.longitude) == (end.latitude, end.longitude):
                 raise ValueError(f"runway ends {name} and {opposite_end(name)} have the same position")
         return self

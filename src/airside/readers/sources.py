@@ -53,9 +53,7 @@ def _local_files(key: str, spec: str, leave_out: Sequence[Path]) -> list[Path]:
         )
     paths = [match for match in matches if match.is_file()]
     for folder in filter(Path.is_dir, matches):
-        inside = [
-            each for each in leave_out if each.is_relative_to(folder.resolve()) and each != folder.resolve()
-        ]
+        inside = [each for each in leave_out if each.is_relative_to(folder.resolve()) and each != folder.resolve()]
         paths += [
             path
             for path in folder.rglob("*")

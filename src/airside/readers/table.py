@@ -49,33 +49,23 @@ class UserTable:
         row = wrong.idxmax()
         value = self.cells.at[row, name]
         shown = "an empty cell" if pd.isna(value) else f"'{str(value)[:60]}'"
-        raise AirsideError(
-            f"{self.path}, {self.row_word} {row}, column '{self.headings[name]}': {shown} {problem}"
-        )
+        raise AirsideError(f"{self.path}, {self.row_word} {row}, column '{self.headings[name]}': {shown} {problem}")
 
-    def numbers(
-        self, name: str, *, needed: bool = False, within: tuple[float, float] | None = None
-    ) -> Floats:
+    def numbers(self, name: str, *, needed: bool = False, within: tuple[float, float] | None = None) -> Floats:
         """A column as numbers, with decimal commas understood. Empty cells are NaN unless `needed`."""
         column = self.cells[name]
         if not pd.api.types.is_numeric_dtype(column):
             codes, spellings = pd.factorize(column)
-            text = (
-                pd.Series(spellings, dtype="string").str.replace(r"\s", "", regex=True).str.replace("−", "-")
-            )
+            text = pd.Series(spellings, dtype="string").str.replace(r"\s", "", regex=True).str.replace("−", "-")
             text = self._without_commas(name, text)
             values = pd.to_numeric(text, errors="coerce").astype(float)
             wrong = np.append(values.isna() & (text != ""), False)[codes]
             if wrong.any():
-                self.refuse(
-                    name, pd.Series(wrong, column.index), "is not a number. Correct it or leave it empty."
-                )
+                self.refuse(name, pd.Series(wrong, column.index), "is not a number. Correct it or leave it empty.")
             column = pd.Series(np.append(values, np.nan)[codes], column.index)
         column = column.astype(float)
         if needed and not np.isfinite(column).all():
-            self.refuse(
-                name, ~np.isfinite(column), "stands where a number is needed. Fill it or drop the row."
-            )
+            self.refuse(name, ~np.isfinite(column), "stands where a number is needed. Fill it or drop the row.")
         if within and (outside := (column < within[0]) | (column > within[1])).any():
             self.refuse(name, outside, f"is outside {within[0]:g} to {within[1]:g}. Check the column's unit.")
         return column.to_numpy()
@@ -95,7 +85,7 @@ class UserTable:
         if others.str.fullmatch(r"-?\d+,(\d{1,2}|\d{4,})|-?0,\d+").any():
             return text.str.replace(",", ".")
         has_comma = self.cells[name].astype(str).str.contains(",")
-        self.refuse(name, has_comma, "could have a decimal comma or a thousands comma. Save it with neither.")
+        return self.refuse(name, has_comma, "could have a decimal comma or a thousands comma. Save it with neither.")
 
 
 def check_size(path: Path) -> None:
@@ -112,9 +102,7 @@ def read_head(path: Path) -> tuple[str, str]:
     return (str(match), match.encoding) if match else ("", "utf_8")
 
 
-def read_table(
-    path: Path, spellings: Mapping[str, Sequence[str]], required: Sequence[str], advice: str
-) -> UserTable:
+def read_table(path: Path, spellings: Mapping[str, Sequence[str]], required: Sequence[str], advice: str) -> UserTable:
     """Read the columns that `spellings` names. Case, spaces and a unit in brackets do not matter."""
     check_size(path)
     try:
@@ -175,15 +163,11 @@ def _split(line: str, separator: str) -> list[str]:
     return line.split() if separator == r"\s+" else next(csv.reader([line], delimiter=separator), [])
 
 
-def _read_text(
-    path: Path, spellings: Mapping[str, Sequence[str]], required: Sequence[str], advice: str
-) -> UserTable:
+def _read_text(path: Path, spellings: Mapping[str, Sequence[str]], required: Sequence[str], advice: str) -> UserTable:
     head, encoding = read_head(path)
     lines = io.StringIO(head.replace("\0", ""), newline=None).read().split("\n")[:_MAX_TITLE_LINES]
     candidates = [
-        (number, separator, _split(line, separator))
-        for number, line in enumerate(lines)
-        for separator in _SEPARATORS
+        (number, separator, _split(line, separator)) for number, line in enumerate(lines) for separator in _SEPARATORS
     ]
     titles, separator, headings = max(candidates, key=lambda each: len(_locate(each[2], spellings)))
     positions = _locate(headings, spellings)

@@ -19,11 +19,7 @@ def utc_times(table: UserTable, name: str, day_first: bool | None, day_first_key
         times = pd.to_datetime(column, utc=True)
     else:
         codes, spellings = pd.factorize(column)
-        text = (
-            pd.Series(np.asarray(spellings).astype(str))
-            .str.strip()
-            .str.replace(r"(?<=\d),(?=\d)", ".", regex=True)
-        )
+        text = pd.Series(np.asarray(spellings).astype(str)).str.strip().str.replace(r"(?<=\d),(?=\d)", ".", regex=True)
         numbers = pd.to_numeric(text, errors="coerce")
         if numbers.notna().mean() > 0.5:
             parsed = _from_numbers(numbers)
@@ -39,9 +35,7 @@ def utc_times(table: UserTable, name: str, day_first: bool | None, day_first_key
         times = parsed.reindex(codes).set_axis(column.index)
     wrong = ~times.between(_EARLIEST, _LATEST)
     if wrong.any():
-        table.refuse(
-            name, wrong, "is not a date and time. Write it as 2024-02-01 13:05:00, or as Unix seconds."
-        )
+        table.refuse(name, wrong, "is not a date and time. Write it as 2024-02-01 13:05:00, or as Unix seconds.")
     return times.dt.as_unit("ns")
 
 
@@ -50,12 +44,7 @@ def _from_numbers(numbers: pd.Series) -> pd.Series:
     for digits, layout in ((12, "%Y%m%d%H%M"), (14, "%Y%m%d%H%M%S")):
         if 1.99 <= typical / 10 ** (digits - 1) < 2.1:
             return pd.to_datetime(numbers.map("{:.0f}".format), format=layout, utc=True, errors="coerce")
-    if (
-        36_526 <= numbers.min()
-        and numbers.max() < 73_051
-        and numbers.max() - numbers.min() < 3
-        and (numbers % 1).any()
-    ):
+    if numbers.min() >= 36_526 and numbers.max() < 73_051 and numbers.max() - numbers.min() < 3 and (numbers % 1).any():
         return (_SPREADSHEET_EPOCH + pd.to_timedelta(numbers, unit="D")).dt.round("ms")
     per_second = 1000 ** sum(typical > limit for limit in (1e11, 1e14, 1e17))
     return pd.to_datetime((numbers / per_second * 1000).round(), unit="ms", utc=True, errors="coerce")

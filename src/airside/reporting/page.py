@@ -60,9 +60,7 @@ class Report:
                 (folder / f"{part.name}.png").write_bytes(part.png)
         metrics = {"headline": self.headline, "simulated": self.simulated, **self.metrics}
         for name, content in (("metrics.json", metrics), ("run.json", self.record)):
-            (folder / name).write_text(
-                json.dumps(_plain(content), indent=1, ensure_ascii=False), encoding="utf-8"
-            )
+            (folder / name).write_text(json.dumps(_plain(content), indent=1, ensure_ascii=False), encoding="utf-8")
 
 
 def number(value: Any, layout: str = ".2f") -> str:

@@ -58,9 +58,7 @@ def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, bytes]:
     def as_png(*args: Arguments.args, **kwargs: Arguments.kwargs) -> bytes:
         with mpl.rc_context(_STYLE):
             buffer = io.BytesIO()
-            draw(*args, **kwargs).savefig(
-                buffer, format="png", dpi=_DOTS_AN_INCH, pil_kwargs={"compress_level": 3}
-            )
+            draw(*args, **kwargs).savefig(buffer, format="png", dpi=_DOTS_AN_INCH, pil_kwargs={"compress_level": 3})
         return buffer.getvalue()
 
     return as_png
@@ -75,6 +73,4 @@ def time_axis(axes: Any) -> None:
 
 def mark_simulated(figure: Figure) -> None:
     """A figure may be passed on without its page, so it carries the label itself."""
-    figure.text(
-        0.998, 0.004, "Simulated", ha="right", va="bottom", color=RED, fontsize=8.5, fontweight="bold"
-    )
+    figure.text(0.998, 0.996, "Simulated", ha="right", va="top", color=RED, fontsize=8.5, fontweight="bold")

@@ -24,9 +24,7 @@ def augment_table(
     )
     counts = table[label].value_counts()
     too_rare = list(counts.index[counts < sampler.min_class_rows]) if settings.rare_classes == "keep" else []
-    totals = {
-        name: max(count, settings.rows_per_class) for name, count in counts.items() if name not in too_rare
-    }
+    totals = {name: max(count, settings.rows_per_class) for name, count in counts.items() if name not in too_rare}
     augmented = table
     if len(counts) > 1 or settings.rare_classes == "refuse":
         features, labels = sampler.set_params(sampling_strategy=totals).fit_resample(

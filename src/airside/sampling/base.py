@@ -25,9 +25,7 @@ class Sampler(BaseOverSampler):
     def _fit_resample(self, X: Floats, y: np.ndarray) -> tuple[Floats, np.ndarray]:
         wanted = {label: count for label, count in self.sampling_strategy_.items() if count > 0}
         too_rare = [
-            f"'{label}' has {(y == label).sum()}"
-            for label in wanted
-            if (y == label).sum() < self.min_class_rows
+            f"'{label}' has {(y == label).sum()}" for label in wanted if (y == label).sum() < self.min_class_rows
         ]
         if too_rare:
             raise AirsideError(

@@ -58,16 +58,14 @@ class Networks:
         return int(self._rng.integers(2**31))
 
     def _dense(self, units: int, activation: str | None) -> Any:
-        return keras.layers.Dense(
-            units, activation, kernel_initializer=keras.initializers.GlorotUniform(self._seed())
-        )
+        return keras.layers.Dense(units, activation, kernel_initializer=keras.initializers.GlorotUniform(self._seed()))
 
     def _inputs(self, codes: Ints) -> tuple[np.ndarray, np.ndarray]:
         noise = self._rng.standard_normal((*codes.shape, _NOISE), dtype=np.float32)
         return noise, np.eye(self._classes, dtype=np.float32)[codes]
 
     def train(self, rows: Floats, codes: Ints, steps: int, batch_size: int) -> Floats:
-        """Returns the two losses at each step. Classes are drawn equally often, so that rare ones are learnt as well."""
+        """The two losses at each step. Classes are drawn equally often, so that rare ones are learnt as well."""
         chance = 1 / np.bincount(codes)[codes]
         run = tf.function(self._run, jit_compile=True, autograph=False)
         losses = []
@@ -100,8 +98,7 @@ class Networks:
                 self._class_loss(real, label),
             )
         gradients = [
-            tape.gradient(loss, net.trainable_variables)
-            for loss, net in zip(losses, self._networks, strict=True)
+            tape.gradient(loss, net.trainable_variables) for loss, net in zip(losses, self._networks, strict=True)
         ]
         for optimiser, gradient in zip(self._optimisers, gradients, strict=True):
             optimiser.apply(gradient)
@@ -114,7 +111,5 @@ class Networks:
         """A row of each given class, scaled from 0 to 1."""
         # Momentum 0.8 remembers only a few batches, so the running statistics are first settled on large ones.
         for _ in range(20):
-            self.generator(
-                np.hstack(self._inputs(self._rng.integers(self._classes, size=2048))), training=True
-            )
+            self.generator(np.hstack(self._inputs(self._rng.integers(self._classes, size=2048))), training=True)
         return np.asarray(self.generator(np.hstack(self._inputs(codes)), training=False), float)

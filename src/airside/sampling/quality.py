@@ -7,9 +7,7 @@ def moment_errors(augmented: pd.DataFrame, label: str) -> pd.DataFrame:
     """Relative error of the mean and of the standard deviation, for each class that has new rows and each feature."""
     values = augmented.melt([label, "synthetic"], var_name="feature")
     real, made = (
-        values[values["synthetic"] == flag]
-        .groupby([label, "feature"], sort=False)["value"]
-        .agg(["mean", "std"])
+        values[values["synthetic"] == flag].groupby([label, "feature"], sort=False)["value"].agg(["mean", "std"])
         for flag in (False, True)
     )
     errors = made / real.reindex(made.index) - 1

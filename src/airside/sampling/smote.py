@@ -13,9 +13,7 @@ from airside.sampling.base import Sampler
 class Smote(Sampler):
     """New rows on the lines between near rows of a class. Nearness is judged after min-max scaling."""
 
-    def __init__(
-        self, *, sampling_strategy: Any = "auto", k_neighbors: int = 5, random_state: Any = None
-    ) -> None:
+    def __init__(self, *, sampling_strategy: Any = "auto", k_neighbors: int = 5, random_state: Any = None) -> None:
         super().__init__(sampling_strategy=sampling_strategy)
         self.k_neighbors = k_neighbors
         self.random_state = random_state
@@ -28,7 +26,5 @@ class Smote(Sampler):
         scaler = MinMaxScaler().fit(features)
         totals = {label: int((labels == label).sum()) + count for label, count in wanted.items()}
         smote = SMOTE(sampling_strategy=totals, k_neighbors=self.k_neighbors, random_state=self.random_state)
-        rows, row_labels = (
-            each[len(labels) :] for each in smote.fit_resample(scaler.transform(features), labels)
-        )
+        rows, row_labels = (each[len(labels) :] for each in smote.fit_resample(scaler.transform(features), labels))
         return scaler.inverse_transform(np.vstack([rows[row_labels == label] for label in wanted]))

@@ -12,9 +12,7 @@ from airside.errors import AirsideError
 MANIFEST = "model.json"
 
 
-def write_model(
-    folder: Path, format_version: int, facts: Mapping[str, Any], files: Mapping[str, bytes]
-) -> None:
+def write_model(folder: Path, format_version: int, facts: Mapping[str, Any], files: Mapping[str, bytes]) -> None:
     """Write the files, and a manifest with the facts of training and each file's checksum."""
     for name, content in files.items():
         (folder / name).write_bytes(content)

@@ -20,9 +20,7 @@ class RunContext:
     trains: bool
 
 
-def run_record(
-    context: RunContext, inputs: Mapping[str, Sequence[Path]], assumptions: Sequence[str]
-) -> dict[str, Any]:
+def run_record(context: RunContext, inputs: Mapping[str, Sequence[Path]], assumptions: Sequence[str]) -> dict[str, Any]:
     """The content of run.json."""
     return {
         "finished_at": datetime.now(UTC).isoformat(timespec="seconds"),
@@ -30,8 +28,7 @@ def run_record(
         "mode": "train and apply" if context.trains else "apply",
         "parameters": context.parameters,
         "inputs": {
-            name: [{"file": str(path), "sha256": _sha256(path)} for path in paths]
-            for name, paths in inputs.items()
+            name: [{"file": str(path), "sha256": _sha256(path)} for path in paths] for name, paths in inputs.items()
         },
         "versions": _versions(),
         "assumptions": list(assumptions),

@@ -10,7 +10,7 @@ from airside.arrays import Floats, wrap_deg
 from airside.readers.site import Site, opposite_end
 from airside.storage.tables import ChunkedTable
 from airside.turbulence.classes import NO_DATA
-from airside.turbulence.ground import bearings, beam_height_m, positions
+from airside.turbulence.ground import beam_height_m, bearings, positions
 from airside.turbulence.settings import Approaches
 
 _THRESHOLD_CROSSING_M = 15.0
@@ -47,18 +47,14 @@ def glide_paths(site: Site, settings: Approaches) -> list[GlidePath]:
     paths = []
     for name, end in site.runway_ends.items():
         far = site.runway_ends[opposite_end(name)]
-        landing_deg, _ = bearings(
-            end.latitude, end.longitude, np.array([far.latitude]), np.array([far.longitude])
-        )
+        landing_deg, _ = bearings(end.latitude, end.longitude, np.array([far.latitude]), np.array([far.longitude]))
         outwards_deg = np.full(len(distance_m), landing_deg[0] + 180)
         points = positions(end.latitude, end.longitude, outwards_deg, distance_m)
         paths.append(GlidePath(name, distance_m, *points, height_m, end.altitude_m))
     return paths
 
 
-def worst_on_approaches(
-    edr: ChunkedTable, scans: pd.DataFrame, site: Site, settings: Approaches
-) -> pd.DataFrame:
+def worst_on_approaches(edr: ChunkedTable, scans: pd.DataFrame, site: Site, settings: Approaches) -> pd.DataFrame:
     """A row for each runway end and each scan with a position. An approach that the scan did not see is `no_data`."""
     paths, by_id = glide_paths(site, settings), scans.set_index("scan_id")
     rows = [
@@ -76,16 +72,11 @@ def _worst(path: GlidePath, sectors: pd.DataFrame, scan: pd.Series, settings: Ap
     range_m = distance_m / np.cos(np.radians(scan["elevation_deg"]))
     has_altitudes = path.threshold_altitude_m is not None and np.isfinite(scan["altitude_m"])
     above_lidar_m = path.height_m + (path.threshold_altitude_m - scan["altitude_m"] if has_altitudes else 0.0)
-    is_near_beam = (
-        np.abs(beam_height_m(range_m, scan["elevation_deg"]) - above_lidar_m) <= settings.height_tolerance_m
-    )
+    is_near_beam = np.abs(beam_height_m(range_m, scan["elevation_deg"]) - above_lidar_m) <= settings.height_tolerance_m
     sectors = sectors[sectors["edr"].notna()]
     crosses = (
         is_near_beam
-        & (
-            np.abs(wrap_deg(sectors["azimuth"].to_numpy()[:, None] - bearing_deg))
-            <= scan["sector_width_deg"] / 2
-        )
+        & (np.abs(wrap_deg(sectors["azimuth"].to_numpy()[:, None] - bearing_deg)) <= scan["sector_width_deg"] / 2)
         & (np.abs(sectors["range_m"].to_numpy()[:, None] - range_m) <= scan["sector_length_m"] / 2)
     )
     row = {

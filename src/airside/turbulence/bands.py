@@ -33,10 +33,7 @@ def band_powers(velocity_mps: Floats) -> Floats:
     bridged = np.where(np.isnan(velocity_mps), between, velocity_mps)
     return np.stack(
         [
-            correlate1d(
-                bridged if band >= MIDDLE else velocity_mps, taps, axis=1, mode="constant", cval=np.nan
-            )
-            ** 2
+            correlate1d(bridged if band >= MIDDLE else velocity_mps, taps, axis=1, mode="constant", cval=np.nan) ** 2
             for band, taps in enumerate(FILTERS)
         ]
     )

@@ -49,9 +49,7 @@ def compare_classifiers(
         classify(measured["edr_paper_fit"], thresholds),
     )
 
-    def scored(
-        name: str, augmentation: str, rows: int, predict: Callable[[Floats], np.ndarray], **more: Any
-    ) -> dict:
+    def scored(name: str, augmentation: str, rows: int, predict: Callable[[Floats], np.ndarray], **more: Any) -> dict:
         answers, field = predict(_lags(test)), test["field"].to_numpy()
         return {
             "classifier": name,
@@ -80,9 +78,7 @@ def compare_classifiers(
         for name, (fit, grid) in _rivals(settings, seed).items():
             model, chosen = _grid_search(fit, grid, few, validation)
             rows.append(scored(name, augmentation, len(few), model.predict, chosen=chosen))
-    on_truth = PaperClassifier.fit(
-        _lags(train), train["true_class"].to_numpy(), paper.xgboost.model_dump(), seed
-    )
+    on_truth = PaperClassifier.fit(_lags(train), train["true_class"].to_numpy(), paper.xgboost.model_dump(), seed)
     rows.append(scored("XGBoost, taught the true class", NO_AUGMENTATION, len(train), on_truth.predict))
     return published[1], {
         "classifiers": rows,
@@ -137,7 +133,5 @@ def _rivals(settings: TurbulenceSettings, seed: int) -> dict[str, tuple[Fitter, 
 def _grid_search(
     fit: Fitter, grid: Mapping[str, list], train: pd.DataFrame, validation: pd.DataFrame
 ) -> tuple[Any, dict[str, Any]]:
-    candidates = [
-        (fit(_lags(train), train[LABEL].to_numpy(), options), options) for options in ParameterGrid(grid)
-    ]
+    candidates = [(fit(_lags(train), train[LABEL].to_numpy(), options), options) for options in ParameterGrid(grid)]
     return max(candidates, key=lambda each: (each[0].predict(_lags(validation)) == validation[LABEL]).mean())

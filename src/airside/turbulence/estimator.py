@@ -57,9 +57,7 @@ class PooledEdrRegressor(RegressorMixin, BaseEstimator):
     def calibrate(self, X: pd.DataFrame, y: Floats) -> Self:
         """Scale the intervals to cover 90% of these sectors."""
         centre, spread = self._centre_and_spread(X)
-        self.bounds_ = conformal_bounds(
-            (to_scale(np.asarray(y) ** 2, X["noise_level"].to_numpy()) - centre) / spread
-        )
+        self.bounds_ = conformal_bounds((to_scale(np.asarray(y) ** 2, X["noise_level"].to_numpy()) - centre) / spread)
         return self
 
     def predict(self, X: pd.DataFrame) -> Floats:

@@ -40,9 +40,7 @@ def positions(
     return north, east
 
 
-def bearings(
-    latitude: float, longitude: float, to_latitude: Floats, to_longitude: Floats
-) -> tuple[Floats, Floats]:
+def bearings(latitude: float, longitude: float, to_latitude: Floats, to_longitude: Floats) -> tuple[Floats, Floats]:
     """True bearing and distance in metres from one point to many."""
     ones = np.ones(len(to_latitude))
     bearing_deg, _, distance_m = WGS84.inv(longitude * ones, latitude * ones, to_longitude, to_latitude)

@@ -48,4 +48,6 @@ class Instrument:
         ]
 
     def __str__(self) -> str:
-        return f"{self.gate_spacing_m:.3g} m gates, {self.ray_spacing_deg:.2g}° rays, {self.elevation_deg:.1f}° elevation"
+        return (
+            f"{self.gate_spacing_m:.3g} m gates, {self.ray_spacing_deg:.2g}° rays, {self.elevation_deg:.1f}° elevation"
+        )

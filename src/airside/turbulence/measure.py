@@ -28,9 +28,11 @@ PAPER_LAGS_M = 30.0 * np.arange(1.0, LAGS + 1)
 _MIN_GATE_SPACING_M = 15.0
 _MAX_GATE_SPACING_M = 500.0
 _MIN_SAMPLES = 12
-# Errors in log EDR that a whole sweep shares, beyond what its fit admits to, as seen on validation fields.
-_KNOWN_PULSE_SD = 0.025
-_UNKNOWN_PULSE_SD = 0.028
+# The error in log EDR that a whole sweep shares, as validation fields show it: a part that is always there,
+# and a part that follows the doubt of the sweep's own fit.
+_KNOWN_PULSE_SD = 0.03
+_UNKNOWN_PULSE_SD = 0.037
+_SHARE_OF_FIT_DOUBT = 0.7
 
 
 class UnusableGates(AirsideError):
@@ -96,9 +98,7 @@ def measure_sweep(
         instrument.swept_share > 0,
     )
     ray_gap = np.radians(spacing_deg) * np.cos(np.radians(instrument.elevation_deg))
-    resolution_m = np.hypot(
-        instrument.gate_length_m, 3.5 * pulse_sigma_m(float(np.median(response.pulses_ns)))
-    )
+    resolution_m = np.hypot(instrument.gate_length_m, 3.5 * pulse_sigma_m(float(np.median(response.pulses_ns))))
 
     def rays_an_eddy(range_m: Floats) -> Floats:
         return np.hypot(1, 0.6 * resolution_m / (ray_gap * range_m.clip(1)))
@@ -116,15 +116,18 @@ def measure_sweep(
     columns = {
         **dict(zip(STRUCTURE_COLUMNS, np.moveaxis(as_papers, -1, 0), strict=True)),
         "edr_paper_fit": paper_edr(as_papers),
-        "edr_corrected_fit": von_karman_edr(
-            structure, blend @ (stated_pulse @ structure_response(lags)), lags
-        ),
+        "edr_corrected_fit": von_karman_edr(structure, blend @ (stated_pulse @ structure_response(lags)), lags),
         **neighbour_features(fit, has_signal, grid.is_full_circle),
+        # Turbulence fills a sector evenly, where a jump at a front or an outlier puts its power in a few gates.
+        "x_evenness": grid.mean(np.sqrt(powers[FINE])) ** 2 / (grid.mean(powers[FINE]) + 1e-12),
+        "x_core_share": grid.core().mean(powers[FINE]) / (grid.mean(powers[FINE]) + 1e-12),
+        "x_outer_scale": np.log(shared.outer_scale_m / instrument.gate_spacing_m).round(),
         "x_rays_an_eddy": rays_an_eddy(grid.range_m),
         "x_rays": len(sweep.azimuth_deg),
         "x_elevation": abs(instrument.elevation_deg),
         "sweep_sd": np.hypot(
-            shared.log_edr_sd, _KNOWN_PULSE_SD if instrument.pulse_ns else _UNKNOWN_PULSE_SD
+            _SHARE_OF_FIT_DOUBT * shared.log_edr_sd,
+            _KNOWN_PULSE_SD if instrument.pulse_ns else _UNKNOWN_PULSE_SD,
         ),
     }
     table = {
@@ -156,15 +159,9 @@ def _independent_gates(sweep: Rays, gate_length_m: float | None) -> tuple[Rays, 
     steps = np.diff(sweep.range_m)
     spacing_m = float(np.median(steps))
     if not 1 <= spacing_m <= _MAX_GATE_SPACING_M:
-        raise UnusableGates(
-            f"gates {spacing_m:g} apart (range must be in metres, 1 to {_MAX_GATE_SPACING_M:g} a gate)"
-        )
+        raise UnusableGates(f"gates {spacing_m:g} apart (range must be in metres, 1 to {_MAX_GATE_SPACING_M:g} a gate)")
     counts = np.round(steps / spacing_m)
-    if (
-        (counts < 1).any()
-        or (np.abs(steps / spacing_m - counts) > 0.1).any()
-        or counts.sum() > 10 * len(steps)
-    ):
+    if (counts < 1).any() or (np.abs(steps / spacing_m - counts) > 0.1).any() or counts.sum() > 10 * len(steps):
         raise UnusableGates("unevenly spaced gates")
     slots = np.concatenate([[0], np.cumsum(counts)]).astype(int)
 

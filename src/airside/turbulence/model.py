@@ -44,11 +44,7 @@ class TurbulenceModel:
         if method != "pooled":
             edr = sectors[_FIT_COLUMNS[method]].to_numpy(float)
             low, high = edr * min(self.fit_bounds[method][0], 1), edr * max(self.fit_bounds[method][1], 1)
-        category = (
-            self.classifier.predict(paper_features(sectors))
-            if method == "paper"
-            else classify(edr, thresholds)
-        )
+        category = self.classifier.predict(paper_features(sectors)) if method == "paper" else classify(edr, thresholds)
         estimates = pd.DataFrame({"edr": edr, "edr_low": low, "edr_high": high}, sectors.index).astype(float)
         estimates[is_lost_in_noise] = np.nan
         return estimates.assign(category=np.where(is_lost_in_noise, NO_DATA, category))
@@ -66,7 +62,8 @@ class TurbulenceModel:
             faults = min((self._mismatches(known, instrument) for known in self.instruments), key=len)
             if faults:
                 raise AirsideError(
-                    f"The saved model was not trained for these scans. They have {'; '.join(faults)} in training. {advice}"
+                    "The saved model was not trained for these scans. "
+                    f"They have {'; '.join(faults)} in training. {advice}"
                 )
 
     def _mismatches(self, known: Instrument, given: Instrument) -> list[str]:
@@ -94,9 +91,7 @@ class TurbulenceModel:
             "extent": self.classifier.extent.tolist(),
             "evaluation": self.evaluation,
         }
-        write_model(
-            folder, FORMAT_VERSION, facts, {name: bytes(each.save_raw()) for name, each in boosters.items()}
-        )
+        write_model(folder, FORMAT_VERSION, facts, {name: bytes(each.save_raw()) for name, each in boosters.items()})
 
     @classmethod
     def load(cls, folder: str | Path) -> "TurbulenceModel":
@@ -107,9 +102,7 @@ class TurbulenceModel:
         regressor.bounds_ = tuple(facts["bounds"])
         return cls(
             regressor,
-            PaperClassifier(
-                boosters["paper_classifier.ubj"], np.array(facts["lowest"]), np.array(facts["extent"])
-            ),
+            PaperClassifier(boosters["paper_classifier.ubj"], np.array(facts["lowest"]), np.array(facts["extent"])),
             facts["fit_bounds"],
             tuple(Instrument(**each) for each in facts["instruments"]),
             facts["trained_with"],

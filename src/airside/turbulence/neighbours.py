@@ -63,7 +63,10 @@ def neighbour_features(fit: SectorFit, has_signal: Bools, wraps: bool) -> dict[s
     pooled = own
     for _ in range(2):
         unlike = (scaled - pooled[..., None, None]) / (_ALIKE_SIGMAS * own_sd[..., None, None])
-        weights = np.nan_to_num(trust * closeness * np.exp(-(unlike**4) / 2))
+        alike = np.exp(-(unlike**4) / 2)
+        # A sector that overlaps ours has its other half in the next one out, where a change shows twice as well.
+        alike[..., 1:-1, 1:-1] *= np.nan_to_num(alike[..., ::2, ::2], nan=1.0) ** 0.5
+        weights = np.nan_to_num(trust * closeness * alike)
         weights[..., _POOL_REACH, _POOL_REACH] = fit.samples
         pooled = to_scale(_mean(levels, weights), fit.noise_level)
 
@@ -88,9 +91,7 @@ def neighbour_features(fit: SectorFit, has_signal: Bools, wraps: bool) -> dict[s
         features[f"x_band_{band}"] = to_scale(fit.band_levels[..., band], fit.noise_level) - pooled
 
     # How much sectors that share no gates differ, against what chance alone would give.
-    unevenness = _mean(
-        np.minimum(((scaled - own[..., None, None]) / own_sd[..., None, None])[..., ::2, ::2] ** 2, 25)
-    )
+    unevenness = _mean(np.minimum(((scaled - own[..., None, None]) / own_sd[..., None, None])[..., ::2, ::2] ** 2, 25))
     features["x_uneven_nearby"] = _mean(_around(unevenness, _SURVEY_REACH, wraps))
     features["x_uneven_sweep"] = np.full(own.shape, _mean(unevenness))
     return {"pooled": pooled, "noise_level": fit.noise_level, **features}

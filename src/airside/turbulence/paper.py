@@ -24,13 +24,11 @@ def paper_features(sectors: pd.DataFrame) -> Floats:
     return np.where(np.isnan(structure), fitted, structure)
 
 
-def paper_sample(
-    sectors: pd.DataFrame, split: str, rows: int, settings: TurbulenceSettings, seed: int
-) -> pd.DataFrame:
+def paper_sample(sectors: pd.DataFrame, split: str, rows: int, settings: TurbulenceSettings, seed: int) -> pd.DataFrame:
     """Simulated sectors with the paper's mix of classes: the ten lags, the paper's label and the true class."""
     chosen = sectors[
         (sectors["split"] == split)
-        & (sectors["kind"] != "calm")
+        & sectors["kind"].isin(["uniform", "patchy"])
         & sectors["pulse_is_known"]
         & sectors["edr_paper_fit"].notna()
     ]
@@ -56,16 +54,12 @@ class PaperClassifier:
     extent: Floats
 
     @classmethod
-    def fit(
-        cls, features: Floats, labels: np.ndarray, boosting: dict[str, Any], seed: int
-    ) -> "PaperClassifier":
+    def fit(cls, features: Floats, labels: np.ndarray, boosting: dict[str, Any], seed: int) -> "PaperClassifier":
         scaler = MinMaxScaler().fit(features)
         rows = xgboost.DMatrix(scaler.transform(features), pd.Categorical(labels, CLASSES).codes)
         options = {name: value for name, value in boosting.items() if name != "n_estimators"}
         options |= {"objective": "multi:softprob", "num_class": len(CLASSES), "base_score": 0.5, "seed": seed}
-        return cls(
-            xgboost.train(options, rows, boosting["n_estimators"]), scaler.data_min_, 1 / scaler.scale_
-        )
+        return cls(xgboost.train(options, rows, boosting["n_estimators"]), scaler.data_min_, 1 / scaler.scale_)
 
     def predict(self, features: Floats) -> np.ndarray:
         known = np.isfinite(features).all(axis=1)

@@ -1,11 +1,12 @@
 """What one instrument would measure at an EDR of 1, for each outer scale and pulse that might be true."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from airside.arrays import Floats
+from airside.turbulence.bands import expected_powers
 from airside.turbulence.instrument import PULSE_TOLERANCE
 from airside.turbulence.spectrum import gate_spectrum
 
@@ -20,11 +21,13 @@ class Response:
     pulse_prior: Floats
     swept_m: Floats
 
+    @cached_property
+    def band_powers(self) -> Floats:
+        return expected_powers(self.spectra)
+
     def blend(self, swept_m: Floats) -> Floats:
         """Weights, as (distance, tabulated distance), that interpolate the table at these swept distances."""
-        return np.stack(
-            [np.interp(swept_m, self.swept_m, column) for column in np.eye(len(self.swept_m))], axis=1
-        )
+        return np.stack([np.interp(swept_m, self.swept_m, column) for column in np.eye(len(self.swept_m))], axis=1)
 
 
 @lru_cache(maxsize=16)
@@ -44,7 +47,6 @@ def instrument_response(
         pulses_ns, prior = pulse_ns * np.exp(PULSE_TOLERANCE * sigmas), np.exp(-(sigmas**2) / 2)
     swept_m = gate_spacing_m * (_SWEPT_GATES if is_sweeping else _SWEPT_GATES[:1])
     spectra = [
-        gate_spectrum(gate_spacing_m, gate_length_m, scale, pulses_ns, tuple(swept_m))
-        for scale in OUTER_SCALES_M
+        gate_spectrum(gate_spacing_m, gate_length_m, scale, pulses_ns, tuple(swept_m)) for scale in OUTER_SCALES_M
     ]
     return Response(np.stack(spectra), pulses_ns, prior / prior.sum(), swept_m)

@@ -27,7 +27,7 @@ def edr_rows(sectors: pd.DataFrame, model: TurbulenceModel, settings: Turbulence
     """The chosen method's answer for each sector, with the baselines beside it."""
     estimates = model.estimate(sectors, settings.method, settings.thresholds)
     has_answer = estimates["edr"].notna()
-    return pd.concat([sectors[_PLACE], estimates], axis=1).assign(
+    table = pd.concat([sectors[_PLACE], estimates], axis=1).assign(
         signal_share=sectors["signal_share"].astype(float).round(3),
         edr_paper_fit=sectors["edr_paper_fit"].astype(float).where(has_answer),
         edr_corrected_fit=sectors["edr_corrected_fit"].astype(float).where(has_answer),
@@ -35,6 +35,7 @@ def edr_rows(sectors: pd.DataFrame, model: TurbulenceModel, settings: Turbulence
         source=sectors["source"],
         simulated=sectors["simulated"],
     )
+    return table.round({"range_m": 2, "height_m": 2, "altitude_m": 2, "latitude": 6, "longitude": 6})
 
 
 def summarise_scans(edr: ChunkedTable, scans: pd.DataFrame) -> pd.DataFrame:
@@ -42,9 +43,7 @@ def summarise_scans(edr: ChunkedTable, scans: pd.DataFrame) -> pd.DataFrame:
     summaries = []
     for chunk in edr:
         by_scan = chunk.groupby("scan_id", sort=False)
-        counts = pd.crosstab(chunk["scan_id"], chunk["category"]).reindex(
-            columns=[*CLASSES, NO_DATA], fill_value=0
-        )
+        counts = pd.crosstab(chunk["scan_id"], chunk["category"]).reindex(columns=[*CLASSES, NO_DATA], fill_value=0)
         medians = by_scan[["edr", "edr_paper_fit", "edr_corrected_fit"]].median()
         worst = chunk.dropna(subset="edr").sort_values("edr").drop_duplicates("scan_id", keep="last")
         worst = worst.set_index("scan_id")[_WORST].add_prefix("worst_")

@@ -16,7 +16,7 @@ from airside.readers.scans.rays import NotAScan, Rays
 from airside.readers.scans.sweeps import split_sweeps
 from airside.readers.site import Site
 from airside.readers.sources import InputFiles
-from airside.turbulence.ground import at_site, bearings, beam_height_m, positions
+from airside.turbulence.ground import at_site, beam_height_m, bearings, positions
 from airside.turbulence.measure import MeasuredSweep, UnusableGates, measure_sweep
 from airside.turbulence.screening import Gate
 from airside.turbulence.settings import TurbulenceSettings
@@ -50,9 +50,9 @@ def scans_of_file(
         placed = at_site(rays, site)
         off_m = 0.0
         if rays.latitude is not None and rays.longitude is not None:
-            off_m = bearings(
-                rays.latitude, rays.longitude, np.array([placed.latitude]), np.array([placed.longitude])
-            )[1][0]
+            off_m = bearings(rays.latitude, rays.longitude, np.array([placed.latitude]), np.array([placed.longitude]))[
+                1
+            ][0]
         sweeps, dropped = split_sweeps(placed)
         left_out.update(dropped)
         for sweep in sweeps:

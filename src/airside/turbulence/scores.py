@@ -14,9 +14,7 @@ def class_scores(truth: np.ndarray, answer: np.ndarray, field: np.ndarray) -> di
     """Accuracy, its standard error over fields, and each class's precision, recall and F1."""
     is_right = truth == answer
     by_field = pd.Series(is_right).groupby(field).agg(["sum", "size"]).to_numpy()
-    drawn = by_field[np.random.default_rng(0).integers(len(by_field), size=(_RESAMPLES, len(by_field)))].sum(
-        axis=1
-    )
+    drawn = by_field[np.random.default_rng(0).integers(len(by_field), size=(_RESAMPLES, len(by_field)))].sum(axis=1)
     scores = {"accuracy": is_right.mean(), "accuracy_se": np.std(drawn[:, 0] / drawn[:, 1])}
     for name in CLASSES:
         said, real = answer == name, truth == name

@@ -95,12 +95,8 @@ def _outliers(velocity: Floats) -> Bools:
     # Among many outliers, some fall near the true value by chance and cannot be told from it.
     on_this_ray = (1, _NEARBY[1])
     wild = has_value & ~kept
-    crowded = _sum_nearby(wild, on_this_ray) > (_MOST_OUTLIERS_NEARBY + 0.1) * _sum_nearby(
-        has_value, on_this_ray
-    )
-    crowded |= (_sum_nearby(wild) > _MOST_OUTLIERS_NEARBY * values_nearby) & (
-        _sum_nearby(wild, on_this_ray) > 0.5
-    )
+    crowded = _sum_nearby(wild, on_this_ray) > (_MOST_OUTLIERS_NEARBY + 0.1) * _sum_nearby(has_value, on_this_ray)
+    crowded |= (_sum_nearby(wild) > _MOST_OUTLIERS_NEARBY * values_nearby) & (_sum_nearby(wild, on_this_ray) > 0.5)
     return has_value & (wild | crowded)
 
 
@@ -147,9 +143,7 @@ def _lower_quartile_nearby(values: Floats, window_rays: int, window_gates: int) 
                 continue
             count = 0
             for other_ray in range(max(ray - window_rays // 2, 0), min(ray + window_rays // 2 + 1, rays)):
-                for other in range(
-                    max(gate - window_gates // 2, 0), min(gate + window_gates // 2 + 1, gates)
-                ):
+                for other in range(max(gate - window_gates // 2, 0), min(gate + window_gates // 2 + 1, gates)):
                     count = _insert(ordered, count, values[other_ray, other])
             quartile[ray, gate] = ordered[count // 4]
     return quartile

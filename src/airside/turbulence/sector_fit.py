@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from airside.arrays import Floats
 from airside.turbulence.bands import FINE, MIDDLE, NOISE_GAINS, expected_powers, power_covariance
@@ -51,7 +52,10 @@ def fit_sectors(powers: Floats, noise_variance: Floats, spectra: Floats, grid: S
             extra_information = extra_information.clip(1e-12)
             residual = observed - noise_power - level[..., None] * expected
             extra = (towards_noise * residual).sum(axis=-1) / extra_information
-            extra = np.where(extra * np.sqrt(extra_information) > _EXTRA_NOISE_SIGMAS, extra, 0.0)
+            sigmas = extra * np.sqrt(extra_information)
+            # It tends to last along the ray. Five overlapping sectors hold the gates of three.
+            lasting = np.sqrt(3) * uniform_filter1d(sigmas.clip(-5, 5), 5, axis=1)
+            extra = np.where(np.maximum(sigmas, lasting) > _EXTRA_NOISE_SIGMAS, extra.clip(0), 0.0)
             level -= extra * (towards_level @ NOISE_GAINS) / information
             noise = noise + extra[..., None]
     return SectorFit(

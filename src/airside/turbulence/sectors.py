@@ -1,10 +1,10 @@
 """Sectors of a sweep that overlap by half, and sums over them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from airside.arrays import Floats, Ints, ratio, wrap_deg
+from airside.arrays import Bools, Floats, Ints, ratio, wrap_deg
 
 LAGS = 10
 _MIN_RAYS_A_SECTOR = 4
@@ -27,20 +27,22 @@ class SectorGrid:
     lag_gates: int
     is_full_circle: bool
 
-    def total(self, values: Floats, span: int = 0) -> Floats:
-        """Sum (..., ray, gate) over each sector. A value that reaches `span` gates further must fit inside."""
+    def total(self, values: Floats) -> Floats:
+        """Sum (..., ray, gate) over each sector."""
         running = np.cumsum(self.ray_weights @ values, axis=-1)
         running = np.concatenate([np.zeros_like(running[..., :1]), running], axis=-1)
-        return running[..., self.first_gate + self.gates - span] - running[..., self.first_gate]
+        return running[..., self.first_gate + self.gates] - running[..., self.first_gate]
 
-    def mean(self, values: Floats, span: int = 0) -> Floats:
+    def mean(self, values: Floats) -> Floats:
         """The mean of the values that are not NaN."""
         known = ~np.isnan(values)
-        return ratio(
-            self.total(np.where(known, values, 0.0), span), self.total(known.astype(float), span) - 1e-9
-        )
+        return ratio(self.total(np.where(known, values, 0.0)), self.total(known.astype(float)) - 1e-9)
 
-    def share(self, gates: Floats) -> Floats:
+    def core(self) -> "SectorGrid":
+        """The same sectors without the two gates at each end."""
+        return replace(self, first_gate=self.first_gate + 2, gates=self.gates - 4)
+
+    def share(self, gates: Bools) -> Floats:
         """The share of each sector's gates that are marked. Rays absent from the file count as unmarked."""
         return np.minimum(self.total(gates.astype(float)) / (self.scanned_rays[:, None] * self.gates), 1.0)
 
@@ -50,9 +52,7 @@ def ray_spacing_deg(azimuth_deg: Floats) -> float:
     return float(np.median(steps[steps > 0.01]))
 
 
-def lay_sectors(
-    azimuth_deg: Floats, range_m: Floats, width_deg: float = 30.0, length_m: float = 300.0
-) -> SectorGrid:
+def lay_sectors(azimuth_deg: Floats, range_m: Floats, width_deg: float = 30.0, length_m: float = 300.0) -> SectorGrid:
     """Sectors for rising azimuths and evenly spaced gates, grown where needed to hold four rays and ten lags."""
     spacing_deg, gate_m = ray_spacing_deg(azimuth_deg), float(range_m[1] - range_m[0])
     # A whole number of half-widths closes the circle.
@@ -64,14 +64,8 @@ def lay_sectors(
         centres = np.arange(round(720 / width_deg)) * width_deg / 2
         scanned_deg = np.full(len(centres), width_deg)
     else:
-        centres = (
-            np.arange(np.floor(2 * start_deg / width_deg), np.ceil(2 * end_deg / width_deg) + 1)
-            * width_deg
-            / 2
-        )
-        scanned_deg = np.minimum(centres + width_deg / 2, end_deg) - np.maximum(
-            centres - width_deg / 2, start_deg
-        )
+        centres = np.arange(np.floor(2 * start_deg / width_deg), np.ceil(2 * end_deg / width_deg) + 1) * width_deg / 2
+        scanned_deg = np.minimum(centres + width_deg / 2, end_deg) - np.maximum(centres - width_deg / 2, start_deg)
         chosen = np.flatnonzero(scanned_deg >= _MIN_SCANNED_SHARE * width_deg)[: round(720 / width_deg)]
         if not len(chosen):
             chosen = np.array([np.abs(centres - (start_deg + end_deg) / 2).argmin()])

@@ -61,7 +61,7 @@ class SectorSettings(Settings):
 
 
 class Simulation(Settings):
-    training_fields: int = Field(150, ge=6, le=5000)
+    training_fields: int = Field(168, ge=7, le=5000)
     validation_fields: int = Field(120, ge=4, le=5000)
     test_fields: int = Field(100, ge=4, le=5000)
     outer_scale_m: Annotated[tuple[OuterScaleM, OuterScaleM], AfterValidator(_rising)] = (50.0, 1000.0)

@@ -1,21 +1,50 @@
 """The velocity structure function of each sector, and the two classic fits of EDR to it."""
 
+import numba
 import numpy as np
 
-from airside.arrays import Floats, ratio
+from airside.arrays import Floats, Ints, ratio
 from airside.turbulence.sectors import LAGS, SectorGrid
 from airside.turbulence.spectrum import KOLMOGOROV_C
-
-
-def squared_differences(velocity_mps: Floats, lag: int) -> Floats:
-    """(v[i + lag] - v[i])² along the last axis. Its mean is the structure function at that lag."""
-    return (velocity_mps[..., lag:] - velocity_mps[..., :-lag]) ** 2
 
 
 def structure_functions(velocity_mps: Floats, grid: SectorGrid) -> Floats:
     """D at ten lags, as (azimuth, range, lag), over the pairs of gates inside each sector: the paper's equation 8."""
     lags = grid.lag_gates * np.arange(1, LAGS + 1)
-    return np.stack([grid.mean(squared_differences(velocity_mps, lag), span=lag) for lag in lags], axis=-1)
+    return mean_squared_differences(
+        np.ascontiguousarray(velocity_mps), grid.ray_weights, grid.first_gate, grid.gates, lags
+    )
+
+
+@numba.njit(cache=True, nogil=True)
+def mean_squared_differences(velocity: Floats, row_weights: Floats, starts: Ints, length: int, lags: Ints) -> Floats:
+    """The mean of (v[i + lag] - v[i])², as (weighting of the rows, window along them, lag). NaN is skipped."""
+    result = np.full((len(row_weights), len(starts), len(lags)), np.nan)
+    total, pairs = np.empty((2, len(lags), velocity.shape[1]))
+    for group, weights in enumerate(row_weights):
+        total[:], pairs[:] = 0.0, 0.0
+        for row in np.flatnonzero(weights):
+            weight = weights[row]
+            for index, lag in enumerate(lags):
+                here, ahead, lag_total, lag_pairs = (
+                    velocity[row],
+                    velocity[row, lag:],
+                    total[index],
+                    pairs[index],
+                )
+                for at in range(len(ahead)):
+                    square = (ahead[at] - here[at]) ** 2
+                    lag_total[at] += weight * square if square >= 0 else 0.0
+                    lag_pairs[at] += weight if square >= 0 else 0.0
+        for window, start in enumerate(starts):
+            for index, lag in enumerate(lags):
+                window_total = window_pairs = 0.0
+                for at in range(start, start + length - lag):
+                    window_total += total[index, at]
+                    window_pairs += pairs[index, at]
+                if window_pairs:
+                    result[group, window, index] = window_total / window_pairs
+    return result
 
 
 def kolmogorov_edr(structure: Floats, lag_m: Floats) -> Floats:

@@ -52,9 +52,7 @@ def survey_scans(scans: pd.DataFrame, site: Site, assumed: InstrumentSettings) -
             noise_mps=float(np.clip(noise_mps, *_NOISE_LIMITS_MPS)),
         )
         instruments.append(instrument)
-        assumptions.append(
-            f"{instrument} ({len(group)} of {len(scans)} scans): {_assumed_of(group, assumed)}."
-        )
+        assumptions.append(f"{instrument} ({len(group)} of {len(scans)} scans): {_assumed_of(group, assumed)}.")
     return Survey(tuple(instruments), scans, (*assumptions, *_assumed_of_site(scans, site)))
 
 
@@ -63,11 +61,7 @@ def _assumed_of(scans: pd.DataFrame, assumed: InstrumentSettings) -> str:
 
     def origin(name: str, parameter: float | None, otherwise: str) -> str:
         return (
-            "from the file"
-            if first[f"{name}_in_file"]
-            else otherwise
-            if parameter is None
-            else "from the parameters"
+            "from the file" if first[f"{name}_in_file"] else otherwise if parameter is None else "from the parameters"
         )
 
     pulse = f"pulse {first['pulse_ns']:g} ns, {origin('pulse', assumed.pulse_ns, '')}"
@@ -86,7 +80,8 @@ def _assumed_of(scans: pd.DataFrame, assumed: InstrumentSettings) -> str:
     return "; ".join(
         [
             pulse,
-            f"gate length {first['gate_length_m']:g} m, {origin('gate_length', assumed.gate_length_m, 'assumed to be the spacing')}",
+            f"gate length {first['gate_length_m']:g} m, "
+            + origin("gate_length", assumed.gate_length_m, "assumed to be the spacing"),
             f"{motion}, {origin('swept_share', assumed.swept_share, 'assumed')}",
             f"gates below {first['min_cnr_db']:g} dB dropped"
             if first["has_cnr"]

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import uniform_filter
 
-from airside.arrays import Floats, ratio
-from airside.turbulence.bands import FINE, MIDDLE, NOISE_GAINS, expected_powers, power_covariance
+from airside.arrays import Bools, Floats, ratio
+from airside.turbulence.bands import FINE, MIDDLE, NOISE_GAINS, power_covariance
 from airside.turbulence.response import OUTER_SCALES_M, Response
 
 # Groups are narrow where the signal is weak, since noise rises fast there.
@@ -32,9 +32,7 @@ class SweepFit:
     log_edr_sd: float  # the doubt that the outer scale and the pulse leave in every sector's EDR
 
 
-def fit_sweep(
-    powers: Floats, strength: Floats, response: Response, blend: Floats, rays_an_eddy: Floats
-) -> SweepFit:
+def fit_sweep(powers: Floats, strength: Floats, response: Response, blend: Floats, rays_an_eddy: Floats) -> SweepFit:
     """`powers` is (band, ray, gate); `strength` rises with the signal; `blend` and `rays_an_eddy` are by gate."""
     usable = np.isfinite(powers[FINE])
     members = _groups(strength, usable)
@@ -43,14 +41,12 @@ def fit_sweep(
     weights = members * np.where(usable, weight, 0.0)
     counted = np.isfinite(powers).reshape(len(powers), -1).T.astype(float)
     flat = weights.reshape(len(members), -1)
-    observed = (
-        np.nan_to_num(ratio(flat @ np.nan_to_num(powers).reshape(len(powers), -1).T, flat @ counted)) + _TINY
-    )
+    observed = np.nan_to_num(ratio(flat @ np.nan_to_num(powers).reshape(len(powers), -1).T, flat @ counted)) + _TINY
     samples = (members / rays_an_eddy).reshape(len(members), -1) @ counted
 
     by_gate = weights.sum(axis=1)
     group_blend = by_gate @ blend / by_gate.sum(axis=1, keepdims=True)
-    expected = np.einsum("gs,lpsb->lpgb", group_blend, expected_powers(response.spectra))
+    expected = np.einsum("gs,lpsb->lpgb", group_blend, response.band_powers)
 
     covariance = observed[:, :, None] ** 2 * np.eye(len(powers)) * 4 / np.maximum(samples, 1e-6)[:, :, None]
     for _ in range(2):
@@ -58,9 +54,7 @@ def fit_sweep(
         posterior = _posterior(misfit, response.pulse_prior, degrees_of_freedom=2 * len(members))
         spectra = np.einsum("lp,lpsk->sk", posterior, response.spectra)
         mean_level, mean_noise = (np.einsum("lp,lpg->g", posterior, each) for each in (level, noise))
-        covariance = power_covariance(
-            mean_level[:, None] * (group_blend @ spectra) + mean_noise[:, None], samples
-        )
+        covariance = power_covariance(mean_level[:, None] * (group_blend @ spectra) + mean_noise[:, None], samples)
         covariance += np.eye(len(powers)) * (_MODEL_ERROR * observed[:, :, None]) ** 2
 
     seen = np.log((level * samples[:, FINE] / observed[:, FINE]).sum(axis=-1) + _TINY) / 2
@@ -80,7 +74,7 @@ def _local_mean(values: Floats) -> Floats:
     return ratio(total, uniform_filter(known.astype(float), _NEARBY, mode="constant") - 1e-9)
 
 
-def _groups(strength: Floats, usable: Floats) -> Floats:
+def _groups(strength: Floats, usable: Bools) -> Bools:
     """Membership, as (group, ray, gate), from the weakest signal to the strongest."""
     values = strength[usable]
     quantiles = [0.0]

@@ -41,9 +41,7 @@ def measure_fields(
 
     def measure(number: int) -> pd.DataFrame:
         field = fields[number]
-        simulated = field.simulate(
-            settings.simulation.outer_scale_m, settings.instrument.pulse_range_ns, make_tiles
-        )
+        simulated = field.simulate(settings.simulation.outer_scale_m, settings.instrument.pulse_range_ns, make_tiles)
         return sectors_with_truth(simulated, settings).assign(
             field=number, split=field.split, kind=field.kind, pulse_is_known=field.pulse_is_known
         )
@@ -52,16 +50,12 @@ def measure_fields(
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(min(cpu_count() or 1, 4)) as pool:
         pending = [pool.submit(measure, number) for number in range(len(fields))]
         try:
-            return pd.concat(
-                [each.result() for each in track(pending, "Simulated sweeps")], ignore_index=True
-            )
+            return pd.concat([each.result() for each in track(pending, "Simulated sweeps")], ignore_index=True)
         finally:
             pool.shutdown(cancel_futures=True)
 
 
-def simulate_sectors(
-    instruments: Sequence[Instrument], settings: TurbulenceSettings, seed: int
-) -> pd.DataFrame:
+def simulate_sectors(instruments: Sequence[Instrument], settings: TurbulenceSettings, seed: int) -> pd.DataFrame:
     """Training, validation and test sectors. The instruments share the budget of fields."""
     budget = settings.simulation
     fields, owners = [], []

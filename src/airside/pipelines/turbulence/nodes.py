@@ -56,9 +56,7 @@ def train_edr_regressor(simulated: storage.Table, seed: int) -> turbulence.Poole
     return turbulence.fit_regressor(simulated, seed)
 
 
-def label_as_the_paper(
-    simulated: storage.Table, settings: TurbulenceSettings, seed: int
-) -> tuple[storage.Table, str]:
+def label_as_the_paper(simulated: storage.Table, settings: TurbulenceSettings, seed: int) -> tuple[storage.Table, str]:
     return turbulence.paper_training_table(simulated, settings, seed), turbulence.LABEL
 
 
@@ -74,9 +72,7 @@ def train_paper_classifiers(
 ) -> tuple[turbulence.PaperClassifier, dict[str, Any]]:
     """Train the paper's XGBoost, and compare it with KNN, SVM and random forest."""
     measured = turbulence.sample_sectors(sectors, settings.paper.comparison_sectors, seed)
-    classifier, results = turbulence.compare_classifiers(
-        simulated, augmented, control, measured, settings, seed
-    )
+    classifier, results = turbulence.compare_classifiers(simulated, augmented, control, measured, settings, seed)
     quality = turbulence.assess_new_rows(augmented, settings.thresholds)
     return classifier, results | {"augmentation": facts | quality, "measured_input": files.name}
 
@@ -90,9 +86,7 @@ def evaluate(
     settings: TurbulenceSettings,
 ) -> turbulence.TurbulenceModel:
     """Score the methods on fields that training never saw."""
-    return turbulence.assemble_model(
-        simulated, regressor, classifier, survey.instruments, settings, paper_results
-    )
+    return turbulence.assemble_model(simulated, regressor, classifier, survey.instruments, settings, paper_results)
 
 
 def estimate_edr(

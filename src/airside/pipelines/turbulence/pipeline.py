@@ -34,12 +34,10 @@ def create_pipeline() -> Pipeline:
             "report",
         ),
     ]
-    training = [
+    training: list[Node | Pipeline] = [
         _node(nodes.simulate_fields, ["survey", _SETTINGS, _SEED], "simulated_sectors"),
         _node(nodes.train_edr_regressor, ["simulated_sectors", _SEED], "regressor"),
-        _node(
-            nodes.label_as_the_paper, ["simulated_sectors", _SETTINGS, _SEED], ["labelled_sectors", "label"]
-        ),
+        _node(nodes.label_as_the_paper, ["simulated_sectors", _SETTINGS, _SEED], ["labelled_sectors", "label"]),
         augmentation(
             "augmentation",
             "labelled_sectors",

@@ -20,9 +20,7 @@ _SIDE_FILES = {
 _SCAN_NAMES = r".*(\.nc4?|\.cdf|\.hpl|_wind\.txt)"
 
 
-def read_rays(
-    path: str | Path, columns: Mapping[str, str] | None = None, day_first: bool | None = None
-) -> list[Rays]:
+def read_rays(path: str | Path, columns: Mapping[str, str] | None = None, day_first: bool | None = None) -> list[Rays]:
     """All rays of a file, in blocks that share their gates. Raises `NotAScan` for a file of another kind."""
     path = Path(path)
     for pattern, reason in _SIDE_FILES.items():

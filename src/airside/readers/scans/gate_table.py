@@ -15,6 +15,7 @@ REQUIRED = ("time", "azimuth", "elevation", "range", "radial_velocity")
 OPTIONAL = ("cnr", "pulse_ns")
 _POINTING = ["time", "elevation", "azimuth"]
 _MAX_CELLS_A_ROW = 20
+_MOST_AZIMUTHS_IN_6_DEG = 15
 _MOST_RAYS_IN_ONE_TICK = 5
 
 
@@ -55,6 +56,8 @@ def _gates(table: UserTable, day_first: bool | None) -> pd.DataFrame:
             "pulse_ns": table.numbers("pulse_ns", within=(10, 2000)) if "pulse_ns" in has else np.nan,
         }
     )
+    if gates["azimuth"].max() <= 2 * np.pi and gates["azimuth"].round(2).nunique() > _MOST_AZIMUTHS_IN_6_DEG:
+        raise AirsideError(f"{table.path}: column '{table.headings['azimuth']}' seems to be in radians. Use degrees.")
     if gates["pulse_ns"].nunique() == 1:
         gates["pulse_ns"] = gates["pulse_ns"].max()  # stated once, on the first row
     return gates

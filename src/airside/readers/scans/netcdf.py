@@ -78,10 +78,10 @@ def _times(root: Any, group: Any) -> np.ndarray:
     unit, _, epoch = group["time"].units.partition(" since ")
     if epoch == "time_reference":
         epoch = str((group if epoch in group.variables else root)[epoch][...])
-    start, one_later = netCDF4.num2date(
+    dates: Any = netCDF4.num2date(
         [0, 1], f"{unit} since {epoch}", only_use_cftime_datetimes=False, only_use_python_datetimes=True
     )
-    return after_epoch(_floats(group["time"]) * (one_later - start).total_seconds(), np.datetime64(start))
+    return after_epoch(_floats(group["time"]) * (dates[1] - dates[0]).total_seconds(), np.datetime64(dates[0]))
 
 
 def _pulse_ns(group: Any) -> float | None:
@@ -100,9 +100,8 @@ def _rays(path: Path, root: Any, group: Any) -> Rays:
         raise NotAScan("its rays do not share their gates, as in a wind profile (DBS) scan")
     cnr = next((_floats(group[name]) for name in _CNR if name in group.variables), None)
     is_halo = cnr is None and "intensity" in group.variables
-    is_windcube = (
-        "leosphere" in f"{getattr(root, 'title', '')} {getattr(root, 'institution', '')}".lower()
-        or (velocity.name == "radial_wind_speed")
+    is_windcube = "leosphere" in f"{getattr(root, 'title', '')} {getattr(root, 'institution', '')}".lower() or (
+        velocity.name == "radial_wind_speed"
     )
     correction_deg = _scalar(root.groups.get("georeference_correction", root), "azimuth_correction") or 0.0
     latitude, longitude = _scalar(root, "latitude", "lat"), _scalar(root, "longitude", "lon")

@@ -32,9 +32,7 @@ def split_sweeps(rays: Rays) -> tuple[list[Rays], Counter[str]]:
     for run in _runs(rays, candidates):
         sweep = _as_sweep(rays.take_rays(run))
         if len(run) < MIN_RAYS or np.ptp(sweep.azimuth_deg) < _MIN_SPAN_DEG:
-            reason[run] = (
-                f"too short a sweep (under {MIN_RAYS} rays or {_MIN_SPAN_DEG:g}°; azimuths must be degrees)"
-            )
+            reason[run] = f"too short a sweep (under {MIN_RAYS} rays or {_MIN_SPAN_DEG:g}°)"
         elif len(sweep.range_m) < MIN_GATES:
             reason[run] = f"fewer than {MIN_GATES} gates"
         else:
@@ -100,10 +98,8 @@ def _as_sweep(rays: Rays) -> Rays:
     if rays.azimuth_at_ray_end and len(azimuth) > 1:
         azimuth = azimuth - np.median(np.diff(azimuth)) / 2
     azimuth = azimuth - 360 * np.floor(azimuth.min() / 360)
-    sweep = replace(rays, azimuth_deg=azimuth, azimuth_at_ray_end=False).take_rays(
-        np.argsort(azimuth, kind="stable")
-    )
-    has_data = np.isfinite(sweep.velocity_mps).any(axis=0)
+    sweep = replace(rays, azimuth_deg=azimuth, azimuth_at_ray_end=False).take_rays(np.argsort(azimuth, kind="stable"))
+    has_data = np.isfinite(sweep.velocity_mps).sum(axis=0) > 0
     # In a table of several scan patterns, the gates of the others are empty here.
     own = np.flatnonzero(has_data) if has_data.sum() >= MIN_GATES else np.arange(len(has_data))
     return sweep.take_gates(own[np.argsort(sweep.range_m[own])])

@@ -66,9 +66,7 @@ def _rays(fields: np.ndarray) -> list[Rays]:
                 velocity_mps=block[:, leading + 1 :: _FIELDS_A_GATE],
                 cnr_db=block[:, leading + 2 :: _FIELDS_A_GATE],
                 # The head keeps turning, so the beam sweeps for as long as a ray is gathered.
-                swept_share=float(np.clip(np.median(stop - start) / period_s, 0, 1))
-                if period_s > 0
-                else None,
+                swept_share=float(np.clip(np.median(stop - start) / period_s, 0, 1)) if period_s > 0 else None,
             )
         )
     return found

@@ -81,16 +81,15 @@ def _headline(worst: pd.Series | None, counts: dict[str, int]) -> str:
     )
 
 
-def _basis(
-    files: InputFiles, scans: pd.DataFrame, left_out: pd.DataFrame, settings: TurbulenceSettings
-) -> str:
+def _basis(files: InputFiles, scans: pd.DataFrame, left_out: pd.DataFrame, settings: TurbulenceSettings) -> str:
     skipped = left_out.loc[left_out["whole_file"], "source"].nunique() if len(left_out) else 0
     return (
         f"This rests on {counted(len(scans), 'simulated sweep' if files.simulated else 'real sweep')} in "
-        f"{counted(scans['source'].nunique(), 'file')} ({files.name}), from {findings.when(scans['timestamp'].min())} to "
-        f"{findings.when(scans['timestamp'].max())} UTC. "
+        f"{counted(scans['source'].nunique(), 'file')} ({files.name}), "
+        f"from {findings.when(scans['timestamp'].min())} to {findings.when(scans['timestamp'].max())} UTC. "
         + (f"{counted(skipped, 'other file')} gave no sweep. " if skipped else "")
         + (f"Data: {files.credit}. " if files.credit else "")
-        + f"Moderate starts at an EDR of {settings.thresholds.moderate:g} and severe at {settings.thresholds.severe:g}; "
+        + f"Moderate starts at an EDR of {settings.thresholds.moderate:g} "
+        f"and severe at {settings.thresholds.severe:g}; "
         f"brackets are 90% intervals. Method: {METHOD_NAMES[settings.method]}, calibrated on a simulator."
     )

@@ -21,14 +21,16 @@ def accuracy_sentence(evaluation: dict[str, Any], method: str, pulse: str) -> st
         for kind in ("uniform", "patchy")
         if (method, kind) in rows
     ]
-    return f"On simulated fields that training never saw, with the pulse {pulse}, the median error of EDR is {' and '.join(clauses)}."
+    return (
+        f"On simulated fields that training never saw, with the pulse {pulse}, "
+        f"the median error of EDR is {' and '.join(clauses)}."
+    )
 
 
 def accuracy_section(model: TurbulenceModel, method: str, pulse: str) -> Section:
     evaluation = model.evaluation
     rows = [
-        {"Fields": f"{row['kind']}, pulse {row['pulse']}", "Method": METHOD_NAMES[row["method"]]}
-        | _score_cells(row)
+        {"Fields": f"{row['kind']}, pulse {row['pulse']}", "Method": METHOD_NAMES[row["method"]]} | _score_cells(row)
         for row in evaluation["scores"]
     ]
     parts: list[Any] = [
@@ -54,7 +56,8 @@ def accuracy_section(model: TurbulenceModel, method: str, pulse: str) -> Section
 
 def _score_cells(row: dict[str, Any]) -> dict[str, str]:
     return {
-        "Median error": f"{row['median_error']:.1%} ({row['median_error_field_p10']:.0%}–{row['median_error_field_p90']:.0%})",
+        "Median error": f"{row['median_error']:.1%} "
+        f"({row['median_error_field_p10']:.0%}–{row['median_error_field_p90']:.0%})",
         "Bias": number(row["bias"], "+.1%"),
         "Accuracy": _accuracy(row),
         "Severe recall": number(row["severe_recall"]),
@@ -71,20 +74,17 @@ def paper_section(evaluation: dict[str, Any]) -> Section:
     paper = evaluation["paper"]
     made, classifiers = paper["augmentation"], paper["classifiers"]
     sampler = made["method"].upper()
-    plain, augmented = [row["against_truth"] for row in classifiers if row["classifier"] == _PAPERS_SETTINGS][
-        :2
-    ]
+    plain, augmented = [row["against_truth"] for row in classifiers if row["classifier"] == _PAPERS_SETTINGS][:2]
     gain = augmented["accuracy"] - plain["accuracy"]
     verdict = "helps" if gain > augmented["accuracy_se"] else "does not help by more than chance"
     counts = ", ".join(
-        f"{name} {made['rows_before'].get(name, 0):,} to {made['rows_after'].get(name, 0):,}"
-        for name in CLASSES
+        f"{name} {made['rows_after'].get(name, 0):,} (from {made['rows_before'].get(name, 0):,})" for name in CLASSES
     )
     parts: list[Any] = [
-        "The paper labels each sector by a Kolmogorov fit to its ten lags, and teaches a classifier that label from the "
-        "same ten lags. Agreement with the label is therefore high, and says little. Against the true class, its "
-        f"XGBoost scores {plain['accuracy']:.3f} without augmentation and {augmented['accuracy']:.3f} with the {sampler}, "
-        f"which {verdict}. The paper reports 0.74 and 0.89 against its label.",
+        "The paper labels each sector by a Kolmogorov fit to its ten lags, and teaches a classifier that label from "
+        "those lags. Agreement with the label is therefore high, and says little. Against the true class, its "
+        f"XGBoost scores {plain['accuracy']:.3f} without augmentation and {augmented['accuracy']:.3f} with the "
+        f"{sampler}, which {verdict}. The paper reports 0.74 and 0.89 against its label.",
         Grid(
             f"Accuracy on {paper['test_sectors']:,} test sectors. The last column is agreement with the plain fit on "
             f"{paper['measured_sectors']:,} sectors of the scans given at training ({paper['measured_input']}).",
@@ -102,11 +102,10 @@ def paper_section(evaluation: dict[str, Any]) -> Section:
         ),
         _per_class(classifiers, "against_label", "the paper's label"),
         _per_class(classifiers, "against_truth", "true EDR"),
-        f"The {sampler} took the training rows from {counts}. "
+        f"After the {sampler}, the training rows are {counts}. "
         + f"{number(made['refit_share'], '.1%')} of its rows refit to the class that was asked for."
         + "".join(
-            f" Class {name} had too few rows to learn from, and was kept as it was."
-            for name in made["too_rare"]
+            f" Class {name} had too few rows to learn from, and was kept as it was." for name in made["too_rare"]
         ),
         Picture(
             "augmentation",
@@ -137,6 +136,4 @@ def _per_class(classifiers: list[dict[str, Any]], key: str, reference: str) -> G
         }
         for row in classifiers
     ]
-    return Grid(
-        f"Precision / recall / F1 of each class, against {reference}.", rows, text_columns=2, is_folded=True
-    )
+    return Grid(f"Precision / recall / F1 of each class, against {reference}.", rows, text_columns=2, is_folded=True)

@@ -28,9 +28,7 @@ def worst_sector(scans: pd.DataFrame) -> pd.Series | None:
     if scans["worst_edr"].isna().all():
         return None
     scan = scans.loc[scans["worst_edr"].idxmax()]
-    return pd.concat(
-        [scan[["scan_id"]], scan.filter(regex="^worst_").rename(lambda name: name.removeprefix("worst_"))]
-    )
+    return pd.concat([scan[["scan_id"]], scan.filter(regex="^worst_").rename(lambda name: name.removeprefix("worst_"))])
 
 
 def with_interval(row: pd.Series) -> str:
@@ -53,9 +51,7 @@ def maps_section(
     is_whole = scans["rays"] >= 0.5 * scans.groupby("source")["rays"].transform("max")
     ranked = scans.assign(is_whole=is_whole).sort_values(["is_whole", "worst_edr"], ascending=False)
     roughest = scans.sort_values("worst_edr", ascending=False).head(1)
-    chosen = pd.concat(
-        [roughest, ranked.drop_duplicates("instrument"), ranked.drop_duplicates("source").head(3)]
-    )
+    chosen = pd.concat([roughest, ranked.drop_duplicates("instrument"), ranked.drop_duplicates("source").head(3)])
     chosen = chosen.drop_duplicates("scan_id").head(_MOST_MAPS)
     sectors = edr.map(lambda chunk: chunk[chunk["scan_id"].isin(chosen["scan_id"])]).to_pandas()
     paths = {label: path for path, label in files.labels().items()}
@@ -64,9 +60,7 @@ def maps_section(
         again = scans_of_file(paths[row["source"]], row["source"], site, settings, Counter())
         measured = next(scan.measured for scan in again if scan.scan_id == row["scan_id"])
         values = sectors.loc[sectors["scan_id"] == row["scan_id"], "edr"].to_numpy()
-        png = scan_map(
-            measured, values, glide_paths(site, settings.approaches), settings.thresholds, files.simulated
-        )
+        png = scan_map(measured, values, glide_paths(site, settings.approaches), settings.thresholds, files.simulated)
         caption = (
             f"Scan {row['scan_id']}, {when(row['timestamp'])} UTC: {measured.instrument}. "
             "Sectors overlap by half, so each is drawn at its middle."
@@ -86,9 +80,7 @@ def maps_section(
     return Section("Maps", parts, files.simulated)
 
 
-def _by_campaign(
-    worst: pd.DataFrame, scans: pd.DataFrame
-) -> list[tuple[tuple[int, pd.Timestamp], pd.DataFrame]]:
+def _by_campaign(worst: pd.DataFrame, scans: pd.DataFrame) -> list[tuple[tuple[int, pd.Timestamp], pd.DataFrame]]:
     """Scans of one instrument with no long break between them, so that two far-apart days each get a time axis."""
     ordered = scans.sort_values(["instrument", "timestamp"])
     starts = (ordered["timestamp"].diff() > pd.Timedelta(days=1)) | (ordered["instrument"].diff() != 0)
@@ -99,13 +91,9 @@ def _by_campaign(
     ]
 
 
-def approaches_section(
-    approaches: pd.DataFrame, site: Site, settings: TurbulenceSettings, simulated: bool
-) -> Section:
+def approaches_section(approaches: pd.DataFrame, site: Site, settings: TurbulenceSettings, simulated: bool) -> Section:
     if approaches.empty:
-        reason = (
-            "the LiDAR's position is unknown" if site.runway_ends else "no site with runway ends was given"
-        )
+        reason = "the LiDAR's position is unknown" if site.runway_ends else "no site with runway ends was given"
         return Section("Approaches", [f"Left out, because {reason}."])
     limits, rows = settings.approaches, []
     for runway, scans in approaches.groupby("runway"):
@@ -125,8 +113,8 @@ def approaches_section(
     return Section(
         "Approaches",
         [
-            f"Each approach is the last {limits.length_m:,.0f} m of a {limits.glide_deg:g}° glide path. A sector counts "
-            f"where the path crosses it within {limits.height_tolerance_m:g} m of the beam's height. "
+            f"Each approach is the last {limits.length_m:,.0f} m of a {limits.glide_deg:g}° glide path. A sector "
+            f"counts where the path crosses it within {limits.height_tolerance_m:g} m of the beam's height. "
             "Nothing is known of the part that was not seen.",
             Grid("The worst turbulence on each approach.", rows, text_columns=2),
             Picture(
@@ -154,9 +142,7 @@ def pilot_sentence(checked: pd.DataFrame) -> str:
     facts = pilot_metrics(checked)
     if not facts["reports"]:
         return "No pilot reports were given, so the check against them is left out."
-    unmatched = "; ".join(
-        f"{reason}: {count:,}" for reason, count in facts["outcomes"].items() if reason != MATCHED
-    )
+    unmatched = "; ".join(f"{reason}: {count:,}" for reason, count in facts["outcomes"].items() if reason != MATCHED)
     if not facts["matched"]:
         return f"None of the {counted(facts['reports'], 'pilot report')} matches a scan ({unmatched})."
     return (
@@ -178,9 +164,7 @@ def pilot_section(checked: pd.DataFrame, settings: TurbulenceSettings) -> Sectio
         rows = [
             {"Crew reported": reported}
             | {
-                f"LiDAR: {name}": str(
-                    ((matched["reported"] == reported) & (matched["category"] == name)).sum()
-                )
+                f"LiDAR: {name}": str(((matched["reported"] == reported) & (matched["category"] == name)).sum())
                 for name in CLASSES
             }
             for reported in CLASSES
@@ -206,9 +190,7 @@ def baseline_grid(scans: pd.DataFrame, survey: Survey) -> Grid:
 
 
 def dropped_section(scans: pd.DataFrame, left_out: pd.DataFrame, survey: Survey) -> Section:
-    gates = {
-        gate.name.lower().replace("_", " "): int(scans[f"gates_{gate.name.lower()}"].sum()) for gate in Gate
-    }
+    gates = {gate.name.lower().replace("_", " "): int(scans[f"gates_{gate.name.lower()}"].sum()) for gate in Gate}
     files = [
         {
             "File": row["source"],

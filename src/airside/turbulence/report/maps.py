@@ -39,23 +39,17 @@ def _edr_colours(thresholds: Thresholds, strongest: float) -> tuple[Colormap, No
     return colours.with_extremes(bad=_NO_DATA_COLOUR), Normalize(0, top)
 
 
-def _wedges(
-    axes: Any, azimuth_edges_deg: Floats, range_edges_km: Floats, values: Floats, **options: Any
-) -> Any:
+def _wedges(axes: Any, azimuth_edges_deg: Floats, range_edges_km: Floats, values: Floats, **options: Any) -> Any:
     """Cells are split finely in azimuth, so that their arcs are round."""
     pieces = max(1, round(float(np.median(np.diff(azimuth_edges_deg)))))
-    edges = np.interp(
-        np.arange(len(values) * pieces + 1) / pieces, np.arange(len(values) + 1), azimuth_edges_deg
-    )
+    edges = np.interp(np.arange(len(values) * pieces + 1) / pieces, np.arange(len(values) + 1), azimuth_edges_deg)
     east, north = (np.outer(part(np.radians(edges)), range_edges_km) for part in (np.sin, np.cos))
     axes.grid(False)
     return axes.pcolormesh(east, north, np.repeat(values, pieces, axis=0), shading="flat", **options)
 
 
 def _edges(centres: Floats, step: float) -> Floats:
-    return np.concatenate(
-        [[centres[0] - step / 2], (centres[1:] + centres[:-1]) / 2, [centres[-1] + step / 2]]
-    )
+    return np.concatenate([[centres[0] - step / 2], (centres[1:] + centres[:-1]) / 2, [centres[-1] + step / 2]])
 
 
 @style.styled
@@ -103,9 +97,7 @@ def scan_map(
             bearing_deg, distance_m = bearings(sweep.latitude, sweep.longitude, path.latitude, path.longitude)
             east, north = (part(np.radians(bearing_deg)) * distance_m / 1000 for part in (np.sin, np.cos))
             right.plot(east, north, "--", color=style.INK, linewidth=1)
-            right.annotate(
-                path.runway, (east[0], north[0]), (4, -3), textcoords="offset points", fontweight="bold"
-            )
+            right.annotate(path.runway, (east[0], north[0]), (4, -3), textcoords="offset points", fontweight="bold")
     figure.legend(handles=[Patch(color=_NO_DATA_COLOUR, label="No data")], loc="outside lower left")
     if simulated:
         style.mark_simulated(figure)
@@ -120,9 +112,7 @@ def worst_over_time(series: dict[str, pd.DataFrame], thresholds: Thresholds, sim
     for axes, (title, rows) in zip(panels, series.items(), strict=True):
         times = rows["timestamp"].dt.tz_localize(None)
         is_dense = len(rows) > _MOST_ERROR_BARS
-        axes.vlines(
-            times, rows["edr_low"], rows["edr_high"], color=style.MUTED, linewidth=0.3 if is_dense else 1
-        )
+        axes.vlines(times, rows["edr_low"], rows["edr_high"], color=style.MUTED, linewidth=0.3 if is_dense else 1)
         for name, colour in CLASS_COLOURS.items():
             shown = rows["category"].isin([name])
             axes.plot(

@@ -99,9 +99,7 @@ def write_airport(folder: Path) -> None:
             _START + pd.Timedelta(minutes=_MINUTES_A_SWEEP * number),
             scene_at(number / (_SWEEPS - 1)),
         )
-        sweeps.append(
-            gate_table(simulate_sweep(Instrument(), scene, rng, _FAULTS, start=time.isoformat()).rays)
-        )
+        sweeps.append(gate_table(simulate_sweep(Instrument(), scene, rng, _FAULTS, start=time.isoformat()).rays))
         reports += fly_approaches(scene, SITE, time, rng)
     pd.concat(sweeps, ignore_index=True).to_parquet(folder / "scans.parquet")
     pd.DataFrame(reports).to_csv(folder / "pilot_reports.csv", index=False)

@@ -79,9 +79,6 @@ def _add_tile(total: Floats, velocity: NDArray[np.complex64], angles_rad: Floats
                 i, j = int(np.floor(x)), int(np.floor(y))
                 dx, dy = x - i, y - j
                 left = velocity[i & wrap, j & wrap] * (1 - dy) + velocity[i & wrap, (j + 1) & wrap] * dy
-                right = (
-                    velocity[(i + 1) & wrap, j & wrap] * (1 - dy)
-                    + velocity[(i + 1) & wrap, (j + 1) & wrap] * dy
-                )
+                right = velocity[(i + 1) & wrap, j & wrap] * (1 - dy) + velocity[(i + 1) & wrap, (j + 1) & wrap] * dy
                 here = left * (1 - dx) + right * dx
                 total[ray, step] += here.real * cos + here.imag * sin

@@ -1,5 +1,6 @@
 """Sets of simulated sweeps for training, calibration and testing. No two sets share a random stream."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
@@ -17,7 +18,7 @@ TileMaker = Callable[[float, np.random.Generator], Sequence[Tile]]
 
 NOISE_FACTORS = (0.4, 2.5)
 _KINDS: dict[Split, tuple[Kind, ...]] = {
-    "train": ("uniform", "patchy", "patchy", "uniform", "patchy", "calm"),
+    "train": ("uniform", "patchy", "spotted", "uniform", "patchy", "calm", "spotted"),
     "validation": ("uniform", "patchy"),
     "test": ("uniform", "patchy"),
 }
@@ -31,8 +32,8 @@ class Field:
     instrument: Instrument
     split: Split
     kind: Kind
-    quantile: float
     pulse_is_known: bool
+    quantile: float
     seed: tuple[int, ...]
 
     def simulate(
@@ -43,9 +44,7 @@ class Field:
     ) -> SimulatedSweep:
         """Scan a random scene, with noise, reach and pulse varied about the instrument's."""
         rng, given = np.random.default_rng(self.seed), self.instrument
-        stated_ns = (
-            given.pulse_ns if self.pulse_is_known and given.pulse_ns else log_uniform(rng, *pulse_range_ns)
-        )
+        stated_ns = given.pulse_ns if self.pulse_is_known and given.pulse_ns else log_uniform(rng, *pulse_range_ns)
         gates = (given.reach_m - given.first_range_m) / given.gate_spacing_m * rng.uniform(0.85, 1.15)
         actual = replace(
             given,
@@ -56,24 +55,27 @@ class Field:
         scene = random_scene(
             self.kind, self.quantile, log_uniform(rng, *outer_scale_m), actual.span_deg, actual.reach_m, rng
         )
-        sweep = simulate_sweep(
-            actual, scene, rng, random_faults(actual, rng), make_tiles(scene.outer_scale_m, rng)
-        )
+        if self.split == "train" and rng.random() < 0.6:
+            # Jumps inflate a patch. A model that saw nothing else would learn to mark real patches down.
+            scene = replace(scene, smooth_edges=True)
+        sweep = simulate_sweep(actual, scene, rng, random_faults(actual, rng), make_tiles(scene.outer_scale_m, rng))
         return replace(sweep, rays=replace(sweep.rays, pulse_ns=stated_ns if self.pulse_is_known else None))
 
 
 def plan_fields(instrument: Instrument, split: Split, count: int, seed: Sequence[int]) -> list[Field]:
-    """Recipes that take each kind of scene evenly through its strengths, half with the pulse withheld."""
+    """Recipes that take each kind of scene evenly through its strengths, with the pulse known and withheld."""
     stream = (*seed, get_args(Split).index(split))
     rng = np.random.default_rng(stream)
-    kinds = [_KINDS[split][number % len(_KINDS[split])] for number in range(count)]
+    kinds = _KINDS[split]
+    groups = [(kinds[number % len(kinds)], number // len(kinds) % 2 == 0) for number in range(count)]
+    sizes, taken = Counter(groups), Counter[tuple[Kind, bool]]()
     fields = []
-    for number, kind in enumerate(kinds):
-        rank = kinds[:number].count(kind)
-        quantile = (rank + rng.random()) / kinds.count(kind)
+    for number, group in enumerate(groups):
+        quantile = (taken[group] + rng.random()) / sizes[group]
+        taken[group] += 1
         scanned = instrument
         if split == "train" and number % 5 == 4:  # files often begin and end with part of a sweep
             rays = log_uniform(rng, MIN_RAYS, max(instrument.span_deg / instrument.ray_spacing_deg, MIN_RAYS))
             scanned = replace(instrument, span_deg=round(rays) * instrument.ray_spacing_deg)
-        fields.append(Field(scanned, split, kind, quantile, rank % 2 == 0, (*stream, number + 1)))
+        fields.append(Field(scanned, split, *group, quantile, (*stream, number + 1)))
     return fields

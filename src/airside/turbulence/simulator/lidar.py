@@ -18,6 +18,7 @@ _NOISE_FLOOR_CNR_DB = -33.0
 _GOOD_CNR_DB = -25.0
 _VELOCITY_LIMIT_MPS = 30.0
 _SAMPLES_A_GATE = 7
+_LARGE_EDDY_GATES = 5
 _MOST_BEAMS_A_RAY = 12
 _SECONDS_A_RAY = 0.5
 
@@ -73,27 +74,26 @@ def simulate_sweep(
     instrument: Instrument,
     scene: Scene,
     rng: np.random.Generator,
-    faults: Faults = Faults(),  # noqa: B008 (frozen)
+    faults: Faults = Faults(),
     tiles: Sequence[Tile] | None = None,
     start: str = "2024-06-01T12:00:00",
 ) -> SimulatedSweep:
     """Scan the scene. `tiles` supplies turbulence of EDR 1 from another generator."""
     if instrument.pulse_ns is None:
         raise ValueError("A simulated instrument needs a pulse length.")
-    azimuth_deg = (
-        np.arange(round(instrument.span_deg / instrument.ray_spacing_deg)) * instrument.ray_spacing_deg
-    )
+    azimuth_deg = np.arange(round(instrument.span_deg / instrument.ray_spacing_deg)) * instrument.ray_spacing_deg
     range_m = np.arange(instrument.first_range_m, instrument.reach_m * 1.001, instrument.gate_spacing_m)
     tiles = von_karman_tiles(scene.outer_scale_m, rng) if tiles is None else tiles
     true_edr = scene.edr_at(azimuth_deg[:, None], range_m)
-    velocity = true_edr * _averaged_eddies(instrument, tiles, azimuth_deg, range_m)
+    eddies = _averaged_eddies(instrument, tiles, azimuth_deg, range_m)
+    velocity = true_edr * eddies
+    if scene.smooth_edges:
+        large_eddies = gaussian_filter(eddies, (0, _LARGE_EDDY_GATES))
+        velocity += (gaussian_filter(true_edr, (0, 2 * _LARGE_EDDY_GATES)) - true_edr) * large_eddies
     velocity += scene.wind.radial_mps(azimuth_deg[:, None], range_m, instrument.elevation_deg)
 
     haze_db = gaussian_filter(rng.standard_normal(velocity.shape), (3, 8))
-    cnr_db = (
-        np.interp(range_m, [0, instrument.reach_m], [_NEAR_CNR_DB, USUAL_MIN_CNR_DB])
-        + haze_db / haze_db.std()
-    )
+    cnr_db = np.interp(range_m, [0, instrument.reach_m], [_NEAR_CNR_DB, USUAL_MIN_CNR_DB]) + haze_db / haze_db.std()
     noise = np.sqrt(1 + 10 ** (-faults.noise_growth * (cnr_db + 20) / 10))
     velocity += instrument.noise_mps * noise / np.median(noise) * rng.standard_normal(velocity.shape)
     good_signal = cnr_db > _GOOD_CNR_DB
@@ -116,9 +116,7 @@ def simulate_sweep(
     return SimulatedSweep(rays, true_edr, good_signal)
 
 
-def _averaged_eddies(
-    instrument: Instrument, tiles: Sequence[Tile], azimuth_deg: Floats, range_m: Floats
-) -> Floats:
+def _averaged_eddies(instrument: Instrument, tiles: Sequence[Tile], azimuth_deg: Floats, range_m: Floats) -> Floats:
     sigma_m, half_gate_m = pulse_sigma_m(instrument.pulse_ns or 0.0), instrument.gate_length_m / 2
     step_m = instrument.gate_spacing_m / _SAMPLES_A_GATE
     reach = int(np.ceil((half_gate_m + 3.5 * sigma_m) / step_m))
@@ -129,9 +127,7 @@ def _averaged_eddies(
     # A cone unrolls into a plane without stretching, if its angles shrink by the cosine of the elevation.
     to_plane_rad = np.radians(np.cos(np.radians(instrument.elevation_deg)))
     swept_rad = instrument.swept_share * instrument.ray_spacing_deg * to_plane_rad
-    beams = int(
-        np.clip(np.ceil(4 * swept_rad * range_m[-1] / instrument.gate_spacing_m), 1, _MOST_BEAMS_A_RAY)
-    )
+    beams = int(np.clip(np.ceil(4 * swept_rad * range_m[-1] / instrument.gate_spacing_m), 1, _MOST_BEAMS_A_RAY))
     angles_rad = azimuth_deg[:, None] * to_plane_rad + swept_rad * ((np.arange(beams) + 0.5) / beams - 0.5)
     fine = along_beams(tiles, angles_rad, distance_m)
     windows = np.lib.stride_tricks.sliding_window_view(fine, len(weights), axis=1)[:, ::_SAMPLES_A_GATE]

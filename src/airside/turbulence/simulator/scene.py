@@ -8,7 +8,7 @@ from scipy.special import expit, ndtr, ndtri
 
 from airside.arrays import Floats, wrap_deg
 
-Kind = Literal["uniform", "patchy", "calm"]
+Kind = Literal["uniform", "patchy", "calm", "spotted"]
 
 # The paper's sectors are 72% light, 19% moderate and 9% severe, split at 0.3 and 0.5. One lognormal has that mix.
 _LOG_SPREAD = np.log(0.5 / 0.3) / (ndtri(0.91) - ndtri(0.72))
@@ -35,9 +35,7 @@ class Patch:
         """1 inside, 0 outside."""
         across = np.abs(wrap_deg(azimuth_deg - self.azimuth_deg)) / (self.width_deg / 2)
         along = np.abs(range_m - self.range_m) / (self.length_m / 2)
-        return expit(
-            (1 - (np.hypot(across, along) if self.is_round else np.maximum(across, along))) / self.edge
-        )
+        return expit((1 - (np.hypot(across, along) if self.is_round else np.maximum(across, along))) / self.edge)
 
 
 @dataclass(frozen=True)
@@ -86,6 +84,8 @@ class Scene:
     patches: tuple[Patch, ...] = ()
     ripples: tuple[Wave, ...] = ()
     wind: Wind = Wind()
+    # If false, the large eddies also change strength at a patch's edge, and the velocity jumps there.
+    smooth_edges: bool = False
 
     def edr_at(self, azimuth_deg: Floats, range_m: Floats) -> Floats:
         edr = np.full(np.broadcast(azimuth_deg, range_m).shape, self.edr)
@@ -121,6 +121,8 @@ def random_scene(
         edr = _CALM_EDR[0] * (_CALM_EDR[1] / _CALM_EDR[0]) ** quantile
     if kind == "uniform":
         return Scene(edr, outer_scale_m, wind=_random_wind(rng))
+    if kind == "spotted":
+        return Scene(min(edr, 0.3), outer_scale_m, _spots(span_deg, reach_m, rng), (), _random_wind(rng), True)
     edr *= _PATCHY_BACKGROUND
     spread = rng.uniform(0, 0.4)
     ripples = tuple(_random_wave(rng, spread / 2, 500, 8000) for _ in range(8))
@@ -139,10 +141,23 @@ def random_scene(
     return Scene(edr, outer_scale_m, patches, ripples, _random_wind(rng))
 
 
-def _random_wave(rng: np.random.Generator, amplitude: float, shortest_m: float, longest_m: float) -> Wave:
-    return Wave(
-        amplitude, log_uniform(rng, shortest_m, longest_m), rng.uniform(0, 360), rng.uniform(0, 2 * np.pi)
+def _spots(span_deg: float, reach_m: float, rng: np.random.Generator) -> tuple[Patch, ...]:
+    """Strong patches of about one sector, well apart: the hazard that smoothing would hide."""
+    return tuple(
+        Patch(
+            azimuth_deg=azimuth_deg + rng.uniform(-10, 10),
+            range_m=(share + rng.uniform(-0.04, 0.04)) * reach_m,
+            width_deg=log_uniform(rng, 22, 45),
+            length_m=log_uniform(rng, 0.04, 0.1) * reach_m,
+            edr=rng.uniform(0.35, 0.9),
+        )
+        for azimuth_deg in np.arange(rng.uniform(0, 40), span_deg, 90)
+        for share in (0.12, 0.32, 0.52, 0.72)
     )
+
+
+def _random_wave(rng: np.random.Generator, amplitude: float, shortest_m: float, longest_m: float) -> Wave:
+    return Wave(amplitude, log_uniform(rng, shortest_m, longest_m), rng.uniform(0, 360), rng.uniform(0, 2 * np.pi))
 
 
 def _random_wind(rng: np.random.Generator) -> Wind:

@@ -1,0 +1,55 @@
+"""What several test files need."""
+
+import os
+import subprocess
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from airside.turbulence.instrument import Instrument
+from airside.turbulence.simulator.airport import gate_table
+from airside.turbulence.simulator.lidar import Faults, simulate_sweep
+from airside.turbulence.simulator.scene import Scene
+
+ROOT = Path(__file__).parents[1]
+DATA = Path(os.environ.get("AIRSIDE_DATA", ROOT.parent / "shared" / "data")).resolve()
+
+
+def real(name):
+    """A file or folder of public data, or a skip."""
+    if not (DATA / name).exists():
+        pytest.skip(f"needs the public data {name}; set AIRSIDE_DATA to the folder that holds it")
+    return DATA / name
+
+
+def sweep_of(scene=None, seed=0, faults=None, **instrument):
+    rng = np.random.default_rng(seed)
+    return simulate_sweep(replace(Instrument(), **instrument), scene or Scene(0.2), rng, faults or Faults()).rays
+
+
+def small_table():
+    """A sector scan of 12 rays by 15 gates, on a date that reads only one way."""
+    table = gate_table(sweep_of(span_deg=60, reach_m=480))
+    return table.assign(time=table["time"] + np.timedelta64(22, "D"), range=table["range"] + 900)
+
+
+@dataclass
+class Run:
+    code: int
+    log: str
+    errors: str
+
+
+def kedro(*arguments):
+    """Run the real command in a process of its own."""
+    done = subprocess.run(
+        [sys.executable, "-m", "kedro", *arguments],
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+        env=os.environ | {"AIRSIDE_DATA": str(DATA)},
+    )
+    return Run(done.returncode, done.stdout, done.stderr)

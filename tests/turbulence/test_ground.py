@@ -1,0 +1,120 @@
+"""Sites, approaches and pilot reports, on geometry that can be checked with a ruler."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from airside.errors import AirsideError
+from airside.readers import Site, read_site
+from airside.storage import ChunkedTable
+from airside.turbulence import TurbulenceSettings, match_reports, worst_on_approaches
+from airside.turbulence.classes import classify
+from airside.turbulence.ground import at_site
+from airside.turbulence.scans import scan_row, scans_of_file, sector_rows
+from airside.turbulence.simulator.airport import gate_table
+from tests.support import sweep_of
+
+SETTINGS = TurbulenceSettings()
+METRES_A_DEGREE = 111_319.5  # along the equator
+# On the equator, with a runway from 500 m west to 500 m east of the LiDAR.
+SITE = Site(
+    latitude=0,
+    longitude=0,
+    altitude_m=100,
+    runway_ends={
+        9: {"latitude": 0, "longitude": -500 / METRES_A_DEGREE},
+        27: {"latitude": 0, "longitude": 500 / METRES_A_DEGREE},
+    },
+)
+
+
+@pytest.fixture(scope="module")
+def scan(tmp_path_factory):
+    """Sectors that are severe only 2,595 m to the east, and blind to the west."""
+    path = tmp_path_factory.mktemp("scan") / "scan.parquet"
+    gate_table(sweep_of()).to_parquet(path)
+    (scan,) = scans_of_file(path, "scan", SITE, SETTINGS, Counter())
+    rows = sector_rows(scan)
+    edr = np.where(
+        (rows["azimuth"] == 90) & (rows["range_m"] == 2595), 0.6, np.where(rows["azimuth"] > 180, np.nan, 0.1)
+    )
+    category = classify(edr, SETTINGS.thresholds)
+    rows = rows.assign(edr=edr, edr_low=edr, edr_high=edr, category=category, category_paper=category)
+    return ChunkedTable(lambda: iter([rows])), pd.DataFrame([scan_row(scan) | {"simulated": True}])
+
+
+def test_sector_lies_east_of_the_site_at_its_ground_range(scan):
+    (sector,) = scan[0].to_pandas().query("category == 'severe'").to_dict("records")
+
+    assert sector["latitude"] == pytest.approx(0, abs=1e-9)
+    assert sector["longitude"] * METRES_A_DEGREE == pytest.approx(2595 * np.cos(np.radians(3)), abs=0.1)
+    assert sector["altitude_m"] == pytest.approx(100 + 2595 * np.sin(np.radians(3)), abs=1)
+
+
+def test_a_corrected_file_is_not_corrected_twice():
+    sweep, site = sweep_of(), Site(azimuth_offset_deg=25)
+
+    assert at_site(sweep, site).azimuth_deg[70] == 15
+    assert at_site(replace(sweep, azimuth_is_corrected=True), site).azimuth_deg[70] == 350
+
+
+def test_turbulence_to_the_east_is_on_the_approach_to_27_and_a_blind_approach_is_no_data(scan):
+    worst = worst_on_approaches(*scan, SITE, SETTINGS.approaches).set_index("runway")
+
+    assert worst["category"].to_dict() == {"09": "no_data", "27": "severe"}
+    assert worst.loc["27", "distance_to_threshold_m"] == pytest.approx(2595 - 500, abs=30)
+    assert np.isnan(worst.loc["09", "edr"])
+
+
+def test_a_beam_far_above_the_glide_path_says_nothing_of_it(scan):
+    edr, scans = scan
+
+    worst = worst_on_approaches(edr, scans.assign(elevation_deg=30), SITE, SETTINGS.approaches)
+
+    assert set(worst["category"]) == {"no_data"}
+
+
+@pytest.mark.parametrize(
+    ("change", "outcome"),
+    [
+        ({}, "matched"),
+        ({"timestamp": pd.Timestamp("2024-06-01 12:30Z")}, "no scan at that time"),
+        ({"longitude": 1.0}, "no sector with signal near that place"),
+        ({"longitude": -2591 / METRES_A_DEGREE}, "no sector with signal near that place"),
+        ({"altitude": 5000}, "no sector at that height"),
+        ({"altitude": np.nan}, "no intensity, position or altitude in the report"),
+    ],
+)
+def test_a_report_must_match_in_time_place_and_height(scan, change, outcome):
+    report = {
+        "timestamp": pd.Timestamp("2024-06-01 12:02Z"),
+        "latitude": 0.0,
+        "longitude": 2591 / METRES_A_DEGREE,
+        "altitude": 775,
+        "reported": "severe",
+    }
+
+    (checked,) = match_reports(pd.DataFrame([report | change]), scan[0], SETTINGS.pilot_matching).to_dict("records")
+
+    assert checked["outcome"] == outcome
+    assert checked["category"] == ("severe" if outcome == "matched" else None)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("lattitude: 5\nlongitude: 3", "Did you mean 'latitude'"),
+        ("latitude: 95\nlongitude: 3", "at most 90"),
+        ("latitude: 5", "both latitude and longitude"),
+        ("runway_ends: {09L: {latitude: 1, longitude: 1}}", "needs its opposite end, 27R"),
+        ("latitude: [5", "not valid YAML"),
+    ],
+)
+def test_faults_in_a_site_file_are_named(text, message, tmp_path):
+    (tmp_path / "site.yml").write_text(text)
+
+    with pytest.raises(AirsideError, match=f"site.yml.*{message}"):
+        read_site(tmp_path / "site.yml")
