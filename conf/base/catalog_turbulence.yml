@@ -28,23 +28,11 @@ turbulence.pilot_reports:
   location: 02_intermediate/turbulence/pilot_reports.parquet
   metadata: {kedro-viz: {layer: intermediate}}
 
-turbulence.left_out:
+turbulence.measured:
   type: airside.datasets.PartsDataset
   out: ${globals:out}
-  location: 02_intermediate/turbulence/left_out
-  metadata: {kedro-viz: {layer: intermediate}}
-
-turbulence.sweeps:
-  type: airside.datasets.PartsDataset
-  out: ${globals:out}
-  location: 03_primary/turbulence/sweeps
-  metadata: {kedro-viz: {layer: primary}}
-
-turbulence.sectors:
-  type: airside.datasets.PartsDataset
-  out: ${globals:out}
-  location: 04_feature/turbulence/sectors
-  chunked: true
+  location: 04_feature/turbulence/measured
+  tables: [sectors, scans, left_out]
   metadata: {kedro-viz: {layer: feature}}
 
 turbulence.simulated_sectors:

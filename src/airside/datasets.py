@@ -115,22 +115,37 @@ class TableDataset(OutputDataset):
         )
 
     def preview(self) -> TablePreview:
-        head = next(iter(self._chunks()), storage.Table()).head(_PREVIEW_ROWS)
-        return TablePreview(json.loads(head.to_json(orient="split", date_format="iso", double_precision=4)))
+        return _preview(self._chunks())
 
 
-class PartsDataset(TableDataset):
-    """A folder of Parquet files, to which each chunk that a node yields adds one."""
+class PartsDataset(OutputDataset):
+    """A folder of tables that a node yields in chunks, as {name: chunk}. It loads as {name: ChunkedTable}.
 
-    def _chunks(self) -> storage.ChunkedTable:
-        return storage.ChunkedTable.from_parquet(written_files(self._source()))
+    They share one dataset because Kedro keeps dozens of a generator's chunks in memory if it has several outputs.
+    """
 
-    def save(self, data: storage.Table) -> None:
+    def __init__(self, out: str, location: str, tables: list[str], metadata: Any = None) -> None:
+        super().__init__(out, location, metadata)
+        self._tables = tables
+
+    def load(self) -> dict[str, storage.ChunkedTable]:
+        parts = written_files(self._source())
+        return {
+            name: storage.ChunkedTable.from_parquet([path for path in parts if path.name.startswith(f"{name}-")])
+            for name in self._tables
+        }
+
+    def save(self, data: dict[str, storage.Table]) -> None:
         folder = self._target()
         folder.mkdir(exist_ok=True)
-        if len(data):
-            storage.write_table([data], folder / f"part-{len(written_files(folder)):06d}.parquet", with_csv=False)
+        number = len(written_files(folder))
+        for name, chunk in data.items():
+            if len(chunk):
+                storage.write_table([chunk], folder / f"{name}-{number:06d}.parquet", with_csv=False)
         list_as_written(folder)
+
+    def preview(self) -> TablePreview:
+        return _preview(self.load()[self._tables[0]])
 
 
 class FileDataset(OutputDataset):
@@ -185,3 +200,8 @@ class ModelDataset(FolderDataset):
             f"There is no saved {self._location.name} model in {shared or self.path}. Run once without --tags=apply "
             "to train one, or name the folder that holds one with models=."
         )
+
+
+def _preview(table: storage.ChunkedTable) -> TablePreview:
+    head = next(iter(table), storage.Table()).head(_PREVIEW_ROWS)
+    return TablePreview(json.loads(head.to_json(orient="split", date_format="iso", double_precision=4)))

@@ -67,10 +67,8 @@ def scans_of_file(
         left_out["a file with no rays"] = 0
 
 
-def measure_files(
-    files: InputFiles, site: Site, settings: TurbulenceSettings
-) -> Iterator[tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]]:
-    """Chunks of three tables: sectors, scans, and what was left out. No scan is split between chunks."""
+def measure_files(files: InputFiles, site: Site, settings: TurbulenceSettings) -> Iterator[dict[str, pd.DataFrame]]:
+    """Chunks of the tables `sectors`, `scans` and `left_out`. No scan is split between chunks."""
     sectors: list[pd.DataFrame] = []
     scans: list[dict[str, Any]] = []
     skipped: list[dict[str, Any]] = []
@@ -83,7 +81,7 @@ def measure_files(
             scans.append(scan_row(scan) | {"simulated": files.simulated})
             has_any, gave_none = True, False
             if sum(map(len, sectors)) >= _SECTORS_A_CHUNK:
-                yield pd.concat(sectors, ignore_index=True), pd.DataFrame(scans), pd.DataFrame()
+                yield {"sectors": pd.concat(sectors, ignore_index=True), "scans": pd.DataFrame(scans)}
                 sectors, scans = [], []
         skipped += [
             {"source": source, "reason": reason, "rays": rays, "whole_file": gave_none}
@@ -92,11 +90,9 @@ def measure_files(
     if not has_any:
         reasons = " ".join(describe_left_out(pd.DataFrame(skipped)))
         raise AirsideError(f"scans: '{files.name}' holds no PPI sweep, which EDR maps need. {reasons}")
-    yield (
-        pd.concat(sectors, ignore_index=True) if sectors else pd.DataFrame(),
-        pd.DataFrame(scans),
-        pd.DataFrame(skipped),
-    )
+    if sectors:
+        yield {"sectors": pd.concat(sectors, ignore_index=True), "scans": pd.DataFrame(scans)}
+    yield {"left_out": pd.DataFrame(skipped)}
 
 
 def describe_left_out(left_out: pd.DataFrame) -> list[str]:

@@ -26,19 +26,17 @@ def load_pilot_reports(files: InputFiles, settings: TurbulenceSettings) -> stora
     return readers.read_pilot_reports(files, settings.reading.day_first)
 
 
-def measure_scans(
-    files: InputFiles, site: Site, settings: TurbulenceSettings
-) -> Iterator[tuple[storage.Table, storage.Table, storage.Table]]:
+def measure_scans(files: InputFiles, site: Site, settings: TurbulenceSettings) -> Iterator[dict[str, storage.Table]]:
     """Read the scans and measure their sectors."""
     yield from turbulence.measure_files(files, site, settings)
 
 
 def survey_instruments(
-    scans: storage.Table, left_out: storage.Table, site: Site, settings: TurbulenceSettings
+    measured: dict[str, storage.ChunkedTable], site: Site, settings: TurbulenceSettings
 ) -> turbulence.Survey:
-    for line in turbulence.describe_left_out(left_out):
+    for line in turbulence.describe_left_out(measured["left_out"].to_pandas()):
         logger.info("  %s", line)
-    survey = turbulence.survey_scans(scans, site, settings.instrument)
+    survey = turbulence.survey_scans(measured["scans"].to_pandas(), site, settings.instrument)
     for assumption in survey.assumptions:
         logger.info("  %s", assumption)
     return survey
@@ -65,14 +63,14 @@ def train_paper_classifiers(
     augmented: storage.Table,
     facts: dict[str, Any],
     control: storage.Table,
-    sectors: storage.ChunkedTable,
+    measured: dict[str, storage.ChunkedTable],
     files: InputFiles,
     settings: TurbulenceSettings,
     seed: int,
 ) -> tuple[turbulence.PaperClassifier, dict[str, Any]]:
     """Train the paper's XGBoost, and compare it with KNN, SVM and random forest."""
-    measured = turbulence.sample_sectors(sectors, settings.paper.comparison_sectors, seed)
-    classifier, results = turbulence.compare_classifiers(simulated, augmented, control, measured, settings, seed)
+    sample = turbulence.sample_sectors(measured["sectors"], settings.paper.comparison_sectors, seed)
+    classifier, results = turbulence.compare_classifiers(simulated, augmented, control, sample, settings, seed)
     quality = turbulence.assess_new_rows(augmented, settings.thresholds)
     return classifier, results | {"augmentation": facts | quality, "measured_input": files.name}
 
@@ -90,14 +88,14 @@ def evaluate(
 
 
 def estimate_edr(
-    sectors: storage.ChunkedTable,
+    measured: dict[str, storage.ChunkedTable],
     survey: turbulence.Survey,
     model: turbulence.TurbulenceModel,
     settings: TurbulenceSettings,
 ) -> storage.ChunkedTable:
     """Estimate EDR in each sector."""
     model.check_covers(survey.instruments, settings)
-    return sectors.map(partial(turbulence.edr_rows, model=model, settings=settings))
+    return measured["sectors"].map(partial(turbulence.edr_rows, model=model, settings=settings))
 
 
 def summarise_scans(edr: storage.ChunkedTable, survey: turbulence.Survey) -> storage.Table:
@@ -129,7 +127,7 @@ def write_report(
     edr: storage.ChunkedTable,
     scans: storage.Table,
     survey: turbulence.Survey,
-    left_out: storage.Table,
+    measured: dict[str, storage.ChunkedTable],
     approaches: storage.Table,
     pilot_check: storage.Table,
     model: turbulence.TurbulenceModel,
@@ -140,6 +138,7 @@ def write_report(
     """Draw the maps and write the report."""
     inputs = {"scans": scan_files.paths, "site": site_file.paths, "pilot_reports": report_files.paths}
     record = storage.run_record(context, inputs, survey.assumptions)
+    left_out = measured["left_out"].to_pandas()
     return turbulence.compose_report(
         scan_files, edr, scans, survey, left_out, approaches, pilot_check, model, site, settings, record
     )

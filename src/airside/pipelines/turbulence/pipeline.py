@@ -18,9 +18,9 @@ def create_pipeline() -> Pipeline:
     applying = [
         _node(nodes.load_site, ["site_file"], "site"),
         _node(nodes.load_pilot_reports, ["pilot_report_files", _SETTINGS], "pilot_reports"),
-        _node(nodes.measure_scans, ["scan_files", "site", _SETTINGS], ["sectors", "sweeps", "left_out"]),
-        _node(nodes.survey_instruments, ["sweeps", "left_out", "site", _SETTINGS], "survey"),
-        _node(nodes.estimate_edr, ["sectors", "survey", "model", _SETTINGS], "edr"),
+        _node(nodes.measure_scans, ["scan_files", "site", _SETTINGS], "measured"),
+        _node(nodes.survey_instruments, ["measured", "site", _SETTINGS], "survey"),
+        _node(nodes.estimate_edr, ["measured", "survey", "model", _SETTINGS], "edr"),
         _node(nodes.summarise_scans, ["edr", "survey"], "scans"),
         _node(nodes.grid_edr, ["edr", "scans"], "edr_field"),
         _node(nodes.follow_approaches, ["edr", "scans", "site", _SETTINGS], "approaches"),
@@ -28,7 +28,7 @@ def create_pipeline() -> Pipeline:
         _node(
             nodes.write_report,
             [
-                *("scan_files", "site_file", "pilot_report_files", "edr", "scans", "survey", "left_out"),
+                *("scan_files", "site_file", "pilot_report_files", "edr", "scans", "survey", "measured"),
                 *("approaches", "pilot_check", "model", "site", _SETTINGS, "run_context"),
             ],
             "report",
@@ -58,7 +58,7 @@ def create_pipeline() -> Pipeline:
             nodes.train_paper_classifiers,
             [
                 *("simulated_sectors", "augmented", "augmentation_facts"),
-                *("control_augmented", "sectors", "scan_files", _SETTINGS, _SEED),
+                *("control_augmented", "measured", "scan_files", _SETTINGS, _SEED),
             ],
             ["paper_classifier", "paper_results"],
         ),
