@@ -36,7 +36,8 @@ def validated(model: type[Model], values: Any, where: str) -> Model:
         for fault in error.errors():
             key = ".".join(part for part in map(str, fault["loc"]) if not _is_union_label(part))
             faults.setdefault(key, _explain(model, key, fault))
-        raise AirsideError(f"{where}: " + " ".join(faults.values())) from None
+        inner = [text for key, text in faults.items() if not any(other.startswith(f"{key}.") for other in faults)]
+        raise AirsideError(f"{where}: " + " ".join(inner)) from None
 
 
 def _is_model(annotation: Any) -> bool:
@@ -44,7 +45,7 @@ def _is_model(annotation: Any) -> bool:
 
 
 def _is_union_label(part: str) -> bool:
-    return "[" in part or part in {"str", "int", "float", "Site"}
+    return "[" in part or part in {"str", "constrained-str", "int", "float", "Site"}
 
 
 def _explain(model: type[BaseModel], key: str, fault: Mapping[str, Any]) -> str:

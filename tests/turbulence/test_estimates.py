@@ -94,6 +94,19 @@ def test_unknown_pulse_is_recovered(model, pulse_ns):
     assert estimate(model, sweep)["edr"].median() == pytest.approx(0.3, rel=0.08)
 
 
+@pytest.mark.parametrize("has_cnr", [True, False])
+@pytest.mark.parametrize("outer_scale_m", [60, 700])
+def test_outer_scale_is_recovered_from_short_rays_of_long_gates(model, outer_scale_m, has_cnr):
+    coarse = {"gate_spacing_m": 75, "gate_length_m": 75, "first_range_m": 300, "reach_m": 3600, "ray_spacing_deg": 2}
+    sweep = sweep_of(Scene(0.7, outer_scale_m), has_cnr=has_cnr, noise_mps=0.1, **coarse)
+
+    measured = measure_sweep(sweep)
+
+    assert 0.6 < measured.outer_scale_m / outer_scale_m < 2
+    assert measured.instrument.noise_mps < 0.4
+    assert estimate(model, sweep)["edr"].median() == pytest.approx(0.7, rel=0.15)
+
+
 NOT_TURBULENCE = {
     "noise": {"noise_mps": 0.6},
     "noise with no CNR": {"noise_mps": 0.6, "has_cnr": False},

@@ -61,7 +61,7 @@ class UserTable:
             values = pd.to_numeric(text, errors="coerce").astype(float)
             wrong = np.append(values.isna() & (text != ""), False)[codes]
             if wrong.any():
-                self.refuse(name, pd.Series(wrong, column.index), "is not a number. Correct it or leave it empty.")
+                self.refuse(name, pd.Series(wrong, column.index), "is not a number. Correct it or drop the row.")
             column = pd.Series(np.append(values, np.nan)[codes], column.index)
         column = column.astype(float)
         if needed and not np.isfinite(column).all():
@@ -111,7 +111,7 @@ def read_table(path: Path, spellings: Mapping[str, Sequence[str]], required: Seq
         reader = _read_parquet if is_parquet else _read_text
         table = reader(path, spellings, required, advice)
     except (OSError, pa.ArrowException, pd.errors.ParserError) as error:
-        cause = str(error).strip().removeprefix("Error tokenizing data. C error: ")
+        cause = str(error).strip().rstrip(".").removeprefix("Error tokenizing data. C error: ")
         raise AirsideError(f"{path} cannot be read: {cause}. Mend the file or save it again.") from None
     if table.cells.empty:
         raise AirsideError(f"{path} has a header but no rows.")

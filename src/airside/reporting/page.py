@@ -63,15 +63,6 @@ class Report:
             (folder / name).write_text(json.dumps(_plain(content), indent=1, ensure_ascii=False), encoding="utf-8")
 
 
-def number(value: Any, layout: str = ".2f") -> str:
-    """A number for a table or a sentence. What is unknown is a dash."""
-    return "–" if pd.isna(value) else format(value, layout).replace("-", "−")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _plain(value: Any) -> Any:
     """As strict JSON has it: no NaN, and no NumPy or pandas types."""
     if isinstance(value, dict):

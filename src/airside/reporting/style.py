@@ -73,4 +73,4 @@ def time_axis(axes: Any) -> None:
 
 def mark_simulated(figure: Figure) -> None:
     """A figure may be passed on without its page, so it carries the label itself."""
-    figure.text(0.998, 0.996, "Simulated", ha="right", va="top", color=RED, fontsize=8.5, fontweight="bold")
+    figure.suptitle("Simulated", x=0.998, ha="right", color=RED, fontsize=8.5, fontweight="bold")

@@ -69,7 +69,7 @@ class Networks:
         chance = 1 / np.bincount(codes)[codes]
         run = tf.function(self._run, jit_compile=True, autograph=False)
         losses = []
-        for done in track(range(0, steps, _STEPS_A_CALL), "CGAN"):
+        for done in track(range(0, steps, _STEPS_A_CALL), f"CGAN, in rounds of {_STEPS_A_CALL} steps"):
             drawn = self._rng.choice(len(rows), (_STEPS_A_CALL, batch_size), p=chance / chance.sum())
             count = min(_STEPS_A_CALL, steps - done)
             batches = (rows[drawn].astype(np.float32), *self._inputs(codes[drawn]))

@@ -137,10 +137,9 @@ def measure_sweep(
         **{name: np.where(has_signal, values, np.nan).ravel() for name, values in columns.items()},
     }
     is_fitted = has_signal.any()
-    noise_mps = float(np.sqrt(np.median(shared.noise_variance[used]))) if is_fitted else np.nan
     return MeasuredSweep(
         sweep,
-        replace(instrument, noise_mps=noise_mps),
+        replace(instrument, noise_mps=shared.noise_mps if is_fitted else np.nan),
         grid,
         verdict,
         pd.DataFrame(table),

@@ -32,13 +32,13 @@ def edr_scores(sectors: pd.DataFrame, estimates: pd.DataFrame, thresholds: Thres
     field, estimates = sectors["field"].to_numpy()[good], estimates[good]
     relative = estimates["edr"] / truth - 1
     error = relative.abs().fillna(np.inf)
-    by_field = error.clip(upper=10).groupby(field).median()
+    by_field = error.groupby(field).median()
     return {
         "fields": len(by_field),
         "sectors": len(truth),
         "median_error": float(error.median()),
-        "median_error_field_p10": float(by_field.quantile(0.1)),
-        "median_error_field_p90": float(by_field.quantile(0.9)),
+        "median_error_field_p10": float(by_field.quantile(0.1, "nearest")),
+        "median_error_field_p90": float(by_field.quantile(0.9, "nearest")),
         "bias": float(relative.median()),
         "coverage": float(((estimates["edr_low"] <= truth) & (truth <= estimates["edr_high"])).mean()),
         "relative_width": float(((estimates["edr_high"] - estimates["edr_low"]) / truth).median()),

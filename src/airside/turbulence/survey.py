@@ -7,6 +7,7 @@ import pandas as pd
 
 from airside.errors import AirsideError
 from airside.readers.site import Site
+from airside.reporting.words import counted
 from airside.turbulence.instrument import Instrument
 from airside.turbulence.settings import InstrumentSettings
 
@@ -47,13 +48,23 @@ def survey_scans(scans: pd.DataFrame, site: Site, assumed: InstrumentSettings) -
         noise_mps = group["noise_mps"].median() if group["noise_mps"].notna().any() else Instrument.noise_mps
         instrument = replace(
             first,
+            elevation_deg=float(group["elevation_deg"].median()),
             reach_m=float(group["reach_m"].quantile(0.9)),
             span_deg=float(group["span_deg"].max()),
             noise_mps=float(np.clip(noise_mps, *_NOISE_LIMITS_MPS)),
         )
         instruments.append(instrument)
-        assumptions.append(f"{instrument} ({len(group)} of {len(scans)} scans): {_assumed_of(group, assumed)}.")
+        assumptions.append(
+            f"{describe_scans(group)} ({len(group)} of {len(scans)} scans): {_assumed_of(group, assumed)}."
+        )
     return Survey(tuple(instruments), scans, (*assumptions, *_assumed_of_site(scans, site)))
+
+
+def describe_scans(scans: pd.DataFrame) -> str:
+    """The gates, rays and elevations of scans that share an instrument."""
+    elevations = dict.fromkeys(f"{value:.1f}°" for value in scans["elevation_deg"].agg(["min", "max"]))
+    gate_m, ray_deg = scans[["gate_spacing_m", "ray_spacing_deg"]].median()
+    return f"{gate_m:.3g} m gates, {ray_deg:.2g}° rays, {' to '.join(elevations)} elevation"
 
 
 def _assumed_of(scans: pd.DataFrame, assumed: InstrumentSettings) -> str:
@@ -95,14 +106,17 @@ def _assumed_of_site(scans: pd.DataFrame, site: Site) -> list[str]:
     notes = []
     unplaced, corrected = scans["latitude"].isna().sum(), scans["azimuth_corrected_in_file"].sum()
     if unplaced:
-        notes.append(f"{unplaced} scans have no position, so latitude and longitude are empty (give a site).")
+        notes.append(
+            f"No position is known for {counted(unplaced, 'scan')}, so latitude and longitude are empty (give a site)."
+        )
     if site.azimuth_offset_deg and corrected:
         notes.append(
-            f"The site's azimuth offset was not applied to {corrected} scans whose files are already corrected."
+            f"The site's azimuth offset was not applied to {counted(corrected, 'scan')} already corrected in the file."
         )
     if corrected < len(scans):
         notes.append(
-            f"The site's azimuth offset of {site.azimuth_offset_deg:+g}° was added to {len(scans) - corrected} scans."
+            f"The site's azimuth offset of {site.azimuth_offset_deg:+g}° was added to "
+            f"{counted(len(scans) - corrected, 'scan')}."
             if site.azimuth_offset_deg
             else "Azimuths are taken as true bearings (set site.azimuth_offset_deg if they are not)."
         )

@@ -1,5 +1,6 @@
 """Scans as a plain table, CSV or Parquet, with one row for each gate."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -13,6 +14,11 @@ from airside.readers.times import utc_times
 
 REQUIRED = ("time", "azimuth", "elevation", "range", "radial_velocity")
 OPTIONAL = ("cnr", "pulse_ns")
+_UNITS = {
+    "range": ("metres", "km"),
+    "radial_velocity": ("m/s", "kt|knot|km/h|cm/s|mph"),
+    "azimuth": ("degrees", "rad"),
+}
 _POINTING = ["time", "elevation", "azimuth"]
 _MAX_CELLS_A_ROW = 20
 _MOST_AZIMUTHS_IN_6_DEG = 15
@@ -42,9 +48,9 @@ def read_gate_table(path: Path, columns: Mapping[str, str], day_first: bool | No
 
 def _gates(table: UserTable, day_first: bool | None) -> pd.DataFrame:
     has = table.cells.columns
-    for name, usual in (("range", "km"), ("radial_velocity", "kt|knot|km/h|cm/s|mph"), ("azimuth", "rad")):
-        if pd.Series([table.headings[name]]).str.contains(rf"[(\[]\s*(?:{usual})", case=False).any():
-            raise AirsideError(f"{table.path}: column '{table.headings[name]}' must be in degrees, m or m/s.")
+    for name, (unit, others) in _UNITS.items():
+        if re.search(rf"[(\[]\s*({others})", table.headings[name], re.IGNORECASE):
+            raise AirsideError(f"{table.path}: column '{table.headings[name]}' must be in {unit}. Convert it.")
     gates = pd.DataFrame(
         {
             "time": utc_times(table, "time", day_first, "turbulence.reading.day_first").dt.tz_localize(None),

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from airside.reporting import style
 from airside.turbulence.classes import CLASSES
@@ -49,14 +49,16 @@ def gan_training(losses: list[list[float]], moment_errors: list[dict[str, Any]])
         (means, "mean_error", "mean"),
         (deviations, "deviation_error", "standard deviation"),
     ):
-        for name in CLASSES:
+        for name in [name for name in CLASSES if name in set(errors[LABEL])]:
             rows = errors[errors[LABEL] == name]
             lags = [STRUCTURE_COLUMNS.index(feature) + 1 for feature in rows["feature"]]
             axes.plot(lags, rows[column], "o-", markersize=3, color=CLASS_COLOURS[name], label=name)
         axes.axhline(0, color=style.INK, linewidth=0.8)
         axes.set(title=f"Error of the {title}", xlabel=_LAG_LABEL)
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    deviations.legend()
+        axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    if len(errors):
+        deviations.legend()
     style.mark_simulated(figure)
     return figure
 

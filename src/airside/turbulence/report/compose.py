@@ -7,7 +7,8 @@ import pandas as pd
 
 from airside.readers.site import Site
 from airside.readers.sources import InputFiles
-from airside.reporting.page import Report, counted, number
+from airside.reporting.page import Report
+from airside.reporting.words import counted, number
 from airside.storage.tables import ChunkedTable
 from airside.turbulence.classes import CLASSES, NO_DATA
 from airside.turbulence.model import TurbulenceModel
@@ -33,10 +34,12 @@ def compose_report(
     counts = {name: int(scans[f"sectors_{name}"].sum()) for name in (*CLASSES, NO_DATA)}
     worst = findings.worst_sector(scans)
     pulse = "withheld" if scans["pulse_ns"].isna().any() else "known"
-    maps = findings.maps_section(files, edr, scans, survey, site, settings)
+    maps = findings.maps_section(files, edr, scans, site, settings)
     return Report(
         title="Turbulence",
-        headline=("Simulated scans: " if files.simulated else "") + _headline(worst, counts),
+        headline=("Simulated scans: " if files.simulated else "")
+        + _headline(worst, counts)
+        + evidence.caveat(model.evaluation, settings.method, pulse),
         basis=_basis(files, scans, left_out, settings),
         simulated=files.simulated,
         key_figures={
@@ -45,7 +48,7 @@ def compose_report(
             "Sectors with no data": f"{counts[NO_DATA]:,}",
         },
         sections=[
-            replace(maps, parts=[*maps.parts, findings.baseline_grid(scans, survey)]),
+            replace(maps, parts=[*maps.parts, findings.baseline_grid(scans)]),
             findings.approaches_section(approaches, site, settings, files.simulated),
             findings.pilot_section(pilot_check, settings),
             evidence.accuracy_section(model, settings.method, pulse),

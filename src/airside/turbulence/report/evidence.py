@@ -2,13 +2,15 @@
 
 from typing import Any
 
-from airside.reporting.page import Grid, Section, number
+from airside.reporting.page import Grid, Section
 from airside.reporting.style import Picture
+from airside.reporting.words import number
 from airside.turbulence.classes import CLASSES
 from airside.turbulence.comparison import NO_AUGMENTATION
 from airside.turbulence.model import TurbulenceModel
 from airside.turbulence.report.charts import METHOD_NAMES, against_truth, gan_training, shap_by_lag
 
+_LEAST_COVERAGE = 0.82
 _PAPERS_SETTINGS = "XGBoost, paper's settings"
 
 
@@ -24,6 +26,16 @@ def accuracy_sentence(evaluation: dict[str, Any], method: str, pulse: str) -> st
     return (
         f"On simulated fields that training never saw, with the pulse {pulse}, "
         f"the median error of EDR is {' and '.join(clauses)}."
+    )
+
+
+def caveat(evaluation: dict[str, Any], method: str, pulse: str) -> str:
+    """A sentence for the headline, if the intervals fell well short on the test fields."""
+    covered = [row["coverage"] for row in evaluation["scores"] if (row["method"], row["pulse"]) == (method, pulse)]
+    if not covered or max(covered) >= _LEAST_COVERAGE:
+        return ""
+    return (
+        f" Treat the intervals as too narrow: on simulated fields they held at most {max(covered):.0%} of true values."
     )
 
 
@@ -56,8 +68,8 @@ def accuracy_section(model: TurbulenceModel, method: str, pulse: str) -> Section
 
 def _score_cells(row: dict[str, Any]) -> dict[str, str]:
     return {
-        "Median error": f"{row['median_error']:.1%} "
-        f"({row['median_error_field_p10']:.0%}–{row['median_error_field_p90']:.0%})",
+        "Median error": f"{number(row['median_error'], '.1%')} "
+        f"({number(row['median_error_field_p10'], '.0%')} to {number(row['median_error_field_p90'], '.0%')})",
         "Bias": number(row["bias"], "+.1%"),
         "Accuracy": _accuracy(row),
         "Severe recall": number(row["severe_recall"]),
@@ -104,6 +116,7 @@ def paper_section(evaluation: dict[str, Any]) -> Section:
         _per_class(classifiers, "against_truth", "true EDR"),
         f"After the {sampler}, the training rows are {counts}. "
         + f"{number(made['refit_share'], '.1%')} of its rows refit to the class that was asked for."
+        + _moments_sentence(made["moment_errors"])
         + "".join(
             f" Class {name} had too few rows to learn from, and was kept as it was." for name in made["too_rare"]
         ),
@@ -115,6 +128,13 @@ def paper_section(evaluation: dict[str, Any]) -> Section:
         Picture("shap", "SHAP values of the paper's classifier on test sectors.", shap_by_lag(paper["shap"])),
     ]
     return Section("The paper's method", parts, simulated=True)
+
+
+def _moments_sentence(errors: list[dict[str, Any]]) -> str:
+    if not errors:
+        return ""
+    mean, deviation = (max(abs(row[name]) for row in errors) for name in ("mean_error", "deviation_error"))
+    return f" Their means are off by up to {mean:.0%}, and their standard deviations by up to {deviation:.0%}."
 
 
 def _names(row: dict[str, Any]) -> dict[str, str]:

@@ -7,8 +7,9 @@ import pandas as pd
 
 from airside.readers.site import Site
 from airside.readers.sources import InputFiles
-from airside.reporting.page import Grid, Section, counted, number
+from airside.reporting.page import Grid, Section
 from airside.reporting.style import Picture
+from airside.reporting.words import counted, number
 from airside.storage.tables import ChunkedTable
 from airside.turbulence.approaches import glide_paths
 from airside.turbulence.classes import CLASSES, NO_DATA
@@ -17,7 +18,7 @@ from airside.turbulence.report.maps import scan_map, worst_over_time
 from airside.turbulence.scans import scans_of_file
 from airside.turbulence.screening import Gate
 from airside.turbulence.settings import TurbulenceSettings
-from airside.turbulence.survey import Survey
+from airside.turbulence.survey import Survey, describe_scans
 
 _MOST_MAPS = 6
 _MOST_PANELS = 8
@@ -43,7 +44,6 @@ def maps_section(
     files: InputFiles,
     edr: ChunkedTable,
     scans: pd.DataFrame,
-    survey: Survey,
     site: Site,
     settings: TurbulenceSettings,
 ) -> Section:
@@ -69,9 +69,9 @@ def maps_section(
     worst = scans.filter(regex="^worst_").rename(columns=lambda name: name.removeprefix("worst_"))
     worst["timestamp"] = worst["timestamp"].fillna(scans["timestamp"])
     panels = {
-        f"Worst sector of each scan from {day:%Y-%m-%d}: {survey.instruments[instrument]}": rows
-        for (instrument, day), rows in _by_campaign(worst, scans)
-        if len(rows) > 1
+        f"Worst sectors from {group['timestamp'].min():%Y-%m-%d}: {describe_scans(group)}": worst.loc[group.index]
+        for group in _campaigns(scans)
+        if len(group) > 1
     }
     if panels:
         png = worst_over_time(dict(list(panels.items())[:_MOST_PANELS]), settings.thresholds, files.simulated)
@@ -80,15 +80,12 @@ def maps_section(
     return Section("Maps", parts, files.simulated)
 
 
-def _by_campaign(worst: pd.DataFrame, scans: pd.DataFrame) -> list[tuple[tuple[int, pd.Timestamp], pd.DataFrame]]:
+def _campaigns(scans: pd.DataFrame) -> list[pd.DataFrame]:
     """Scans of one instrument with no long break between them, so that two far-apart days each get a time axis."""
     ordered = scans.sort_values(["instrument", "timestamp"])
     starts = (ordered["timestamp"].diff() > pd.Timedelta(days=1)) | (ordered["instrument"].diff() != 0)
     groups = starts.cumsum() if starts.sum() <= _MOST_PANELS else ordered["instrument"]
-    return [
-        ((int(group["instrument"].iloc[0]), group["timestamp"].iloc[0]), worst.loc[group.index])
-        for _, group in ordered.groupby(groups)
-    ]
+    return [group for _, group in ordered.groupby(groups)]
 
 
 def approaches_section(approaches: pd.DataFrame, site: Site, settings: TurbulenceSettings, simulated: bool) -> Section:
@@ -173,10 +170,10 @@ def pilot_section(checked: pd.DataFrame, settings: TurbulenceSettings) -> Sectio
     return Section("Pilot reports", parts, bool(checked["simulated"].any()))
 
 
-def baseline_grid(scans: pd.DataFrame, survey: Survey) -> Grid:
+def baseline_grid(scans: pd.DataFrame) -> Grid:
     rows = [
         {
-            "Instrument": str(survey.instruments[instrument]),
+            "Instrument": describe_scans(group),
             "Scans": f"{len(group):,}",
             "Reported": number(group["median_edr"].dropna().median(), ".3f"),
             "Pulse-corrected fit": number(group["median_edr_corrected_fit"].dropna().median(), ".3f"),
@@ -184,7 +181,7 @@ def baseline_grid(scans: pd.DataFrame, survey: Survey) -> Grid:
             "Outer scale (m)": number(group["outer_scale_m"].dropna().median(), ",.0f"),
             "Noise (m/s)": number(group["noise_mps"].dropna().median()),
         }
-        for instrument, group in scans.groupby("instrument")
+        for _, group in scans.groupby("instrument")
     ]
     return Grid("Median EDR of these scans by each method, and what was fitted to them.", rows)
 

@@ -123,13 +123,14 @@ def worst_over_time(series: dict[str, pd.DataFrame], thresholds: Thresholds, sim
                 markersize=2 if is_dense else 5,
                 label=name,
             )
-        blind = rows["edr"].isna()
-        # Marked at the top, since a mark at zero would look like calm air.
-        axes.plot(
-            times[blind],
-            np.full(blind.sum(), 0.96),
-            "x",
-            color=style.MUTED,
+        # A band, since a mark at any height would read as a value.
+        blind = times[rows["edr"].isna()]
+        axes.vlines(
+            blind,
+            0,
+            1,
+            _NO_DATA_COLOUR,
+            linewidth=1 if is_dense else 6,
             label="no data",
             transform=axes.get_xaxis_transform(),
         )
