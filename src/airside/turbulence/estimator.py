@@ -12,6 +12,7 @@ from airside.arrays import Floats, Ints
 from airside.learning.intervals import conformal_bounds
 from airside.turbulence.neighbours import to_edr, to_scale
 
+_OF_THE_WHOLE_SWEEP = ["x_outer_scale", "x_uneven_sweep", "x_noise_share"]
 _TYPICAL_SD = 0.08
 _SD_PER_MEAN_ERROR = np.sqrt(np.pi / 2)
 # Where turbulence is lost in noise, the estimate is put this far up its interval instead of at zero.
@@ -39,13 +40,16 @@ class PooledEdrRegressor(RegressorMixin, BaseEstimator):
         common = {"base_score": 0, "max_bin": 64, "colsample_bynode": 0.6, "seed": self.random_state}
         huber = {"objective": "reg:pseudohubererror", "huber_slope": 0.1, "max_delta_step": 0.3}
         options = common | huber | {"eta": 0.08, "max_depth": self.max_depth, "min_child_weight": 50}
-        self.correction_ = xgboost.train(options, features, self.n_estimators)
-        # Trees learn the error that a field's sectors share, so errors are taken on fields that they did not see.
-        error = np.empty(len(gap))
+        # A field's sectors share an error that is chance, and trees would learn it by heart. It is found
+        # from trees that saw neither that field nor the features by which a field can be recognised.
+        local, error = xgboost.DMatrix(X.filter(regex="^x_").drop(columns=_OF_THE_WHOLE_SWEEP), gap), np.empty(len(gap))
         for seen, unseen in GroupKFold(3).split(gap, groups=groups):
-            correction = xgboost.train(options, features.slice(seen), self.n_estimators)
-            error[unseen] = gap[unseen] - correction.predict(features.slice(unseen))
-        error = np.abs(error - pd.Series(error).groupby(groups).transform("median").to_numpy())
+            correction = xgboost.train(options | {"min_child_weight": 200}, local.slice(seen), self.n_estimators // 2)
+            error[unseen] = gap[unseen] - correction.predict(local.slice(unseen))
+        shared = pd.Series(error).groupby(groups).transform("median").to_numpy()
+        error = np.abs(error - shared)
+        features.set_label(gap - shared)
+        self.correction_ = xgboost.train(options, features, self.n_estimators)
 
         # What a field's sectors share is `sweep_sd`; these trees learn the rest, as the mean of a gamma law.
         features.set_label(_SD_PER_MEAN_ERROR * error + 1e-4)
