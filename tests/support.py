@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+from pyproj import Geod
 
 from airside.turbulence.instrument import Instrument
 from airside.turbulence.simulator.airport import gate_table
@@ -53,3 +55,31 @@ def kedro(*arguments):
         env=os.environ | {"AIRSIDE_DATA": str(DATA)},
     )
     return Run(done.returncode, done.stdout, done.stderr)
+
+
+NOON = pd.Timestamp("2024-06-23 12:00Z")
+
+
+def flight(latitude=45.0, longitude=5.0, track=90.0, seconds=600, step_s=5, start=NOON, speed_kt=450, **columns):
+    """Level flight along a geodesic, as pyproj draws it."""
+    elapsed = np.arange(0, seconds + step_s / 2, step_s)
+    ones = np.ones(len(elapsed))
+    east, north, back = Geod(ellps="WGS84").fwd(
+        longitude * ones, latitude * ones, track * ones, speed_kt * 1852 / 3600 * elapsed
+    )
+    points = {
+        "timestamp": start + pd.to_timedelta(elapsed, "s"),
+        "icao24": "3944e1",
+        "callsign": "AFR1",
+        "latitude": north,
+        "longitude": east,
+        "altitude": 35_000.0,
+        "groundspeed": float(speed_kt),
+        "track": (back + 180) % 360,
+        "vertical_rate": 0.0,
+    }
+    return pd.DataFrame(points | columns)
+
+
+def metres_apart(first, second):
+    return Geod(ellps="WGS84").inv(first["longitude"], first["latitude"], second["longitude"], second["latitude"])[2]

@@ -15,6 +15,9 @@ scans: null
 site: null
 # A table of time, latitude, longitude, altitude (ft) and turbulence, or an Iowa Mesonet export.
 pilot_reports: null
+# Aircraft positions: tables in any layout of parameters_flights.yml, readsb traces or SBS logs.
+# Each entry of a list is split and scored as a data set of its own.
+flights: null
 
 # What a pipeline runs on when you give it none of its inputs.
 default_inputs:
@@ -22,3 +25,5 @@ default_inputs:
     scans: sample:simulated_lidar
     site: sample:simulated_lidar
     pilot_reports: sample:simulated_lidar
+  trajectory:
+    flights: [sample:quickstart, sample:switzerland]

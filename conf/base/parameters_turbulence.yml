@@ -79,6 +79,8 @@ turbulence:
       reg_alpha: 1.0
       reg_lambda: 1.0
       gamma: 0.1
+    # grid, as in the paper; or genetic, swarm or bayesian, which try 12 of a grid's candidates.
+    search_method: grid
     # The paper does not give its grids.
     grids:
       xgboost_learning_rate: [0.01, 0.1]

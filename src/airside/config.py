@@ -8,12 +8,9 @@ from kedro.config import OmegaConfigLoader
 from omegaconf.errors import OmegaConfBaseException
 
 from airside.errors import AirsideError, nearest
+from airside.packaged import PACKAGED_CONF
 from airside.parameters import PIPELINE_INPUTS, Parameters
 from airside.validation import validated
-
-_PACKAGE = Path(__file__).parent
-# A wheel carries conf/ inside the package; a checkout has it beside src/.
-PACKAGED_CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
 
 
 class AirsideConfigLoader(OmegaConfigLoader):

@@ -4,6 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
+from airside.flights.settings import IngestSettings
+from airside.prediction.settings import TrajectorySettings
 from airside.readers.site import Site
 from airside.turbulence.settings import TurbulenceSettings
 from airside.validation import Settings
@@ -11,8 +13,7 @@ from airside.validation import Settings
 Text = Annotated[str, Field(min_length=1)]
 Input = Text | Annotated[list[Text], Field(min_length=1)] | None
 
-# The first input of each pipeline is the one that it cannot run without.
-PIPELINE_INPUTS = {"turbulence": ("scans", "site", "pilot_reports")}
+PIPELINE_INPUTS = {"turbulence": ("scans", "site", "pilot_reports"), "trajectory": ("flights",)}
 # Their values are names, which YAML must not read as numbers or dates.
 PATH_KEYS = {"out", "models"}.union(*PIPELINE_INPUTS.values())
 
@@ -24,5 +25,8 @@ class Parameters(Settings):
     scans: Input = None
     site: Site | Text | None = None
     pilot_reports: Input = None
+    flights: Input = None
     default_inputs: dict[str, dict[str, Input]] = {}
     turbulence: TurbulenceSettings = TurbulenceSettings()
+    ingest: IngestSettings = Field(default_factory=IngestSettings)
+    trajectory: TrajectorySettings = TrajectorySettings()

@@ -2,9 +2,11 @@
 
 from kedro.pipeline import Pipeline
 
-from airside.pipelines.turbulence.pipeline import create_pipeline as turbulence_pipeline
+from airside.pipelines.trajectory.pipeline import create_pipeline as trajectory
+from airside.pipelines.turbulence.pipeline import create_pipeline as turbulence
 
 
 def register_pipelines() -> dict[str, Pipeline]:
-    turbulence = turbulence_pipeline()
-    return {"__default__": turbulence, "turbulence_classification": turbulence, "turbulence": turbulence}
+    by_long_name = {"turbulence_classification": turbulence(), "trajectory_prediction": trajectory()}
+    by_short_name = {name.partition("_")[0]: pipeline for name, pipeline in by_long_name.items()}
+    return {"__default__": Pipeline(by_long_name.values()), **by_long_name, **by_short_name}

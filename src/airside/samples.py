@@ -1,4 +1,4 @@
-"""The embedded inputs, named as sample:NAME. Simulated ones are written as the files that a user would bring."""
+"""Simulated inputs, named as sample:NAME. They are written as the files that a user would bring."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,6 +29,11 @@ SAMPLES = {
     ),
 }
 _written: set[Path] = set()
+
+
+def is_simulated(key: str) -> bool:
+    """Whether this input's samples are made here. Those of flights are real, and come with traffic."""
+    return any(key in sample.files for sample in SAMPLES.values())
 
 
 def sample_files(key: str, name: str, root: Path) -> InputFiles:

@@ -1,3 +1,4 @@
+from .flights.files import read_flights as read_flights
 from .pilot_reports import read_pilot_reports as read_pilot_reports
 from .scans.files import read_rays as read_rays
 from .scans.rays import NotAScan as NotAScan

@@ -31,7 +31,9 @@ def fetch_public(name: str) -> tuple[list[Path], str]:
         if not (folder / file_name).exists():
             logger.info("  Downloading %s", file_name)
         try:
-            paths.append(Path(pooch.retrieve(origin["url"], origin["sha256"], file_name, folder)))
+            paths.append(
+                Path(pooch.retrieve(origin["url"], origin["sha256"], Path(file_name).name, (folder / file_name).parent))
+            )
         except (OSError, ValueError) as error:
             raise AirsideError(
                 f"{folder / file_name} is missing or has the wrong checksum, and it could not be fetched from "

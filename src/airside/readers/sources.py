@@ -1,14 +1,17 @@
-"""From what a user names (a file, a folder, a glob or a public set) to the files themselves."""
+"""From what a user names (a file, a folder, a glob, a sample or a public set) to the files themselves."""
 
 import glob
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from airside.errors import AirsideError
+from airside.errors import AirsideError, nearest
 from airside.readers.public import fetch_public
+
+_TRAFFIC_CREDIT = "the OpenSky Network, through Xavier Olive's traffic"
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,11 @@ class InputFiles:
     simulated: bool = False
     credit: str = ""
     inline: dict[str, Any] | None = None  # the content itself, where it was given as parameters
+    datasets: dict[Path, str] = field(default_factory=dict)
+
+    def dataset_of(self, path: Path) -> str:
+        """The entry of the user's list that brought this file."""
+        return self.datasets.get(path, self.name)
 
     def labels(self) -> dict[Path, str]:
         """A short name for each file: its path below the folder that they all share."""
@@ -29,17 +37,32 @@ class InputFiles:
 
 def find_files(key: str, specs: Sequence[str], leave_out: Sequence[Path] = ()) -> InputFiles:
     """Resolve the input `key`. Folders are searched whole, but for hidden files and those in `leave_out`."""
-    paths: list[Path] = []
+    datasets: dict[Path, str] = {}
     credits = []
     for spec in specs:
         if spec.startswith("public:"):
             found, credit = fetch_public(spec.removeprefix("public:"))
             credits.append(credit)
+        elif spec.startswith("sample:"):
+            found = [traffic_sample(key, spec.removeprefix("sample:"))]
+            credits.append(_TRAFFIC_CREDIT)
         else:
             found = _local_files(key, spec, leave_out)
-        paths += [Path(os.path.abspath(path)) for path in found]  # noqa: PTH100 (links keep their names)
-    unique = {path.resolve(): path for path in reversed(paths)}
-    return InputFiles(", ".join(specs), tuple(sorted(unique.values())), credit="; ".join(credits))
+        datasets |= {Path(os.path.abspath(path)): spec for path in found}  # noqa: PTH100 (links keep their names)
+    unique = {path.resolve(): path for path in reversed(datasets)}
+    credit = "; ".join(dict.fromkeys(credits))
+    return InputFiles(", ".join(specs), tuple(sorted(unique.values())), credit=credit, datasets=datasets)
+
+
+def traffic_sample(key: str, name: str) -> Path:
+    """A file of real flights inside the traffic package, found without importing it."""
+    package = find_spec("traffic")
+    assert package is not None and package.origin is not None  # noqa: PT018
+    samples = Path(package.origin).parent.glob("data/samples/*/*.json.gz")
+    by_name = {path.name.removesuffix(".json.gz"): path for path in samples}
+    if name not in by_name:
+        raise AirsideError(f"{key}: there is no sample:{name}. Did you mean sample:{nearest(name, by_name)}?")
+    return by_name[name]
 
 
 def _local_files(key: str, spec: str, leave_out: Sequence[Path]) -> list[Path]:

@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
@@ -12,6 +13,7 @@ import charset_normalizer
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from airside.arrays import Floats
@@ -20,6 +22,7 @@ from airside.errors import AirsideError
 MAX_FILE_BYTES = 4 * 2**30
 _HEAD_BYTES = 2**16
 _MAX_TITLE_LINES = 100
+_SURELY_A_HEADER = 5
 _SEPARATORS = (",", ";", "\t", "|", r"\s+")
 _MISSING_WORDS = ["-", "--", "M", "none", "NONE", "NAN", "Null"]
 
@@ -33,6 +36,10 @@ class MissingColumns(AirsideError):
 
     def __reduce__(self) -> tuple[type, tuple[str, int]]:
         return MissingColumns, (str(self), self.found)
+
+
+class EmptyTable(AirsideError):
+    """A header with no rows."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +86,7 @@ class UserTable:
         could_be_thousands = with_comma.str.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?").all()
         if not could_be_thousands:
             return text.str.replace(",", ".")
-        others = self.cells.drop(columns=["time"], errors="ignore").head(1000).astype(str).stack()
+        others = self.cells.drop(columns=["time", "timestamp"], errors="ignore").head(1000).astype(str).stack()
         if others.str.fullmatch(r"-?[\d,]+\.(\d{1,2}|\d{4,})|-?0\.\d+").any():
             return text.str.replace(",", "")
         if others.str.fullmatch(r"-?\d+,(\d{1,2}|\d{4,})|-?0,\d+").any():
@@ -94,39 +101,74 @@ def check_size(path: Path) -> None:
         raise AirsideError(f"{path} is over {MAX_FILE_BYTES // 2**30} GiB. Split it, for example by hour.")
 
 
+def read_bytes(path: Path, count: int | None = None) -> bytes:
+    """A file's content, unpacked. readsb gzips its traces without saying so in their names."""
+    with path.open("rb") as file:
+        is_gzip = file.read(2) == b"\x1f\x8b"
+    with pa.input_stream(path, compression="gzip" if is_gzip else "detect") as stream:
+        return stream.read(count)
+
+
 def read_head(path: Path) -> tuple[str, str]:
     """The first lines of a text file, which may be compressed, and its encoding. Empty for binary files."""
-    with pa.input_stream(path) as stream:
-        raw = stream.read(_HEAD_BYTES)
+    raw = read_bytes(path, _HEAD_BYTES)
     match = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"]).best()
     return (str(match), match.encoding) if match else ("", "utf_8")
 
 
-def read_table(path: Path, spellings: Mapping[str, Sequence[str]], required: Sequence[str], advice: str) -> UserTable:
+def read_headings(path: Path, names: Sequence[str]) -> list[str]:
+    """The headings of a table: of a text file, those of the line that holds most of `names`."""
+    with named_faults(path):
+        return (
+            pq.read_schema(path).names if is_parquet(path) else _find_header(path, {name: [name] for name in names})[2]
+        )
+
+
+def read_table(
+    path: Path,
+    spellings: Mapping[str, Sequence[str]],
+    required: Sequence[str],
+    advice: str,
+    as_text: Sequence[str] = ("time",),
+) -> UserTable:
     """Read the columns that `spellings` names. Case, spaces and a unit in brackets do not matter."""
     check_size(path)
-    try:
-        with path.open("rb") as file:
-            is_parquet = file.read(4) == b"PAR1" or path.suffix.lower() in {".parquet", ".pq"}
-        reader = _read_parquet if is_parquet else _read_text
-        table = reader(path, spellings, required, advice)
-    except (OSError, pa.ArrowException, pd.errors.ParserError) as error:
-        cause = str(error).strip().rstrip(".").removeprefix("Error tokenizing data. C error: ")
-        raise AirsideError(f"{path} cannot be read: {cause}. Mend the file or save it again.") from None
+    with named_faults(path):
+        if is_parquet(path):
+            table = _read_parquet(path, spellings, required, advice)
+        else:
+            table = _read_text(path, spellings, required, advice, as_text)
     if table.cells.empty:
-        raise AirsideError(f"{path} has a header but no rows.")
+        raise EmptyTable(f"{path} has a header but no rows.")
     return table
 
 
-def _plain(heading: str) -> str:
+@contextmanager
+def named_faults(path: Path) -> Iterator[None]:
+    """Turn a library's failure to read the file into a message that names it."""
+    try:
+        yield
+    except (OSError, EOFError, pa.ArrowException, pd.errors.ParserError) as error:
+        cause = str(error).strip().rstrip(".").removeprefix("Error tokenizing data. C error: ")
+        raise AirsideError(f"{path} cannot be read: {cause}. Mend the file or save it again.") from None
+
+
+def is_parquet(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) == b"PAR1" or path.suffix.lower() in {".parquet", ".pq"}
+
+
+def plain(heading: str) -> str:
+    """A heading without its case, punctuation or unit."""
     return re.sub(r"[\W_]+", "", re.sub(r"[(\[].*", "", heading)).lower()
 
 
-def _locate(headings: Sequence[str], spellings: Mapping[str, Sequence[str]]) -> dict[str, int]:
-    plain = [_plain(heading) for heading in headings]
+def locate(headings: Sequence[str], spellings: Mapping[str, Sequence[str]]) -> dict[str, int]:
+    """The position of each name, by the first of its spellings that is among the headings."""
+    names = [plain(heading) for heading in headings]
     positions = {}
     for name, choices in spellings.items():
-        found = [plain.index(_plain(choice)) for choice in choices if _plain(choice) in plain]
+        found = [names.index(plain(choice)) for choice in choices if plain(choice) in names]
         if found:
             positions[name] = found[0]
     return positions
@@ -141,9 +183,9 @@ def _check_header(
             f"{path} has no column for {', '.join(missing)}. Its columns are: {', '.join(headings)[:300]}. {advice}",
             found=len(required) - len(missing),
         )
-    plain = [_plain(heading) for heading in headings]
+    names = [plain(heading) for heading in headings]
     for position in positions.values():
-        if plain.count(plain[position]) > 1:
+        if names.count(names[position]) > 1:
             raise AirsideError(f"{path} has two columns named '{headings[position]}'. Rename or remove one.")
 
 
@@ -151,26 +193,52 @@ def _read_parquet(
     path: Path, spellings: Mapping[str, Sequence[str]], required: Sequence[str], advice: str
 ) -> UserTable:
     headings = pq.read_schema(path).names
-    positions = _locate(headings, spellings)
+    positions = locate(headings, spellings)
     _check_header(path, headings, positions, required, advice)
     chosen = {name: headings[position] for name, position in positions.items()}
-    cells = pq.read_table(path, columns=list(chosen.values())).to_pandas(ignore_metadata=True)
+    cells = _unnested(pq.read_table(path, columns=list(chosen.values()))).to_pandas(ignore_metadata=True)
     cells = cells.set_axis(list(chosen), axis=1).set_axis(pd.RangeIndex(1, len(cells) + 1))
     return UserTable(path, cells.dropna(how="all"), chosen, "row")
+
+
+def _unnested(table: pa.Table) -> pa.Table:
+    """Where a row holds lists, as for a whole flight, make a row of each of their items."""
+    lists = [name for name in table.column_names if hasattr(table[name].type, "value_field")]
+    if not lists:
+        return table
+    rows = pc.list_parent_indices(table[lists[0]])
+    if not all(pc.list_parent_indices(table[name]).equals(rows) for name in lists):
+        raise pa.ArrowInvalid(f"the lists of one row, in {', '.join(lists)}, differ in length")
+    return pa.table(
+        {name: pc.list_flatten(table[name]) if name in lists else table[name].take(rows) for name in table.column_names}
+    )
 
 
 def _split(line: str, separator: str) -> list[str]:
     return line.split() if separator == r"\s+" else next(csv.reader([line], delimiter=separator), [])
 
 
-def _read_text(path: Path, spellings: Mapping[str, Sequence[str]], required: Sequence[str], advice: str) -> UserTable:
+def _find_header(path: Path, spellings: Mapping[str, Sequence[str]]) -> tuple[int, str, list[str], str]:
+    """The number of lines above the header, the separator, the headings and the encoding."""
     head, encoding = read_head(path)
     lines = io.StringIO(head.replace("\0", ""), newline=None).read().split("\n")[:_MAX_TITLE_LINES]
-    candidates = [
-        (number, separator, _split(line, separator)) for number, line in enumerate(lines) for separator in _SEPARATORS
-    ]
-    titles, separator, headings = max(candidates, key=lambda each: len(_locate(each[2], spellings)))
-    positions = _locate(headings, spellings)
+    wanted = {plain(choice) for choices in spellings.values() for choice in choices}
+    best: tuple[int, int, str, list[str]] = (-1, 0, ",", [])
+    for number, line in enumerate(lines):
+        for separator in _SEPARATORS if re.search("[A-Za-z]{3}", line) or not number else []:
+            headings = _split(line, separator)
+            found = len(wanted.intersection(map(plain, headings)))
+            best = (found, number, separator, headings) if found > best[0] else best
+        if best[0] >= _SURELY_A_HEADER:
+            break
+    return *best[1:], encoding
+
+
+def _read_text(
+    path: Path, spellings: Mapping[str, Sequence[str]], required: Sequence[str], advice: str, as_text: Sequence[str]
+) -> UserTable:
+    titles, separator, headings, encoding = _find_header(path, spellings)
+    positions = locate(headings, spellings)
     _check_header(path, headings, positions, required, advice)
     # One spare column catches rows with more cells than the header, which would shift the values.
     spare = len(headings)
@@ -182,7 +250,7 @@ def _read_text(path: Path, spellings: Mapping[str, Sequence[str]], required: Seq
         skiprows=titles + 1,
         names=range(spare + 1),
         index_col=False,
-        dtype={positions["time"]: "category"} if "time" in positions else None,
+        dtype={positions[name]: "category" for name in as_text if name in positions},
         skip_blank_lines=False,
         skipinitialspace=True,
         na_values=_MISSING_WORDS,

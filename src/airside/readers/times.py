@@ -17,6 +17,8 @@ def utc_times(table: UserTable, name: str, day_first: bool | None, day_first_key
     column = table.cells[name]
     if pd.api.types.is_datetime64_any_dtype(column):
         times = pd.to_datetime(column, utc=True)
+    elif pd.api.types.is_numeric_dtype(column):
+        times = _from_numbers(column.astype(float))
     else:
         codes, spellings = pd.factorize(column)
         text = pd.Series(np.asarray(spellings).astype(str)).str.strip().str.replace(r"(?<=\d),(?=\d)", ".", regex=True)

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.model_selection import ParameterGrid
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 
 from airside.arrays import Floats
+from airside.learning.search import SearchMethod, search
 from airside.progress import track
 from airside.sampling.quality import moment_errors
 from airside.turbulence.classes import classify
@@ -76,7 +76,7 @@ def compare_classifiers(
         rows.append(scored("XGBoost, paper's settings", augmentation, len(table), model.predict))
         few = table.sample(min(paper.comparison_sectors, len(table)), random_state=seed)
         for name, (fit, grid) in _rivals(settings, seed).items():
-            model, chosen = _grid_search(fit, grid, few, validation)
+            model, chosen = _searched(fit, grid, few, validation, paper.search_method, seed)
             rows.append(scored(name, augmentation, len(few), model.predict, chosen=chosen))
     on_truth = PaperClassifier.fit(_lags(train), train["true_class"].to_numpy(), paper.xgboost.model_dump(), seed)
     rows.append(scored("XGBoost, taught the true class", NO_AUGMENTATION, len(train), on_truth.predict))
@@ -117,7 +117,7 @@ def _rivals(settings: TurbulenceSettings, seed: int) -> dict[str, tuple[Fitter, 
 
     grids = settings.paper.grids
     return {
-        "XGBoost, grid search": (
+        "XGBoost, searched": (
             boosted,
             {"learning_rate": grids.xgboost_learning_rate, "max_depth": grids.xgboost_max_depth},
         ),
@@ -130,8 +130,19 @@ def _rivals(settings: TurbulenceSettings, seed: int) -> dict[str, tuple[Fitter, 
     }
 
 
-def _grid_search(
-    fit: Fitter, grid: Mapping[str, list], train: pd.DataFrame, validation: pd.DataFrame
+def _searched(
+    fit: Fitter,
+    grid: Mapping[str, list],
+    train: pd.DataFrame,
+    validation: pd.DataFrame,
+    method: SearchMethod,
+    seed: int,
 ) -> tuple[Any, dict[str, Any]]:
-    candidates = [(fit(_lags(train), train[LABEL].to_numpy(), options), options) for options in ParameterGrid(grid)]
-    return max(candidates, key=lambda each: (each[0].predict(_lags(validation)) == validation[LABEL]).mean())
+    models = {}
+
+    def error_rate(options: dict[str, Any]) -> float:
+        model = models[str(options)] = fit(_lags(train), train[LABEL].to_numpy(), options)
+        return float((model.predict(_lags(validation)) != validation[LABEL]).mean())
+
+    best = search(error_rate, grid, method, population=4, generations=3, seed=seed).best
+    return models[str(best)], best

@@ -6,12 +6,11 @@ import numpy as np
 from pyproj import Geod
 
 from airside.arrays import Floats
+from airside.flights.geodesy import EARTH_RADIUS_M
 from airside.readers.scans.rays import Rays
 from airside.readers.site import Site
 
 WGS84 = Geod(ellps="WGS84")
-_EARTH_RADIUS_M = 6_371_000.0
-METRES_PER_FOOT = 0.3048
 
 
 def at_site(rays: Rays, site: Site) -> Rays:
@@ -26,7 +25,7 @@ def at_site(rays: Rays, site: Site) -> Rays:
 def beam_height_m(range_m: Floats, elevation_deg: Floats | float) -> Floats:
     """Height above the LiDAR's level, which the Earth curves away from."""
     elevation = np.radians(elevation_deg)
-    return range_m * np.sin(elevation) + (range_m * np.cos(elevation)) ** 2 / (2 * _EARTH_RADIUS_M)
+    return range_m * np.sin(elevation) + (range_m * np.cos(elevation)) ** 2 / (2 * EARTH_RADIUS_M)
 
 
 def positions(

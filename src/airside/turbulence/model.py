@@ -96,6 +96,8 @@ class TurbulenceModel:
     @classmethod
     def load(cls, folder: str | Path) -> "TurbulenceModel":
         facts, files = read_model(Path(folder), FORMAT_VERSION)
+        if "correction.ubj" not in files:
+            raise AirsideError(f"{folder} holds a model of another pipeline, not a turbulence model.")
         boosters = {name: xgboost.Booster(model_file=bytearray(content)) for name, content in files.items()}
         regressor = PooledEdrRegressor(**facts["regressor"])
         regressor.correction_, regressor.spread_ = boosters["correction.ubj"], boosters["spread.ubj"]

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from airside.flights.units import M_PER_FT
 from airside.storage.tables import ChunkedTable
-from airside.turbulence.ground import METRES_PER_FOOT, bearings
+from airside.turbulence.ground import bearings
 from airside.turbulence.settings import PilotMatching
 
 MATCHED = "matched"
@@ -44,7 +45,7 @@ def match_reports(reports: pd.DataFrame, edr: ChunkedTable, limits: PilotMatchin
                 sectors["latitude"].to_numpy(),
                 sectors["longitude"].to_numpy(),
             )
-            above_m = np.abs(sectors["altitude_m"].to_numpy() - report["altitude"] * METRES_PER_FOOT)
+            above_m = np.abs(sectors["altitude_m"].to_numpy() - report["altitude"] * M_PER_FT)
             is_placed = np.isfinite(distance_m + above_m)
             is_near = is_placed & (distance_m <= limits.distance_m) & sectors["edr"].notna().to_numpy()
             fits = is_near & (above_m <= limits.height_m)

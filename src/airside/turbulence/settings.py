@@ -90,6 +90,7 @@ class PaperSettings(Settings):
     test_sectors: int = Field(8790, ge=100)
     comparison_sectors: int = Field(3000, ge=100)
     xgboost: Boosting = Boosting()
+    search_method: Literal["grid", "genetic", "swarm", "bayesian"] = "grid"
     grids: Grids = Grids()
 
 

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from airside.flights.units import M_PER_FT
 from airside.readers.scans.rays import Rays
 from airside.readers.site import RunwayEnd, Site
 from airside.turbulence.approaches import glide_paths
 from airside.turbulence.classes import classify
-from airside.turbulence.ground import METRES_PER_FOOT, bearings
+from airside.turbulence.ground import bearings
 from airside.turbulence.instrument import Instrument
 from airside.turbulence.settings import Approaches, Thresholds
 from airside.turbulence.simulator.lidar import Faults, Obstacle, simulate_sweep
@@ -58,7 +59,7 @@ def fly_approaches(scene: Scene, site: Site, time: pd.Timestamp, rng: np.random.
         felt = pd.Series(along**2).rolling(12, center=True).mean() ** 0.5
         worst = int(felt.idxmax())
         judged = classify(np.array([felt[worst] * rng.lognormal(0, _AIRCRAFT_RESPONSE_SD)]), Thresholds())[0]
-        altitude_ft = (path.height_m[worst] + (path.threshold_altitude_m or 0)) / METRES_PER_FOOT
+        altitude_ft = (path.height_m[worst] + (path.threshold_altitude_m or 0)) / M_PER_FT
         reports.append(
             {
                 "time": (time + pd.Timedelta(seconds=rng.uniform(0, 120))).floor("min"),

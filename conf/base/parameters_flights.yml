@@ -1,0 +1,111 @@
+# How flights are read and cleaned, for every pipeline that takes them.
+ingest:
+  # Whether 01/02/2024 is 1 February. While null, a file that does not settle it is refused.
+  day_first: null
+  # Flights are cleaned about this many points at a time, which bounds the memory.
+  partition_points: 2000000
+
+  cleaning:
+    # Nothing is interpolated across a longer gap. Just over two steps of Flightradar24's 60 s.
+    max_gap_s: 130.0
+    # After a longer silence, the same aircraft is on a new flight.
+    new_flight_after_s: 1800.0
+    # An older position is stale. OpenSky repeats the last one for 300 s.
+    max_position_age_s: 15.0
+    # Anything slower is on the ground. Use 0 to keep hovering helicopters.
+    min_speed_kt: 45.0
+
+  # A layout maps our names to a table's headings. The one that matches most headings is used; add your own
+  # in conf/local. Units not given are traffic's: ft, kt and ft/min. See docs/your-data.md.
+  layouts:
+    traffic:
+      columns:
+        timestamp: timestamp
+        latitude: latitude
+        longitude: longitude
+        altitude: altitude
+        groundspeed: groundspeed
+        track: track
+        vertical_rate: vertical_rate
+        icao24: icao24
+        callsign: callsign
+        flight_id: flight_id
+        typecode: typecode
+        origin: origin
+        destination: destination
+        onground: onground
+        position_time: last_position
+    opensky:
+      columns:
+        timestamp: time
+        latitude: lat
+        longitude: lon
+        altitude: baroaltitude
+        groundspeed: velocity
+        track: heading
+        vertical_rate: vertrate
+        icao24: icao24
+        callsign: callsign
+        flight_id: flight_id
+        onground: onground
+        position_time: lastposupdate
+      units: {altitude: m, groundspeed: m/s, vertical_rate: m/s}
+    flightradar24:
+      columns:
+        timestamp: Timestamp
+        position: Position  # "latitude,longitude"
+        altitude: Altitude
+        groundspeed: Speed
+        track: Direction
+        callsign: Callsign
+    # TU Munich's arrivals at Toulouse: a row for each flight, with lists.
+    tum:
+      columns:
+        timestamp: unix_timestamp
+        latitude: latitude
+        longitude: longitude
+        altitude: altitude
+        groundspeed: ground_speed
+        track: track
+        vertical_rate: vertical_rate
+        icao24: icao24
+        callsign: callsign
+        flight_id: flight_id
+        origin: origin
+      caveat: Its publisher splined these tracks, so each point already knows a little of its future.
+    # HKUST's AirTrafficSim: a file for each flight.
+    airtrafficsim:
+      columns:
+        timestamp: timestamp
+        latitude: lat
+        longitude: long
+        altitude: alt
+        groundspeed: gspeed
+        track: hangle
+        vertical_rate: vertrate
+        icao24: icao24
+        callsign: Airliner
+        typecode: Aircraft_model
+        origin: origin
+        destination: destination
+    # EUROCONTROL's reference trajectories.
+    eurocontrol:
+      columns:
+        timestamp: timestamp
+        latitude: latitude
+        longitude: longitude
+        altitude: altitude
+        groundspeed: speed_gnd
+        track: track_gnd
+        vertical_rate: vert_speed
+        flight_id: flight_id
+      caveat: Its publisher resampled these tracks, so each point already knows a little of its future.
+    # A layout with no timestamp is a list of flights, joined to the positions by flight_id.
+    eurocontrol_flights:
+      columns:
+        flight_id: flight_id
+        icao24: aircraft_address
+        callsign: callsign
+        typecode: aircraft_type
+        origin: adep
+        destination: ades

@@ -1,0 +1,52 @@
+# "The paper" is "Short-Term Trajectory Prediction Based on Hyperparametric Optimisation and a Dual Attention Mechanism".
+trajectory:
+  # How far ahead to predict. A saved model is bound to these.
+  horizons_s: [5, 30, 60, 120, 300]
+  # Predictions are issued at each multiple of this.
+  issue_every_s: 60
+  # The last flights of each data set, by start time, are held out. The paper's best split.
+  test_share: 0.2
+
+  predictor:
+    # Each network leaves out its share of the training flights, and those calibrate the bounds.
+    networks: 4
+    # Of 128 moments each, for each network. More gave no gain on validation flights.
+    steps: 3000
+    # How many past flights each prediction consults.
+    similar_flights: 16
+    # These two bound the memory of training. The latest flights are the ones used.
+    training_moments: 120000
+    training_points: 3000000
+
+  # The paper's experiments. They fill its section of the report, and not the table of predictions.
+  paper:
+    # Any of LSTM, BiLSTM, CNN-LSTM, CNN-BiLSTM, T-CNN-BiLSTM, F-CNN-BiLSTM and DA-CNN-BiLSTM; [] for none.
+    networks: [DA-CNN-BiLSTM]
+    # Its spline's step, and the steps in a window.
+    step_s: 5.0
+    window: 6
+    # A small budget: windows drawn in all, and epochs. The batch size is the paper's.
+    windows: 12000
+    epochs: 8
+    batch_size: 256
+    # Its Table 2. The search replaces them only if it finds better.
+    hyperparameters:
+      filters_1: 50
+      kernel_1: 3
+      stride_1: 1
+      filters_2: 50
+      kernel_2: 2
+      stride_2: 1
+      units_1: 80
+      units_2: 90
+      dropout: 0.2493
+      learning_rate: 0.002591
+    search:
+      method: genetic  # or swarm, or bayesian
+      population: 2
+      # 0 for no search.
+      generations: 2
+      # Of each candidate's short training.
+      epochs: 1
+    # Shares of flights to train on, for its study of split ratios.
+    training_shares: []

@@ -1,0 +1,90 @@
+"""Positions as unit vectors from the Earth's centre, which have no trouble at the poles or the antimeridian.
+
+Steps between near points use the WGS 84 radii of curvature, so they are true metres at any latitude.
+The compiled functions take one point; `offsets` and `moved` take arrays.
+"""
+
+import numba
+import numpy as np
+
+from airside.arrays import Floats
+
+EARTH_RADIUS_M = 6_371_000.0
+_SEMI_MAJOR_M = 6_378_137.0
+_ECCENTRICITY_SQ = 0.00669437999014
+Vector = tuple[float, float, float]
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def unit_vector(latitude: float, longitude: float) -> Vector:
+    phi, lam = np.radians(latitude), np.radians(longitude)
+    return np.cos(phi) * np.cos(lam), np.cos(phi) * np.sin(lam), np.sin(phi)
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def degrees_of(x: float, y: float, z: float) -> tuple[float, float]:
+    """Latitude and longitude of a vector of any length."""
+    return np.degrees(np.arctan2(z, np.sqrt(x * x + y * y))), np.degrees(np.arctan2(y, x))
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def _radii_m(sin_latitude: float) -> tuple[float, float]:
+    """Of curvature towards the east and towards the north."""
+    shrink = 1 - _ECCENTRICITY_SQ * sin_latitude**2
+    east = _SEMI_MAJOR_M / np.sqrt(shrink)
+    return east, east * (1 - _ECCENTRICITY_SQ) / shrink
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def east_north_m(origin: Vector, point: Vector) -> tuple[float, float]:
+    """Where a point lies on the plane that touches the Earth at the origin."""
+    x, y, z = origin
+    cos_latitude = max(np.sqrt(x * x + y * y), 1e-12)
+    east = (x * point[1] - y * point[0]) / cos_latitude
+    north = cos_latitude * point[2] - z * (x * point[0] + y * point[1]) / cos_latitude
+    # The far side of the Earth would otherwise fold back onto the origin.
+    if x * point[0] + y * point[1] + z * point[2] < 0:
+        return 2 * EARTH_RADIUS_M, 0.0
+    east_radius_m, north_radius_m = _radii_m(z)
+    return east * east_radius_m, north * north_radius_m
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def displaced(origin: Vector, east_m: float, north_m: float) -> Vector:
+    """The inverse of `east_north_m`. A straight line on the plane is a great circle."""
+    x, y, z = origin
+    cos_latitude = max(np.sqrt(x * x + y * y), 1e-12)
+    east_radius_m, north_radius_m = _radii_m(z)
+    east, north = east_m / east_radius_m, north_m / north_radius_m
+    up = np.sqrt(max(1 - east**2 - north**2, 0.0))
+    return (
+        up * x - (east * y + north * z * x) / cos_latitude,
+        up * y + (east * x - north * z * y) / cos_latitude,
+        up * z + north * cos_latitude,
+    )
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def turn_deg(from_deg: float, to_deg: float) -> float:
+    """The shorter turn, positive to the right."""
+    return (to_deg - from_deg + 180) % 360 - 180
+
+
+@numba.njit(cache=True, nogil=True)
+def offsets(latitude: Floats, longitude: Floats, to_latitude: Floats, to_longitude: Floats) -> Floats:
+    """Metres from each point to another, as (east or north, point)."""
+    result = np.empty((2, len(latitude)))
+    for at in range(len(latitude)):
+        origin, point = unit_vector(latitude[at], longitude[at]), unit_vector(to_latitude[at], to_longitude[at])
+        result[0, at], result[1, at] = east_north_m(origin, point)
+    return result
+
+
+@numba.njit(cache=True, nogil=True)
+def moved(latitude: Floats, longitude: Floats, east_m: Floats, north_m: Floats) -> Floats:
+    """The points so many metres away, as (latitude or longitude, point)."""
+    result = np.empty((2, len(latitude)))
+    for at in range(len(latitude)):
+        x, y, z = displaced(unit_vector(latitude[at], longitude[at]), east_m[at], north_m[at])
+        result[0, at], result[1, at] = degrees_of(x, y, z)
+    return result

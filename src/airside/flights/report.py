@@ -1,0 +1,74 @@
+"""The section of a report that says which files were read and which points were dropped."""
+
+from typing import Any
+
+import pandas as pd
+
+from airside.reporting.page import Grid, Section
+from airside.reporting.words import counted
+
+_FATES = {
+    "fragment": "in a piece of track under 20 s long",
+    "recorded_twice": "second recording of the same flight",
+    "stale_position": "stale position, by its own time",
+    "frozen_position": "frozen position, the same as the last",
+}
+
+
+def cleaning_metrics(counts: pd.DataFrame, files: pd.DataFrame) -> dict[str, Any]:
+    by_fate = counts.set_index("fate")["points"]
+    is_derived = by_fate.index.str.startswith("derived_")
+    return {
+        "rows_read": int(files["rows"].sum()),
+        "rows": by_fate[~is_derived].to_dict(),
+        "derived": by_fate[is_derived].rename(lambda name: name.removeprefix("derived_")).to_dict(),
+        "skipped_files": files.loc[files["skipped"] != "", ["source", "skipped"]].to_dict("records"),
+    }
+
+
+def layout_notes(files: pd.DataFrame) -> list[str]:
+    """How the files were understood."""
+    read = files[files["skipped"] == ""]
+    return [
+        f"{dataset}: {counted(len(group), 'file')} read as '{layout}', {counted(int(group['rows'].sum()), 'row')}. {caveat}".strip()
+        for (dataset, layout, caveat), group in read.groupby(["dataset", "layout", "caveat"])
+    ]
+
+
+def cleaning_log_lines(counts: pd.DataFrame, files: pd.DataFrame) -> list[str]:
+    facts = cleaning_metrics(counts, files)
+    skipped = [
+        f"Skipped {', '.join(group['source'].head(4))}{' and more' * (len(group) > 4)}: {reason}."
+        for reason, group in files[files["skipped"] != ""].groupby("skipped")
+    ]
+    return [*layout_notes(files), *skipped, f"Cleaning kept {facts['rows']['kept']:,} of {facts['rows_read']:,} rows."]
+
+
+def cleaning_section(counts: pd.DataFrame, files: pd.DataFrame) -> Section:
+    facts = cleaning_metrics(counts, files)
+    derived = ", ".join(
+        f"{name.replace('_', ' ')} at {counted(count, 'point')}" for name, count in facts["derived"].items()
+    )
+    return Section(
+        "Read and dropped",
+        [
+            [*layout_notes(files), "Times with no zone are taken as UTC."],
+            Grid(
+                "What became of each row. A dropped row is counted under its first fault.",
+                [
+                    {
+                        "Row": _FATES.get(fate, fate.replace("_", " ")),
+                        "Count": f"{count:,}",
+                        "Share": f"{count / facts['rows_read']:.1%}",
+                    }
+                    for fate, count in facts["rows"].items()
+                ],
+            ),
+            f"Derived from the path, where missing or at odds with it: {derived}.",
+            Grid(
+                "Files that gave no positions.",
+                [{"File": row["source"], "Reason": row["skipped"]} for row in facts["skipped_files"]],
+                2,
+            ),
+        ],
+    )

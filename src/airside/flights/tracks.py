@@ -1,0 +1,116 @@
+"""Cleaned flights as flat arrays, in which any segment's state can be looked up at any time."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numba
+import numpy as np
+import pandas as pd
+
+from airside.arrays import Floats, Ints
+from airside.errors import AirsideError
+from airside.flights.frames import unix_seconds
+from airside.flights.geodesy import degrees_of, turn_deg, unit_vector
+from airside.readers.flights.layouts import NUMBERS
+
+# Columns of `Tracks.states`: the unit vector, then traffic's columns in traffic's units.
+X, Y, Z, ALTITUDE, SPEED, TRACK, CLIMB = range(7)
+
+
+@dataclass(frozen=True)
+class Tracks:
+    seconds: Floats
+    states: Floats  # (point, column)
+    bounds: Ints  # segment s is the points from bounds[s] up to bounds[s + 1]
+
+    @classmethod
+    def of(cls, flights: pd.DataFrame) -> Self:
+        """From the output of `clean_flights`, or any selection of its rows in order."""
+        if not {"flight_id", "segment"} <= set(flights):
+            raise AirsideError("These flights have no flight_id or segment. Pass them through clean_flights first.")
+        flight = pd.factorize(flights["flight_id"])[0]
+        changes = (np.diff(flight, prepend=-1) != 0) | (np.diff(flights["segment"].to_numpy(), prepend=-1) != 0)
+        numbers = np.stack([flights[name].to_numpy(float) for name in NUMBERS])
+        return cls(
+            unix_seconds(flights["timestamp"]), _as_states(numbers), np.append(np.flatnonzero(changes), len(flights))
+        )
+
+    @property
+    def start_s(self) -> Floats:
+        return self.seconds[self.bounds[:-1]]
+
+    @property
+    def stop_s(self) -> Floats:
+        return self.seconds[self.bounds[1:] - 1]
+
+    def ticks(self, step_s: float, after_s: float = 0.0, beyond_s: float = 0.0) -> tuple[Ints, Floats]:
+        """The segment and time of each multiple of the step, from `after_s` into a segment to `beyond_s` past it."""
+        first = np.ceil((self.start_s + after_s) / step_s - 1e-7)
+        counts = (np.floor((self.stop_s + beyond_s) / step_s + 1e-7) - first + 1).clip(0).astype(np.int64)
+        segment = np.repeat(np.arange(len(counts)), counts)
+        return segment, (np.arange(len(segment)) + (first - np.cumsum(counts) + counts)[segment]) * step_s
+
+    def last_point(self, segment: Ints, seconds: Floats) -> Ints:
+        """The latest point of each segment at or before each time."""
+        return _last_points(self.seconds, self.bounds, segment, seconds)
+
+    def states_at(self, segment: Ints, seconds: Floats) -> Floats:
+        return _as_states(self.at(segment, seconds))
+
+    def at(self, segment: Ints, seconds: Floats) -> Floats:
+        """traffic's numbers as (column, time), on straight lines between points. NaN outside the segment."""
+        return _numbers_at(self.seconds, self.states, self.bounds, segment, self.last_point(segment, seconds), seconds)
+
+
+@numba.njit(cache=True, nogil=True)
+def _as_states(numbers: Floats) -> Floats:
+    states = np.empty((numbers.shape[1], 7))
+    for at in range(len(states)):
+        states[at, X], states[at, Y], states[at, Z] = unit_vector(numbers[0, at], numbers[1, at])
+        for column in range(ALTITUDE, CLIMB + 1):
+            states[at, column] = numbers[column - 1, at]
+    return states
+
+
+@numba.njit(cache=True, nogil=True)
+def _last_points(times: Floats, bounds: Ints, segment: Ints, seconds: Floats) -> Ints:
+    found, at = np.empty(len(segment), np.int64), 0
+    for query in range(len(segment)):
+        first, end = bounds[segment[query]], bounds[segment[query] + 1]
+        # Queries mostly come in order, so the point after the last answer is tried before searching.
+        if first <= at < end - 2 and times[at + 1] <= seconds[query] < times[at + 2]:
+            at += 1
+        else:
+            at = first + max(np.searchsorted(times[first:end], seconds[query], side="right") - 1, 0)
+        found[query] = at
+    return found
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def blend(states: Floats, before: int, after: int, share: float, into: Floats) -> None:
+    """The state part of the way between two points, turning the shorter way."""
+    for column in range(7):
+        into[column] = states[before, column] + share * (states[after, column] - states[before, column])
+    into[TRACK] = (states[before, TRACK] + share * turn_deg(states[before, TRACK], states[after, TRACK])) % 360
+    length = np.sqrt(into[X] ** 2 + into[Y] ** 2 + into[Z] ** 2)
+    into[X], into[Y], into[Z] = into[X] / length, into[Y] / length, into[Z] / length
+
+
+@numba.njit(cache=True, nogil=True)
+def _numbers_at(times: Floats, states: Floats, bounds: Ints, segment: Ints, before: Ints, seconds: Floats) -> Floats:
+    numbers, state = np.full((6, len(segment)), np.nan), np.empty(7)
+    for query in range(len(segment)):
+        at = before[query]
+        after = min(at + 1, bounds[segment[query] + 1] - 1)
+        if times[at] - 1e-4 <= seconds[query] <= times[after] + 1e-4:
+            blend(
+                states,
+                at,
+                after,
+                (seconds[query] - times[at]) / max(times[after] - times[at], 1e-9) * (after > at),
+                state,
+            )
+            numbers[0, query], numbers[1, query] = degrees_of(state[X], state[Y], state[Z])
+            for column in range(ALTITUDE, CLIMB + 1):
+                numbers[column - 1, query] = state[column]
+    return numbers

@@ -1,0 +1,11 @@
+from .model import TrajectoryModel as TrajectoryModel
+from .paper.experiments import run_paper as run_paper
+from .predictor import TrajectoryPredictor as TrajectoryPredictor
+from .report.compose import compose_report as compose_report
+from .report.paper_section import paper_log_lines as paper_log_lines
+from .scoring import predict_all as predict_all
+from .settings import TrajectorySettings as TrajectorySettings
+from .splits import TRAIN as TRAIN
+from .splits import list_flights as list_flights
+from .splits import sample_points as sample_points
+from .training import train_predictor as train_predictor

@@ -1,0 +1,100 @@
+"""The moments at which predictions are issued, what was known at each, and what happened next."""
+
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+
+from airside.arrays import Floats, Ints
+from airside.flights.cleaning import MIN_SEGMENT_S
+from airside.flights.tracks import Tracks
+from airside.flights.units import MPS_PER_KT
+from airside.prediction.motion import ALONG, TURN, motion_between
+
+LAGS_S = np.array([4.0, 10, 20, 30, 45, 60, 90, 120, 180, 300])
+_TURN_RATE_LAG = 1
+_FRESH_S = 15.0
+_STEPS_BACK = 4
+_FASTEST_TURN_DPS = 6.0
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Arrays with one row for each aircraft at each moment. Nothing in them comes from after that moment."""
+
+    segment: Ints
+    point: Ints  # the last one known
+    issued_s: Floats
+    age_s: Floats  # of that point
+    step_s: Floats  # the usual time between recent points
+    seen_s: Floats  # how long the segment had lasted
+    numbers: Floats  # (moment, column): traffic's numbers at that point
+    past: Floats  # (moment, lag, quantity): the motion backwards, NaN before the segment began
+
+    def __len__(self) -> int:
+        return len(self.point)
+
+    def take(self, rows: Ints | slice) -> Self:
+        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    @property
+    def start(self) -> Floats:
+        return self.numbers.T
+
+    @property
+    def turn_rate_dps(self) -> Floats:
+        rate = -np.nan_to_num(self.past[:, _TURN_RATE_LAG, TURN]) / LAGS_S[_TURN_RATE_LAG]
+        return rate.clip(-_FASTEST_TURN_DPS, _FASTEST_TURN_DPS)
+
+    def ahead_s(self, horizons_s: Floats) -> Floats:
+        """From the last point to each horizon, as (moment, horizon)."""
+        return self.age_s[:, None] + horizons_s
+
+    def past_surprise(self) -> Floats:
+        """The past motion, less what the present speed and track would make of it."""
+        surprise = self.past.copy()
+        surprise[..., ALONG] += self.numbers[:, 3, None] * MPS_PER_KT * LAGS_S
+        return surprise
+
+
+def issue_times(tracks: Tracks, every_s: float, max_gap_s: float) -> tuple[Ints, Floats]:
+    """Each multiple of `every_s` at which a segment has some history and a fresh last point."""
+    segment, seconds = tracks.ticks(every_s, after_s=MIN_SEGMENT_S, beyond_s=max_gap_s)
+    point = tracks.last_point(segment, seconds)
+    is_fresh = seconds - tracks.seconds[point] <= np.maximum(_FRESH_S, 1.5 * _step_s(tracks, segment, point))
+    usable = is_fresh & (tracks.seconds[point] - tracks.start_s[segment] >= MIN_SEGMENT_S)
+    return segment[usable], seconds[usable]
+
+
+def observe(tracks: Tracks, segment: Ints, seconds: Floats) -> Moments:
+    point = tracks.last_point(segment, seconds)
+    known_s = tracks.seconds[point]
+    start = tracks.at(segment, known_s)
+    return Moments(
+        segment=segment,
+        point=point,
+        issued_s=seconds,
+        age_s=seconds - known_s,
+        step_s=_step_s(tracks, segment, point),
+        seen_s=known_s - tracks.start_s[segment],
+        numbers=start.T,
+        past=motion_between(start, _states(tracks, segment, known_s[:, None] - LAGS_S)),
+    )
+
+
+def outcome(tracks: Tracks, moments: Moments, horizons_s: Floats) -> Floats:
+    """The motion that followed. NaN past the segment's end, and for a horizon shorter than the sampling step."""
+    motion = motion_between(moments.start, _states(tracks, moments.segment, moments.issued_s[:, None] + horizons_s))
+    typical_step_s = (tracks.stop_s - tracks.start_s) / np.maximum(np.diff(tracks.bounds) - 1, 1)
+    # A fifth of slack lets 60 s count for data that mostly comes every 60 s.
+    motion[horizons_s < 0.8 * np.minimum(typical_step_s[moments.segment], moments.step_s.clip(1) * 2)[:, None]] = np.nan
+    return motion
+
+
+def _states(tracks: Tracks, segment: Ints, seconds: Floats) -> Floats:
+    return tracks.at(np.repeat(segment, seconds.shape[1]), seconds.ravel()).reshape(6, *seconds.shape)
+
+
+def _step_s(tracks: Tracks, segment: Ints, point: Ints) -> Floats:
+    earlier = np.maximum(point - _STEPS_BACK, tracks.bounds[segment])
+    return (tracks.seconds[point] - tracks.seconds[earlier]) / np.maximum(point - earlier, 1)

@@ -1,0 +1,89 @@
+"""The network that weighs similar past flights against the aircraft's own motion.
+
+It is written once, against the operations that NumPy and `keras.ops` share: Keras trains it, and NumPy
+applies it without the seconds that importing TensorFlow takes.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from airside.prediction.features import Inputs
+from airside.prediction.library import FUTURE_FEATURES, PRESENT_FEATURES
+from airside.prediction.motion import QUANTITIES
+
+SPREADS = 2  # horizontal and vertical
+_FLIGHT_UNITS, _TRUNK_UNITS = 48, 128
+_HEADS = 2  # of attention at each horizon: one for the position, one for altitude and speed
+
+
+def initial_weights(own_features: int, horizons: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
+    guesses = horizons * FUTURE_FEATURES
+    shapes = {
+        "own": (own_features, _TRUNK_UNITS),
+        "own_to_flight": (_TRUNK_UNITS, _FLIGHT_UNITS),
+        "flight": (PRESENT_FEATURES + guesses, _FLIGHT_UNITS),
+        "first_look": (_FLIGHT_UNITS, 1),
+        "consensus": (_FLIGHT_UNITS, _FLIGHT_UNITS),
+        "second_look": (_FLIGHT_UNITS, _FLIGHT_UNITS),
+        "attention": (_FLIGHT_UNITS, horizons * (_HEADS + 1)),
+        "trunk": (_TRUNK_UNITS + _FLIGHT_UNITS + horizons * (QUANTITIES + 2), _TRUNK_UNITS),
+        "deeper": (_TRUNK_UNITS, _TRUNK_UNITS),
+        "out": (_TRUNK_UNITS, horizons * (2 * QUANTITIES + SPREADS)),
+    }
+    weights = {}
+    for name, (inputs, outputs) in shapes.items():
+        gain = 0.1 if name in {"first_look", "attention", "out"} else 1.0
+        weights[name] = (gain * rng.standard_normal((inputs, outputs)) / np.sqrt(inputs)).astype(np.float32)
+        weights[f"{name}_bias"] = np.zeros(outputs, np.float32)
+    return weights
+
+
+def forward(weights: Mapping[str, Any], inputs: Inputs, ops: Any = np) -> tuple[Any, Any]:
+    """The departure from the fading turn, as (moment, horizon, quantity), and the logarithms of its two spreads."""
+    own, present, future = inputs
+    _, flights, horizons, _ = future.shape
+
+    def dense(name: str, values: Any) -> Any:
+        flat = ops.matmul(ops.reshape(values, (-1, values.shape[-1])), weights[name]) + weights[f"{name}_bias"]
+        return ops.reshape(flat, (-1, *values.shape[1:-1], flat.shape[-1]))
+
+    def relu(values: Any) -> Any:
+        return ops.maximum(values, 0.0)
+
+    def soft(values: Any) -> Any:
+        return values / ops.sqrt(1 + 0.25 * values * values)
+
+    def shares(scores: Any, found: Any) -> Any:
+        """A softmax over the flights that were found, with a little left for none of them."""
+        raised = ops.exp(ops.clip(scores, -15.0, 15.0)) * found
+        return raised / (ops.sum(raised, axis=1, keepdims=True) + 0.01)
+
+    found, unlike = present[..., :1], present[..., 7:8]
+    state = relu(dense("own", own))
+    described = soft(
+        ops.concatenate([present, ops.reshape(future, (-1, flights, horizons * FUTURE_FEATURES))], axis=-1)
+    )
+    each = relu(dense("flight", described) + dense("own_to_flight", state)[:, None])
+    consensus = ops.sum(shares(dense("first_look", each) - 2 * unlike, found) * each, axis=1)
+    each = each + relu(dense("second_look", each) + dense("consensus", consensus)[:, None])
+
+    scores = ops.reshape(dense("attention", each), (-1, flights, horizons, _HEADS + 1))
+    attention = shares(scores[..., :_HEADS] - 2 * unlike[..., None], found[..., None])
+    joins = 1 / (1 + ops.exp(-ops.clip(scores[..., _HEADS:], -15.0, 15.0)))
+    place = joins * future[..., 0:2] + (1 - joins) * future[..., 2:4]
+    mean_place = ops.sum(attention[..., :1] * place, axis=1)
+    scatter = ops.sum(attention[..., :1] * ops.abs(place - mean_place[:, None]), axis=1)
+    rest = [
+        ops.sum(attention[..., 1:] * future[..., 4:6], axis=1),
+        ops.sum(attention[..., :1] * future[..., 6:7], axis=1),
+    ]
+    guess = ops.concatenate([mean_place, *rest], axis=-1)
+
+    summary = soft(ops.reshape(ops.concatenate([guess, scatter], axis=-1), (-1, horizons * (QUANTITIES + 2))))
+    trunk = relu(dense("trunk", ops.concatenate([state, consensus, summary], axis=-1)))
+    trunk = trunk + relu(dense("deeper", trunk))
+    out = ops.reshape(dense("out", trunk), (-1, horizons, 2 * QUANTITIES + SPREADS))
+    trust = 1 / (1 + ops.exp(-ops.clip(out[..., :QUANTITIES] + 1, -15.0, 15.0)))
+    return trust * guess + out[..., QUANTITIES : 2 * QUANTITIES], out[..., 2 * QUANTITIES :]

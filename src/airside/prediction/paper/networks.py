@@ -1,0 +1,77 @@
+"""The seven networks of the paper's ablation, from one builder."""
+
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+from keras import layers
+
+from airside.arrays import Floats
+from airside.prediction.settings import Hyperparameters, NetworkName
+
+FEATURE_ATTENTION, TEMPORAL_ATTENTION = "feature_attention", "temporal_attention"
+
+
+def build_network(name: NetworkName, window: int, features: int, outputs: int, sizes: Hyperparameters) -> keras.Model:
+    """Its Table 2, less the parts that the name leaves out. T is temporal attention, F feature attention, DA both."""
+    parts = set(name.split("-"))
+    inputs = values = keras.Input((window, features))
+    convolutions = [
+        (sizes.filters_1, sizes.kernel_1, sizes.stride_1),
+        (sizes.filters_2, sizes.kernel_2, sizes.stride_2),
+    ]
+    for filters, kernel, stride in convolutions if "CNN" in parts else []:
+        # Unpadded, the paper's layers would leave one of its six steps, and nothing for attention to choose from.
+        values = layers.Conv1D(filters, kernel, stride, padding="same", activation="relu")(values)
+        values = layers.MaxPooling1D(2, 1, padding="same")(values)
+    if parts & {"F", "DA"}:
+        weights = layers.Softmax(name=FEATURE_ATTENTION)(layers.Dense(values.shape[-1], "tanh")(values))
+        values = values * weights
+    attends_in_time = bool(parts & {"T", "DA"})
+    for units, keeps_steps in ((sizes.units_1, True), (sizes.units_2, attends_in_time)):
+        recurrent = layers.LSTM(units, return_sequences=keeps_steps)
+        values = layers.Bidirectional(recurrent)(values) if "BiLSTM" in parts else recurrent(values)
+        values = layers.Dropout(sizes.dropout)(values)
+    if attends_in_time:
+        # A positive bias keeps the one ReLU unit from starting dead.
+        scores = layers.Dense(1, "relu", bias_initializer=keras.initializers.Constant(1.0))(values)
+        values = keras.ops.sum(values * layers.Softmax(axis=1, name=TEMPORAL_ATTENTION)(scores), axis=1)
+    return keras.Model(inputs, layers.Dense(outputs)(values))
+
+
+def trained_network(
+    name: NetworkName, inputs: Floats, labels: Floats, sizes: Hyperparameters, epochs: int, batch_size: int, seed: int
+) -> keras.Model:
+    """Adam on the mean squared error, as in the paper."""
+    keras.backend.clear_session(free_memory=False)
+    keras.utils.set_random_seed(seed)
+    tf.get_logger().setLevel("ERROR")  # each network is traced once, which TensorFlow takes for a mistake
+    network = build_network(name, inputs.shape[1], inputs.shape[2], labels.shape[1], sizes)
+    optimiser = keras.optimizers.Adam(sizes.learning_rate)
+    optimiser.build(network.trainable_variables)
+
+    @tf.function(autograph=False)
+    def step(batch: Any, wanted: Any) -> None:
+        with tf.GradientTape() as tape:
+            loss = tf.reduce_mean((network(batch, training=True) - wanted) ** 2)
+        optimiser.apply(tape.gradient(loss, network.trainable_variables))
+
+    rng, size = np.random.default_rng(seed), min(batch_size, len(inputs))
+    for _ in range(epochs):
+        for rows in rng.permutation(len(inputs))[: len(inputs) // size * size].reshape(-1, size):
+            step(inputs[rows], labels[rows])
+    return network
+
+
+def outputs_of(network: keras.Model, inputs: Floats) -> Floats:
+    return np.concatenate([np.asarray(network(batch)) for batch in np.array_split(inputs, len(inputs) // 8192 + 1)])
+
+
+def mean_attention(network: keras.Model, inputs: Floats) -> dict[str, list]:
+    """The mean weights of the attention layers that the network has, by step and, for features, by channel."""
+    layers_used = [layer for layer in network.layers if layer.name in {FEATURE_ATTENTION, TEMPORAL_ATTENTION}]
+    return {
+        layer.name: outputs_of(keras.Model(network.input, layer.output), inputs[:2000]).mean(axis=0).tolist()
+        for layer in layers_used
+    }

@@ -1,0 +1,1 @@
+"""The trajectory report: its sentences, tables and figures."""

@@ -1,0 +1,152 @@
+"""Pictures of the predictions' errors, and of single predictions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle
+from matplotlib.ticker import NullLocator, ScalarFormatter
+
+from airside.arrays import Floats
+from airside.flights.geodesy import offsets
+from airside.flights.units import MPS_PER_KT
+from airside.prediction.scoring import PHASES
+from airside.reporting import style
+
+METHOD_NAMES = {"airside": "Airside", "dead_reckoning": "Dead reckoning", "constant_turn": "Constant turn rate"}
+_COLOURS = {"airside": style.BLUE, "dead_reckoning": style.ORANGE, "constant_turn": style.PURPLE}
+_PAST_S = 180
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    flown: pd.DataFrame  # the flight's cleaned points
+    predicted: pd.DataFrame  # the rows issued at one moment
+
+
+def _horizon_axis(axes: Any, horizons_s: Sequence[int]) -> None:
+    axes.set(xscale="log", xticks=horizons_s, xlabel="Horizon (s)")
+    axes.xaxis.set_major_formatter(ScalarFormatter())
+    axes.xaxis.set_minor_locator(NullLocator())
+
+
+@style.styled
+def error_against_horizon(scores: pd.DataFrame) -> Figure:
+    figure = style.new_figure(3.1)
+    panels = {"m": "Position (m)", "along_m": "Along track (m)", "across_m": "Across track (m)", "ft": "Altitude (ft)"}
+    for axes, (suffix, title) in zip(figure.subplots(1, 4), panels.items(), strict=True):
+        for method, name in METHOD_NAMES.items():
+            # A constant turn climbs as dead reckoning does.
+            if (method, suffix) != ("constant_turn", "ft"):
+                errors = scores[f"{method}_{suffix}"].clip(lower=1)
+                axes.plot(scores["horizon_s"], errors, "o-", markersize=3.5, color=_COLOURS[method], label=name)
+        axes.set(title=title, yscale="log")
+        axes.yaxis.set_major_formatter("{x:,.0f}")
+        axes.yaxis.set_minor_formatter("")
+        _horizon_axis(axes, scores["horizon_s"].tolist())
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower left", ncols=3)
+    return figure
+
+
+@style.styled
+def error_by_phase(errors: pd.DataFrame, horizon_s: int) -> Figure:
+    """`errors` are those of one horizon."""
+    figure = style.new_figure(3.0)
+    by_phase = errors.groupby("phase")
+    phases = [phase for phase in PHASES if phase in by_phase.groups]
+    panels = {"along_m": "Along track (m)", "across_m": "Across track (m)", "ft": "Altitude (ft)"}
+    for axes, (suffix, title) in zip(figure.subplots(1, 3), panels.items(), strict=True):
+        for shift, (method, name) in enumerate(METHOD_NAMES.items(), start=-1):
+            means = by_phase[f"{method}_{suffix}"].mean()[phases]
+            axes.bar(np.arange(len(phases)) + 0.27 * shift, means, 0.26, color=_COLOURS[method], label=name)
+        axes.set_xticks(range(len(phases)), [f"{phase}\n{by_phase.size()[phase]:,}" for phase in phases])
+        axes.set_title(f"{title} at {horizon_s} s")
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower left", ncols=3)
+    return figure
+
+
+def _plan_km(origin: pd.Series, rows: pd.DataFrame) -> Floats:
+    ones = np.ones(len(rows))
+    return (
+        offsets(origin["latitude"] * ones, origin["longitude"] * ones, *rows[["latitude", "longitude"]].to_numpy().T)
+        / 1000
+    )
+
+
+@style.styled
+def example_maps(examples: Sequence[Example]) -> Figure:
+    figure = style.new_figure(0.6 + 3.1 * -(-len(examples) // 3))
+    for number, example in enumerate(examples, start=1):
+        axes = figure.add_subplot(-(-len(examples) // 3), 3, number)
+        predicted = example.predicted
+        since_s = (example.flown["timestamp"] - predicted["issued_at"].iloc[0]).dt.total_seconds()
+        past = example.flown[since_s.between(-_PAST_S, 0)]
+        now, horizon_s = past.iloc[-1], predicted["horizon_s"].max()
+        future = example.flown[since_s.between(since_s[past.index[-1]], horizon_s)]
+        reach_km, heading = now["groundspeed"] * MPS_PER_KT * horizon_s / 1000, np.radians(now["track"])
+        axes.plot(*_plan_km(now, past), color=style.MUTED, label="Known")
+        axes.plot(*_plan_km(now, future), color=style.INK, label="Flown")
+        axes.plot(
+            [0, reach_km * np.sin(heading)],
+            [0, reach_km * np.cos(heading)],
+            "--",
+            color=style.ORANGE,
+            label="Dead reckoning",
+        )
+        centres = _plan_km(now, predicted)
+        axes.plot(*centres, "o", color=style.BLUE, markersize=4, label="Predicted, with 90% bounds")
+        for centre, radius_m in zip(centres.T, predicted["radius_m"], strict=True):
+            axes.add_patch(Circle(centre, radius_m / 1000, color=style.BLUE, alpha=0.12, linewidth=0))
+        axes.set_aspect("equal", "datalim")
+        axes.set(title=example.title, xlabel="East (km)", ylabel="North (km)" if number % 3 == 1 else "")
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower left", ncols=4)
+    return figure
+
+
+@style.styled
+def search_convergence(losses: Sequence[float]) -> Figure:
+    figure = style.new_figure(3.0)
+    axes = figure.subplots()
+    tried = np.arange(1, len(losses) + 1)
+    axes.plot(tried, losses, "o", markersize=3.5, color=style.SKY, label="Candidate")
+    axes.step(tried, np.minimum.accumulate(losses), where="post", color=style.BLUE, label="Best so far")
+    axes.set(title="Search", xlabel="Candidates tried", ylabel="Mean 3D error on validation (m)", ylim=(0, None))
+    axes.locator_params("x", integer=True)
+    figure.legend(loc="outside lower left", ncols=3)
+    return figure
+
+
+@style.styled
+def attention_weights(networks: Sequence[dict[str, Any]]) -> Figure:
+    figure = style.new_figure(2.4 * len(networks))
+    for (left, right), row in zip(
+        figure.subplots(len(networks), 2, squeeze=False, width_ratios=[2.4, 1]), networks, strict=True
+    ):
+        by_channel, by_step = np.array(row["feature_attention"]), np.ravel(row["temporal_attention"])
+        extent = (0.5, by_channel.shape[1] + 0.5, 0.5, len(by_step) + 0.5)
+        image = left.imshow(by_channel, aspect="auto", cmap="Blues", origin="lower", extent=extent)
+        figure.colorbar(image, ax=left, label="Mean weight")
+        left.set(
+            title=f"Feature attention, {row['targets']} targets",
+            xlabel="Channel of the convolutions",
+            ylabel="Step (last is newest)",
+        )
+        left.grid(False)
+        right.bar(np.arange(1, len(by_step) + 1), by_step)
+        right.set(title="Temporal attention", xlabel="Step", ylabel="Mean weight", xticks=range(1, len(by_step) + 1))
+    return figure
+
+
+@style.styled
+def split_ratios(rows: Sequence[dict[str, float]]) -> Figure:
+    figure, table = style.new_figure(2.8), pd.DataFrame(rows)
+    for axes, (axis, unit) in zip(
+        figure.subplots(1, 3), (("latitude", "°"), ("longitude", "°"), ("altitude", "m")), strict=True
+    ):
+        axes.plot(table["training_share"], table[f"rmse_{axis}"], "o-")
+        axes.set(title=f"RMSE of {axis} ({unit})", xlabel="Share of flights for training", ylim=(0, None))
+    return figure

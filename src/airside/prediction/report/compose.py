@@ -1,0 +1,193 @@
+"""Put the report together, opening with the answer."""
+
+from pathlib import PurePath
+from typing import Any
+
+import pandas as pd
+
+from airside.flights.report import cleaning_metrics, cleaning_section
+from airside.prediction.model import TrajectoryModel
+from airside.prediction.report.charts import Example, error_against_horizon, error_by_phase, example_maps
+from airside.prediction.report.paper_section import paper_section
+from airside.prediction.scoring import sample_errors, score_horizons
+from airside.readers.sources import InputFiles
+from airside.reporting.page import Grid, Report, Section
+from airside.reporting.style import Picture
+from airside.reporting.words import counted, number
+from airside.storage.tables import ChunkedTable
+
+_HEADLINE_HORIZON_S = 120
+_MOST_DATASETS_DRAWN = 6
+
+
+def compose_report(
+    files: InputFiles,
+    ingested: dict[str, ChunkedTable],
+    flights: pd.DataFrame,
+    predicted: dict[str, ChunkedTable],
+    model: TrajectoryModel,
+    record: dict[str, Any],
+) -> Report:
+    counts, read = ingested["counts"].to_pandas(), ingested["files"].to_pandas()
+    errors = sample_errors(predicted["errors"])
+    scores = pd.DataFrame(score_horizons(errors))
+    rows = familiar = 0
+    for chunk in predicted["predictions"]:
+        rows, familiar = rows + len(chunk), familiar + int(chunk["familiar"].sum())
+    caveats = read.groupby("dataset")["caveat"].agg(lambda texts: " ".join(sorted(set(texts))).strip())
+    sections = [
+        _dataset_section(count, table, errors[errors["dataset"] == dataset], caveats[dataset], ingested, predicted)
+        for count, (dataset, table) in enumerate(scores.groupby("dataset") if len(scores) else [], start=1)
+    ]
+    return Report(
+        title="Trajectory prediction",
+        headline=_headline(scores, rows, len(flights)),
+        basis=_basis(files, flights, model, familiar / rows),
+        simulated=False,
+        key_figures={
+            "Flights": f"{len(flights):,}",
+            "Predictions": f"{rows:,}",
+            "Flights scored": f"{errors['flight_id'].nunique() if len(errors) else 0:,}",
+            "With similar past flights": f"{familiar / rows:.0%}",
+        },
+        sections=[
+            *sections,
+            paper_section(model.paper, caveats.get(model.paper.get("dataset"), "")),
+            cleaning_section(counts, read),
+        ],
+        metrics={
+            "flights": len(flights),
+            "predictions": rows,
+            "scores": scores.to_dict("records"),
+            "cleaning": cleaning_metrics(counts, read),
+            "trained_on": model.trained_on,
+            "paper": model.paper,
+        },
+        record=record,
+    )
+
+
+def _short(dataset: str) -> str:
+    return PurePath(dataset).name or dataset
+
+
+def _shown_horizon(scores: pd.DataFrame) -> pd.Series:
+    return scores.loc[(scores["horizon_s"] - _HEADLINE_HORIZON_S).abs().idxmin()]
+
+
+def _headline(scores: pd.DataFrame, rows: int, flights: int) -> str:
+    if scores.empty:
+        return f"{counted(rows, 'prediction')} for {counted(flights, 'flight')}. No held-out flight has an outcome to score."
+    shown = [_shown_horizon(table) for _, table in scores.groupby("dataset")]
+    return (
+        "On held-out flights, the mean position error is "
+        + "; and ".join(
+            f"{row['airside_m']:,.0f} m at {row['horizon_s']} s for {_short(row['dataset'])}, {number(row['position_ratio'])} of dead reckoning's"
+            for row in shown
+        )
+        + "."
+    )
+
+
+def _basis(files: InputFiles, flights: pd.DataFrame, model: TrajectoryModel, familiar_share: float) -> str:
+    trained = ", ".join(f"{counted(count, 'flight')} of {dataset}" for dataset, count in model.trained_on.items())
+    return (
+        f"This rests on {counted(len(flights), 'real flight')} ({files.name}), from {flights['start'].min():%Y-%m-%d %H:%M} "
+        f"to {flights['stop'].max():%Y-%m-%d %H:%M} UTC. "
+        + (f"Data: {files.credit}. " if files.credit else "")
+        + (
+            f"The model learnt from {trained}; only other flights are scored. For {1 - familiar_share:.0%} of the predictions, "
+            "no similar flight of those had ended by then. These let the present turn and climb fade out, with wide bounds."
+            if model.predictor.members
+            else "There were too few flights to learn from, so each prediction lets the present turn and climb fade out."
+        )
+    )
+
+
+def _dataset_section(
+    count: int,
+    scores: pd.DataFrame,
+    errors: pd.DataFrame,
+    caveat: str,
+    ingested: dict[str, ChunkedTable],
+    predicted: dict[str, ChunkedTable],
+) -> Section:
+    horizon_s = _shown_horizon(scores)["horizon_s"]
+    worse = [
+        f"{what} at {row['horizon_s']} s"
+        for _, row in scores.iterrows()
+        for what in ("position", "altitude")
+        if row[f"{what}_ratio"] > 1.005
+    ]
+    parts: list[Any] = [
+        f"Scored on {counted(int(scores['flights'].max()), 'held-out flight')}, wherever the track goes on to the horizon. "
+        "A horizon shorter than the time between points is not scored. "
+        + (f"The model does worse than dead reckoning for {', '.join(worse)}. " if worse else "")
+        + caveat,
+        Grid(
+            "Mean horizontal error, in metres. ± is a standard error over flights.",
+            [
+                {"Horizon": f"{row['horizon_s']} s", "Predictions": f"{row['predictions']:,}"}
+                | _compared(row, "m", "position", "radius_covers")
+                | {"Constant turn rate": f"{row['constant_turn_m']:,.0f}"}
+                for _, row in scores.iterrows()
+            ],
+        ),
+        Grid(
+            "Mean error of altitude in feet, of speed and of track. A constant turn has dead reckoning's altitude and speed.",
+            [
+                {"Horizon": f"{row['horizon_s']} s"}
+                | _compared(row, "ft", "altitude", "altitude_covers")
+                | {
+                    "Speed (kt): ours / reckoned": f"{row['airside_kt']:.1f} / {row['dead_reckoning_kt']:.1f}",
+                    "Track (°): ours / reckoned / turning": " / ".join(
+                        f"{row[f'{method}_deg']:.1f}" for method in ("airside", "dead_reckoning", "constant_turn")
+                    ),
+                }
+                for _, row in scores.iterrows()
+            ],
+        ),
+    ]
+    if count <= _MOST_DATASETS_DRAWN:
+        longest = errors[errors["horizon_s"] == errors["horizon_s"].max()]
+        parts += [
+            Picture(f"horizon_{count}", "Mean error against horizon.", error_against_horizon(scores)),
+            Picture(
+                f"phase_{count}",
+                "Mean error by what the aircraft was doing when the prediction was issued, with the number of predictions.",
+                error_by_phase(errors[errors["horizon_s"] == horizon_s], horizon_s),
+            ),
+            Picture(
+                f"examples_{count}",
+                f"Predictions of median and of greatest error at {longest['horizon_s'].iloc[0]} s, each of another flight.",
+                example_maps(_examples(longest, ingested["points"], predicted["predictions"])),
+            ),
+        ]
+    return Section(_short(scores["dataset"].iloc[0]), parts)
+
+
+def _compared(row: pd.Series, unit: str, name: str, covers: str) -> dict[str, str]:
+    return {
+        "Airside": f"{row[f'airside_{unit}']:,.0f}",
+        "Dead reckoning": f"{row[f'dead_reckoning_{unit}']:,.0f}",
+        "Ratio": f"{number(row[f'{name}_ratio'])} ± {number(row[f'{name}_ratio_se'])}",
+        "90% bounds cover": number(row[covers]),
+    }
+
+
+def _examples(errors: pd.DataFrame, points: ChunkedTable, predictions: ChunkedTable) -> list[Example]:
+    ranked = errors.assign(off_median=(errors["airside_m"] - errors["airside_m"].median()).abs())
+    typical = ranked.sort_values("off_median").drop_duplicates("flight_id").head(3).assign(kind="Typical")
+    worst = ranked.sort_values("airside_m", ascending=False).drop_duplicates("flight_id").head(3).assign(kind="Worst")
+    chosen = pd.concat([typical, worst])
+    flown, issued = (
+        table.map(lambda chunk: chunk[chunk["flight_id"].isin(chosen["flight_id"])]).to_pandas()
+        for table in (points, predictions)
+    )
+    examples = []
+    for _, row in chosen.iterrows():
+        rows = issued[(issued["flight_id"] == row["flight_id"]) & (issued["issued_at"] == row["issued_at"])]
+        name = rows["callsign"].fillna(rows["flight_id"]).iloc[0][:12]
+        title = f"{row['kind']}: {name}, {row['issued_at']:%H:%M}, {row['airside_m'] / 1000:.1f} km"
+        examples.append(Example(title, flown[flown["flight_id"] == row["flight_id"]], rows))
+    return examples

@@ -1,0 +1,133 @@
+"""Predictions for all flights, and their errors on the flights that the model did not learn from."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from airside.arrays import Floats, ratio, wrap_deg
+from airside.errors import AirsideError
+from airside.flights.frames import as_times, unix_seconds
+from airside.flights.settings import Cleaning
+from airside.flights.tracks import Tracks
+from airside.prediction.library import Library, label_codes
+from airside.prediction.moments import Moments, outcome
+from airside.prediction.motion import ACROSS, ALONG, PACE, TURN, constant_turn, dead_reckoning
+from airside.prediction.predictor import Forecast, TrajectoryPredictor, batches, misses, prediction_rows
+from airside.prediction.splits import TEST, TRAIN
+from airside.storage.tables import ChunkedTable
+
+METHODS = ("airside", "dead_reckoning", "constant_turn")
+PHASES = ("climb", "level", "descent", "turning")
+_LEVEL_FPM = 300.0
+_TURNING_DPS = 0.5
+_LONGEST_FLIGHT_S = 20 * 3600
+_RESAMPLES = 200
+_MOST_SCORED_ROWS = 1_000_000
+
+
+def predict_all(
+    points: ChunkedTable,
+    flights: pd.DataFrame,
+    predictor: TrajectoryPredictor,
+    every_s: float,
+    cleaning: Cleaning,
+    has_trained: bool,
+) -> Iterator[dict[str, pd.DataFrame]]:
+    """Chunks of the tables `predictions` and `errors`.
+
+    In the run that trained the predictor, `split` is that of `flights`. Later, only the flights in its library are `train`.
+    """
+    is_train = flights["split"] == TRAIN if has_trained else _in_library(flights, predictor.library)
+    training = flights["flight_id"][is_train]
+    has_any = False
+    for chunk in points:
+        tracks = Tracks.of(chunk)
+        for moments in batches(tracks, every_s, cleaning):
+            forecast = predictor.forecast(chunk, moments)
+            rows = prediction_rows(chunk, moments, forecast, predictor.horizons_s)
+            rows = rows.assign(simulated=False, split=np.where(rows["flight_id"].isin(training), TRAIN, TEST))
+            errors = error_rows(chunk, tracks, moments, forecast, predictor.horizons_s)
+            has_any = has_any or len(rows) > 0
+            yield {"predictions": rows, "errors": errors[(rows["split"] == TEST) & errors["airside_m"].notna()]}
+    if not has_any:
+        raise AirsideError(
+            f"flights: no flight is in the air at a multiple of {every_s:g} s with 20 s of track behind it, so nothing "
+            "can be predicted. Give longer tracks, or lower trajectory.issue_every_s."
+        )
+
+
+def _in_library(flights: pd.DataFrame, library: Library) -> pd.Series:
+    """By id and by time, since ids such as 1, 2, 3 come back each day."""
+    ended_s = pd.Series(library.ended_s).groupby(library.flight).max().reindex(label_codes(flights["flight_id"]))
+    return pd.Series(ended_s.to_numpy() - unix_seconds(flights["start"]), flights.index).between(0, _LONGEST_FLIGHT_S)
+
+
+def error_rows(
+    flights: pd.DataFrame, tracks: Tracks, moments: Moments, forecast: Forecast, horizons_s: Floats
+) -> pd.DataFrame:
+    """A row for each moment and horizon, with NaN errors where the outcome is not known."""
+    truth, ahead_s = outcome(tracks, moments, horizons_s), moments.ahead_s(horizons_s)
+    answers = (
+        forecast.motion,
+        dead_reckoning(moments.start, ahead_s),
+        constant_turn(moments.start, ahead_s, moments.turn_rate_dps),
+    )
+    climb = moments.numbers[:, 5]
+    phase = np.select(
+        [np.abs(moments.turn_rate_dps) > _TURNING_DPS, climb > _LEVEL_FPM, climb < -_LEVEL_FPM], [3, 0, 2], 1
+    )
+    each = np.repeat(np.arange(len(moments)), len(horizons_s))
+    rows = flights[["flight_id", "dataset"]].iloc[moments.point[each]].reset_index(drop=True).astype("string")
+    columns: dict[str, Any] = {
+        "issued_at": as_times(moments.issued_s[each]),
+        "horizon_s": np.tile(horizons_s.astype(int), len(moments)),
+        "phase": np.array(PHASES)[phase[each]],
+        "familiar": forecast.familiar[each],
+    }
+    for method, motion in zip(METHODS, answers, strict=True):
+        miss = motion - truth
+        columns[f"{method}_m"], columns[f"{method}_ft"] = misses(motion, truth).reshape(-1, 2).T
+        columns[f"{method}_along_m"], columns[f"{method}_across_m"] = (
+            np.abs(miss[..., [ALONG, ACROSS]]).reshape(-1, 2).T
+        )
+        columns[f"{method}_kt"], columns[f"{method}_deg"] = np.abs(
+            [miss[..., PACE], wrap_deg(miss[..., TURN])]
+        ).reshape(2, -1)
+    columns["radius_m"], columns["half_height_ft"] = forecast.bounds.reshape(-1, 2).T
+    return rows.assign(**columns)
+
+
+def sample_errors(errors: ChunkedTable) -> pd.DataFrame:
+    """All errors, or if they are too many to hold, those of flights drawn by the hash of their id."""
+    one_in = sum(map(len, errors)) // _MOST_SCORED_ROWS + 1
+    return errors.map(lambda chunk: chunk[label_codes(chunk["flight_id"]) % one_in == 0]).to_pandas()
+
+
+def score_horizons(errors: pd.DataFrame) -> list[dict[str, Any]]:
+    """For each data set and horizon: mean errors, their share of dead reckoning's, and what the bounds cover."""
+    scores = []
+    for (dataset, horizon_s), rows in errors.groupby(["dataset", "horizon_s"]) if len(errors) else []:
+        numbers = rows.filter(regex=f"^({'|'.join(METHODS)})_")
+        by_flight = numbers.groupby(rows["flight_id"]).sum()
+        drawn = np.random.default_rng(0).multinomial(
+            len(by_flight), np.full(len(by_flight), 1 / len(by_flight)), _RESAMPLES
+        )
+        score = {"dataset": dataset, "horizon_s": horizon_s, "flights": len(by_flight), "predictions": len(rows)}
+        for name, unit in (("position", "m"), ("altitude", "ft")):
+            ours, theirs = by_flight[f"airside_{unit}"].to_numpy(), by_flight[f"dead_reckoning_{unit}"].to_numpy()
+            score[f"{name}_ratio"] = float(ratio(ours.sum(), theirs.sum()))
+            score[f"{name}_ratio_se"] = (
+                float(np.std(ratio(drawn @ ours, drawn @ theirs))) if len(by_flight) > 1 else np.nan
+            )
+        scores.append(
+            score
+            | {
+                "radius_covers": (rows["airside_m"] <= rows["radius_m"]).mean(),
+                "altitude_covers": (rows["airside_ft"] <= rows["half_height_ft"]).mean(),
+                "familiar": rows["familiar"].mean(),
+                **numbers.mean(),
+            }
+        )
+    return scores

@@ -1,0 +1,165 @@
+"""Choose the reader and the layout for each file of flights."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from airside.errors import AirsideError
+from airside.progress import track
+from airside.readers.flights.json_files import is_json, read_json
+from airside.readers.flights.layouts import LABELS, Layout, Units, shipped_layouts
+from airside.readers.flights.plausibility import check_units
+from airside.readers.flights.points import as_labels, as_points, concat_points, stated_units
+from airside.readers.flights.sbs import is_sbs, read_sbs
+from airside.readers.sources import InputFiles, find_files
+from airside.readers.table import (
+    EmptyTable,
+    UserTable,
+    check_size,
+    is_parquet,
+    locate,
+    named_faults,
+    read_head,
+    read_headings,
+    read_table,
+)
+
+_NOT_DATA = r".*\.(md|html?|pdf|png|jpe?g|ya?ml|xml|ini|db|py|ipynb)"
+_ADVICE = "Add a layout for it under ingest.layouts; docs/your-data.md shows how."
+_AS_TEXT = ("timestamp", "position_time", "position", "onground", *LABELS)
+# A table with this many of a layout's headings is meant as flights, even if a needed one is missing.
+_MEANT_AS_FLIGHTS = 3
+
+
+class NotFlights(AirsideError):
+    """A sound file of another kind, which a run over a folder skips. The message is the reason."""
+
+
+@dataclass(frozen=True)
+class FileRead:
+    """One file's points, or the reason why it gave none."""
+
+    source: str
+    dataset: str
+    layout: str = ""
+    caveat: str = ""
+    points: pd.DataFrame | None = None
+    skipped: str = ""
+
+
+def read_flights(
+    where: str | Path | Sequence[str], layouts: Mapping[str, Layout] | None = None, day_first: bool | None = None
+) -> pd.DataFrame:
+    """All points of a file, folder, glob, sample or public set, as they are there: see `flights.clean_flights`."""
+    files = find_files("flights", [str(where)] if isinstance(where, str | Path) else where)
+    reads = read_files(files, layouts or shipped_layouts(), day_first)
+    return concat_points([read.points for read in reads if read.points is not None])
+
+
+def read_files(files: InputFiles, layouts: Mapping[str, Layout], day_first: bool | None) -> Iterator[FileRead]:
+    """One file at a time. Lists of flights are read first, and fill in the labels of the points."""
+    labels, lists, skipped = files.labels(), {}, []
+    if any(layout.is_flight_list for layout in layouts.values()) and len(labels) > 1:
+        lists = {path: table for path in labels if (table := _flight_list(path, layouts)) is not None}
+    known = pd.concat([table.astype(object) for table in lists.values()]) if lists else None
+    for path, source in track(labels.items(), "Flight files"):
+        dataset = files.dataset_of(path)
+        try:
+            if path in lists:
+                raise NotFlights("a list of flights, joined to the positions")
+            table, name, layout = _read(path, layouts)
+        except (NotFlights, EmptyTable) as reason:
+            skipped.append(f"{source}: {'no rows' if isinstance(reason, EmptyTable) else reason}")
+            yield FileRead(source, dataset, skipped=skipped[-1].removeprefix(f"{source}: "))
+            continue
+        units = stated_units(table, layout.units if layout else Units())
+        points = as_points(table, units, day_first)
+        check_units(points, units, path, name)
+        if known is not None:
+            points = _joined(points, known)
+        origin = {"source": source, "dataset": dataset}
+        points = points.assign(**{key: pd.Series(value, points.index, "category") for key, value in origin.items()})
+        yield FileRead(source, dataset, name, layout.caveat if layout else "", points)
+    if len(skipped) == len(labels):
+        raise AirsideError(f"flights: '{files.name}' holds no positions. {'; '.join(skipped[:5])}.")
+
+
+def _joined(points: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:
+    by_id = known.dropna(subset="flight_id").drop_duplicates("flight_id").set_index("flight_id")
+    for name in by_id:
+        if points[name].isna().all():
+            points[name] = points["flight_id"].map(by_id[name]).astype(object).astype("category")
+    return points
+
+
+def _spellings(layout: Layout) -> dict[str, list[str]]:
+    return {name: [heading] for name, heading in layout.headings.items()}
+
+
+def _choose(path: Path, headings: Sequence[str], layouts: Mapping[str, Layout]) -> tuple[str, Layout]:
+    """The layout that fits most headings. A user's own comes later, and wins a tie with a shipped one."""
+    found = {name: locate(headings, _spellings(layout)) for name, layout in layouts.items()}
+    whole = [name for name, layout in layouts.items() if set(layout.required) <= set(found[name])]
+    of_points = [name for name in whole if not layouts[name].is_flight_list]
+    of_flights = [name for name in whole if layouts[name].is_flight_list and len(found[name]) >= _MEANT_AS_FLIGHTS]
+    if of_points or of_flights:
+        best = max(of_points or of_flights, key=lambda name: (len(found[name]), name not in shipped_layouts()))
+        return best, layouts[best]
+    shown = ", ".join(map(str, headings))[:300]
+    nearest = max(found, key=lambda name: len(found[name]))
+    if len(found[nearest]) < _MEANT_AS_FLIGHTS:
+        raise NotFlights(f"no layout under ingest.layouts fits its columns ({shown})")
+    missing = [layouts[nearest].headings[name] for name in layouts[nearest].required if name not in found[nearest]]
+    raise AirsideError(
+        f"{path} has no column {', '.join(missing)}, which the nearest layout, '{nearest}', needs. "
+        f"Its columns are: {shown}. {_ADVICE}"
+    )
+
+
+def _head(path: Path) -> tuple[str, str]:
+    if re.fullmatch(_NOT_DATA, path.name.lower()):
+        raise NotFlights("not a file of flights")
+    with named_faults(path):
+        check_size(path)
+        if not path.stat().st_size:
+            raise NotFlights("an empty file")
+        return ("", "") if is_parquet(path) else read_head(path)
+
+
+def _table_layout(path: Path, layouts: Mapping[str, Layout]) -> tuple[str, Layout]:
+    names = [heading for layout in layouts.values() for heading in layout.headings.values()]
+    return _choose(path, read_headings(path, names), layouts)
+
+
+def _flight_list(path: Path, layouts: Mapping[str, Layout]) -> pd.DataFrame | None:
+    try:
+        head, _ = _head(path)
+        if is_json(head) or is_sbs(head) or not (layout := _table_layout(path, layouts)[1]).is_flight_list:
+            return None
+        return as_labels(read_table(path, _spellings(layout), layout.required, _ADVICE, LABELS))
+    except (NotFlights, EmptyTable):
+        return None
+
+
+def _read(path: Path, layouts: Mapping[str, Layout]) -> tuple[UserTable, str, Layout | None]:
+    head, encoding = _head(path)
+    content = read_sbs(path, encoding) if is_sbs(head) else read_json(path, head) if is_json(head) else None
+    if isinstance(content, UserTable):
+        if content.cells.empty:
+            raise NotFlights("no positions")
+        return content, "SBS" if is_sbs(head) else "readsb", None
+    name, layout = _table_layout(path, layouts) if content is None else _choose(path, list(map(str, content)), layouts)
+    if layout.is_flight_list:
+        raise NotFlights("a list of flights, with no positions")
+    if content is None:
+        return read_table(path, _spellings(layout), layout.required, _ADVICE, _AS_TEXT), name, layout
+    positions = locate(list(map(str, content)), _spellings(layout))
+    cells = content.iloc[:, list(positions.values())].set_axis(pd.RangeIndex(1, len(content) + 1))
+    return (
+        UserTable(path, cells.set_axis(list(positions), axis=1), dict(zip(positions, cells, strict=True)), "row"),
+        name,
+        layout,
+    )

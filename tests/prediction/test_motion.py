@@ -1,0 +1,110 @@
+"""The baselines and the paper's parts, against geometry."""
+
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from airside.flights import clean_flights
+from airside.flights.tracks import Tracks
+from airside.prediction.library import Library
+from airside.prediction.moments import issue_times, observe, outcome
+from airside.prediction.motion import after_motion, constant_turn, dead_reckoning, motion_between
+from airside.prediction.paper.experiments import PUBLISHED, improvement_ratios
+from airside.prediction.paper.networks import build_network, mean_attention
+from airside.prediction.paper.windows import Scaling, axis_errors, make_windows
+from airside.prediction.predictor import inputs_for, is_familiar
+from airside.prediction.settings import Hyperparameters, NetworkName
+from airside.readers.flights.layouts import NUMBERS
+from tests.support import NOON, flight, metres_apart
+
+HORIZONS = np.array([5.0, 60, 300])
+
+
+@given(latitude=st.floats(-88, 88), longitude=st.sampled_from([-179.9, 5.0, 179.9]), track=st.floats(0, 360))
+def test_dead_reckoning_follows_the_geodesic_anywhere(latitude, longitude, track):
+    truth = flight(latitude, longitude, track, 300)
+    start = truth[list(NUMBERS)].to_numpy()[:1].T
+
+    motion = dead_reckoning(start, np.array([[300.0]]))
+
+    end = after_motion(start, motion)
+    assert metres_apart({"latitude": end[0].item(), "longitude": end[1].item()}, truth.iloc[-1]) < 10
+    np.testing.assert_allclose(motion_between(start, end), motion, atol=1e-3)
+
+
+def test_a_standard_rate_turn_reverses_in_a_minute_and_closes_in_two():
+    start = np.array([[45.0], [5], [9000], [250], [0], [0]])
+
+    motion = constant_turn(start, np.array([[60.0, 120]]), np.array([3.0]))
+
+    diameter_m = 250 * 1852 / 3600 * 120 / np.pi
+    np.testing.assert_allclose(motion[0, :, :2], [[0, diameter_m], [0, 0]], atol=1e-6)
+
+
+def moments_of(points):
+    flights = clean_flights(points)
+    tracks = Tracks.of(flights)
+    return flights, tracks, observe(tracks, *issue_times(tracks, 60, 130))
+
+
+def test_no_horizon_is_scored_below_the_sampling_step_or_past_the_track():
+    _, tracks, moments = moments_of(flight(step_s=10))
+
+    known = np.isfinite(outcome(tracks, moments, HORIZONS)[..., 0]).sum(axis=0)
+
+    assert (len(moments), known.tolist()) == (10, [0, 9, 5])
+
+
+def test_only_flights_that_had_ended_are_similar_and_they_show_their_future():
+    past = flight(icao24="past", altitude=35_000 + 50.0 * np.arange(121), vertical_rate=600.0)
+    flights, _, moments = moments_of(flight(start=NOON + pd.Timedelta(minutes=7)))
+
+    inputs = inputs_for(flights, moments, Library.of(clean_flights(past)), moments.issued_s, HORIZONS, 4)
+
+    # The past flight ends at 12:10, and ours is predicted from 12:08.
+    assert is_familiar(inputs).tolist()[:5] == [False, False, False, True, True]
+    assert inputs.future[3, 0, 1, 4] * (15 + 4 * 60) == pytest.approx(600, abs=1)
+
+
+@pytest.mark.parametrize("targets", ["published", "relative"])
+def test_the_papers_labels_decode_to_the_next_point(targets):
+    flights = clean_flights(flight(speed_kt=250, altitude=9000 + 300 * np.sin(np.arange(121) / 9)))
+    windows = make_windows(flights, 5, 6, 1000, np.random.default_rng(0))
+    rows = np.arange(115)
+
+    scaling = Scaling(windows, targets, rows)
+
+    assert scaling.inputs.shape == (115, 6, 8)
+    assert (
+        axis_errors(scaling.positions(scaling.labels, rows), flights[list(NUMBERS)].to_numpy()[6:, :3].T)["distance_m"]
+        < 0.1
+    )
+
+
+@pytest.mark.parametrize("name", get_args(NetworkName))
+def test_each_network_has_the_parts_in_its_name(name):
+    network = build_network(name, 6, 8, 3, Hyperparameters())
+    kinds = [type(layer).__name__ for layer in network.layers]
+
+    assert network.output_shape == (None, 3)
+    assert (kinds.count("Conv1D"), kinds.count("Bidirectional")) == (2 * ("CNN" in name), 2 * ("Bi" in name))
+    attention = mean_attention(network, np.random.default_rng(0).random((4, 6, 8), np.float32))
+    sums = {key: round(np.sum(weights)) for key, weights in attention.items()}
+    expected = {"feature_attention": 6} if name[0] in "FD" else {}
+    assert sums == expected | ({"temporal_attention": 1} if name[0] in "TD" else {})
+
+
+def test_improvement_ratios_are_those_in_the_papers_text():
+    rows = [
+        {"network": name, "targets": targets} | row
+        for name, row in PUBLISHED.items()
+        for targets in ("published", "relative")
+    ]
+
+    altitude = {row["baseline"]: row["altitude"] for row in improvement_ratios(rows) if row["network"][:2] == "DA"}
+
+    assert altitude == pytest.approx({"T-CNN-BiLSTM": 0.1560, "F-CNN-BiLSTM": 0.6015, "CNN-BiLSTM": 0.3508}, abs=1e-4)

@@ -1,0 +1,169 @@
+"""The trajectory pipeline on real flights, from the command line to the files on disk."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from airside.flights import clean_flights
+from airside.prediction import TrajectoryModel
+from airside.readers import read_flights
+from tests.support import ROOT, flight, kedro, metres_apart, real
+
+CONTRACT = {"flight_id", "icao24", "callsign", "issued_at", "horizon_s", "latitude", "longitude", "altitude"}
+CONTRACT |= {"groundspeed", "track", "radius_m", "altitude_low", "altitude_high", "source", "simulated", "split"}
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    """The default predictor on `quickstart`, with the paper's part made tiny."""
+    out = tmp_path_factory.mktemp("trajectory")
+    paper = "trajectory.paper={windows: 600, epochs: 1, search: {generations: 1}, training_shares: [0.6]}"
+    run = kedro("run", "--pipeline=trajectory", f"--params=flights=sample:quickstart,out={out}", f"--params={paper}")
+    assert (run.code, run.errors) == (0, "")
+    return out
+
+
+@pytest.fixture(scope="module")
+def predictor(trained):
+    return TrajectoryModel.load(trained / "06_models" / "trajectory").predictor
+
+
+def predictions_of(out):
+    return pd.read_parquet(out / "07_model_output" / "trajectory" / "predictions.parquet")
+
+
+def scores_of(out):
+    metrics = json.loads((out / "08_reporting" / "trajectory" / "metrics.json").read_text(encoding="utf-8"))
+    return pd.DataFrame(metrics["scores"]).set_index("horizon_s")
+
+
+def test_predictions_keep_the_contract(trained):
+    predictions = predictions_of(trained)
+
+    assert set(predictions) >= CONTRACT
+    assert predictions.drop(columns="callsign").notna().all(axis=None)
+    assert (predictions["issued_at"].dt.second == 0).all()
+    assert set(predictions.groupby(["flight_id", "issued_at"])["horizon_s"].agg(tuple)) == {(5, 30, 60, 120, 300)}
+    assert predictions.eval("altitude_low < altitude < altitude_high and radius_m > 0 and 0 <= track < 360").all()
+    starts = predictions.groupby(["split", "flight_id"])["issued_at"].min()
+    assert starts["train"].max() <= starts["test"].min() + pd.Timedelta(minutes=1)
+    assert len(starts["test"]) / len(starts) == pytest.approx(0.2, abs=0.01)
+
+
+def test_quickstart_meets_its_targets(trained):
+    scores = scores_of(trained)
+
+    assert (scores.loc[[60, 120, 300], "position_ratio"] <= [0.55, 0.55, 0.45]).all()
+    assert scores.loc[300, "altitude_ratio"] <= 0.45
+    assert (scores[["position_ratio", "altitude_ratio"]] < 1).all(axis=None)
+    assert scores["radius_covers"].between(0.85, 0.95).all()
+
+
+def test_reported_error_is_that_of_the_table_against_the_raw_file(trained):
+    issued = predictions_of(trained).query("split == 'test' and horizon_s == 120")
+    raw = read_flights("sample:quickstart").astype({"icao24": "string"})
+    flown = issued.assign(timestamp=issued["issued_at"] + pd.Timedelta(seconds=120))[["icao24", "timestamp"]]
+    flown = flown.merge(raw, "left").set_axis(issued.index).query("altitude > 500 and onground == False")
+
+    error_m = metres_apart(issued.loc[flown.index], flown).mean()
+
+    assert error_m == pytest.approx(scores_of(trained).loc[120, "airside_m"], rel=0.05)
+
+
+def test_report_has_the_papers_pictures(trained):
+    names = {path.stem for path in (trained / "08_reporting" / "trajectory").glob("*.png")}
+
+    assert names == {"horizon_1", "phase_1", "examples_1", "search", "attention", "split_ratios"}
+
+
+@pytest.mark.parametrize("keep", [["groundspeed", "track", "vertical_rate"], []], ids=["reported", "derived"])
+@pytest.mark.parametrize("cut", ["13:10:00", "14:31:00", "14:44:07"])
+def test_cutting_the_input_changes_no_earlier_prediction(predictor, cut, keep):
+    cut = pd.Timestamp(f"2021-10-07 {cut}Z")
+    raw = read_flights("sample:quickstart")[
+        ["timestamp", "icao24", "callsign", "latitude", "longitude", "altitude", *keep]
+    ]
+    rng = np.random.default_rng(0)
+    raw = raw[rng.random(len(raw)) < 0.3]
+    raw = raw.assign(latitude=raw["latitude"] + 0.2 * (rng.random(len(raw)) < 0.02))
+
+    def issued_by_then(points):
+        predictions = predictor.predict(points).set_index(["flight_id", "issued_at", "horizon_s"], drop=False)
+        return predictions[predictions["issued_at"] <= cut].sort_index()
+
+    whole, partial = issued_by_then(raw), issued_by_then(raw[raw["timestamp"] <= cut])
+
+    assert len(whole) > 3000
+    pd.testing.assert_frame_equal(whole, partial, rtol=1e-5, atol=0.2)
+    np.testing.assert_allclose(whole[["latitude", "longitude"]], partial[["latitude", "longitude"]], atol=3e-6, rtol=0)
+
+
+@pytest.mark.parametrize("name", ["sample:switzerland", "heathrow", "hongkong_arrivals", "toulouse_arrivals"])
+def test_in_other_airspace_the_model_is_no_worse_than_dead_reckoning(airside, trained, name, tmp_path):
+    flights = name if ":" in name else real(f"adsb/{name}")
+
+    run = airside(
+        "--pipeline=trajectory", "--tags=apply", f"--params=flights={flights},models={trained},out={tmp_path}"
+    )
+
+    assert run.code == 0, run.errors
+    scores = scores_of(tmp_path)
+    assert (scores[["position_ratio", "altitude_ratio"]] <= 1.0).all(axis=None), scores.filter(like="ratio")
+    assert (scores.loc[60:, ["radius_covers", "altitude_covers"]] >= 0.8).all(axis=None), scores.filter(like="covers")
+    assert set(predictions_of(tmp_path)["split"]) == {"test"}
+    page = (tmp_path / "08_reporting" / "trajectory" / "report.html").read_text(encoding="utf-8")
+    assert ("publisher splined" in page) == (name == "toulouse_arrivals")
+
+
+def test_bounds_widen_where_the_model_has_never_been(predictor):
+    paris = clean_flights(read_flights("sample:quickstart")).query("timestamp > '2021-10-07 14:40Z'")
+
+    home, away = (predictor.predict(paris.assign(longitude=paris["longitude"] + shift)) for shift in (0, 90))
+
+    assert (home["familiar"].mean() > 0.95, away["familiar"].any()) == (True, False)
+    assert (away.groupby("horizon_s")["radius_m"].median() > 1.5 * home.groupby("horizon_s")["radius_m"].median()).all()
+
+
+def test_one_flight_is_predicted_without_training_and_its_text_stays_text(airside, tmp_path):
+    flight(callsign="=<b>x", flight_id="mine").to_csv(tmp_path / "one.csv")
+
+    run = airside("--pipeline=trajectory", f"--params=flights={tmp_path / 'one.csv'},out={tmp_path}")
+
+    assert run.code == 0, run.errors
+    assert "no network is trained" in run.log
+    assert set(predictions_of(tmp_path)["flight_id"]) == {"mine"}
+    assert scores_of(tmp_path)["airside_m"].max() < 100
+    assert '"\'=<b>x"' in (tmp_path / "07_model_output" / "trajectory" / "predictions.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("points", "params", "message"),
+    [
+        (flight(speed_kt=10, altitude=0.0), "", "no airborne flight is left.*on the ground: 121"),
+        (flight(seconds=40), "", "nothing can be predicted"),
+        (flight(), ",trajectory.horizons_s=[600]", r"predicts \[5, 30, 60, 120, 300\] s ahead.*is \[600\]"),
+    ],
+)
+def test_what_cannot_be_predicted_is_refused(airside, trained, points, params, message, tmp_path):
+    points.to_csv(tmp_path / "a.csv")
+
+    run = airside(
+        "--pipeline=trajectory",
+        "--tags=apply",
+        f"--params=flights={tmp_path / 'a.csv'},models={trained},out={tmp_path}{params}",
+    )
+
+    assert run.code == 1
+    assert pd.Series([run.errors]).str.contains(message).all()
+
+
+def test_a_model_of_format_1_still_opens_and_answers():
+    stored = TrajectoryModel.load(ROOT / "tests" / "stored" / "trajectory_1")
+    # Its training flights fly east from here at 450 kt, and all start down after five minutes.
+    predictions = stored.predictor.predict(flight(seconds=240, start=pd.Timestamp("2024-07-01 12:00Z")))
+
+    last = predictions.iloc[-1]
+    assert last["familiar"]
+    assert last["altitude"] == pytest.approx(35_000 - 4 * 1200, abs=500)
