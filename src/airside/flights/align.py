@@ -30,7 +30,7 @@ def align_to_takeoff(flights: pd.DataFrame, field_elevation_ft: float = 0.0, wit
 def align_to_waypoint(
     flights: pd.DataFrame, latitude: float, longitude: float, within_m: float = 10_000.0
 ) -> pd.DataFrame:
-    """Add `aligned_s`, the seconds since passing nearest to a waypoint, between points too. NaN if never within range."""
+    """Add `aligned_s`, the seconds since passing nearest to a waypoint, even between points. NaN if never near."""
     ones, seconds = np.ones(len(flights)), unix_seconds(flights["timestamp"])
     place = offsets(latitude * ones, longitude * ones, flights["latitude"].to_numpy(), flights["longitude"].to_numpy())
     flight = pd.factorize(flights["flight_id"])[0]

@@ -6,7 +6,7 @@ import pandas as pd
 from airside.arrays import Bools, Floats, Ints
 from airside.errors import AirsideError
 from airside.flights.frames import as_times, like_its_input, unix_seconds
-from airside.flights.identity import aircraft_hashes, merged_recordings
+from airside.flights.identity import aircraft_hashes, merged_recordings, second_recordings
 from airside.flights.screening import CLIMB, SPEED, TRACK, Point, follow_tracks, screen_reports
 from airside.flights.settings import Cleaning
 from airside.flights.units import MPS_PER_KT
@@ -34,14 +34,14 @@ def clean_with_counts(
         raise AirsideError(f"Flights need the columns {', '.join(missing)}, in traffic's names and units.")
     label_names = [name for name in (*LABELS, "source", "dataset") if name in points or name in LABELS]
     labels = pd.DataFrame({name: pd.Categorical(_column(points, name)) for name in label_names})
-    order, track_of, recording, flight_code = _in_tracks(points, labels)
+    order, track_of, is_second, flight_code = _in_tracks(points, labels)
     seconds, age_s = unix_seconds(points["timestamp"])[order], _numbers(points, "position_age_s")[order]
     numbers = np.stack([_numbers(points, name)[order] for name in NUMBERS])
     on_ground = _numbers(points, "onground")[order] > 0
 
     verdict, vectors = screen_reports(
         track_of,
-        recording,
+        is_second,
         seconds,
         numbers,
         on_ground,
@@ -91,19 +91,25 @@ def _numbers(points: pd.DataFrame, name: str) -> Floats:
     return points[name].to_numpy(float, na_value=np.nan) if name in points else np.full(len(points), np.nan)
 
 
-def _in_tracks(points: pd.DataFrame, labels: pd.DataFrame) -> tuple[Ints, Ints, Ints, Ints]:
-    """The order by track and time; then, in that order, each point's track, recording and merged flight_id code."""
+def _in_tracks(points: pd.DataFrame, labels: pd.DataFrame) -> tuple[Ints, Ints, Bools, Ints]:
+    """The order by track and time; then each point's track, whether it was recorded twice, and its flight_id's code."""
     seconds = np.nan_to_num(unix_seconds(points["timestamp"]), nan=-1.0)
     aircraft = pd.factorize(aircraft_hashes(labels), sort=True)[0]
     order = _by_group_and_time(aircraft, seconds)
     aircraft, recording = aircraft[order], labels["flight_id"].cat.codes.to_numpy(np.int64)[order]
     if recording.max(initial=-1) < 0:
-        return order, aircraft, recording, recording
-    position = (_numbers(points, name)[order] for name in ("latitude", "longitude"))
-    flight = np.append(merged_recordings(aircraft, recording, seconds[order], *position), -1)[recording]
+        return order, aircraft, np.zeros(len(order), bool), recording
+    placed = (
+        aircraft,
+        recording,
+        seconds[order],
+        _numbers(points, "latitude")[order],
+        _numbers(points, "longitude")[order],
+    )
+    flight = np.append(merged_recordings(*placed), -1)[recording]
     track_of = pd.factorize(np.where(flight >= 0, flight, -1 - aircraft))[0]
     again = _by_group_and_time(track_of, seconds[order])
-    return order[again], track_of[again], recording[again], flight[again]
+    return order[again], track_of[again], second_recordings(*placed)[again], flight[again]
 
 
 def _by_group_and_time(group: Ints, seconds: Floats) -> Ints:

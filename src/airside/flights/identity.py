@@ -1,10 +1,11 @@
 """Which points belong to one aircraft, and which recordings are of one flight."""
 
+import numba
 import numpy as np
 import pandas as pd
 
-from airside.arrays import Floats, Ints
-from airside.flights.geodesy import offsets
+from airside.arrays import Bools, Floats, Ints
+from airside.flights.geodesy import east_north_m, offsets, unit_vector
 
 # The first of these that a point has tells its aircraft. A file with none of the others is one aircraft.
 _IDENTIFIERS = ("icao24", "flight_id", "callsign", "source")
@@ -12,6 +13,7 @@ _SAME_FLIGHT_S = 120.0
 # Two recordings of one flight can be a minute out of step.
 _SAME_PLACE_M = 25_000.0
 _POINTS_BACK = 8
+_SILENT_S = 30.0
 _FASTEST_MPS = 400.0
 
 
@@ -45,3 +47,28 @@ def merged_recordings(aircraft: Ints, recording: Ints, seconds: Floats, latitude
     for joiner, joined in zip(recording[first[joins]], recording[before[joins]], strict=True):
         flight[joiner] = flight[joined]
     return flight
+
+
+@numba.njit(cache=True, nogil=True)
+def second_recordings(aircraft: Ints, recording: Ints, seconds: Floats, latitude: Floats, longitude: Floats) -> Bools:
+    """The points that repeat what another recording of the aircraft shows. Points are in order of aircraft and time.
+
+    Two recordings are never quite in step, so the one in use stays so until it falls silent or freezes.
+    """
+    is_second, last_of = np.zeros(len(seconds), np.bool_), np.full(recording.max() + 2, -1)
+    used = -1
+    for at in range(len(seconds)):
+        last = last_of[recording[at]]
+        last_of[recording[at]] = at
+        if used >= 0 and aircraft[at] == aircraft[used] and recording[at] != recording[used]:
+            east, north = east_north_m(
+                unit_vector(latitude[at], longitude[at]), unit_vector(latitude[used], longitude[used])
+            )
+            is_second[at] = seconds[at] - seconds[used] < _SILENT_S and np.hypot(east, north) < _SAME_PLACE_M
+            if seconds[at] - seconds[used] < _SILENT_S:
+                continue
+        if np.isfinite(latitude[at]) and (
+            last < 0 or latitude[at] != latitude[last] or longitude[at] != longitude[last]
+        ):
+            used = at
+    return is_second

@@ -30,7 +30,8 @@ def layout_notes(files: pd.DataFrame) -> list[str]:
     """How the files were understood."""
     read = files[files["skipped"] == ""]
     return [
-        f"{dataset}: {counted(len(group), 'file')} read as '{layout}', {counted(int(group['rows'].sum()), 'row')}. {caveat}".strip()
+        f"{dataset}: {counted(len(group), 'file')} read as '{layout}', {counted(int(group['rows'].sum()), 'row')}."
+        + f" {caveat}".rstrip()
         for (dataset, layout, caveat), group in read.groupby(["dataset", "layout", "caveat"])
     ]
 

@@ -18,7 +18,6 @@ _STEEPEST_FPM = 12_000.0
 _BASELINE_S = 10.0
 # A reported velocity is overruled only by a longer stretch of path, where late time stamps matter less.
 _CHECKING_BASELINE_S = 30.0
-_OTHER_RECORDING_SILENT_S = 30.0
 _TURNAROUND_S = 120.0
 # A run of rejected points that agree with each other for this long is the truth after all.
 _RIVAL_WINS_S = 40.0
@@ -48,7 +47,7 @@ def _vector(vectors: Floats, at: int) -> Vector:
 @numba.njit(cache=True, nogil=True)
 def screen_reports(
     track_of: Ints,
-    recording: Ints,
+    is_second_recording: Bools,
     seconds: Floats,
     numbers: Floats,
     on_ground: Bools,
@@ -60,8 +59,7 @@ def screen_reports(
     verdict, vectors = np.zeros(len(seconds), np.int8), np.zeros((len(seconds), 3))
     moved = np.empty(len(seconds), np.int64)  # the points so far at which this aircraft had a new position
     count = baseline = 0
-    last = newest = -1
-    last_of_recording = np.full(recording.max() + 2 if len(recording) else 0, -1)
+    last = -1
     for at in range(len(seconds)):
         if at == 0 or track_of[at] != track_of[at - 1]:
             count, baseline, last = 0, 0, -1
@@ -69,17 +67,14 @@ def screen_reports(
         if not (abs(latitude) <= 90 and abs(longitude) <= 360 and seconds[at] >= 0):
             verdict[at] = Point.ON_THE_GROUND if on_ground[at] else Point.NO_TIME_OR_POSITION
             continue
-        # Of two recordings, the one in use stays so until it falls silent or freezes.
-        if count and recording[at] != recording[newest] and seconds[at] - seconds[newest] < _OTHER_RECORDING_SILENT_S:
+        if is_second_recording[at]:
             verdict[at] = Point.RECORDED_TWICE
             continue
         if last >= 0 and seconds[at] == seconds[last] and verdict[last] != Point.NO_PLAUSIBLE_ALTITUDE:
             verdict[at] = Point.DUPLICATE
             continue
-        own_last = last_of_recording[recording[at]] if recording[at] >= 0 else last
-        is_frozen = own_last >= 0 and seconds[at] > seconds[own_last] and latitude == numbers[LATITUDE, own_last]
-        is_frozen = is_frozen and longitude == numbers[LONGITUDE, own_last]
-        last_of_recording[recording[at]] = at
+        is_frozen = last >= 0 and seconds[at] > seconds[last] and latitude == numbers[LATITUDE, last]
+        is_frozen = is_frozen and longitude == numbers[LONGITUDE, last]
         vectors[at] = unit_vector(latitude, longitude)
         while baseline + 1 < count and seconds[at] - seconds[moved[baseline + 1]] >= _BASELINE_S:
             baseline += 1
@@ -99,7 +94,7 @@ def screen_reports(
         elif not _LOWEST_FT <= altitude <= _HIGHEST_FT:
             verdict[at] = Point.NO_PLAUSIBLE_ALTITUDE
         if not is_frozen:
-            moved[count] = newest = at
+            moved[count] = at
             count += 1
         last = at
     return verdict, vectors
@@ -136,14 +131,15 @@ def _path_velocity(numbers: Floats, vectors: Floats, seconds: Floats, before: in
     elapsed = max(seconds[at] - seconds[before], 1e-3)
     east, north = east_north_m(_vector(vectors, at), _vector(vectors, before))
     climb = (numbers[ALTITUDE, at] - numbers[ALTITUDE, before]) / elapsed * 60
-    return np.sqrt(east**2 + north**2) / elapsed / MPS_PER_KT, np.degrees(np.arctan2(-east, -north)) % 360, climb
+    speed = min(np.sqrt(east**2 + north**2) / elapsed, _FASTEST_MPS) / MPS_PER_KT
+    return speed, (np.degrees(np.arctan2(east, north)) + 180) % 360, min(max(climb, -_STEEPEST_FPM), _STEEPEST_FPM)
 
 
 @numba.njit(cache=True, nogil=True)
 def _settle_velocity(
     numbers: Floats, vectors: Floats, seconds: Floats, near: int, far: int, at: int, derived: Ints
 ) -> None:
-    """Derive from the path since `near` whichever of speed, track and climb is missing, or at odds with that since `far`."""
+    """Derive from the path since `near` any speed, track or climb that is missing, or at odds with that since `far`."""
     elapsed = seconds[at] - seconds[far]
     if elapsed >= _CHECKING_BASELINE_S:
         speed, track, climb = _path_velocity(numbers, vectors, seconds, far, at)
@@ -188,7 +184,7 @@ def follow_tracks(
         for row, low, high in ((SPEED, 0.0, 800.0), (TRACK, -360.0, 360.0), (CLIMB, -_STEEPEST_FPM, _STEEPEST_FPM)):
             if not low <= numbers[row, at] <= high:
                 numbers[row, at] = np.nan
-        numbers[TRACK, at] %= 360
+        numbers[TRACK, at] = (numbers[TRACK, at] + 360) % 360
         if age_s[at] > 0 and np.isfinite(numbers[SPEED, at] + numbers[TRACK, at]):
             # The position is carried forward to the row's time. Dating the row back would let it be known early.
             flown_m, heading = numbers[SPEED, at] * MPS_PER_KT * age_s[at], np.radians(numbers[TRACK, at])

@@ -7,7 +7,9 @@ import numpy as np
 from airside.arrays import Floats
 from airside.prediction.library import FUTURE_MIRROR, PRESENT_MIRROR
 from airside.prediction.moments import LAGS_S, Moments
-from airside.prediction.motion import ACROSS, ALONG, HEIGHT, MIRROR, PACE, TURN, fading_turn
+from airside.prediction.motion import ACROSS, ALONG, HEIGHT, MIRROR, PACE, TURN, dead_reckoning, fading_turn
+
+_RECKONED_BELOW_S = 15.0
 
 
 class Inputs(NamedTuple):
@@ -56,7 +58,10 @@ MIRRORS = Inputs(OWN_MIRROR, PRESENT_MIRROR, FUTURE_MIRROR)
 
 
 def base_motion(moments: Moments, horizons_s: Floats) -> Floats:
-    return fading_turn(moments.start, moments.ahead_s(horizons_s), moments.turn_rate_dps)
+    """The fading turn. For a few seconds nothing beats dead reckoning on every kind of track."""
+    ahead_s = moments.ahead_s(horizons_s)
+    fading = fading_turn(moments.start, ahead_s, moments.steady_turn_rate_dps)
+    return np.where(horizons_s[:, None] < _RECKONED_BELOW_S, dead_reckoning(moments.start, ahead_s), fading)
 
 
 def network_inputs(moments: Moments, present: Floats, future: Floats, horizons_s: Floats) -> Inputs:

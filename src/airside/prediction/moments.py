@@ -46,6 +46,14 @@ class Moments:
         rate = -np.nan_to_num(self.past[:, _TURN_RATE_LAG, TURN]) / LAGS_S[_TURN_RATE_LAG]
         return rate.clip(-_FASTEST_TURN_DPS, _FASTEST_TURN_DPS)
 
+    @property
+    def steady_turn_rate_dps(self) -> Floats:
+        """The slower of the last two rates of turn, if they agree in direction and the points are close enough to tell."""
+        turned = -np.nan_to_num(self.past[:, :2, TURN])
+        newer, older = turned[:, 0] / LAGS_S[0], (turned[:, 1] - turned[:, 0]) / (LAGS_S[1] - LAGS_S[0])
+        slower = np.sign(newer) * np.minimum(np.minimum(np.abs(newer), np.abs(older)), _FASTEST_TURN_DPS)
+        return np.where((newer * older > 0) & (self.step_s <= LAGS_S[2]), slower, 0.0)
+
     def ahead_s(self, horizons_s: Floats) -> Floats:
         """From the last point to each horizon, as (moment, horizon)."""
         return self.age_s[:, None] + horizons_s

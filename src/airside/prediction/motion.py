@@ -15,8 +15,8 @@ QUANTITIES = 5
 # What changes sign in a mirror.
 MIRROR = np.array([1, -1, 1, 1, -1], np.float32)
 LOWEST_FT = -500.0
-_TURN_LASTS_S = 12.0
-_CLIMB_LASTS_S = 200.0
+_TURN_LASTS_S = 10.0
+_CLIMB_LASTS_S = 500.0
 
 
 def motion_between(start: Floats, end: Floats) -> Floats:

@@ -136,9 +136,11 @@ def unaided_bounds(moments: Moments, ahead_s: Floats, trained: Floats) -> Floats
     """Bounds where no past flight helps. The training airspace may be much calmer than this one, so they have a floor.
 
     The floor is in usual sizes, and grows where aircraft manoeuvre: low down, or in a turn or a climb.
+    It also grows with the time between points.
     """
     is_low = moments.numbers[:, 2, None] < _TERMINAL_BELOW_FT
-    radius = np.where(is_low, 2.0 + ahead_s**0.5 / 3.5, 1.3 + ahead_s / 400) + np.abs(moments.turn_rate_dps[:, None])
+    radius = np.where(is_low, 2.4 + ahead_s**0.5 / 3, 1.3 + ahead_s / 400)
+    radius = radius + (2 * np.abs(moments.turn_rate_dps) + moments.step_s / 40)[:, None]
     height = np.where(is_low | (np.abs(moments.numbers[:, 5, None]) > 300), 1.0 + ahead_s**0.5 / 4, 0.6)
     floor = np.stack([radius, height], axis=-1)
     return np.fmax(floor, _WIDER_IF_UNFAMILIAR * trained) * usual_size(ahead_s)[..., [ALONG, HEIGHT]]

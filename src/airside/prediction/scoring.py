@@ -37,7 +37,7 @@ def predict_all(
 ) -> Iterator[dict[str, pd.DataFrame]]:
     """Chunks of the tables `predictions` and `errors`.
 
-    In the run that trained the predictor, `split` is that of `flights`. Later, only the flights in its library are `train`.
+    In the run that trained the predictor, `split` is that of `flights`. Later, those in its library are `train`.
     """
     is_train = flights["split"] == TRAIN if has_trained else _in_library(flights, predictor.library)
     training = flights["flight_id"][is_train]

@@ -77,12 +77,13 @@ def _shown_horizon(scores: pd.DataFrame) -> pd.Series:
 
 def _headline(scores: pd.DataFrame, rows: int, flights: int) -> str:
     if scores.empty:
-        return f"{counted(rows, 'prediction')} for {counted(flights, 'flight')}. No held-out flight has an outcome to score."
+        return f"{counted(rows, 'prediction')} for {counted(flights, 'flight')}. None held out has an outcome to score."
     shown = [_shown_horizon(table) for _, table in scores.groupby("dataset")]
     return (
         "On held-out flights, the mean position error is "
         + "; and ".join(
-            f"{row['airside_m']:,.0f} m at {row['horizon_s']} s for {_short(row['dataset'])}, {number(row['position_ratio'])} of dead reckoning's"
+            f"{row['airside_m']:,.0f} m at {row['horizon_s']} s for {_short(row['dataset'])}, "
+            f"{number(row['position_ratio'])} of dead reckoning's"
             for row in shown
         )
         + "."
@@ -92,14 +93,17 @@ def _headline(scores: pd.DataFrame, rows: int, flights: int) -> str:
 def _basis(files: InputFiles, flights: pd.DataFrame, model: TrajectoryModel, familiar_share: float) -> str:
     trained = ", ".join(f"{counted(count, 'flight')} of {dataset}" for dataset, count in model.trained_on.items())
     return (
-        f"This rests on {counted(len(flights), 'real flight')} ({files.name}), from {flights['start'].min():%Y-%m-%d %H:%M} "
+        f"This rests on {counted(len(flights), 'real flight')} ({files.name}), "
+        f"from {flights['start'].min():%Y-%m-%d %H:%M} "
         f"to {flights['stop'].max():%Y-%m-%d %H:%M} UTC. "
         + (f"Data: {files.credit}. " if files.credit else "")
         + (
-            f"The model learnt from {trained}; only other flights are scored. For {1 - familiar_share:.0%} of the predictions, "
-            "no similar flight of those had ended by then. These let the present turn and climb fade out, with wide bounds."
+            f"The model learnt from {trained}; only other flights are scored. "
+            f"For {1 - familiar_share:.0%} of the predictions, "
+            "no similar flight of those had ended by then. "
+            "These let the present turn and climb fade out, with wide bounds."
             if model.predictor.members
-            else "There were too few flights to learn from, so each prediction lets the present turn and climb fade out."
+            else "With too few flights to learn from, each prediction lets the present turn and climb fade out."
         )
     )
 
@@ -120,7 +124,7 @@ def _dataset_section(
         if row[f"{what}_ratio"] > 1.005
     ]
     parts: list[Any] = [
-        f"Scored on {counted(int(scores['flights'].max()), 'held-out flight')}, wherever the track goes on to the horizon. "
+        f"Scored on {counted(int(scores['flights'].max()), 'held-out flight')}, where the track reaches the horizon. "
         "A horizon shorter than the time between points is not scored. "
         + (f"The model does worse than dead reckoning for {', '.join(worse)}. " if worse else "")
         + caveat,
@@ -134,7 +138,7 @@ def _dataset_section(
             ],
         ),
         Grid(
-            "Mean error of altitude in feet, of speed and of track. A constant turn has dead reckoning's altitude and speed.",
+            "Mean error of altitude in feet, of speed and of track. A constant turn differs only in track.",
             [
                 {"Horizon": f"{row['horizon_s']} s"}
                 | _compared(row, "ft", "altitude", "altitude_covers")
@@ -154,12 +158,12 @@ def _dataset_section(
             Picture(f"horizon_{count}", "Mean error against horizon.", error_against_horizon(scores)),
             Picture(
                 f"phase_{count}",
-                "Mean error by what the aircraft was doing when the prediction was issued, with the number of predictions.",
+                "Mean error by what the aircraft was doing at the time of issue, with the number of predictions.",
                 error_by_phase(errors[errors["horizon_s"] == horizon_s], horizon_s),
             ),
             Picture(
                 f"examples_{count}",
-                f"Predictions of median and of greatest error at {longest['horizon_s'].iloc[0]} s, each of another flight.",
+                f"Predictions of median and of greatest error at {longest['horizon_s'].iloc[0]} s.",
                 example_maps(_examples(longest, ingested["points"], predicted["predictions"])),
             ),
         ]

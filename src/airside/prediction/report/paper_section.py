@@ -51,8 +51,9 @@ def paper_section(paper: dict[str, Any], caveat: str) -> Section:
     }
     parts: list[Any] = [
         f"The paper predicts one step of {paper['step_s']:g} s from a window of splined points. Its networks were "
-        f"trained for {paper['epochs']} epochs on {paper['training_windows']:,} windows of {paper['dataset']}, and tested "
-        f"on {paper['test_windows']:,} of later flights. As published, they give scaled absolute positions, and the best "
+        f"trained for {paper['epochs']} epochs on {paper['training_windows']:,} windows of {paper['dataset']}, "
+        f"and tested on {paper['test_windows']:,} of later flights. "
+        "As published, they give scaled absolute positions, and the best "
         f"misses by {best['published']:,.0f} m on average. With relative targets, which are departures from dead "
         f"reckoning, it misses by {best['relative']:,.0f} m. Dead reckoning misses by "
         f"{paper['dead_reckoning']['distance_m']:,.0f} m.",
@@ -72,7 +73,8 @@ def paper_section(paper: dict[str, Any], caveat: str) -> Section:
     ]
     if searched := paper["search"]:
         caption = (
-            f"The {searched['method']} search, on short trainings of {HEADLINE}. Trained in full, its best candidate missed "
+            f"The {searched['method']} search, on short trainings of {HEADLINE}. "
+            "Trained in full, its best candidate missed "
             f"by {searched['found_m']:,.0f} m on validation flights, and the hyperparameters in conf/ by "
             f"{searched['given_m']:,.0f} m. The better of the two was used."
         )

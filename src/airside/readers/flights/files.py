@@ -100,13 +100,17 @@ def _spellings(layout: Layout) -> dict[str, list[str]]:
 
 
 def _choose(path: Path, headings: Sequence[str], layouts: Mapping[str, Layout]) -> tuple[str, Layout]:
-    """The layout that fits most headings. A user's own comes later, and wins a tie with a shipped one."""
+    """The layout that fits most headings. A tie goes to a user's own, then to one that has all its headings."""
     found = {name: locate(headings, _spellings(layout)) for name, layout in layouts.items()}
     whole = [name for name, layout in layouts.items() if set(layout.required) <= set(found[name])]
     of_points = [name for name in whole if not layouts[name].is_flight_list]
     of_flights = [name for name in whole if layouts[name].is_flight_list and len(found[name]) >= _MEANT_AS_FLIGHTS]
+
+    def rank(name: str) -> tuple[int, bool, bool]:
+        return len(found[name]), name not in shipped_layouts(), len(found[name]) == len(layouts[name].headings)
+
     if of_points or of_flights:
-        best = max(of_points or of_flights, key=lambda name: (len(found[name]), name not in shipped_layouts()))
+        best = max(of_points or of_flights, key=rank)
         return best, layouts[best]
     shown = ", ".join(map(str, headings))[:300]
     nearest = max(found, key=lambda name: len(found[name]))
