@@ -48,7 +48,7 @@ class Moments:
 
     @property
     def steady_turn_rate_dps(self) -> Floats:
-        """The slower of the last two rates of turn, if they agree in direction and the points are close enough to tell."""
+        """The slower of the last two rates of turn, if they agree and the points are close enough to tell."""
         turned = -np.nan_to_num(self.past[:, :2, TURN])
         newer, older = turned[:, 0] / LAGS_S[0], (turned[:, 1] - turned[:, 0]) / (LAGS_S[1] - LAGS_S[0])
         slower = np.sign(newer) * np.minimum(np.minimum(np.abs(newer), np.abs(older)), _FASTEST_TURN_DPS)

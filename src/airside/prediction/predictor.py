@@ -16,7 +16,7 @@ from airside.learning.intervals import bound_at
 from airside.prediction.features import MIRRORS, Inputs, base_motion, network_inputs, usual_size
 from airside.prediction.library import Library, callsign_codes, label_codes
 from airside.prediction.moments import Moments, issue_times, observe
-from airside.prediction.motion import ACROSS, ALONG, HEIGHT, LOWEST_FT, MIRROR, after_motion, dead_reckoning
+from airside.prediction.motion import ACROSS, ALONG, HEIGHT, LOWEST_FT, MIRROR, TURN, after_motion, dead_reckoning
 from airside.prediction.network import forward
 
 _MOMENTS_A_BATCH = 8192
@@ -135,12 +135,13 @@ def misses(motion: Floats, truth: Floats) -> Floats:
 def unaided_bounds(moments: Moments, ahead_s: Floats, trained: Floats) -> Floats:
     """Bounds where no past flight helps. The training airspace may be much calmer than this one, so they have a floor.
 
-    The floor is in usual sizes, and grows where aircraft manoeuvre: low down, or in a turn or a climb.
-    It also grows with the time between points.
+    The floor is in usual sizes, and grows where aircraft manoeuvre: low down, in a turn or a climb, or
+    after much turning, as in a hold. It also grows with the time between points.
     """
     is_low = moments.numbers[:, 2, None] < _TERMINAL_BELOW_FT
     radius = np.where(is_low, 2.4 + ahead_s**0.5 / 3, 1.3 + ahead_s / 400)
-    radius = radius + (2 * np.abs(moments.turn_rate_dps) + moments.step_s / 40)[:, None]
+    turned_deg = np.abs(np.nan_to_num(moments.past[..., TURN])).max(axis=1, initial=0)
+    radius = radius + (2 * np.abs(moments.turn_rate_dps) + (turned_deg / 90) ** 2 + moments.step_s / 40)[:, None]
     height = np.where(is_low | (np.abs(moments.numbers[:, 5, None]) > 300), 1.0 + ahead_s**0.5 / 4, 0.6)
     floor = np.stack([radius, height], axis=-1)
     return np.fmax(floor, _WIDER_IF_UNFAMILIAR * trained) * usual_size(ahead_s)[..., [ALONG, HEIGHT]]
