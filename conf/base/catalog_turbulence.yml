@@ -31,9 +31,9 @@ turbulence.pilot_reports:
 turbulence.measured:
   type: airside.datasets.PartsDataset
   out: ${globals:out}
-  location: 04_feature/turbulence/measured
+  location: 03_primary/turbulence/measured
   tables: [sectors, scans, left_out]
-  metadata: {kedro-viz: {layer: feature}}
+  metadata: {kedro-viz: {layer: primary}}
 
 turbulence.simulated_sectors:
   type: airside.datasets.TableDataset

@@ -132,6 +132,14 @@ def test_two_recordings_of_a_flight_merge_but_one_address_in_two_places_does_not
     assert set(merged["segment"]) == {0}
 
 
+def test_two_aircraft_that_share_a_flight_id_both_come_out_whole():
+    points = pd.concat([flight(flight_id="1"), flight(50, icao24="other", flight_id="1")])
+
+    resampled = resample_flights(clean_flights(points), 5)
+
+    assert resampled.groupby(["flight_id", "icao24"], observed=True).size().tolist() == [121, 121]
+
+
 def test_traffic_goes_in_and_comes_out():
     from traffic.core import Traffic
 

@@ -70,10 +70,9 @@ def clean_with_counts(
     names = _flight_names(
         labels.iloc[first_of_flight], flight_code[kept[first_of_flight]], seconds[kept[first_of_flight]]
     )
-    flights = labels.assign(
-        flight_id=names.take(flight),
-        segment=(segment - segment[first_of_flight][flight]).astype(np.int32),
-    )[is_long].reset_index(drop=True)
+    name_of_segment = pd.Series(names.codes[flight[first_of_segment]])
+    number = name_of_segment.groupby(name_of_segment).cumcount().to_numpy(np.int32)
+    flights = labels.assign(flight_id=names.take(flight), segment=number[segment])[is_long].reset_index(drop=True)
     flights["timestamp"] = as_times(seconds[kept[is_long]])
     flights[list(NUMBERS)] = numbers[:, kept[is_long]].T
     counts = {
@@ -107,7 +106,8 @@ def _in_tracks(points: pd.DataFrame, labels: pd.DataFrame) -> tuple[Ints, Ints, 
         _numbers(points, "longitude")[order],
     )
     flight = np.append(merged_recordings(*placed), -1)[recording]
-    track_of = pd.factorize(np.where(flight >= 0, flight, -1 - aircraft))[0]
+    # An id that two aircraft share, as when each day counts from 1, is two tracks.
+    track_of = pd.factorize(aircraft * (recording.max() + 2) + flight + 1)[0]
     again = _by_group_and_time(track_of, seconds[order])
     return order[again], track_of[again], second_recordings(*placed)[again], flight[again]
 

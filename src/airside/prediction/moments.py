@@ -27,7 +27,6 @@ class Moments:
     issued_s: Floats
     age_s: Floats  # of that point
     step_s: Floats  # the usual time between recent points
-    seen_s: Floats  # how long the segment had lasted
     numbers: Floats  # (moment, column): traffic's numbers at that point
     past: Floats  # (moment, lag, quantity): the motion backwards, NaN before the segment began
 
@@ -84,7 +83,6 @@ def observe(tracks: Tracks, segment: Ints, seconds: Floats) -> Moments:
         issued_s=seconds,
         age_s=seconds - known_s,
         step_s=_step_s(tracks, segment, point),
-        seen_s=known_s - tracks.start_s[segment],
         numbers=start.T,
         past=motion_between(start, _states(tracks, segment, known_s[:, None] - LAGS_S)),
     )

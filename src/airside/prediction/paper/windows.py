@@ -16,7 +16,6 @@ from airside.prediction.motion import ALONG, HEIGHT, after_motion, dead_reckonin
 from airside.readers.flights.layouts import NUMBERS
 
 Targets = Literal["published", "relative"]
-FEATURES = ("latitude", "longitude", "altitude", "speed", "track", "distance", "sin θ", "cos θ")
 
 
 @dataclass(frozen=True)
