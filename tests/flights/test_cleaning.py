@@ -52,6 +52,7 @@ def spoilt(rows, **values):
         (spoilt(range(50, 60), **flight().loc[49, ["latitude", "longitude"]]), {"frozen_position": 10}),
         (spoilt([50], position_age_s=60.0), {"stale_position": 1}),
         (spoilt([50], groundspeed=15_218.0, track=5563.0), {"derived_groundspeed": 1, "derived_track": 1}),
+        (spoilt(range(50, 60), track=125.0), {"derived_track": 10}),
         (flight(speed_kt=15, altitude=300.0), {"on_the_ground": 121}),
     ],
 )
@@ -138,6 +139,16 @@ def test_two_aircraft_that_share_a_flight_id_both_come_out_whole():
     resampled = resample_flights(clean_flights(points), 5)
 
     assert resampled.groupby(["flight_id", "icao24"], observed=True).size().tolist() == [121, 121]
+
+
+def test_the_users_own_columns_and_order_of_rows_make_no_difference():
+    flights = clean_flights(pd.concat([flight(squawk="7000"), flight(47, icao24="ABC123", squawk="1000")]))
+
+    shuffled = resample_flights(flights.sample(frac=1, random_state=0), 7).sort_values(["squawk", "timestamp"])
+
+    expected = resample_flights(flights, 7).sort_values(["squawk", "timestamp"])
+    np.testing.assert_array_equal(shuffled["latitude"], expected["latitude"])
+    assert set(flights.query("squawk == '1000'")["icao24"]) == {"abc123"}
 
 
 def test_traffic_goes_in_and_comes_out():

@@ -33,6 +33,7 @@ def test_dead_reckoning_follows_the_geodesic_anywhere(latitude, longitude, track
 
     end = after_motion(start, motion)
     assert metres_apart({"latitude": end[0].item(), "longitude": end[1].item()}, truth.iloc[-1]) < 10
+    assert abs((end[4].item() - truth["track"].iloc[-1] + 180) % 360 - 180) < 0.05
     np.testing.assert_allclose(motion_between(start, end), motion, atol=1e-3)
 
 

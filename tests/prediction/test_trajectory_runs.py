@@ -117,6 +117,21 @@ def test_in_other_airspace_the_model_is_no_worse_than_dead_reckoning(airside, tr
     assert ("publisher splined" in page) == (name == "toulouse_arrivals")
 
 
+def test_a_later_export_of_training_flights_is_not_scored_as_held_out(airside, trained, tmp_path):
+    raw = read_flights("sample:quickstart").query("timestamp > '2021-10-07 14:00Z'")
+    raw.to_parquet(tmp_path / "later.parquet")
+
+    airside(
+        "--pipeline=trajectory",
+        "--tags=apply",
+        f"--params=flights={tmp_path / 'later.parquet'},models={trained},out={tmp_path}",
+    )
+
+    both = predictions_of(tmp_path).merge(predictions_of(trained), on=["icao24", "issued_at", "horizon_s"])
+    assert set(both["split_x"]) == {"train", "test"}
+    assert (both["split_x"] == both["split_y"]).all()
+
+
 def test_bounds_widen_where_the_model_has_never_been(predictor):
     paris = clean_flights(read_flights("sample:quickstart")).query("timestamp > '2021-10-07 14:40Z'")
 

@@ -10,7 +10,7 @@ from airside.errors import AirsideError
 from airside.flights import clean_flights
 from airside.readers import read_flights
 from airside.readers.flights.layouts import NUMBERS, Layout, shipped_layouts
-from tests.support import flight, real
+from tests.support import NOON, flight, real
 
 FLIGHTS = pd.concat(
     [
@@ -58,7 +58,7 @@ def test_heathrows_list_is_joined_and_its_double_recordings_are_merged():
 
     assert set(flights.query("callsign == 'GFA003'")["typecode"]) == {"A332"}
     assert not flights.duplicated(["icao24", "timestamp"]).any()
-    # 39 aircraft; one of them also flew out of Heathrow earlier, under its other id.
+    # 39 aircraft; one keeps a scrap of its second recording, which began far from the first.
     assert flights["flight_id"].nunique() == 40
 
 
@@ -133,6 +133,25 @@ def test_a_users_layout_is_chosen_by_its_headings(tmp_path):
 def test_values_that_contradict_their_units_are_refused_with_the_likely_cause(change, message, tmp_path):
     with pytest.raises(AirsideError, match=f"a.csv.*{message}"):
         read(tmp_path, "a.csv", FLIGHTS.assign(**change).to_csv(index=False))
+
+
+def test_two_aircraft_with_nothing_to_tell_them_apart_are_refused(tmp_path):
+    both = pd.concat([flight(), flight(47, start=NOON + pd.Timedelta(seconds=2))]).drop(columns=["icao24", "callsign"])
+
+    with pytest.raises(AirsideError, match="several aircraft"):
+        read(tmp_path, "a.csv", both.to_csv(index=False))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"icao24": ["3944e1", None] * 60 + ["3944e1"]}, {"icao24": 0x3944E1}, {"groundspeed": 0, "track": 0}],
+    ids=["blanks", "number", "zeros"],
+)
+def test_odd_but_clear_columns_give_the_one_flight(change, tmp_path):
+    flights = clean_flights(read(tmp_path, "a.parquet", flight().assign(**change).to_parquet()))
+
+    assert (len(flights), set(flights["icao24"])) == (121, {"3944e1"})
+    np.testing.assert_allclose(flights["groundspeed"], 450, rtol=1e-3)
 
 
 def test_a_missing_column_is_named(tmp_path):

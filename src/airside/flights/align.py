@@ -5,6 +5,7 @@ import pandas as pd
 
 from airside.flights.frames import like_its_input, unix_seconds
 from airside.flights.geodesy import offsets
+from airside.flights.tracks import in_flight_order
 
 _MIN_CLIMB_FPM = 300.0
 
@@ -16,6 +17,7 @@ def align_to_takeoff(flights: pd.DataFrame, field_elevation_ft: float = 0.0, wit
     The first climb is followed back to the field's elevation. A flight that is not first seen climbing
     within `within_ft` of it has no take-off, and gets NaN.
     """
+    flights = in_flight_order(flights)
     seconds = pd.Series(unix_seconds(flights["timestamp"]), flights.index)
     by_flight = flights.assign(seconds=seconds).groupby("flight_id", observed=True)
     first = by_flight[["seconds", "altitude"]].transform("first")
@@ -31,6 +33,7 @@ def align_to_waypoint(
     flights: pd.DataFrame, latitude: float, longitude: float, within_m: float = 10_000.0
 ) -> pd.DataFrame:
     """Add `aligned_s`, the seconds since passing nearest to a waypoint, even between points. NaN if never near."""
+    flights = in_flight_order(flights)
     ones, seconds = np.ones(len(flights)), unix_seconds(flights["timestamp"])
     place = offsets(latitude * ones, longitude * ones, flights["latitude"].to_numpy(), flights["longitude"].to_numpy())
     flight = pd.factorize(flights["flight_id"])[0]

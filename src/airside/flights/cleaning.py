@@ -20,7 +20,7 @@ DERIVED = ("groundspeed", "track", "vertical_rate")
 
 @like_its_input
 def clean_flights(points: pd.DataFrame, settings: Cleaning = Cleaning()) -> pd.DataFrame:  # noqa: B008 (frozen)
-    """Flights in order of time, each with a `flight_id`. `segment` counts the gaps so far within a flight."""
+    """One flight after another, each with a `flight_id`. `segment` counts the gaps so far within a flight."""
     return clean_with_counts(points, settings)[0]
 
 
@@ -32,8 +32,13 @@ def clean_with_counts(
     missing = [name for name in ("timestamp", "latitude", "longitude", "altitude") if name not in points]
     if missing:
         raise AirsideError(f"Flights need the columns {', '.join(missing)}, in traffic's names and units.")
+    if pd.api.types.is_numeric_dtype(points["timestamp"]):
+        raise AirsideError("timestamp must hold times. Convert Unix seconds with pd.to_datetime(..., unit='s').")
     label_names = [name for name in (*LABELS, "source", "dataset") if name in points or name in LABELS]
     labels = pd.DataFrame({name: pd.Categorical(_column(points, name)) for name in label_names})
+    addresses = labels["icao24"].cat.categories.astype(str)
+    if (addresses != addresses.str.lower()).any():
+        labels["icao24"] = pd.Categorical(labels["icao24"].map(lambda address: address.lower(), na_action="ignore"))
     order, track_of, is_second, flight_code = _in_tracks(points, labels)
     seconds, age_s = unix_seconds(points["timestamp"])[order], _numbers(points, "position_age_s")[order]
     numbers = np.stack([_numbers(points, name)[order] for name in NUMBERS])
@@ -75,6 +80,8 @@ def clean_with_counts(
     flights = labels.assign(flight_id=names.take(flight), segment=number[segment])[is_long].reset_index(drop=True)
     flights["timestamp"] = as_times(seconds[kept[is_long]])
     flights[list(NUMBERS)] = numbers[:, kept[is_long]].T
+    others = [name for name in points if name not in {*flights, "onground", "position_age_s"}]
+    flights[others] = points[others].take(order[kept[is_long]]).reset_index(drop=True)
     counts = {
         fate.name.lower(): int(count)
         for fate, count in zip(Point, np.bincount(verdict, minlength=len(Point)), strict=True)

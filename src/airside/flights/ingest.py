@@ -44,7 +44,8 @@ def ingest_flights(files: InputFiles, settings: IngestSettings) -> Iterator[dict
     counts = pd.DataFrame(totals).sum()
     if not counts["kept"]:
         reasons = ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in counts.items() if count)
-        raise AirsideError(f"flights: no airborne flight is left in '{files.name}' after cleaning ({reasons}).")
+        cure = " If its points are far apart in time, raise ingest.cleaning.max_gap_s." if counts["fragment"] else ""
+        raise AirsideError(f"flights: no airborne flight is left in '{files.name}' after cleaning ({reasons}).{cure}")
     yield {"counts": counts.rename_axis("fate").reset_index(name="points"), "files": pd.DataFrame(read_log)}
 
 

@@ -39,7 +39,7 @@ def layout_notes(files: pd.DataFrame) -> list[str]:
 def cleaning_log_lines(counts: pd.DataFrame, files: pd.DataFrame) -> list[str]:
     facts = cleaning_metrics(counts, files)
     skipped = [
-        f"Skipped {', '.join(group['source'].head(4))}{' and more' * (len(group) > 4)}: {reason}."
+        f"No positions in {', '.join(group['source'].head(4))}{' and more' * (len(group) > 4)}: {reason}."
         for reason, group in files[files["skipped"] != ""].groupby("skipped")
     ]
     return [*layout_notes(files), *skipped, f"Cleaning kept {facts['rows']['kept']:,} of {facts['rows_read']:,} rows."]

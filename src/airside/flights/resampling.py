@@ -9,7 +9,7 @@ from scipy.linalg import solve_banded
 from airside.arrays import Floats, Ints
 from airside.errors import AirsideError
 from airside.flights.frames import as_times, like_its_input
-from airside.flights.tracks import ALTITUDE, TRACK, Tracks, X, Y, Z
+from airside.flights.tracks import ALTITUDE, TRACK, Tracks, X, Y, Z, in_flight_order
 from airside.readers.flights.layouts import NUMBERS
 
 
@@ -22,6 +22,7 @@ def resample_flights(
         raise AirsideError(
             f"Resampling needs a step of at least 0.1 s, and 'linear' or 'cubic'; not {step_s}, {method!r}."
         )
+    flights = in_flight_order(flights)
     tracks = Tracks.of(flights)
     segment, seconds = tracks.ticks(step_s)
     before = tracks.last_point(segment, seconds)

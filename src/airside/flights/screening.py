@@ -89,7 +89,7 @@ def screen_reports(
             verdict[at] = Point.ON_THE_GROUND
         elif age_s[at] > max_age_s:
             verdict[at] = Point.STALE_POSITION
-        elif is_frozen:
+        elif is_frozen or speed_mps < min_speed_mps / 4:
             verdict[at] = Point.FROZEN_POSITION
         elif not _LOWEST_FT <= altitude <= _HIGHEST_FT:
             verdict[at] = Point.NO_PLAUSIBLE_ALTITUDE
@@ -145,7 +145,9 @@ def _settle_velocity(
         speed, track, climb = _path_velocity(numbers, vectors, seconds, far, at)
         if not 0.55 * speed <= numbers[SPEED, at] <= (1.3 + elapsed / 60) * speed:
             numbers[SPEED, at] = np.nan
-        if abs(turn_deg(track, numbers[TRACK, at])) > 15 + 2 * elapsed:
+        lately = _path_velocity(numbers, vectors, seconds, near, at)[1]
+        is_straight = seconds[at] - seconds[near] <= elapsed / 2 and abs(turn_deg(track, lately)) < 2
+        if abs(turn_deg(track, numbers[TRACK, at])) > (20 if is_straight else 15 + 2 * elapsed):
             numbers[TRACK, at] = np.nan
         if abs(numbers[CLIMB, at] - climb) > 4000:
             numbers[CLIMB, at] = np.nan

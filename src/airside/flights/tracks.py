@@ -17,6 +17,17 @@ from airside.readers.flights.layouts import NUMBERS
 X, Y, Z, ALTITUDE, SPEED, TRACK, CLIMB = range(7)
 
 
+def in_flight_order(flights: pd.DataFrame) -> pd.DataFrame:
+    """Cleaned flights, which a user may have sorted otherwise, one segment after another."""
+    if not {"flight_id", "segment"} <= set(flights):
+        raise AirsideError("These flights have no flight_id or segment. Pass them through clean_flights first.")
+    segment = pd.factorize(pd.factorize(flights["flight_id"])[0] * 2**31 + flights["segment"].to_numpy())[0]
+    seconds, step = unix_seconds(flights["timestamp"]), np.diff(segment)
+    if ((step > 0) | ((step == 0) & (np.diff(seconds) > 0))).all():
+        return flights
+    return flights.take(np.lexsort([seconds, flights["segment"], pd.factorize(flights["flight_id"])[0]]))
+
+
 @dataclass(frozen=True)
 class Tracks:
     seconds: Floats
@@ -25,9 +36,7 @@ class Tracks:
 
     @classmethod
     def of(cls, flights: pd.DataFrame) -> Self:
-        """From the output of `clean_flights`, or any selection of its rows in order."""
-        if not {"flight_id", "segment"} <= set(flights):
-            raise AirsideError("These flights have no flight_id or segment. Pass them through clean_flights first.")
+        """From the output of `clean_flights` or of `in_flight_order`."""
         flight = pd.factorize(flights["flight_id"])[0]
         changes = (np.diff(flight, prepend=-1) != 0) | (np.diff(flights["segment"].to_numpy(), prepend=-1) != 0)
         numbers = np.stack([flights[name].to_numpy(float) for name in NUMBERS])

@@ -8,7 +8,8 @@ import numba
 import numpy as np
 import pandas as pd
 
-from airside.arrays import Floats, Ints
+from airside.arrays import Bools, Floats, Ints
+from airside.flights.frames import unix_seconds
 from airside.flights.geodesy import EARTH_RADIUS_M, east_north_m, turn_deg, unit_vector
 from airside.flights.tracks import ALTITUDE, CLIMB, SPEED, TRACK, Tracks, X, Y, Z, blend
 from airside.flights.units import MPS_PER_KT
@@ -50,6 +51,8 @@ class Library:
     flight: Ints  # by segment, a hash of the flight_id
     callsign: Ints  # by segment, as `callsign_codes` gives
     ended_s: Floats  # by segment, when its flight ended
+    began_s: Floats  # by segment
+    aircraft: Ints  # by segment, as `aircraft_codes` gives
 
     @classmethod
     def of(cls, flights: pd.DataFrame) -> Self:
@@ -64,7 +67,16 @@ class Library:
             label_codes(last["flight_id"])[used],
             callsign_codes(last["callsign"])[used],
             ended_s[used],
+            tracks.start_s[used],
+            aircraft_codes(last)[used],
         )
+
+    def holds(self, flights: pd.DataFrame) -> Bools:
+        """Which listed flights are here, even in part. A made-up id changes with the export, so it is no guide."""
+        ours = pd.DataFrame({"aircraft": self.aircraft, "began_s": self.began_s, "ended_s": self.ended_s})
+        theirs = {name: unix_seconds(flights[name]) for name in ("start", "stop")}
+        pairs = pd.DataFrame({"aircraft": aircraft_codes(flights), **theirs}).reset_index().merge(ours)
+        return np.isin(np.arange(len(flights)), pairs.query("start <= ended_s and stop >= began_s")["index"])
 
     @cached_property
     def _index(self) -> tuple[Ints, Ints, Ints, Floats]:
@@ -109,6 +121,11 @@ def label_codes(labels: pd.Series) -> Ints:
     """The same number for the same text in any run; 0 for none."""
     codes, names = pd.factorize(labels)
     return np.append(pd.util.hash_array(np.asarray(names, object)).astype(np.int64), 0)[codes]
+
+
+def aircraft_codes(rows: pd.DataFrame) -> Ints:
+    """By address, or failing that by callsign. Flights with neither share a code."""
+    return label_codes(rows["icao24"].astype("string").fillna(rows["callsign"].astype("string")))
 
 
 def callsign_codes(callsigns: pd.Series) -> Ints:

@@ -25,7 +25,15 @@ def motion_between(start: Floats, end: Floats) -> Floats:
     east, north = offsets(*np.repeat(start[:2], horizons, axis=1), *end[:2].reshape(2, -1)).reshape(2, -1, horizons)
     sin, cos = (part(np.radians(start[4]))[:, None] for part in (np.sin, np.cos))
     change = end[2:5] - start[2:5, :, None]
-    return np.stack([east * sin + north * cos, east * cos - north * sin, *change[:2], wrap_deg(change[2])], axis=-1)
+    return np.stack(
+        [
+            east * sin + north * cos,
+            east * cos - north * sin,
+            *change[:2],
+            wrap_deg(change[2] - _convergence_deg(start, end)),
+        ],
+        axis=-1,
+    )
 
 
 def after_motion(start: Floats, motion: Floats) -> Floats:
@@ -36,7 +44,21 @@ def after_motion(start: Floats, motion: Floats) -> Floats:
     latitude, longitude = np.repeat(start[:2], along.shape[1], axis=1)
     position = moved(latitude, longitude, east, north).reshape(2, *along.shape)
     speed_kt = (start[3, :, None] + pace).clip(0)
-    return np.stack([*position, start[2, :, None] + height, speed_kt, (start[4, :, None] + turn) % 360])
+    return np.stack(
+        [
+            *position,
+            start[2, :, None] + height,
+            speed_kt,
+            (start[4, :, None] + turn + _convergence_deg(start, position)) % 360,
+        ]
+    )
+
+
+def _convergence_deg(start: Floats, end: Floats) -> Floats:
+    """How much the track of straight flight changes between two places, as the meridians close in."""
+    latitude, half_east = np.radians(start[0, :, None]), np.radians(wrap_deg(end[1] - start[1, :, None])) / 2
+    middle, half_north = (np.radians(end[0]) + latitude) / 2, (np.radians(end[0]) - latitude) / 2
+    return 2 * np.degrees(np.arctan2(np.sin(half_east) * np.sin(middle), np.cos(half_east) * np.cos(half_north)))
 
 
 def dead_reckoning(start: Floats, ahead_s: Floats) -> Floats:

@@ -11,7 +11,7 @@ from airside.arrays import Bools, Floats
 from airside.flights.cleaning import clean_flights
 from airside.flights.frames import as_times
 from airside.flights.settings import Cleaning
-from airside.flights.tracks import Tracks
+from airside.flights.tracks import Tracks, in_flight_order
 from airside.learning.intervals import bound_at
 from airside.prediction.features import MIRRORS, Inputs, base_motion, network_inputs, usual_size
 from airside.prediction.library import Library, callsign_codes, label_codes
@@ -23,6 +23,7 @@ _MOMENTS_A_BATCH = 8192
 # Points this much further apart than any in training look unlike what the networks know.
 _SPARSER_THAN_TRAINED = 2.5
 _TERMINAL_BELOW_FT = 24_000.0
+_LOWEST_BOUND_FT = -1500.0
 _LEAST_BOUNDS = (20.0, 15.0)  # m and ft: ADS-B itself is no finer
 _WIDER_IF_UNFAMILIAR = 1.3
 
@@ -57,7 +58,7 @@ class TrajectoryPredictor:
     def predict(self, flights: Any, every_s: float = 60.0, cleaning: Cleaning = Cleaning()) -> pd.DataFrame:  # noqa: B008
         """Predictions at each multiple of `every_s`, from a DataFrame or a `Traffic`, cleaned here if not already."""
         flights = flights if isinstance(flights, pd.DataFrame) else flights.data
-        flights = flights if "segment" in flights else clean_flights(flights, cleaning)
+        flights = in_flight_order(flights) if "segment" in flights else clean_flights(flights, cleaning)
         tracks = Tracks.of(flights)
         return pd.concat(
             [
@@ -162,7 +163,7 @@ def prediction_rows(flights: pd.DataFrame, moments: Moments, forecast: Forecast,
         groundspeed=speed.round(1),
         track=track.round(2) % 360,
         radius_m=radius_m.round(1),
-        altitude_low=(altitude - half_height_ft).round(1),
+        altitude_low=np.maximum(altitude - half_height_ft, np.minimum(altitude, _LOWEST_BOUND_FT) - 1).round(1),
         altitude_high=(altitude + half_height_ft).round(1),
         familiar=np.repeat(forecast.familiar, len(horizons_s)),
     )

@@ -8,10 +8,10 @@ import pandas as pd
 
 from airside.arrays import Floats, ratio, wrap_deg
 from airside.errors import AirsideError
-from airside.flights.frames import as_times, unix_seconds
+from airside.flights.frames import as_times
 from airside.flights.settings import Cleaning
 from airside.flights.tracks import Tracks
-from airside.prediction.library import Library, label_codes
+from airside.prediction.library import label_codes
 from airside.prediction.moments import Moments, outcome
 from airside.prediction.motion import ACROSS, ALONG, PACE, TURN, constant_turn, dead_reckoning
 from airside.prediction.predictor import Forecast, TrajectoryPredictor, batches, misses, prediction_rows
@@ -22,7 +22,6 @@ METHODS = ("airside", "dead_reckoning", "constant_turn")
 PHASES = ("climb", "level", "descent", "turning")
 _LEVEL_FPM = 300.0
 _TURNING_DPS = 0.5
-_LONGEST_FLIGHT_S = 20 * 3600
 _RESAMPLES = 200
 _MOST_SCORED_ROWS = 1_000_000
 
@@ -39,7 +38,7 @@ def predict_all(
 
     In the run that trained the predictor, `split` is that of `flights`. Later, those in its library are `train`.
     """
-    is_train = flights["split"] == TRAIN if has_trained else _in_library(flights, predictor.library)
+    is_train = flights["split"] == TRAIN if has_trained else predictor.library.holds(flights)
     training = flights["flight_id"][is_train]
     has_any = False
     for chunk in points:
@@ -56,12 +55,6 @@ def predict_all(
             f"flights: no flight is in the air at a multiple of {every_s:g} s with 20 s of track behind it, so nothing "
             "can be predicted. Give longer tracks, or lower trajectory.issue_every_s."
         )
-
-
-def _in_library(flights: pd.DataFrame, library: Library) -> pd.Series:
-    """By id and by time, since ids such as 1, 2, 3 come back each day."""
-    ended_s = pd.Series(library.ended_s).groupby(library.flight).max().reindex(label_codes(flights["flight_id"]))
-    return pd.Series(ended_s.to_numpy() - unix_seconds(flights["start"]), flights.index).between(0, _LONGEST_FLIGHT_S)
 
 
 def error_rows(

@@ -7,7 +7,7 @@ import pandas as pd
 
 from airside.arrays import Floats
 from airside.flights.settings import Cleaning
-from airside.flights.tracks import Tracks
+from airside.flights.tracks import Tracks, in_flight_order
 from airside.learning.intervals import COVERAGE, FEWEST_TO_CALIBRATE, bounds_by_spread
 from airside.prediction.features import Inputs, base_motion, usual_size
 from airside.prediction.library import Library
@@ -43,6 +43,7 @@ def train_predictor(
 ) -> TrajectoryPredictor:
     """Learn from cleaned flights. With too few, the predictor answers by the fading turn alone."""
     rng, plan, horizons_s = np.random.default_rng(seed), settings.predictor, np.array(settings.horizons_s, float)
+    flights = in_flight_order(flights)
     tracks = Tracks.of(flights)
     segment, seconds = issue_times(tracks, _EVERY_S, cleaning.max_gap_s)
     datasets = pd.factorize(flights["dataset"])[0] if "dataset" in flights else np.zeros(len(flights), int)

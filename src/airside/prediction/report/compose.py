@@ -34,7 +34,8 @@ def compose_report(
     rows = familiar = 0
     for chunk in predicted["predictions"]:
         rows, familiar = rows + len(chunk), familiar + int(chunk["familiar"].sum())
-    caveats = read.groupby("dataset")["caveat"].agg(lambda texts: " ".join(sorted(set(texts))).strip())
+    notes = ("Layout '" + read["layout"] + "': " + read["caveat"]).where(read["caveat"] != "")
+    caveats = notes.groupby(read["dataset"]).agg(lambda texts: " ".join(texts.dropna().unique()))
     sections = [
         _dataset_section(count, table, errors[errors["dataset"] == dataset], caveats[dataset], ingested, predicted)
         for count, (dataset, table) in enumerate(scores.groupby("dataset") if len(scores) else [], start=1)
@@ -124,7 +125,7 @@ def _dataset_section(
         if row[f"{what}_ratio"] > 1.005
     ]
     parts: list[Any] = [
-        f"Scored on {counted(int(scores['flights'].max()), 'held-out flight')}, where the track reaches the horizon. "
+        f"Scored on {counted(errors['flight_id'].nunique(), 'held-out flight')}, where the track reaches the horizon. "
         "A horizon shorter than the time between points is not scored. "
         + (f"The model does worse than dead reckoning for {', '.join(worse)}. " if worse else "")
         + caveat,
@@ -174,7 +175,7 @@ def _compared(row: pd.Series, unit: str, name: str, covers: str) -> dict[str, st
     return {
         "Airside": f"{row[f'airside_{unit}']:,.0f}",
         "Dead reckoning": f"{row[f'dead_reckoning_{unit}']:,.0f}",
-        "Ratio": f"{number(row[f'{name}_ratio'])} ± {number(row[f'{name}_ratio_se'])}",
+        "Ratio": f"{number(row[f'{name}_ratio'])} ± {number(row[f'{name}_ratio_se'])}".removesuffix(" ± –"),
         "90% bounds cover": number(row[covers]),
     }
 
@@ -192,6 +193,6 @@ def _examples(errors: pd.DataFrame, points: ChunkedTable, predictions: ChunkedTa
     for _, row in chosen.iterrows():
         rows = issued[(issued["flight_id"] == row["flight_id"]) & (issued["issued_at"] == row["issued_at"])]
         name = rows["callsign"].fillna(rows["flight_id"]).iloc[0][:12]
-        title = f"{row['kind']}: {name}, {row['issued_at']:%H:%M}, {row['airside_m'] / 1000:.1f} km"
+        title = f"{row['kind']}: {name} {row['issued_at']:%H:%M}, {row['airside_m'] / 1000:.1f} km off"
         examples.append(Example(title, flown[flown["flight_id"] == row["flight_id"]], rows))
     return examples

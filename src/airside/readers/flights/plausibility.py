@@ -27,6 +27,8 @@ def check_units(points: pd.DataFrame, units: Units, path: Path, layout: str) -> 
     latitude = points["latitude"].dropna()
     if len(latitude) and (latitude.abs() > 90).mean() > 0.5:
         refuse(f"latitudes reach {latitude.abs().max():g}", "Give degrees, or swap latitude and longitude")
+    if points[["flight_id", "icao24", "callsign"]].isna().all(axis=None) and _jumps_about(points):
+        refuse("it seems to hold several aircraft, but no column tells them apart", "Map icao24, flight_id or callsign")
     first, second = _pairs(points)
     if len(first) < _FEWEST_PAIRS:
         return
@@ -66,6 +68,14 @@ def check_units(points: pd.DataFrame, units: Units, path: Path, layout: str) -> 
                 f"It is probably in {likely}, not {given}" if likely != given else "Altitude's unit is probably wrong"
             )
             refuse(f"{name} is {share:.2g} times what the positions show", f"{cure}: say so")
+
+
+def _jumps_about(points: pd.DataFrame) -> bool:
+    points = points.dropna(subset=["latitude", "longitude"]).sort_values("timestamp", kind="stable")
+    position = points[["latitude", "longitude"]].to_numpy().T
+    jump_m = np.hypot(*offsets(position[0, :-1], position[1, :-1], position[0, 1:], position[1, 1:]))
+    reach_m = 1000 * (points["timestamp"].diff().dt.total_seconds().to_numpy()[1:] + 2)
+    return len(jump_m) >= _FEWEST_PAIRS and (jump_m > reach_m).mean() > 0.3
 
 
 def _median(values: Floats) -> float:

@@ -53,12 +53,14 @@ def as_points(table: UserTable, units: Units, day_first: bool | None) -> pd.Data
     for name in NUMBERS:
         factor = TO_OUR_UNIT[name][getattr(units, name)] if name in TO_OUR_UNIT else 1.0
         points[name] = table.numbers(name) * factor if name in cells else np.nan
+    if not points[["groundspeed", "track"]].fillna(0).any(axis=None):
+        points[["groundspeed", "track"]] = np.nan  # zeros that stand for nothing
     if "position_time" in cells and cells["position_time"].notna().any():
         dated = UserTable(table.path, cells[cells["position_time"].notna()], table.headings, table.row_word)
         points["position_age_s"] = (
             time - utc_times(dated, "position_time", day_first, _DAY_FIRST_KEY)
         ).dt.total_seconds()
-    return points.join(as_labels(table)).reset_index(drop=True)
+    return points.join(_with_blanks_filled(as_labels(table))).reset_index(drop=True)
 
 
 def as_labels(table: UserTable) -> pd.DataFrame:
@@ -68,6 +70,8 @@ def as_labels(table: UserTable) -> pd.DataFrame:
         codes, spellings = pd.factorize(table.cells[name]) if name in table.cells else (np.full(len(labels), -1), [])
         text = pd.Series(np.asarray(spellings, object), dtype=object).map(_as_text).astype(object).str.strip()
         if name == "icao24":
+            if pd.api.types.is_numeric_dtype(spellings) and np.max(np.asarray(spellings), initial=0) > 999_999:
+                text = text.map(lambda number: f"{int(number):x}")  # the 24 bits as a number
             if (mangled := text.str.fullmatch(r"\d[.,]\d+E\+\d+").astype(bool)).any():
                 wrong = pd.Series(np.append(mangled, False)[codes], labels.index)
                 table.refuse(name, wrong, "is an address that a spreadsheet took for a number. Export it as text.")
@@ -75,6 +79,17 @@ def as_labels(table: UserTable) -> pd.DataFrame:
         is_label = text != "" if name == "flight_id" else ~text.str.lower().isin(_NO_LABEL)
         merged, names = pd.factorize(text.where(is_label))
         labels[name] = pd.Categorical.from_codes(np.append(merged, -1)[codes], pd.Index(names, dtype=object))
+    return labels
+
+
+def _with_blanks_filled(labels: pd.DataFrame) -> pd.DataFrame:
+    """Some receivers name the aircraft only on some rows."""
+    name = next((name for name in ("icao24", "flight_id", "callsign") if labels[name].notna().any()), "icao24")
+    for other in ("flight_id", "callsign"):
+        if other != name and labels[name].isna().any() and labels[other].notna().any():
+            labels[name] = labels[name].fillna(labels[name].groupby(labels[other], observed=True).ffill())
+    if labels[name].isna().any() and labels[["icao24", "flight_id", "callsign"]].nunique().max() == 1:
+        labels[name] = labels[name].ffill().bfill()
     return labels
 
 
