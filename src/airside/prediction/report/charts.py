@@ -102,7 +102,8 @@ def example_maps(examples: Sequence[Example]) -> Figure:
         for centre, radius_m in zip(centres.T, predicted["radius_m"], strict=True):
             axes.add_patch(Circle(centre, radius_m / 1000, color=style.BLUE, alpha=0.12, linewidth=0))
         axes.set_aspect("equal", "datalim")
-        axes.set(title=example.title, xlabel="East (km)", ylabel="North (km)" if number % 3 == 1 else "")
+        axes.set_title(example.title, fontsize=9)
+        axes.set(xlabel="East (km)", ylabel="North (km)" if number % 3 == 1 else "")
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower left", ncols=4)
     return figure
 
@@ -114,7 +115,9 @@ def search_convergence(losses: Sequence[float]) -> Figure:
     tried = np.arange(1, len(losses) + 1)
     axes.plot(tried, losses, "o", markersize=3.5, color=style.SKY, label="Candidate")
     axes.step(tried, np.minimum.accumulate(losses), where="post", color=style.BLUE, label="Best so far")
-    axes.set(title="Search", xlabel="Candidates tried", ylabel="Mean 3D error on validation (m)", ylim=(0, None))
+    axes.set(title="Search", xlabel="Candidates tried", ylabel="Mean 3D error (m)", yscale="log")
+    axes.yaxis.set_major_formatter("{x:,.0f}")
+    axes.yaxis.set_minor_formatter("{x:,.0f}" if max(losses) < 10 * min(losses) else "")
     axes.locator_params("x", integer=True)
     figure.legend(loc="outside lower left", ncols=3)
     return figure
