@@ -27,7 +27,7 @@ def like_its_input(
 
 def unix_seconds(times: pd.Series) -> Floats:
     """Times with no zone are UTC. They are kept to the millisecond, which a float holds exactly enough."""
-    milliseconds = pd.to_datetime(times, utc=True).to_numpy("datetime64[ms]")
+    milliseconds = pd.to_datetime(times, utc=True, cache=False).to_numpy("datetime64[ms]")
     return np.where(np.isnat(milliseconds), np.nan, milliseconds.astype(np.int64) / 1000)
 
 

@@ -16,7 +16,7 @@ def utc_times(table: UserTable, name: str, day_first: bool | None, day_first_key
     """A column as UTC times. `day_first` settles dates such as 01/02/2024, where the file does not."""
     column = table.cells[name]
     if pd.api.types.is_datetime64_any_dtype(column):
-        times = pd.to_datetime(column, utc=True)
+        times = pd.to_datetime(column, utc=True, cache=False)  # the cache would box thousands of times first
     elif pd.api.types.is_numeric_dtype(column):
         times = _from_numbers(column.astype(float))
     else:
