@@ -39,8 +39,9 @@ def clean_with_counts(
     addresses = labels["icao24"].cat.categories.astype(str)
     if (addresses != addresses.str.lower()).any():
         labels["icao24"] = pd.Categorical(labels["icao24"].map(lambda address: address.lower(), na_action="ignore"))
-    order, track_of, is_second, flight_code = _in_tracks(points, labels)
-    seconds, age_s = unix_seconds(points["timestamp"])[order], _numbers(points, "position_age_s")[order]
+    seconds = unix_seconds(points["timestamp"])
+    order, track_of, is_second, flight_code = _in_tracks(points, labels, seconds)
+    seconds, age_s = seconds[order], _numbers(points, "position_age_s")[order]
     numbers = np.stack([_numbers(points, name)[order] for name in NUMBERS])
     on_ground = _numbers(points, "onground")[order] > 0
 
@@ -97,9 +98,9 @@ def _numbers(points: pd.DataFrame, name: str) -> Floats:
     return points[name].to_numpy(float, na_value=np.nan) if name in points else np.full(len(points), np.nan)
 
 
-def _in_tracks(points: pd.DataFrame, labels: pd.DataFrame) -> tuple[Ints, Ints, Bools, Ints]:
+def _in_tracks(points: pd.DataFrame, labels: pd.DataFrame, seconds: Floats) -> tuple[Ints, Ints, Bools, Ints]:
     """The order by track and time; then each point's track, whether it was recorded twice, and its flight_id's code."""
-    seconds = np.nan_to_num(unix_seconds(points["timestamp"]), nan=-1.0)
+    seconds = np.nan_to_num(seconds, nan=-1.0)
     aircraft = pd.factorize(aircraft_hashes(labels), sort=True)[0]
     order = _by_group_and_time(aircraft, seconds)
     aircraft, recording = aircraft[order], labels["flight_id"].cat.codes.to_numpy(np.int64)[order]

@@ -7,7 +7,17 @@ import numpy as np
 from airside.arrays import Floats
 from airside.prediction.library import FUTURE_MIRROR, PRESENT_MIRROR
 from airside.prediction.moments import LAGS_S, Moments
-from airside.prediction.motion import ACROSS, ALONG, HEIGHT, MIRROR, PACE, TURN, dead_reckoning, fading_turn
+from airside.prediction.motion import (
+    ACROSS,
+    ALONG,
+    HEIGHT,
+    MIRROR,
+    PACE,
+    TURN,
+    dead_reckoning,
+    fading_turn,
+    unexplained,
+)
 
 _RECKONED_BELOW_S = 15.0
 
@@ -34,8 +44,7 @@ def squash(values: Floats) -> Floats:
 
 
 def own_features(moments: Moments) -> Floats:
-    past = moments.past_surprise()
-    past[..., HEIGHT] += moments.numbers[:, 5, None] * LAGS_S / 60
+    past = unexplained(moments.start, moments.past, LAGS_S)
     altitude, speed, climb = moments.numbers[:, 2], moments.numbers[:, 3], moments.numbers[:, 5]
     state = [
         altitude / 15_000 - 1,

@@ -8,8 +8,7 @@ import numpy as np
 from airside.arrays import Floats, Ints
 from airside.flights.cleaning import MIN_SEGMENT_S
 from airside.flights.tracks import Tracks
-from airside.flights.units import MPS_PER_KT
-from airside.prediction.motion import ALONG, TURN, motion_between
+from airside.prediction.motion import TURN, motion_between
 
 LAGS_S = np.array([4.0, 10, 20, 30, 45, 60, 90, 120, 180, 300])
 _TURN_RATE_LAG = 1
@@ -56,12 +55,6 @@ class Moments:
     def ahead_s(self, horizons_s: Floats) -> Floats:
         """From the last point to each horizon, as (moment, horizon)."""
         return self.age_s[:, None] + horizons_s
-
-    def past_surprise(self) -> Floats:
-        """The past motion, less what the present speed and track would make of it."""
-        surprise = self.past.copy()
-        surprise[..., ALONG] += self.numbers[:, 3, None] * MPS_PER_KT * LAGS_S
-        return surprise
 
 
 def issue_times(tracks: Tracks, every_s: float, max_gap_s: float) -> tuple[Ints, Floats]:

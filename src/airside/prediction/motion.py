@@ -14,7 +14,7 @@ ALONG, ACROSS, HEIGHT, PACE, TURN = range(5)
 QUANTITIES = 5
 # What changes sign in a mirror.
 MIRROR = np.array([1, -1, 1, 1, -1], np.float32)
-LOWEST_FT = -500.0
+_LOWEST_FT = -500.0
 _TURN_LASTS_S = 10.0
 _CLIMB_LASTS_S = 500.0
 
@@ -61,6 +61,19 @@ def _convergence_deg(start: Floats, end: Floats) -> Floats:
     return 2 * np.degrees(np.arctan2(np.sin(half_east) * np.sin(middle), np.cos(half_east) * np.cos(half_north)))
 
 
+def unexplained(start: Floats, past: Floats, back_s: Floats) -> Floats:
+    """The motion back to each of these times, less what the present speed, track and climb would make of it."""
+    surprise = past.copy()
+    surprise[..., ALONG] += start[3, :, None] * MPS_PER_KT * back_s
+    surprise[..., HEIGHT] += start[5, :, None] * back_s / 60
+    return surprise
+
+
+def above_ground(start: Floats, height_ft: Floats) -> Floats:
+    """A change of altitude, as (aircraft, horizon), that ends at the ground at most."""
+    return np.maximum(height_ft, np.minimum(_LOWEST_FT - start[2, :, None], 0))
+
+
 def dead_reckoning(start: Floats, ahead_s: Floats) -> Floats:
     """Constant speed, track and climb, down to the ground at most."""
     return _arc(start, ahead_s, 0 * ahead_s, 0 * ahead_s, ahead_s)
@@ -82,5 +95,5 @@ def _arc(start: Floats, ahead_s: Floats, turned_deg: Floats, turning_s: Floats, 
     chord_s, straight_s = turning_s * np.sinc(angle / (2 * np.pi)), ahead_s - turning_s
     along = speed_mps * (chord_s * np.cos(angle / 2) + straight_s * np.cos(angle))
     across = speed_mps * (chord_s * np.sin(angle / 2) + straight_s * np.sin(angle))
-    height = np.maximum(start[5, :, None] * climbing_s / 60, np.minimum(LOWEST_FT - start[2, :, None], 0))
+    height = above_ground(start, start[5, :, None] * climbing_s / 60)
     return np.stack([along, across, height, 0 * along, wrap_deg(turned_deg)], axis=-1)

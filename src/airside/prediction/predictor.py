@@ -16,7 +16,7 @@ from airside.learning.intervals import bound_at
 from airside.prediction.features import MIRRORS, Inputs, base_motion, network_inputs, usual_size
 from airside.prediction.library import Library, callsign_codes, label_codes
 from airside.prediction.moments import Moments, issue_times, observe
-from airside.prediction.motion import ACROSS, ALONG, HEIGHT, LOWEST_FT, MIRROR, TURN, after_motion, dead_reckoning
+from airside.prediction.motion import ACROSS, ALONG, HEIGHT, MIRROR, TURN, above_ground, after_motion, dead_reckoning
 from airside.prediction.network import forward
 
 _MOMENTS_A_BATCH = 8192
@@ -85,7 +85,7 @@ class TrajectoryPredictor:
                 spread[:, *index] = bound_at(spread[:, *index], self.calibration.knots[index])
             sized = spread * size[familiar][..., [ALONG, HEIGHT]]
             bounds[np.ix_(familiar, learnt)] = sized[:, learnt]
-        motion[..., HEIGHT] = np.maximum(motion[..., HEIGHT], np.minimum(LOWEST_FT - moments.numbers[:, 2, None], 0))
+        motion[..., HEIGHT] = above_ground(moments.start, motion[..., HEIGHT])
         return Forecast(motion, np.maximum(bounds, _LEAST_BOUNDS), familiar)
 
 

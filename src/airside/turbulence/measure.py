@@ -113,14 +113,15 @@ def measure_sweep(
     stated_pulse = response.spectra[:, len(response.pulses_ns) // 2]
     # In units of the paper's 30 m lags, so that one classifier serves every instrument.
     as_papers = structure * (PAPER_LAGS_M[0] / (lags[0] * instrument.gate_spacing_m)) ** (2 / 3)
+    fine_power = grid.mean(powers[FINE]) + 1e-12
     columns = {
         **dict(zip(STRUCTURE_COLUMNS, np.moveaxis(as_papers, -1, 0), strict=True)),
         "edr_paper_fit": paper_edr(as_papers),
         "edr_corrected_fit": von_karman_edr(structure, blend @ (stated_pulse @ structure_response(lags)), lags),
         **neighbour_features(fit, has_signal, grid.is_full_circle),
         # Turbulence fills a sector evenly, where a jump at a front or an outlier puts its power in a few gates.
-        "x_evenness": grid.mean(np.sqrt(powers[FINE])) ** 2 / (grid.mean(powers[FINE]) + 1e-12),
-        "x_core_share": grid.core().mean(powers[FINE]) / (grid.mean(powers[FINE]) + 1e-12),
+        "x_evenness": grid.mean(np.sqrt(powers[FINE])) ** 2 / fine_power,
+        "x_core_share": grid.core().mean(powers[FINE]) / fine_power,
         "x_outer_scale": np.log(shared.outer_scale_m / instrument.gate_spacing_m).round(),
         "x_rays_an_eddy": rays_an_eddy(grid.range_m),
         "x_rays": len(sweep.azimuth_deg),

@@ -11,8 +11,8 @@ from airside.arrays import Floats, Ints, wrap_deg
 from airside.flights.geodesy import offsets
 from airside.flights.resampling import resample_flights
 from airside.flights.tracks import Tracks
-from airside.flights.units import M_PER_FT, MPS_PER_KT
-from airside.prediction.motion import ALONG, HEIGHT, after_motion, dead_reckoning, motion_between
+from airside.flights.units import M_PER_FT
+from airside.prediction.motion import after_motion, dead_reckoning, motion_between, unexplained
 from airside.readers.flights.layouts import NUMBERS
 
 Targets = Literal["published", "relative"]
@@ -46,9 +46,7 @@ class Windows:
     def relative_features(self) -> Floats:
         """The same window as seen from the aircraft: what dead reckoning backwards leaves unexplained."""
         past = motion_between(self.last_known, self.numbers[..., :-1])
-        back_s = self.step_s * np.arange(past.shape[1])[::-1]
-        past[..., ALONG] += self.last_known[3, :, None] * MPS_PER_KT * back_s
-        past[..., HEIGHT] += self.last_known[5, :, None] * back_s / 60
+        past = unexplained(self.last_known, past, self.step_s * np.arange(past.shape[1])[::-1])
         return np.concatenate([past, np.moveaxis(self.numbers[[2, 3, 5], :, :-1], 0, -1)], axis=-1)
 
 

@@ -64,16 +64,17 @@ def read_files(files: InputFiles, layouts: Mapping[str, Layout], day_first: bool
     labels, lists, skipped = files.labels(), {}, []
     if any(layout.is_flight_list for layout in layouts.values()) and len(labels) > 1:
         lists = {path: table for path in labels if (table := _flight_list(path, layouts)) is not None}
-    known = pd.concat([table.astype(object) for table in lists.values()]) if lists else None
+    known = _by_flight_id(list(lists.values())) if lists else None
     for path, source in track(labels.items(), "Flight files"):
         dataset = files.dataset_of(path)
         try:
             if path in lists:
                 raise NotFlights("a list of flights, joined to the positions")
             table, name, layout = _read(path, layouts)
-        except (NotFlights, EmptyTable) as reason:
-            skipped.append(f"{source}: {'no rows' if isinstance(reason, EmptyTable) else reason}")
-            yield FileRead(source, dataset, skipped=skipped[-1].removeprefix(f"{source}: "))
+        except (NotFlights, EmptyTable) as error:
+            reason = "no rows" if isinstance(error, EmptyTable) else str(error)
+            skipped.append(f"{source}: {reason}")
+            yield FileRead(source, dataset, skipped=reason)
             continue
         units = stated_units(table, layout.units if layout else Units())
         points = as_points(table, units, day_first)
@@ -87,8 +88,12 @@ def read_files(files: InputFiles, layouts: Mapping[str, Layout], day_first: bool
         raise AirsideError(f"flights: '{files.name}' holds no positions. {'; '.join(skipped[:5])}.")
 
 
-def _joined(points: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:
-    by_id = known.dropna(subset="flight_id").drop_duplicates("flight_id").set_index("flight_id")
+def _by_flight_id(lists: list[pd.DataFrame]) -> pd.DataFrame:
+    flights = pd.concat([table.astype(object) for table in lists])
+    return flights.dropna(subset="flight_id").drop_duplicates("flight_id").set_index("flight_id")
+
+
+def _joined(points: pd.DataFrame, by_id: pd.DataFrame) -> pd.DataFrame:
     for name in by_id:
         if points[name].isna().all():
             points[name] = points["flight_id"].map(by_id[name]).astype(object).astype("category")
