@@ -18,12 +18,20 @@ pilot_reports: null
 # Aircraft positions: tables in any layout of parameters_flights.yml, readsb traces or SBS logs.
 # Each entry of a list is split and scored as a data set of its own.
 flights: null
+# Radar echo tops: CF netCDF, NEXRAD Level III, KNMI HDF5, or DeepTP's grids.
+echo_tops: null
+# The ICAO or IATA code of the arrival airport, or a list of them. While null, each flight's is inferred.
+airport: null
+# A table of icao24 or flight_id, typecode and, optionally, mass_kg.
+aircraft: null
+# METARs: IEM's CSV, Ogimet's text, NOAA's cache, or one report on each line.
+metars: null
+# A table of airport, start_time, end_time and reason.
+regulations: null
+# In place of flights, METARs and regulations: a ready table of half hours, like the holding paper's.
+holding_table: null
+# A table to augment, and the name of its column of classes.
+table: null
+label: null
 
-# What a pipeline runs on when you give it none of its inputs.
-default_inputs:
-  turbulence:
-    scans: sample:simulated_lidar
-    site: sample:simulated_lidar
-    pilot_reports: sample:simulated_lidar
-  trajectory:
-    flights: [sample:quickstart, sample:switzerland]
+# In each pipeline's own file, `default_inputs` says what it runs on when you give it none of its inputs.

@@ -1,3 +1,7 @@
+default_inputs:
+  trajectory:
+    flights: [sample:quickstart, sample:switzerland]
+
 # "The paper" is "Short-Term Trajectory Prediction Based on Hyperparametric Optimisation and a Dual Attention Mechanism".
 trajectory:
   # How far ahead to predict. A saved model is bound to these.

@@ -1,3 +1,9 @@
+default_inputs:
+  turbulence:
+    scans: sample:simulated_lidar
+    site: sample:simulated_lidar
+    pilot_reports: sample:simulated_lidar
+
 # "The paper" is "A Machine Learning-Based Model for Flight Turbulence Identification Using LiDAR Data".
 turbulence:
   # Whose answer fills edr and category: pooled, corrected_fit or paper. Pooled wins on validation fields.

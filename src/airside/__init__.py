@@ -6,6 +6,7 @@ import os
 for _name, _value in {
     "KEDRO_DISABLE_TELEMETRY": "1",
     "KERAS_BACKEND": "tensorflow",
+    "ORT_DISABLE_TELEMETRY": "1",
     "TF_CPP_MIN_LOG_LEVEL": "3",
     "TF_ENABLE_ONEDNN_OPTS": "0",
 }.items():

@@ -12,7 +12,7 @@ from kedro.utils import load_obj
 from airside import storage
 from airside.errors import AirsideError
 from airside.readers.sources import InputFiles, find_files
-from airside.samples import is_simulated, sample_files
+from airside.samples import made_samples
 from airside.storage.models import MANIFEST
 from airside.storage.transaction import list_as_written, staged_path, written_files
 
@@ -60,11 +60,8 @@ class InputDataset(AbstractDataset[None, InputFiles]):
         if self._value is None or isinstance(self._value, dict):
             return InputFiles(inline=self._value)
         specs = [self._value] if isinstance(self._value, str) else self._value
-        if not (is_simulated(self._key) and any(spec.startswith("sample:") for spec in specs)):
-            return find_files(self._key, specs, [self._out / each for each in (_SAMPLES, *_WRITTEN_LAYERS)])
-        if len(specs) > 1:
-            raise AirsideError(f"{self._key}: a sample cannot be mixed with other inputs. Give one or the other.")
-        return sample_files(self._key, specs[0].removeprefix("sample:"), self._out / _SAMPLES)
+        ours = [self._out / each for each in (_SAMPLES, *_WRITTEN_LAYERS)]
+        return find_files(self._key, specs, ours, made_samples(self._key, self._out / _SAMPLES))
 
     def save(self, data: None) -> None:
         raise AirsideError("Inputs are never written to.")

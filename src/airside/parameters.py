@@ -7,13 +7,20 @@ from pydantic import Field
 from airside.flights.settings import IngestSettings
 from airside.prediction.settings import TrajectorySettings
 from airside.readers.site import Site
+from airside.sampling.settings import TableAugmentation
 from airside.turbulence.settings import TurbulenceSettings
 from airside.validation import Settings
 
 Text = Annotated[str, Field(min_length=1)]
 Input = Text | Annotated[list[Text], Field(min_length=1)] | None
 
-PIPELINE_INPUTS = {"turbulence": ("scans", "site", "pilot_reports"), "trajectory": ("flights",)}
+PIPELINE_INPUTS = {
+    "turbulence": ("scans", "site", "pilot_reports"),
+    "trajectory": ("flights", "echo_tops"),
+    "holding": ("flights", "airport", "aircraft", "metars", "regulations", "holding_table"),
+    "conflict": ("flights",),
+    "augmentation": ("table", "label"),
+}
 # Their values are names, which YAML must not read as numbers or dates.
 PATH_KEYS = {"out", "models"}.union(*PIPELINE_INPUTS.values())
 
@@ -26,7 +33,16 @@ class Parameters(Settings):
     site: Site | Text | None = None
     pilot_reports: Input = None
     flights: Input = None
+    echo_tops: Input = None
+    airport: Input = None
+    aircraft: Input = None
+    metars: Input = None
+    regulations: Input = None
+    holding_table: Input = None
+    table: Input = None
+    label: Text | None = None
     default_inputs: dict[str, dict[str, Input]] = {}
     turbulence: TurbulenceSettings = TurbulenceSettings()
     ingest: IngestSettings = Field(default_factory=IngestSettings)
     trajectory: TrajectorySettings = TrajectorySettings()
+    augmentation: TableAugmentation = TableAugmentation()

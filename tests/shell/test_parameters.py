@@ -115,7 +115,8 @@ def test_public_sets_are_served_from_the_cache_with_their_checksums(name, monkey
     folder = real(public_sets()[name]["folder"])
     monkeypatch.setenv("AIRSIDE_DATA", str(DATA))
 
-    files = find_files("scans", [f"public:{name}"])
+    key = next(iter(public_sets()[name]["files"].values())).get("input", "scans")
+    files = find_files(key, [f"public:{name}"])
 
     assert files.credit
     assert set(files.paths) <= set(folder.rglob("*"))

@@ -17,8 +17,8 @@ def public_sets() -> dict[str, Any]:
     return tomllib.loads(files("airside.readers").joinpath("public.toml").read_text(encoding="utf-8"))
 
 
-def fetch_public(name: str) -> tuple[list[Path], str]:
-    """The checked files of a set, and its credit. AIRSIDE_DATA names the cache."""
+def fetch_public(name: str, key: str = "") -> tuple[list[Path], str]:
+    """The checked files of a set that serve the input `key`, and its credit. AIRSIDE_DATA names the cache."""
     import pooch
 
     sets = public_sets()
@@ -28,6 +28,8 @@ def fetch_public(name: str) -> tuple[list[Path], str]:
     pooch.get_logger().setLevel(logging.WARNING)
     paths = []
     for file_name, origin in sets[name]["files"].items():
+        if origin.get("input", key) != key:
+            continue
         if not (folder / file_name).exists():
             logger.info("  Downloading %s", file_name)
         try:
@@ -40,4 +42,6 @@ def fetch_public(name: str) -> tuple[list[Path], str]:
                 f"{origin['url']} ({type(error).__name__}). Check the network, or set AIRSIDE_DATA to a "
                 f"folder that holds {sets[name]['folder']}."
             ) from None
+    if not paths:
+        raise AirsideError(f"{key}: public:{name} has no files for this input.")
     return paths, sets[name]["credit"]

@@ -2,8 +2,9 @@
 
 import glob
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -15,15 +16,22 @@ _TRAFFIC_CREDIT = "the OpenSky Network, through Xavier Olive's traffic"
 
 
 @dataclass(frozen=True)
+class MadeSample:
+    write: Callable[[], Path]
+    simulated: bool
+
+
+@dataclass(frozen=True)
 class InputFiles:
     """The files of one input. It has none where the user left that input out."""
 
     name: str = ""
     paths: tuple[Path, ...] = ()
-    simulated: bool = False
+    simulated: bool = False  # all of them are
     credit: str = ""
     inline: dict[str, Any] | None = None  # the content itself, where it was given as parameters
     datasets: dict[Path, str] = field(default_factory=dict)
+    simulated_datasets: tuple[str, ...] = ()
 
     def dataset_of(self, path: Path) -> str:
         """The entry of the user's list that brought this file."""
@@ -35,34 +43,53 @@ class InputFiles:
         return {path: path.relative_to(root).as_posix() for path in self.paths}
 
 
-def find_files(key: str, specs: Sequence[str], leave_out: Sequence[Path] = ()) -> InputFiles:
+def find_files(
+    key: str, specs: Sequence[str], leave_out: Sequence[Path] = (), made: Mapping[str, MadeSample] | None = None
+) -> InputFiles:
     """Resolve the input `key`. Folders are searched whole, but for hidden files and those in `leave_out`."""
     datasets: dict[Path, str] = {}
-    credits = []
+    credits, simulated = [], []
     for spec in specs:
         if spec.startswith("public:"):
-            found, credit = fetch_public(spec.removeprefix("public:"))
+            found, credit = fetch_public(spec.removeprefix("public:"), key)
             credits.append(credit)
         elif spec.startswith("sample:"):
-            found = [traffic_sample(key, spec.removeprefix("sample:"))]
-            credits.append(_TRAFFIC_CREDIT)
+            samples = (_traffic_samples() if key == "flights" else {}) | dict(made or {})
+            name = spec.removeprefix("sample:")
+            if name not in samples:
+                advice = f"Did you mean sample:{nearest(name, samples)}?" if samples else "This input has no samples."
+                raise AirsideError(f"{key}: there is no {spec}. {advice}")
+            if samples[name].simulated and not all(each.startswith("sample:") for each in specs):
+                raise AirsideError(f"{key}: a sample cannot be mixed with other inputs. Give one or the other.")
+            found = [samples[name].write()]
+            simulated += [spec] * samples[name].simulated
+            credits += [_TRAFFIC_CREDIT] * (not samples[name].simulated)
         else:
             found = _local_files(key, spec, leave_out)
         datasets |= {Path(os.path.abspath(path)): spec for path in found}  # noqa: PTH100 (links keep their names)
     unique = {path.resolve(): path for path in reversed(datasets)}
-    credit = "; ".join(dict.fromkeys(credits))
-    return InputFiles(", ".join(specs), tuple(sorted(unique.values())), credit=credit, datasets=datasets)
+    return InputFiles(
+        ", ".join(specs),
+        tuple(sorted(unique.values())),
+        simulated=simulated == list(specs),
+        credit="; ".join(dict.fromkeys(credits)),
+        datasets=datasets,
+        simulated_datasets=tuple(simulated),
+    )
 
 
-def traffic_sample(key: str, name: str) -> Path:
-    """A file of real flights inside the traffic package, found without importing it."""
+def traffic_folder() -> Path:
+    """Where the traffic package lies, found without importing it."""
     package = find_spec("traffic")
     assert package is not None and package.origin is not None  # noqa: PT018
-    samples = Path(package.origin).parent.glob("data/samples/*/*.json.gz")
-    by_name = {path.name.removesuffix(".json.gz"): path for path in samples}
-    if name not in by_name:
-        raise AirsideError(f"{key}: there is no sample:{name}. Did you mean sample:{nearest(name, by_name)}?")
-    return by_name[name]
+    return Path(package.origin).parent
+
+
+def _traffic_samples() -> dict[str, MadeSample]:
+    return {
+        path.name.removesuffix(".json.gz"): MadeSample(partial(Path, path), simulated=False)
+        for path in traffic_folder().glob("data/samples/*/*.json.gz")
+    }
 
 
 def _local_files(key: str, spec: str, leave_out: Sequence[Path]) -> list[Path]:

@@ -24,3 +24,7 @@ class AugmentationSettings(Settings):
     rare_classes: Literal["refuse", "keep"] = "refuse"
     cgan: CganSettings = CganSettings()
     smote_neighbours: int = Field(5, ge=1, le=100)
+
+
+class TableAugmentation(Settings):
+    """Parameters of the augmentation pipeline, where it runs by itself."""

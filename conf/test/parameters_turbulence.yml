@@ -11,15 +11,3 @@ turbulence:
     cgan: {steps: 100}
   control_augmentation:
     rows_per_class: 1000
-
-default_inputs:
-  trajectory:
-    flights: sample:quickstart
-
-trajectory:
-  predictor: {networks: 2, steps: 300, training_moments: 6000}
-  paper:
-    networks: [LSTM]
-    windows: 1000
-    epochs: 1
-    search: {generations: 0}

@@ -1,0 +1,15 @@
+# Public real data, and the paper's experiments.
+default_inputs:
+  trajectory:
+    # Whole flights into one airport, as in the paper, whose own are not public.
+    flights: public:toulouse_arrivals
+
+trajectory:
+  paper:
+    networks: [LSTM, BiLSTM, CNN-LSTM, CNN-BiLSTM, T-CNN-BiLSTM, F-CNN-BiLSTM, DA-CNN-BiLSTM]
+    # The paper trains for 100 epochs.
+    epochs: 40
+    windows: 16000
+    # The paper's population and generations.
+    search: {population: 20, generations: 5, epochs: 3}
+    training_shares: [0.6, 0.7, 0.75, 0.8, 0.85, 0.9]

@@ -1,0 +1,12 @@
+# Tiny budgets, to try the wiring. Do not trust the scores or the intervals.
+default_inputs:
+  trajectory:
+    flights: sample:quickstart
+
+trajectory:
+  predictor: {networks: 2, steps: 300, training_moments: 6000}
+  paper:
+    networks: [LSTM]
+    windows: 1000
+    epochs: 1
+    search: {generations: 0}

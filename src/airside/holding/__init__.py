@@ -1,0 +1,6 @@
+"""Airborne holdings: finding them, their fuel, and their causes."""
+
+import lazy_loader
+
+# The names are listed in __init__.pyi, and each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
