@@ -88,3 +88,18 @@ def moved(latitude: Floats, longitude: Floats, east_m: Floats, north_m: Floats) 
         x, y, z = displaced(unit_vector(latitude[at], longitude[at]), east_m[at], north_m[at])
         result[0, at], result[1, at] = degrees_of(x, y, z)
     return result
+
+
+@numba.njit(cache=True, nogil=True)
+def unit_vectors(latitude: Floats, longitude: Floats) -> Floats:
+    """As (point, axis)."""
+    vectors = np.empty((len(latitude), 3))
+    for at in range(len(latitude)):
+        vectors[at, 0], vectors[at, 1], vectors[at, 2] = unit_vector(latitude[at], longitude[at])
+    return vectors
+
+
+def distances_m(latitude: Floats, longitude: Floats, to_latitude: Floats, to_longitude: Floats) -> Floats:
+    """Along the great circle, for points that may be far apart."""
+    chords = np.linalg.norm(unit_vectors(latitude, longitude) - unit_vectors(to_latitude, to_longitude), axis=1)
+    return 2 * EARTH_RADIUS_M * np.arcsin((chords / 2).clip(max=1))
