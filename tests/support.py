@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from pyproj import Geod
+from pyproj import Geod, Proj
 
 from airside.turbulence.instrument import Instrument
 from airside.turbulence.simulator.airport import gate_table
@@ -83,3 +83,24 @@ def flight(latitude=45.0, longitude=5.0, track=90.0, seconds=600, step_s=5, star
 
 def metres_apart(first, second):
     return Geod(ellps="WGS84").inv(first["longitude"], first["latitude"], second["longitude"], second["latitude"])[2]
+
+
+def manoeuvre(*legs, step_s=5, speed_kt=220, wind_kt=(0, 0), altitude=9000, place=(50.0, -20.0), start=NOON, **columns):
+    """Legs of (seconds, degrees a second, optionally ft/min), summed on a plane and put on the globe by pyproj."""
+    rate, climb = (np.concatenate([np.full(leg[0], (*leg, 0)[item], float) for leg in legs]) for item in (1, 2))
+    heading = np.radians(90 + np.cumsum(rate))
+    east, north = speed_kt * np.sin(heading) + wind_kt[0], speed_kt * np.cos(heading) + wind_kt[1]
+    plane = Proj(proj="aeqd", lat_0=place[0], lon_0=place[1], ellps="WGS84")
+    longitude, latitude = plane(np.cumsum(east) * 1852 / 3600, np.cumsum(north) * 1852 / 3600, inverse=True)
+    points = {
+        "timestamp": start + pd.to_timedelta(np.arange(len(rate)), "s"),
+        "icao24": "3944e1",
+        "callsign": "AFR1",
+        "latitude": latitude,
+        "longitude": longitude,
+        "altitude": altitude + np.cumsum(climb) / 60,
+        "groundspeed": np.hypot(east, north),
+        "track": np.degrees(np.arctan2(east, north)) % 360,
+        "vertical_rate": climb,
+    }
+    return pd.DataFrame(points | columns)[::step_s].reset_index(drop=True)

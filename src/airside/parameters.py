@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from airside.flights.settings import IngestSettings
+from airside.holding.settings import HoldingSettings
 from airside.prediction.settings import TrajectorySettings
 from airside.readers.site import Site
 from airside.sampling.settings import TableAugmentation
@@ -45,4 +46,5 @@ class Parameters(Settings):
     turbulence: TurbulenceSettings = TurbulenceSettings()
     ingest: IngestSettings = Field(default_factory=IngestSettings)
     trajectory: TrajectorySettings = TrajectorySettings()
+    holding: HoldingSettings = HoldingSettings()
     augmentation: TableAugmentation = TableAugmentation()

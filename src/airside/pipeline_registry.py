@@ -2,11 +2,16 @@
 
 from kedro.pipeline import Pipeline
 
+from airside.pipelines.holding.pipeline import create_pipeline as holding
 from airside.pipelines.trajectory.pipeline import create_pipeline as trajectory
 from airside.pipelines.turbulence.pipeline import create_pipeline as turbulence
 
 
 def register_pipelines() -> dict[str, Pipeline]:
-    by_long_name = {"turbulence_classification": turbulence(), "trajectory_prediction": trajectory()}
+    by_long_name = {
+        "turbulence_classification": turbulence(),
+        "trajectory_prediction": trajectory(),
+        "holding_attribution": holding(),
+    }
     by_short_name = {name.partition("_")[0]: pipeline for name, pipeline in by_long_name.items()}
     return {"__default__": Pipeline(by_long_name.values()), **by_long_name, **by_short_name}

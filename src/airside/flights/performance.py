@@ -2,13 +2,14 @@
 
 import warnings
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from airside.arrays import Floats
 from airside.flights.units import MPS_PER_FPM, MPS_PER_KT
 
+Number = TypeVar("Number", float, Floats)
 GRAVITY_MPS2 = 9.80665
 # ICAO's factor for burnt jet fuel.
 CO2_PER_FUEL = 3.16
@@ -55,11 +56,11 @@ def fuel_flow_kgps(
     return np.reshape(model.at_thrust(thrust), np.shape(airspeed_kt))
 
 
-def true_per_indicated(altitude_ft: Floats) -> Floats:
+def true_per_indicated(altitude_ft: Number) -> Number:
     """True airspeed over equivalent airspeed, in the troposphere of the standard atmosphere."""
     return (1 - 6.8756e-6 * altitude_ft) ** -2.128
 
 
-def usual_turn_rate_dps(airspeed_kt: Floats) -> Floats:
+def usual_turn_rate_dps(airspeed_kt: Any) -> Any:
     """Rate one, or 25° of bank if that is slower, as ICAO's holding procedures have it."""
     return np.minimum(3.0, np.degrees(GRAVITY_MPS2 * np.tan(np.radians(25)) / (airspeed_kt * MPS_PER_KT)))

@@ -1,5 +1,9 @@
+from .aircraft import read_aircraft as read_aircraft
 from .flights.files import read_flights as read_flights
+from .holding_table import read_holding_table as read_holding_table
+from .metars import read_metars as read_metars
 from .pilot_reports import read_pilot_reports as read_pilot_reports
+from .regulations import read_regulations as read_regulations
 from .scans.files import read_rays as read_rays
 from .scans.rays import NotAScan as NotAScan
 from .scans.rays import Rays as Rays

@@ -39,7 +39,8 @@ def simulate_airport(days: int = 16, step_s: int = 10, seed: int = 0) -> Simulat
     is_weather = rng.random(len(starts)) < weather["chance"].to_numpy()
     is_open = (starts.hour >= 6) & (starts.hour < 22)
     is_regulated = is_open & (rng.random(len(starts)) < 0.35 + 0.35 * weather["chance"].to_numpy())
-    tracks, holdings = [], []
+    tracks: list[pd.DataFrame] = []
+    holdings = []
     for start, wind, by_weather in zip(
         starts[is_open], weather[is_open].itertuples(), is_weather[is_open], strict=True
     ):
@@ -75,7 +76,7 @@ def _arrival(
         decoy=rng.choice(list(_DECOYS), p=list(_DECOYS.values())),
     )
     seconds = np.arange(240.0)
-    taxiing = fly(*arrival.flown[:2, -1], 270 + 2 * seconds, np.full(240, 14.0), np.full(240, elevation))
+    taxiing = fly(latitude, longitude, 270 + 2 * seconds, np.full(240, 14.0), np.full(240, elevation))
     flown = np.hstack([arrival.flown, taxiing])
     labels = {"icao24": f"f{number:05x}", "callsign": f"SIM{number}"}
     typecode = rng.choice(list(_TYPES), p=list(_TYPES.values()))

@@ -1,6 +1,7 @@
 """One simulated arrival: a list of legs, and a pilot who flies them."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numba
 import numpy as np
@@ -18,7 +19,8 @@ TO_POINT, TURN_BY, STRAIGHT, TURN_TO = range(4)
 _STACKS = ((-9.0, 17.0, 1), (19.0, 16.0, 1), (-12.0, -16.0, -1), (16.0, -19.0, -1))
 _ENTRY_NM = 52.0
 _LONGEST_S = 7200
-_true_per_indicated, _turn_rate_dps = numba.njit(true_per_indicated), numba.njit(usual_turn_rate_dps)
+_true_per_indicated: Any = numba.njit(true_per_indicated)
+_turn_rate_dps = numba.njit(usual_turn_rate_dps)
 
 
 @dataclass(frozen=True)
@@ -38,10 +40,10 @@ def simulate_arrival(
 ) -> Arrival:
     """`airport` is latitude, longitude and elevation. A decoy turns without holding: see `_approach`."""
     east, north, side = _STACKS[rng.integers(len(_STACKS))]
-    level, speed = 1000.0 * rng.integers(7, 15), rng.uniform(205, 240)
+    level, speed = 1000.0 * int(rng.integers(7, 15)), rng.uniform(205, 240)
     bearing = np.arctan2(east, north) + np.radians(rng.uniform(-14, 14))
     start = _ENTRY_NM * np.array([np.sin(bearing), np.cos(bearing)])
-    legs = [(TO_POINT, east, north, level, speed)]
+    legs: list[tuple] = [(TO_POINT, east, north, level, speed)]
     hand, leg_s = rng.choice([1, 1, -1]), rng.choice([45, 60, 60, 90])
     inbound = np.arctan2(east - start[0], north - start[1]) + np.radians(rng.uniform(-30, 30))
     drift = (wind_kt[0] * np.cos(inbound) - wind_kt[1] * np.sin(inbound)) / (speed * true_per_indicated(level))
@@ -88,9 +90,9 @@ def _landing_at(
     """The pilot steers on a flat Earth, so the start is moved by as much as that would miss the runway."""
     here = np.array(airport[:2])[:, None]
     start = moved(*here, *(start_nm[:, None] * M_PER_NM))
-    end = fly(*start[:, 0], heading, airspeed, height, wind_kt)[:2, -1:]
+    end = fly(start[0, 0], start[1, 0], heading, airspeed, height, wind_kt)[:2, -1:]
     start = moved(*start, *offsets(*np.ascontiguousarray(end), *here))
-    return fly(*start[:, 0], heading, airspeed, height + airport[2], wind_kt)
+    return fly(start[0, 0], start[1, 0], heading, airspeed, height + airport[2], wind_kt)
 
 
 @numba.njit(cache=True)

@@ -13,7 +13,10 @@ logger = logging.getLogger(__name__)
 
 
 def ingest_flights(files: InputFiles, settings: IngestSettings) -> Iterator[dict[str, storage.Table]]:
-    """Read and clean the flights."""
+    if not files.paths:
+        yield {}
+        return
+    logger.info("Read and clean the flights")
     for tables in flights.ingest_flights(files, settings):
         for line in flights.cleaning_log_lines(tables["counts"], tables["files"]) if "counts" in tables else []:
             logger.info("  %s", line)

@@ -1,0 +1,67 @@
+default_inputs:
+  holding:
+    # The real flights are reported apart from the simulated airport.
+    flights: [sample:simulated_airport, sample:quickstart, sample:belevingsvlucht]
+    metars: sample:simulated_airport
+    regulations: sample:simulated_airport
+
+holding:
+  # combined: closed laps, with traffic's network vouching for doubtful ones. network: its windows alone, as in the paper.
+  detector: combined
+  # A holding belongs to its flight's arrival airport within this distance, as in the paper.
+  max_distance_nm: 75.0
+
+  fuel:
+    # An aircraft with no mass in `aircraft` weighs this share of its greatest landing mass.
+    landing_mass_share: 0.9
+    # Types that openap lacks, and the one of like size that is flown for each. Any other has empty fuel.
+    stand_ins: {A338: A332, A339: A333, A35K: A359, B733: B734, B735: B734, B753: B752, B762: B763, B764: B763,
+                B77L: B77W, B78X: B789, BCS1: E195, BCS3: A19N, CRJ7: CRJ9, CRJX: CRJ9, E290: E190, E295: E195,
+                E75S: E75L}
+
+  terminal_area:
+    # EUROCONTROL's 40 NM. Use 100 where the stacks lie further out, as at Hong Kong.
+    radius_nm: 40.0
+    # The unimpeded time from that edge to landing. While null, it is taken from the flights that did not hold:
+    reference_s: null
+    # this percentile of those with the same entry sector and landing direction,
+    reference_percentile: 10.0
+    # if there are this many; or else of the whole airport's.
+    fewest_unimpeded: 10
+
+  weather:
+    # A report further than this from a period's middle is stale. Hourly reports are within 30 minutes.
+    max_age_min: 45.0
+    # For reports with no date: the month of the earliest, as "2024-02". While null, the one that fits the flights.
+    metar_month: null
+    # Weather this far from its fifth nearest training period has cause `unknown`. One is 3 m/s of wind,
+    # or a factor of 1.6 in visibility.
+    unlike_beyond: 1.25
+
+  learning:
+    # calibrated: monotone trees, tuned and calibrated by cross-validation. paper: self-trained LightGBM.
+    method: calibrated
+    # With fewer regulated periods of either cause, nothing is learnt.
+    fewest_of_each_cause: 20
+    # Held out: the latest days or, from a table with no dates, a stratified draw.
+    test_share: 0.1
+    # The seed of that draw. 42 gives the paper's split.
+    split_seed: 42
+    # How many draws are scored. The model is that of the first.
+    splits: 3
+    # Models fitted to bootstrap samples, for the intervals of the shares.
+    resamples: 20
+
+  # All as in the paper.
+  paper:
+    # Self-training labels a period when one cause is this likely.
+    threshold: 0.75
+    # Of the tree, and of each of LightGBM's.
+    max_depth: 10
+    min_samples_leaf: 25
+    # LightGBM's trees, and the leaves of each.
+    trees: 60
+    leaves: 16
+    # Birch, on Shapley values scaled to a mean square of one.
+    clusters: 6
+    birch_threshold: 0.25

@@ -1,0 +1,95 @@
+"""Give each period, holding and arrival its cause."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from airside.arrays import Floats
+from airside.flights.performance import CO2_PER_FUEL
+from airside.holding.classifier import weather_matrix
+from airside.holding.climate import is_unlike
+from airside.holding.events import strongest_events
+from airside.holding.model import CauseModel
+from airside.holding.periods import KEYS, PERIOD
+from airside.weather.metar import FEATURES, FLAGS
+
+NO_WEATHER, NO_MODEL, UNLIKE, UNSURE = "no weather", "no model", "unlike the training climate", "not sure enough"
+_LEAST_LOG_ODDS = 0.25
+_CAUSE = ["cause", "p_weather", "weather_event", "cause_origin", "split"]
+_FLIGHT = ["flight_id", "icao24", "callsign", "airport"]
+
+
+@dataclass(frozen=True)
+class Attribution:
+    periods: pd.DataFrame
+    chances: Floats  # of weather, as (booster, period). NaN where the model has no say.
+
+
+def attribute(periods: pd.DataFrame, model: CauseModel, unlike_beyond: float) -> Attribution:
+    """A regulation's cause stands. Any other comes from the model, or is `unknown` with the reason why."""
+    weather = weather_matrix(periods)
+    because = pd.Series(NO_WEATHER, periods.index, "string").mask(np.isfinite(weather).all(axis=1))
+    # What a simulator taught says nothing about a real airport.
+    has_model = bool(model.boosters) & (periods["simulated"] | (not model.facts["simulated"]))
+    because = because.mask(because.isna() & ~has_model, NO_MODEL)
+    chances, event = (
+        np.full((max(len(model.boosters), 1), len(periods)), np.nan),
+        pd.Series(pd.NA, periods.index, "string"),
+    )
+    if (is_new := because.isna() & periods["split"].isna()).any():
+        months = [periods["airport"][is_new], periods["start"][is_new].dt.strftime("%Y-%m")]
+        because[periods.index[is_new][is_unlike(weather[is_new], months, model.climate, unlike_beyond)]] = UNLIKE
+    if (is_judged := because.isna().to_numpy()).any():
+        chances[:, is_judged] = model.chances(weather[is_judged])
+    chance = chances[0]
+    because = because.mask(np.maximum(chance, 1 - chance) < model.threshold, UNSURE)
+    inferred = pd.Series(np.where(chance >= 0.5, "weather", "other"), periods.index, "string").where(because.isna())
+    cause = periods["given"].fillna(inferred).fillna("unknown")
+    if (is_weather := is_judged & (cause == "weather").to_numpy(bool)).any():
+        event[is_weather] = strongest_events(
+            model.shapley_values(weather[is_weather]), weather[is_weather], _LEAST_LOG_ODDS
+        )
+    origin = pd.Series(np.where(periods["given"].notna(), "given", "inferred"), periods.index, "string")
+    periods = periods.assign(
+        cause=cause,
+        p_weather=chance,
+        cause_origin=origin.where(cause != "unknown"),
+        unknown_because=because.where(cause == "unknown"),
+        weather_event=event,
+    )
+    return Attribution(periods, chances)
+
+
+def period_rows(periods: pd.DataFrame) -> pd.DataFrame:
+    amounts = ["arrivals", "holding_flights", "holding_s", "additional_s", "fuel_kg", "co2_kg"]
+    columns = ["period_id", "airport", "start", *amounts, *FEATURES, "metar", *_CAUSE[:-1], "unknown_because"]
+    rows = periods.assign(co2_kg=periods["fuel_kg"] * CO2_PER_FUEL).reindex(
+        columns=[*columns, "source", "simulated", "split"]
+    )
+    types = dict.fromkeys(FLAGS, "boolean") | dict.fromkeys(["airport", "metar", "source"], "string")
+    return rows.astype(types | {"arrivals": "Int64", "holding_flights": "Float64"})
+
+
+def holding_rows(holdings: pd.DataFrame, periods: pd.DataFrame) -> pd.DataFrame:
+    """Each takes the cause of the period that holds its middle."""
+    rows = _with_cause(holdings, holdings["start"] + (holdings["stop"] - holdings["start"]) / 2, periods)
+    place = ["stack", "latitude", "longitude", "altitude", "distance_nm", "laps", "wind_kt", "network_agrees"]
+    fuel = ["typecode", "fuel_type", "mass_kg", "fuel_kg", "co2_kg"]
+    return rows[
+        [*_FLIGHT, "start", "stop", "holding_s", "kind", *fuel, *_CAUSE, *place, "period_id", "source", "simulated"]
+    ]
+
+
+def arrival_rows(arrivals: pd.DataFrame, periods: pd.DataFrame) -> pd.DataFrame:
+    """Each takes the cause of the period in which it arrives, as its additional time does."""
+    times = ["entered", "arrived", "landed", "holdings", "holding_s", "terminal_s", "reference_s", "additional_s"]
+    rows = _with_cause(arrivals, arrivals["arrived"], periods)
+    return rows[[*_FLIGHT, "typecode", *times, "fuel_kg", "co2_kg", *_CAUSE, "period_id", "source", "simulated"]]
+
+
+def _with_cause(rows: pd.DataFrame, when: pd.Series, periods: pd.DataFrame) -> pd.DataFrame:
+    by_key = periods.dropna(subset=KEYS).drop_duplicates(KEYS).astype({"period_id": "Int64"})
+    keys = rows[KEYS[:-1]].assign(start=when.dt.floor(PERIOD))
+    causes = keys.merge(by_key[[*KEYS, "period_id", *_CAUSE]], how="left", on=KEYS).set_axis(rows.index)
+    return rows.join(causes[["period_id", *_CAUSE]].fillna({"cause": "unknown"}))

@@ -1,0 +1,120 @@
+"""Put the report together, opening with the answer."""
+
+import logging
+from typing import Any
+
+from airside.flights.report import cleaning_metrics, cleaning_section
+from airside.holding.attribution import Attribution
+from airside.holding.model import CauseModel
+from airside.holding.report import evidence, findings
+from airside.holding.report.summary import Body
+from airside.holding.settings import HoldingSettings
+from airside.holding.simulator.airport import TRUE_HOLDINGS
+from airside.holding.survey import Survey
+from airside.readers.sources import InputFiles
+from airside.reporting.page import Report
+from airside.reporting.words import counted, mass, number
+from airside.storage.tables import ChunkedTable
+
+logger = logging.getLogger(__name__)
+
+
+def compose_report(
+    inputs: dict[str, InputFiles],
+    ingested: dict[str, ChunkedTable],
+    survey: Survey,
+    attribution: Attribution,
+    model: CauseModel,
+    settings: HoldingSettings,
+    record: dict[str, Any],
+) -> Report:
+    flights = inputs["flights"]
+    body = Body.of(bool(flights.simulated_datasets), survey, attribution, model)
+    unknowns = findings.advice(body, model, bool(inputs["metars"].paths), settings)
+    if inputs["regulations"].paths and body.periods["given"].isna().all():
+        unknowns.append(
+            "No regulation is in force at these airports in these hours. Check their airport codes and dates."
+        )
+    for line in unknowns:
+        logger.warning(line)
+    metrics: dict[str, Any] = body.metrics() | {
+        "by": findings.breakdowns(body),
+        **survey.tally,
+        "model": _without_samples(model.facts),
+    }
+    sections = [] if body.is_table else [findings.holding_section(body, "Holding", settings, "")]
+    sections.append(findings.cause_section(body, unknowns))
+    for folder in {path.parent for path in flights.paths if body.simulated and (path.parent / TRUE_HOLDINGS).exists()}:
+        metrics["truth"] = evidence.against_truth(body, folder)
+        sections.append(evidence.truth_section(metrics["truth"], body))
+    if body.simulated and not flights.simulated:
+        real = Body.of(False, survey, attribution, model)
+        metrics["real_flights"] = real.metrics()
+        sections.append(findings.holding_section(real, "Real flights", settings, "_real", real.headline()))
+    if model.boosters:
+        sections += [evidence.score_section(model.facts), evidence.paper_section(model.facts)]
+    if flights.paths:
+        counts, read = ingested["counts"].to_pandas(), ingested["files"].to_pandas()
+        metrics["cleaning"] = cleaning_metrics(counts, read)
+        sections.append(cleaning_section(counts, read))
+    return Report(
+        "Holding attribution",
+        body.headline() + _papers_share(body, model),
+        _basis(inputs, survey, body),
+        body.simulated,
+        _key_figures(body),
+        sections,
+        metrics,
+        record,
+    )
+
+
+def _papers_share(body: Body, model: CauseModel) -> str:
+    if not body.is_table or body.periods["split"].isna().all():
+        return ""
+    paper = model.facts["paper"]["models"]["lightgbm"]
+    periods, fuel = (number(paper[name]["weather"], ".1%") for name in ("period_shares", "fuel_shares"))
+    return f" The paper's method gives weather {periods} of the periods and {fuel} of the fuel."
+
+
+def _key_figures(body: Body) -> dict[str, str]:
+    facts = body.metrics()
+    weather = {
+        f"Weather's share of {name}": f"{body.shares[name]['weather']:.0%}" if body.has_causes else "unknown"
+        for name in (("periods", "fuel") if body.is_table else ("fuel",))
+        if name in body.shares
+    }
+    if body.is_table:
+        return {"Periods with holding": f"{facts['periods_with_holding']:,}", "Fuel": mass(facts["fuel_kg"]), **weather}
+    return {
+        "Arrivals that held": number(facts["held_share"], ".0%"),
+        "Minutes per arrival": number(facts["minutes_per_arrival"], ".1f"),
+        "Fuel": mass(facts["fuel_kg"]) if facts["arrivals"] else "–",
+        **weather,
+        "Hours covered": f"{facts['hours_covered']:,g}",
+    }
+
+
+def _basis(inputs: dict[str, InputFiles], survey: Survey, body: Body) -> str:
+    given = "; ".join(f"{name.replace('_', ' ')}: {files.name}" for name, files in inputs.items() if files.paths)
+    credits = "; ".join(dict.fromkeys(files.credit for files in inputs.values() if files.credit))
+    starts = body.periods["start"].dropna()
+    text = f"This rests on {given}." + f" Real data: {credits}." * bool(credits)
+    if len(starts):
+        text += f" Its half hours start from {starts.min():%Y-%m-%d %H:%M} to {starts.max():%Y-%m-%d %H:%M} UTC."
+    if not body.is_table:
+        text += f" Among {counted(survey.tally['flights'], 'flight')} are {counted(len(survey.arrivals), 'arrival')}."
+    if survey.tally["arrivals_elsewhere"] or survey.tally["holdings_elsewhere"]:
+        text += (
+            f" Left out as not at the airport asked for: {counted(survey.tally['arrivals_elsewhere'], 'arrival')} and "
+            f"{counted(survey.tally['holdings_elsewhere'], 'holding')}."
+        )
+    return text
+
+
+def _without_samples(facts: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: _without_samples(each) if isinstance(each, dict) else each
+        for key, each in facts.items()
+        if key != "sample"
+    }

@@ -1,0 +1,1 @@
+"""The holding pipeline."""
