@@ -1,4 +1,9 @@
 from .augment import augment_table as augment_table
 from .cgan import ConditionalGan as ConditionalGan
+from .ctgan import Ctgan as Ctgan
+from .original_ctgan import OriginalCtgan as OriginalCtgan
+from .quality import med as med
+from .quality import mmd as mmd
 from .quality import moment_errors as moment_errors
+from .repetition import Repetition as Repetition
 from .smote import Smote as Smote

@@ -5,13 +5,15 @@ from typing import Any
 
 import numpy as np
 from sklearn.preprocessing import MinMaxScaler
-from sklearn.utils import check_random_state
 
-from airside.arrays import Floats
-from airside.sampling.base import Sampler
+from airside.arrays import Ints
+from airside.sampling.base import LearningSampler
+from airside.sampling.coding import Coded
+
+_BLUR = 0.4
 
 
-class ConditionalGan(Sampler):
+class ConditionalGan(LearningSampler):
     """A generator and a discriminator that both see the class, and a classifier that holds the generator to it.
 
     With `log_scale`, features are compressed by an inverse hyperbolic sine before min-max scaling, so that
@@ -47,25 +49,24 @@ class ConditionalGan(Sampler):
     def min_class_rows(self) -> int:
         return 10
 
-    def _make_rows(self, features: Floats, labels: np.ndarray, wanted: dict[Any, int]) -> Floats:
+    def _make_rows(self, real: Coded, classes: Ints, asked: Ints) -> Coded:
         from airside.sampling.cgan_networks import Networks
 
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
-        knee = np.quantile(np.abs(features), 0.25, axis=0) + 1e-3 * features.std(axis=0) + 1e-12
-        compressed = np.arcsinh(features / knee) if self.log_scale else features
-        scaler = MinMaxScaler().fit(compressed)
-        classes, codes = np.unique(labels, return_inverse=True)
+        rng, numbers, levels = self._rng(), real.numbers, real.one_hot()
+        knee = np.quantile(np.abs(numbers), 0.25, axis=0) + 1e-3 * numbers.std(axis=0) + 1e-12
+        # A sigmoid never gives 0 or 1, by which the discriminator would know every real row.
+        levels = np.abs(levels - rng.uniform(0, _BLUR, levels.shape))
+        scaler = MinMaxScaler()
+        scaled = scaler.fit_transform(np.hstack([np.arcsinh(numbers / knee) if self.log_scale else numbers, levels]))
         networks = Networks(
-            features.shape[1],
-            len(classes),
+            scaled.shape[1],
+            int(classes.max()) + 1,
             self.generator_units,
             self.discriminator_units,
             self.learning_rate,
             self.class_loss_weight,
             rng,
         )
-        self.losses_ = networks.train(scaler.transform(compressed), codes, self.steps, self.batch_size)
-        asked = np.repeat([list(classes).index(label) for label in wanted], list(wanted.values()))
-        rows = scaler.inverse_transform(networks.generate(asked))
-        rows = np.sinh(rows) * knee if self.log_scale else rows
-        return rows.clip(features.min(axis=0), features.max(axis=0))
+        self.losses_ = networks.train(scaled, classes, self.steps, self.batch_size)
+        numbers, levels = np.hsplit(scaler.inverse_transform(networks.generate(asked)), [numbers.shape[1]])
+        return real.like(np.sinh(numbers) * knee if self.log_scale else numbers, levels)

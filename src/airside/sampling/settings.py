@@ -6,6 +6,8 @@ from pydantic import Field, PositiveInt
 
 from airside.validation import Settings
 
+PACK = 10  # rows that a CTGAN's critic judges together
+
 
 class CganSettings(Settings):
     steps: int = Field(5000, ge=1, le=1_000_000)
