@@ -2,18 +2,14 @@
 
 from typing import Any
 
-import numpy as np
-
-from airside.arrays import Floats, Ints
+from airside.arrays import Ints
 from airside.errors import AirsideError
 from airside.sampling.base import LearningSampler
-from airside.sampling.coding import Coded, as_columns
-from airside.sampling.encodings import encode_levels, encoding_target
-from airside.sampling.modes import Modes
+from airside.sampling.coding import Coded
+from airside.sampling.copula import row_noise
+from airside.sampling.ctgan_rows import CtganRows
 from airside.sampling.repetition import rows_in_turn
 from airside.sampling.settings import PACK
-
-_PRIOR_ROWS = 0.05
 
 
 class Ctgan(LearningSampler):
@@ -21,8 +17,8 @@ class Ctgan(LearningSampler):
 
     Rows are drawn by their actual frequency. An epoch is one step for each `batch_size` rows, and at least one;
     `most_steps` cuts the training of a large table short. `encoding` is `leave_one_out`, `target` or `one_hot`.
-    With `head_start`, the generator begins at each class's own shares of modes and categories, and its weights are
-    averaged over the last steps; the paper has neither.
+    For `warm_up_steps` before it meets the critic, the generator learns to rebuild real rows from noise that a
+    Gaussian copula assigns to them. The paper has no such steps.
     After fitting, `losses_` has the generator's and the critic's loss at each step, and `steps_an_epoch_` says
     how many of those make an epoch.
     """
@@ -36,7 +32,7 @@ class Ctgan(LearningSampler):
         batch_size: int = 500,
         learning_rate: float = 2e-4,
         encoding: str = "leave_one_out",
-        head_start: bool = True,
+        warm_up_steps: int = 400,
         random_state: Any = None,
     ) -> None:
         super().__init__(sampling_strategy=sampling_strategy)
@@ -45,7 +41,7 @@ class Ctgan(LearningSampler):
         self.batch_size = batch_size
         self.learning_rate = learning_rate
         self.encoding = encoding
-        self.head_start = head_start
+        self.warm_up_steps = warm_up_steps
         self.random_state = random_state
 
     @property
@@ -53,45 +49,17 @@ class Ctgan(LearningSampler):
         return 10
 
     def _make_rows(self, real: Coded, classes: Ints, asked: Ints) -> Coded:
-        from airside.sampling.ctgan_networks import Networks
+        from airside.sampling.ctgan_networks import NOISE, Networks
 
         if self.epochs < 1 or self.batch_size < PACK or self.batch_size % PACK:
             raise AirsideError(f"Ctgan needs at least 1 epoch, and a batch size that is a multiple of {PACK}.")
         rng = self._rng()
-        mixtures = [Modes.of(values, classes) for values in real.numbers.T]
-        split = [mixture.split(values, rng) for mixture, values in zip(mixtures, real.numbers.T, strict=True)]
-        offsets = as_columns([offset for offset, _ in split], len(classes), np.float32)
-        choices = [*(modes for _, modes in split), *real.codes.T]
-        sizes = [*(len(mixture.means) for mixture in mixtures), *real.sizes]
-        target = encoding_target(real, classes)
-        condition = encode_levels(classes, target, self.encoding).rows.astype(np.float32)
-        categories = [encode_levels(codes, target, self.encoding) for codes in real.codes.T]
-        shares = [_class_shares(codes, size, classes) for codes, size in zip(choices, sizes, strict=True)]
-        networks = Networks(
-            [len(mixture.means) for mixture in mixtures],
-            [each.levels for each in categories],
-            condition.shape[1],
-            np.log(np.hstack(shares)) * self.head_start,
-            self.learning_rate,
-            rng,
-        )
+        rows = CtganRows.of(real, classes, self.encoding, rng)
+        networks = Networks(rows, self.batch_size, rng)
+        if self.warm_up_steps:
+            networks.warm_up(row_noise(real, classes, NOISE, rng), self.warm_up_steps)
         self.steps_an_epoch_ = max(len(classes) // self.batch_size, 1)
         steps = self.epochs * self.steps_an_epoch_
-        self.losses_ = networks.train(
-            networks.real_rows(offsets, choices[: len(mixtures)], [each.rows for each in categories]),
-            condition,
-            classes,
-            min(steps, self.most_steps or steps),
-            self.batch_size,
-            averaged=self.head_start,
-        )
-        offsets, made = networks.generate(condition[rows_in_turn(classes, asked, rng)], asked)
-        numbers = [mixture.join(offsets[:, at], made[:, at]) for at, mixture in enumerate(mixtures)]
-        return Coded(as_columns(numbers, len(asked), float), made[:, len(mixtures) :], real.sizes)
-
-
-def _class_shares(codes: Ints, size: int, classes: Ints) -> Floats:
-    """A row for each class: the share of its rows that has each code. None is quite zero."""
-    counts = np.full((classes.max() + 1, size), _PRIOR_ROWS)
-    np.add.at(counts, (classes, codes), 1)
-    return counts / counts.sum(axis=1, keepdims=True)
+        self.losses_ = networks.train(min(steps, self.most_steps or steps), self.learning_rate)
+        offsets, modes, codes = networks.generate(rows.condition[rows_in_turn(classes, asked, rng)])
+        return Coded(rows.numbers(offsets, modes), codes, real.sizes)

@@ -1,6 +1,7 @@
-"""The improved CTGAN's generator (the paper's equation 1) and critic (equation 2), and their compiled step."""
+"""The improved CTGAN's generator (the paper's equation 1) and critic (equation 2), and their compiled steps."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import keras
@@ -11,6 +12,9 @@ from scipy.linalg import block_diag
 from airside.arrays import Floats, Ints
 from airside.errors import AirsideError
 from airside.progress import track
+from airside.sampling.coding import as_columns
+from airside.sampling.copula import RowNoise
+from airside.sampling.ctgan_rows import CtganRows
 from airside.sampling.settings import PACK
 
 # From the paper's equations.
@@ -18,42 +22,35 @@ _UNITS = 256
 _TEMPERATURE = 0.2
 _LEAK = 0.2
 # Its table of training parameters is missing, so these are from Xu et al. (2019).
-_NOISE = 128
+NOISE = 128
 _DROPOUT = 0.5
 _PENALTY_WEIGHT = 10.0
 _BETAS = (0.5, 0.9)
 
-_AVERAGED_SHARE = 0.1
+_WARM_UP_RATE = 1e-2
+_OFFSET_WEIGHT = 10.0
+_AVERAGED_SHARE = 0.2
+_SETTLING_STEPS = 25
 _ROWS_A_CALL = 8192
 _NO_SUCH_MODE = -1e4
 
 
 class Networks:
-    """A row is each number's offset, then each number's mode, then each category.
+    """Every number has the same count of slots for its modes, so that one softmax serves them all.
 
-    Every number has the same count of slots for modes, so that one softmax serves them all.
-    `log_shares` has a row for each class, and is added to the generator's logits.
+    All that is random is drawn from `rng` and passed to the steps, so a seed repeats a fit.
     """
 
-    def __init__(
-        self,
-        mode_counts: Sequence[int],
-        level_vectors: Sequence[Floats],
-        condition_width: int,
-        log_shares: Floats,
-        learning_rate: float,
-        rng: np.random.Generator,
-    ) -> None:
-        self._rng, self._learning_rate = rng, learning_rate
-        self._numbers, self._slots = len(mode_counts), max(mode_counts, default=1)
-        self._sizes = [len(vectors) for vectors in level_vectors]
-        self._level_vectors = block_diag(np.empty((0, 0)), *level_vectors).astype(np.float32)
-        slots = [slot * self._numbers + at for at, count in enumerate(mode_counts) for slot in range(count)]
-        mode_width = self._slots * self._numbers
-        self._priors = np.full((len(log_shares), mode_width + sum(self._sizes)), _NO_SUCH_MODE, np.float32)
-        self._priors[:, [*slots, *range(mode_width, self._priors.shape[1])]] = log_shares
-        self.generator = self._generator(_NOISE + condition_width, self._numbers + self._priors.shape[1])
-        self.critic = self._critic(self._numbers + mode_width + self._level_vectors.shape[1] + condition_width)
+    def __init__(self, rows: CtganRows, batch_size: int, rng: np.random.Generator) -> None:
+        self._rows, self._batch_size, self._rng = rows, batch_size, rng
+        counts = np.array([len(mixture.means) for mixture in rows.mixtures], int)
+        self._slots = int(counts.max(initial=1))
+        self._unused = np.where(np.arange(self._slots)[:, None] < counts, 0, _NO_SUCH_MODE).astype(np.float32)
+        self._widths = [len(counts), self._unused.size, *(len(each.levels) for each in rows.categories)]
+        self._level_vectors = block_diag(np.empty((0, 0)), *(each.levels for each in rows.categories))
+        condition_width = rows.condition.shape[1]
+        self.generator = self._generator(NOISE + condition_width, sum(self._widths))
+        self.critic = self._critic(sum(self._widths[:2]) + self._level_vectors.shape[1] + condition_width)
 
     def _dense(self, units: int) -> Any:
         start = keras.initializers.VarianceScaling(1 / 3, "fan_in", "uniform", int(self._rng.integers(2**31)))
@@ -74,67 +71,83 @@ class Networks:
             hidden = keras.layers.LeakyReLU(_LEAK)(self._dense(_UNITS)(hidden)) * kept[:, layer]
         return keras.Model([packs, kept], self._dense(1)(hidden))
 
-    def real_rows(self, offsets: Floats, modes: Sequence[Ints], categories: Sequence[Floats]) -> Floats:
-        """Real rows as the critic sees them."""
-        chosen = np.zeros((len(offsets), self._slots, self._numbers), np.float32)
-        for at, mode in enumerate(modes):
-            chosen[np.arange(len(offsets)), mode, at] = 1
-        return np.hstack([offsets, chosen.reshape(len(offsets), -1), *categories], dtype=np.float32)
+    def _outputs(self, raw: Any) -> tuple[Any, Any, list[Any]]:
+        """The offsets, the logits of the modes (row, slot, number), and the logits of each category."""
+        offsets, modes, *categories = tf.split(raw, self._widths, axis=1)
+        return tf.tanh(offsets), tf.reshape(modes, (raw.shape[0], *self._unused.shape)) + self._unused, categories
 
-    def _draws(self, condition: Floats, classes: Ints) -> tuple[Floats, Floats, Floats]:
-        """The generator's input, and the priors and uniform draws for its Gumbel softmax."""
-        noise = self._rng.standard_normal((len(classes), _NOISE), np.float32)
-        priors = self._priors[classes]
-        return np.hstack([noise, condition]), priors, self._rng.random(priors.shape, np.float32)
+    def _with_gumbel_noise(self, raw: Any, uniform: Any) -> Any:
+        gumbel = -tf.math.log(-tf.math.log(uniform + 1e-20))
+        return raw + tf.pad(gumbel, [(0, 0), (self._widths[0], 0)])
 
-    def _outputs(self, inputs: Any, priors: Any, uniform: Any, training: bool) -> tuple[Any, Any, list[Any]]:
-        """The offsets, then the logits with Gumbel noise: of the modes (row, slot, number) and of each category."""
-        raw = self.generator(inputs, training=training)
-        logits = raw[:, self._numbers :] + priors - tf.math.log(-tf.math.log(uniform + 1e-20))
-        modes, *categories = tf.split(logits, [self._slots * self._numbers, *self._sizes], axis=1)
-        return (
-            tf.tanh(raw[:, : self._numbers]),
-            tf.reshape(modes, (raw.shape[0], self._slots, self._numbers)),
-            categories,
-        )
+    def _draws(self, condition: Floats) -> tuple[Floats, Floats]:
+        """The generator's input, and uniform numbers for its Gumbel noise."""
+        noise = self._rng.standard_normal((len(condition), NOISE), np.float32)
+        return np.hstack([noise, condition]), self._rng.random((len(condition), sum(self._widths[1:])), np.float32)
 
-    def _made_rows(self, inputs: Any, priors: Any, uniform: Any) -> Any:
-        offsets, modes, categories = self._outputs(inputs, priors, uniform, training=True)
-        parts = [offsets, tf.reshape(tf.nn.softmax(modes / _TEMPERATURE, axis=1), (offsets.shape[0], -1))]
-        if categories:
-            levels = tf.concat([tf.nn.softmax(logits / _TEMPERATURE) for logits in categories], 1)
-            parts.append(levels @ self._level_vectors)
-        return tf.concat([*parts, inputs[:, _NOISE:]], 1)
+    def _batches(self, steps: int, label: str) -> Iterator[Ints]:
+        """Every row has the same chance, so classes and categories come at their actual frequency."""
+        for _ in track(range(steps), label):
+            yield self._rng.integers(len(self._rows.classes), size=self._batch_size)
 
-    def train(
-        self, rows: Floats, condition: Floats, classes: Ints, steps: int, batch_size: int, averaged: bool
-    ) -> Floats:
+    def warm_up(self, noise: RowNoise, steps: int) -> None:
+        """Teach the generator to give each real row for its own noise."""
+        optimiser = keras.optimizers.Adam(keras.optimizers.schedules.CosineDecay(_WARM_UP_RATE, steps))
+        optimiser.build(self.generator.trainable_variables)
+        rows, step = self._rows, _compiled(partial(self._rebuilding_step, optimiser))
+        for drawn in self._batches(steps, "CTGAN, warming up"):
+            inputs = np.hstack([noise.draw(drawn, rows.classes[drawn], self._rng), rows.condition[drawn]])
+            step(inputs, rows.offsets[drawn], rows.modes[drawn], rows.codes[drawn])
+
+    def _rebuilding_step(self, optimiser: Any, inputs: Any, offsets: Any, modes: Any, codes: Any) -> None:
+        with tf.GradientTape() as tape:
+            made_offsets, mode_logits, categories = self._outputs(self.generator(inputs, training=True))
+            loss = _OFFSET_WEIGHT * tf.reduce_sum((made_offsets - offsets) ** 2)
+            for logits, truth in zip((mode_logits, *categories), (modes, *tf.unstack(codes, axis=1)), strict=True):
+                chosen = tf.one_hot(truth, logits.shape[1], axis=1)
+                loss += tf.reduce_sum(tf.reduce_logsumexp(logits, axis=1) - tf.reduce_sum(chosen * logits, axis=1))
+        optimiser.apply(tape.gradient(loss, self.generator.trainable_variables))
+
+    def train(self, steps: int, learning_rate: float) -> Floats:
         """The generator's and the critic's loss at each step."""
+        # The generator circles its goal, so its weights are averaged over the last steps.
         momentum = 1 - 1 / max(_AVERAGED_SHARE * steps, 1)
         self._optimisers = (
-            keras.optimizers.Adam(self._learning_rate, *_BETAS, use_ema=averaged, ema_momentum=momentum),
-            keras.optimizers.Adam(self._learning_rate, *_BETAS),
+            keras.optimizers.Adam(learning_rate, *_BETAS, use_ema=True, ema_momentum=momentum),
+            keras.optimizers.Adam(learning_rate, *_BETAS),
         )
         for optimiser, network in zip(self._optimisers, (self.generator, self.critic), strict=True):
             optimiser.build(network.trainable_variables)
-        step = tf.function(self._step, jit_compile=True, autograph=False)
-        packs, losses = batch_size // PACK, []
-        for _ in track(range(steps), "CTGAN steps"):
-            drawn = self._rng.integers(len(rows), size=batch_size)
+        rows, step, packs, losses = self._rows, _compiled(self._step), self._batch_size // PACK, []
+        for drawn in self._batches(steps, "CTGAN, training"):
+            real = (rows.offsets[drawn], rows.modes[drawn], rows.encoded(drawn))
             kept = (self._rng.random((4, packs, 2, _UNITS), np.float32) > _DROPOUT) / np.float32(1 - _DROPOUT)
-            real, mix = np.hstack([rows[drawn], condition[drawn]]), self._rng.random((packs, 1), np.float32)
-            losses.append(step(real, mix, kept, *self._draws(condition[drawn], classes[drawn])).numpy())
+            mix = self._rng.random((packs, 1), np.float32)
+            losses.append(step(real, *self._draws(rows.condition[drawn]), mix, kept).numpy())
         if not np.isfinite(losses).all():
             raise AirsideError("The CTGAN's training diverged. Lower its learning rate.")
         self._optimisers[0].finalize_variable_values(self.generator.trainable_variables)
         return np.array(losses, float)
 
-    def _step(self, real: Any, mix: Any, kept: Any, *draws: Any) -> Any:
+    def _packed(self, offsets: Any, modes: Any, *encoded: Any) -> Any:
+        rows = tf.concat([offsets, tf.reshape(modes, (self._batch_size, self._unused.size)), *encoded], 1)
+        return tf.reshape(rows, (self._batch_size // PACK, -1))
+
+    def _made_packs(self, inputs: Any, uniform: Any) -> Any:
+        raw = self._with_gumbel_noise(self.generator(inputs, training=True), uniform)
+        offsets, modes, categories = self._outputs(raw)
+        levels = tf.concat([inputs[:, :0], *(tf.nn.softmax(logits / _TEMPERATURE) for logits in categories)], 1)
+        modes = tf.nn.softmax(modes / _TEMPERATURE, axis=1)
+        return self._packed(offsets, modes, levels @ self._level_vectors.astype(np.float32), inputs[:, NOISE:])
+
+    def _step(self, real: Any, inputs: Any, uniform: Any, mix: Any, kept: Any) -> Any:
         """One pass through the generator serves both updates, since the critic's does not change it."""
+        offsets, modes, encoded = real
+        real_packs = self._packed(offsets, tf.one_hot(modes, self._slots, axis=1), encoded)
         with tf.GradientTape() as tape:
-            made = tf.reshape(self._made_rows(*draws), (mix.shape[0], -1))
+            made = self._made_packs(inputs, uniform)
             with tape.stop_recording():
-                telling = self._train_critic(tf.reshape(real, made.shape), tf.stop_gradient(made), mix, kept)
+                telling = self._train_critic(real_packs, tf.stop_gradient(made), mix, kept)
             fooling = -tf.reduce_mean(self.critic([made, kept[3]]))
         self._optimisers[0].apply(tape.gradient(fooling, self.generator.trainable_variables))
         return tf.stack([fooling, telling])
@@ -154,12 +167,20 @@ class Networks:
         self._optimisers[1].apply(tape.gradient(loss, self.critic.trainable_variables))
         return distance
 
-    def generate(self, condition: Floats, classes: Ints) -> tuple[Floats, Ints]:
-        """The offsets of a row of each given class, and its choice of each mode and category."""
-        offsets, choices = [], []
-        for start in range(0, len(classes), _ROWS_A_CALL):
-            part = slice(start, start + _ROWS_A_CALL)
-            offset, modes, categories = self._outputs(*self._draws(condition[part], classes[part]), training=False)
-            offsets.append(np.asarray(offset, float))
-            choices.append(np.column_stack([np.argmax(logits, axis=1) for logits in (modes, *categories)]))
-        return np.vstack(offsets), np.vstack(choices)
+    def generate(self, condition: Floats) -> tuple[Floats, Ints, Ints]:
+        """The offsets, modes and categories of a new row for each condition."""
+        # The running statistics of the batch normalisation are not yet those of the averaged weights.
+        for drawn in self._batches(_SETTLING_STEPS, "CTGAN, settling"):
+            self.generator(self._draws(self._rows.condition[drawn])[0], training=True)
+        parts = []
+        for start in range(0, len(condition), _ROWS_A_CALL):
+            inputs, uniform = self._draws(condition[start : start + _ROWS_A_CALL])
+            offsets, modes, categories = self._outputs(self._with_gumbel_noise(self.generator(inputs), uniform))
+            codes = as_columns([np.argmax(logits, axis=1) for logits in categories], len(inputs), int)
+            parts.append((np.asarray(offsets, float), np.argmax(modes, axis=1), codes))
+        offsets, modes, codes = map(np.vstack, zip(*parts, strict=True))
+        return offsets, modes, codes
+
+
+def _compiled(step: Callable) -> Callable:
+    return tf.function(step, jit_compile=True, autograph=False)
