@@ -103,3 +103,29 @@ def distances_m(latitude: Floats, longitude: Floats, to_latitude: Floats, to_lon
     """Along the great circle, for points that may be far apart."""
     chords = np.linalg.norm(unit_vectors(latitude, longitude) - unit_vectors(to_latitude, to_longitude), axis=1)
     return 2 * EARTH_RADIUS_M * np.arcsin((chords / 2).clip(max=1))
+
+
+@numba.njit(cache=True, nogil=True)
+def surface_points_m(latitude: Floats, longitude: Floats) -> Floats:
+    """On the WGS 84 ellipsoid, from the Earth's centre, as (point, axis)."""
+    points = unit_vectors(latitude, longitude)
+    for at in range(len(points)):
+        points[at] *= _radii_m(points[at, 2])[0]
+        points[at, 2] *= 1 - _ECCENTRICITY_SQ
+    return points
+
+
+def surface_degrees(points_m: Floats) -> tuple[Floats, Floats]:
+    """The inverse of `surface_points_m`."""
+    x, y, z = points_m.T
+    return np.degrees(np.arctan2(z, (1 - _ECCENTRICITY_SQ) * np.hypot(x, y))), np.degrees(np.arctan2(y, x))
+
+
+def directions(latitude: Floats, longitude: Floats, bearing_deg: Floats) -> Floats:
+    """Level unit vectors in the frame of `surface_points_m`."""
+    phi, lam, bearing = np.radians([latitude, longitude, bearing_deg])
+    east, north = np.sin(bearing), np.cos(bearing)
+    inward = north * np.sin(phi)
+    return np.column_stack(
+        [-east * np.sin(lam) - inward * np.cos(lam), east * np.cos(lam) - inward * np.sin(lam), north * np.cos(phi)]
+    )

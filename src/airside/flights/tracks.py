@@ -7,14 +7,17 @@ import numba
 import numpy as np
 import pandas as pd
 
-from airside.arrays import Floats, Ints
+from airside.arrays import Bools, Floats, Ints
 from airside.errors import AirsideError
+from airside.flights.cleaning import MIN_SEGMENT_S
 from airside.flights.frames import unix_seconds
 from airside.flights.geodesy import degrees_of, turn_deg, unit_vector
 from airside.readers.flights.layouts import NUMBERS
 
 # Columns of `Tracks.states`: the unit vector, then traffic's columns in traffic's units.
 X, Y, Z, ALTITUDE, SPEED, TRACK, CLIMB = range(7)
+_FRESH_S = 15.0
+_STEPS_BACK = 4
 
 
 def in_flight_order(flights: pd.DataFrame) -> pd.DataFrame:
@@ -58,6 +61,17 @@ class Tracks:
         counts = (np.floor((self.stop_s + beyond_s) / step_s + 1e-7) - first + 1).clip(0).astype(np.int64)
         segment = np.repeat(np.arange(len(counts)), counts)
         return segment, (np.arange(len(segment)) + (first - np.cumsum(counts) + counts)[segment]) * step_s
+
+    def step_s(self, segment: Ints, point: Ints) -> Floats:
+        """The usual time between the last few points."""
+        earlier = np.maximum(point - _STEPS_BACK, self.bounds[segment])
+        return (self.seconds[point] - self.seconds[earlier]) / np.maximum(point - earlier, 1)
+
+    def is_known(self, segment: Ints, seconds: Floats) -> Bools:
+        """Whether at each time the segment has lasted long enough to trust, and its last point is fresh."""
+        point = self.last_point(segment, seconds)
+        is_fresh = seconds - self.seconds[point] <= np.maximum(_FRESH_S, 1.5 * self.step_s(segment, point))
+        return is_fresh & (self.seconds[point] - self.start_s[segment] >= MIN_SEGMENT_S)
 
     def last_point(self, segment: Ints, seconds: Floats) -> Ints:
         """The latest point of each segment at or before each time."""

@@ -1,0 +1,69 @@
+"""What two aircraft really did in the time ahead, between their samples too."""
+
+import numba
+import numpy as np
+
+from airside.arrays import Floats, Ints
+from airside.conflict.geometry import Minima, ahead, closest, entry_time, level_dot, scaled_gap, size_at
+from airside.conflict.states import States
+
+# When separation is lost (infinite if it is not), how far ahead both tracks go, and their closest approach.
+LOST_S, SEEN_S, MARGIN, CLOSEST_S, HORIZONTAL_M, VERTICAL_FT = range(6)
+_FASTEST_CLOSING_MPS, _FASTEST_CLOSING_FPS = 1000.0, 400.0
+
+
+def outcomes(states: States, pairs: Ints, minima: Minima, look_ahead_s: float, every_s: float, loss_only: bool = False) -> Floats:
+    """As (pair, column). With `loss_only`, which is far quicker, only the first two columns hold."""
+    flown, last = states.flown
+    steps = len(flown) // max(len(last), 1)
+    return _outcomes(flown, last, steps, every_s / max(steps, 1), pairs, minima.bands, minima.is_round, look_ahead_s, loss_only)
+
+
+@numba.njit(cache=True, nogil=True)
+def _outcomes(
+    flown: Floats,
+    last: Ints,
+    steps: int,
+    step_s: float,
+    pairs: Ints,
+    bands: Floats,
+    is_round: bool,
+    look_ahead_s: float,
+    loss_only: bool,
+) -> Floats:
+    result = np.full((len(pairs), 6), np.nan)
+    widest_m, tallest_ft = bands[:, 1].max(), bands[:, 2].max()
+    for at in range(len(pairs)):
+        a, b = pairs[at, 0] * steps, pairs[at, 1] * steps
+        samples = min(last[pairs[at, 0]] - a, last[pairs[at, 1]] - b, int(np.ceil(look_ahead_s / step_s - 1e-9)))
+        result[at, LOST_S], result[at, SEEN_S] = np.inf, min(max(samples, 0) * step_s, look_ahead_s)
+        sample, least = 0, np.inf
+        while sample < samples:
+            one, other = flown[a + sample], flown[b + sample]
+            radius_m, height_ft = size_at(bands, max(one[3], other[3]))
+            gap = scaled_gap(one, other, radius_m, height_ft)
+            safe_s = max(
+                (np.sqrt(level_dot(gap, gap)) * radius_m - widest_m) / _FASTEST_CLOSING_MPS,
+                (abs(gap[3]) * height_ft - tallest_ft) / _FASTEST_CLOSING_FPS,
+            )
+            if loss_only and safe_s >= step_s:
+                sample += int(safe_s / step_s)
+                continue
+            change = ahead(scaled_gap(flown[a + sample + 1], flown[b + sample + 1], radius_m, height_ft), gap, -1.0)
+            margin, share = closest(gap, change, min(look_ahead_s / step_s - sample, 1.0), is_round)
+            if margin < 1 and result[at, LOST_S] == np.inf:
+                result[at, LOST_S] = (sample + min(entry_time(gap, change, is_round), share)) * step_s
+                if loss_only:
+                    break
+            # Level aircraft keep one margin all the while that they are in the zone: the nearest moment counts.
+            nearest = min(max(-level_dot(gap, change) / max(level_dot(change, change), 1e-18), 0.0), 1.0)
+            if not is_round and abs(gap[3] + nearest * change[3]) <= margin + 1e-9:
+                share = nearest
+            then = ahead(gap, change, share)
+            rank = margin + 0.2 * np.sqrt(level_dot(then, then)) - 100 * (margin < 1)
+            if rank < least:
+                least, result[at, MARGIN], result[at, CLOSEST_S] = rank, margin, (sample + share) * step_s
+                result[at, HORIZONTAL_M] = np.sqrt(level_dot(then, then)) * radius_m
+                result[at, VERTICAL_FT] = abs(then[3]) * height_ft
+            sample += 1
+    return result

@@ -1,0 +1,125 @@
+"""Each aircraft at each tick of the clock: what was known then, and apart from that, where it really went."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from airside.arrays import Bools, Floats, Ints, wrap_deg
+from airside.conflict.runways import is_on_ground
+from airside.flights.geodesy import directions, surface_points_m
+from airside.flights.identity import aircraft_hashes
+from airside.flights.tracks import Tracks
+from airside.flights.units import MPS_PER_KT
+
+# Each is per second but the last two, which are how far the past minute departs from steady flight.
+TRENDS = ("turn_dps", "slow_turn_dps", "speeding_kt", "recent_climb_fpm", "slow_climb_fpm", "wander_deg", "wander_ft")
+_LAGS_S = (10.0, 30.0, 60.0)
+_FINEST_S = 2.5
+_LABELS = ("flight_id", "icao24", "callsign", "source", "dataset")
+_PLACE = ("x", "y", "z", "ft")
+# Columns that a trajectory predictor adds for each horizon, as `ahead_<seconds>_<quantity>`.
+AHEAD = ("latitude", "longitude", "altitude", "radius_m", "half_height_ft")
+
+
+def state_table(flights: pd.DataFrame, every_s: int, max_gap_s: float) -> pd.DataFrame:
+    """A row for each cleaned flight and tick. Only the `flown_` columns look beyond the tick."""
+    tracks = Tracks.of(flights)
+    segment, seconds = tracks.ticks(every_s, beyond_s=max_gap_s)
+    is_known = tracks.is_known(segment, seconds)
+    kept = is_known | (seconds <= tracks.stop_s[segment])
+    segment, seconds, is_known = segment[kept], seconds[kept], is_known[kept]
+    point = tracks.last_point(segment, seconds)
+    seen_s, labels = tracks.seconds[point], flights[[name for name in (*_LABELS, "segment") if name in flights]].take(point)
+    latitude, longitude, altitude, speed, track, climb = tracks.at(segment, seen_s)
+    # Early in a segment, the past reaches back only to its start.
+    back_s = np.minimum(np.array(_LAGS_S)[:, None], seen_s - tracks.start_s[segment]).clip(1e-3)
+    past = np.array([tracks.at(segment, seen_s - each) for each in back_s])
+    turned, risen = wrap_deg(track - past[:, 4]), altitude - past[:, 2]
+    trends = (
+        *(turned / back_s)[:2],
+        (speed - past[1, 3]) / back_s[1],
+        *(60 * risen / back_s)[::2],
+        np.abs(turned).max(axis=0),
+        np.abs(risen - climb * back_s / 60).max(axis=0),
+    )
+    table = labels.reset_index(drop=True).assign(
+        aircraft=aircraft_hashes(labels).view(np.int64),
+        tick=np.round(seconds / every_s).astype(np.int64),
+        age_s=seconds - seen_s,
+        is_known=is_known & ~is_on_ground(latitude, longitude, altitude, speed, climb),
+        latitude=latitude,
+        longitude=longitude,
+        altitude=altitude,
+        groundspeed=speed,
+        track=track,
+        vertical_rate=climb,
+        **{name: values.astype(np.float32) for name, values in zip(TRENDS, trends, strict=True)},
+    )
+    steps = int(np.ceil(every_s / _FINEST_S))
+    for step in range(steps):
+        flown = tracks.at(segment, seconds + step * every_s / steps)
+        table[[f"flown_{step}_{axis}" for axis in _PLACE]] = np.c_[surface_points_m(flown[0], flown[1]), flown[2]].astype(np.float32)
+    return table
+
+
+@dataclass(frozen=True)
+class States:
+    """A table of states as arrays, with each aircraft carried on from its last point to the tick."""
+
+    table: pd.DataFrame
+    tick: Ints
+    aircraft: Ints
+    is_known: Bools
+    place: Floats  # (state, 4), as in `geometry`
+    rate: Floats  # of the place, each second
+    right: Floats  # (state, 3): the unit vector to the right of the track
+    trends: Floats  # (state, trend)
+    horizons_s: Floats
+    ahead: Floats  # (state, horizon, 6): the predicted place, and its 90% radius and half-height. NaN if there is none.
+
+    @classmethod
+    def of(cls, table: pd.DataFrame) -> Self:
+        """From `state_table`, or from a snapshot with traffic's columns and one row for each aircraft."""
+
+        def column(name: str, otherwise: float = np.nan) -> Floats:
+            return table[name].to_numpy(float) if name in table else np.full(len(table), otherwise)
+
+        latitude, longitude, track = column("latitude"), column("longitude"), column("track")
+        level_mps = directions(latitude, longitude, track) * (column("groundspeed") * MPS_PER_KT)[:, None]
+        rate = np.c_[level_mps, column("vertical_rate") / 60]
+        place = np.c_[surface_points_m(latitude, longitude), column("altitude")] + rate * column("age_s", 0)[:, None]
+        horizons = sorted(int(name.split("_")[1]) for name in table if str(name).startswith("ahead_") and name.endswith(AHEAD[0]))
+        ahead = np.empty((len(table), len(horizons), 6))
+        for at, horizon in enumerate(horizons):
+            north, east, *others = (column(f"ahead_{horizon}_{name}") for name in AHEAD)
+            ahead[:, at] = np.column_stack([surface_points_m(north, east), *others])
+        # A snapshot has no past, so its flight is taken as steady.
+        steady = {name: column("vertical_rate") if "climb" in name else 0 for name in TRENDS}
+        return cls(
+            table,
+            column("tick", 0).astype(np.int64),
+            table["aircraft"].to_numpy() if "aircraft" in table else np.arange(len(table)),
+            column("is_known", 1).astype(bool),
+            place,
+            rate,
+            directions(latitude, longitude, track + 90),
+            np.column_stack([column(name) if name in table else steady[name] + np.zeros(len(table)) for name in TRENDS]),
+            np.array(horizons, float),
+            ahead,
+        )
+
+    @cached_property
+    def flown(self) -> tuple[Floats, Ints]:
+        """The places really flown, as (sample, 4) with a few samples a state, and for each state its last one."""
+        table = self.table
+        flown = table.filter(like="flown_").to_numpy(np.float64).reshape(-1, 4)
+        steps = len(flown) // max(len(table), 1)
+        segment = pd.factorize(table["flight_id"])[0].astype(np.int64) * 2**31 + table["segment"].to_numpy()
+        is_last = np.append((np.diff(segment) != 0) | (np.diff(self.tick) != 1), True)[: len(table)]
+        run = np.cumsum(is_last) - is_last
+        samples = np.where(np.isfinite(flown[:, 3]), np.arange(len(flown)), -1).reshape(len(table), -1).max(axis=1, initial=-1)
+        last = pd.Series(samples).groupby(run).transform("max").to_numpy()
+        return flown, np.maximum(last, np.arange(len(table)) * steps - 1)
