@@ -100,6 +100,18 @@ ingest:
         vertical_rate: vert_speed
         flight_id: flight_id
       caveat: Its publisher resampled these tracks, so each point already knows a little of its future.
+    # DeepTP's radar tracks. Its `course` and `Speed` describe the next point, so both are derived anew.
+    deeptp:
+      columns:
+        timestamp: Elap_Time
+        latitude: Lat
+        longitude: Lon
+        altitude: Alt
+        flight_id: FID
+      units: {altitude: FL}
+      # Its points are 120 to 300 s apart. A trajectory run that reads it raises cleaning.max_gap_s to this.
+      max_gap_s: 310.0
+      caveat: Its times are rounded to a minute and its positions to an arc minute, which sets a floor on any error.
     # A layout with no timestamp is a list of flights, joined to the positions by flight_id.
     eurocontrol_flights:
       columns:

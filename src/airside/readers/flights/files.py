@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -86,6 +87,18 @@ def read_files(files: InputFiles, layouts: Mapping[str, Layout], day_first: bool
         yield FileRead(source, dataset, name, layout.caveat if layout else "", points)
     if len(skipped) == len(labels):
         raise AirsideError(f"flights: '{files.name}' holds no positions. {'; '.join(skipped[:5])}.")
+
+
+def needed_gap_s(files: InputFiles, layouts: Mapping[str, Layout]) -> float:
+    """The longest time between points that the layout of any of these files calls normal."""
+    gaps_s = [0.0]
+    for path in files.paths:
+        # Whatever is wrong with a file is told when it is read.
+        with suppress(AirsideError):
+            head, _ = _head(path)
+            if not (is_json(head) or is_sbs(head)):
+                gaps_s.append(_table_layout(path, layouts)[1].max_gap_s)
+    return max(gaps_s)
 
 
 def _by_flight_id(lists: list[pd.DataFrame]) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Literal, Self
 
 import yaml
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from airside.packaged import PACKAGED_CONF
 from airside.validation import Settings
@@ -43,6 +43,7 @@ class Layout(Settings):
     columns: LayoutColumns
     units: Units = Units()
     caveat: str = ""  # shown beside the scores of such data
+    max_gap_s: float = Field(0.0, ge=0, le=600)  # what its points need, if that is more than cleaning allows
 
     @property
     def headings(self) -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""Radar echo tops, a module for each format."""

@@ -1,0 +1,48 @@
+"""Choose the reader for each file of echo tops, by its content."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import netCDF4
+
+from airside.errors import AirsideError
+from airside.progress import track
+from airside.readers.echo_tops.deeptp import read_deeptp
+from airside.readers.echo_tops.frames import EchoTops, FileFrames, NotEchoTops, named_damage
+from airside.readers.echo_tops.knmi import is_knmi, read_knmi
+from airside.readers.echo_tops.netcdf import read_netcdf
+from airside.readers.echo_tops.nexrad import is_nexrad, read_nexrad
+from airside.readers.sources import InputFiles, find_files
+
+
+def read_echo_tops(where: str | Path | Sequence[str] | InputFiles, delay_s: float = 0.0) -> EchoTops:
+    """The frames of a file, folder, glob or public set. Only their times and their lattice are read here."""
+    if not isinstance(where, InputFiles):
+        where = find_files("echo_tops", [str(where)] if isinstance(where, str | Path) else where)
+    read, skipped = [], []
+    for path, source in track(where.labels().items(), "Echo-top files"):
+        try:
+            with named_damage(path):
+                read.append(_read(path))
+        except NotEchoTops as error:
+            skipped.append(f"{source}: {error}")
+    if not read:
+        raise AirsideError(f"echo_tops: '{where.name}' holds no echo tops. {'; '.join(skipped[:3])}.")
+    if other := next((each for each in read if each.lattice != read[0].lattice), None):
+        raise AirsideError(
+            f"echo_tops: {other.path} and {read[0].path} are on different grids. Give one radar or one mosaic."
+        )
+    return EchoTops(read, delay_s, [f"No echo tops in {each}." for each in skipped])
+
+
+def _read(path: Path) -> FileFrames:
+    with path.open("rb") as file:
+        head = file.read(64)
+    if head.startswith((b"\x89HDF", b"CDF")):
+        with netCDF4.Dataset(path) as opened:
+            return read_knmi(path, opened) if is_knmi(opened) else read_netcdf(path, opened)
+    if head.startswith(b"PK"):
+        return read_deeptp(path)
+    if is_nexrad(head):
+        return read_nexrad(path)
+    raise NotEchoTops("not CF netCDF, NEXRAD Level III, KNMI HDF5 or DeepTP's grids")
