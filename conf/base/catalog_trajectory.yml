@@ -8,6 +8,13 @@ trajectory.flight_files:
   required: true
   metadata: {kedro-viz: {layer: raw}}
 
+trajectory.echo_top_files:
+  type: airside.datasets.InputDataset
+  out: ${globals:out}
+  key: echo_tops
+  value: ${globals:inputs.trajectory.echo_tops}
+  metadata: {kedro-viz: {layer: raw}}
+
 trajectory.ingested:
   type: airside.datasets.PartsDataset
   out: ${globals:out}

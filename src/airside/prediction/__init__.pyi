@@ -3,9 +3,17 @@ from .paper.experiments import run_paper as run_paper
 from .predictor import TrajectoryPredictor as TrajectoryPredictor
 from .report.compose import compose_report as compose_report
 from .report.paper_section import paper_log_lines as paper_log_lines
+from .report.storm_section import storm_log_lines as storm_log_lines
 from .scoring import predict_all as predict_all
 from .settings import TrajectorySettings as TrajectorySettings
 from .splits import TRAIN as TRAIN
 from .splits import list_flights as list_flights
+from .splits import main_flights as main_flights
 from .splits import sample_points as sample_points
+from .storms.paper.experiments import run_on_simulator as run_on_simulator
+from .storms.paper.experiments import run_storm_paper as run_storm_paper
+from .storms.study import StormStudy as StormStudy
+from .storms.study import study_storms as study_storms
+from .storms.study import window_sources as window_sources
+from .storms.survey import with_weather as with_weather
 from .training import train_predictor as train_predictor

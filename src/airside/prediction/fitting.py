@@ -1,6 +1,7 @@
 """Train the network with Keras, in a loop that XLA compiles once for all members of the ensemble."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import keras
@@ -10,7 +11,7 @@ import tensorflow as tf
 from airside.arrays import Floats, Ints
 from airside.prediction.features import MIRRORS, Inputs
 from airside.prediction.motion import MIRROR
-from airside.prediction.network import forward, initial_weights
+from airside.prediction.network import Weights, forward, initial_weights
 from airside.progress import track
 
 _STEPS_A_CALL = 50
@@ -22,45 +23,55 @@ _FLIGHT_DROPOUT = 0.2
 _FEATURE_NOISE = 0.03
 
 
+class Trainer:
+    """Fits one network after another, all with weights shaped as `like`. `loss` takes the weights and a batch."""
+
+    def __init__(self, like: Weights, loss: Callable[..., Any], steps: int) -> None:
+        self._calls = -(-steps // _STEPS_A_CALL)
+        self._variables = variables = {name: keras.Variable(value) for name, value in like.items()}
+        rate = keras.optimizers.schedules.CosineDecay(
+            _PEAK_RATE / 20, steps * 0.95, 0.01, "rate", _PEAK_RATE, steps * 0.05
+        )
+        self._optimiser = optimiser = keras.optimizers.AdamW(rate, weight_decay=_WEIGHT_DECAY, global_clipnorm=2.0)
+        optimiser.build(list(variables.values()))
+        self._at_rest = [variable.numpy() for variable in optimiser.variables]
+
+        @tf.function(jit_compile=True, autograph=False)
+        def run(*batches: Any) -> None:
+            def body(index: Any) -> tuple[Any]:
+                with tf.GradientTape() as tape:
+                    value = loss(variables, *(each[index] for each in batches))
+                optimiser.apply(tape.gradient(value, list(variables.values())))
+                return (index + 1,)
+
+            tf.while_loop(lambda index: index < _STEPS_A_CALL, body, (0,))
+
+        self._run = run
+
+    def fit(
+        self, first: Weights, chance: Floats, batches: Callable[[Ints], Sequence[Floats]], rng: np.random.Generator
+    ) -> Weights:
+        """Rows are drawn by their `chance`, as (step, row), and `batches` makes the loss's arguments of them."""
+        for name, value in first.items():
+            self._variables[name].assign(value)
+        for variable, value in zip(self._optimiser.variables, self._at_rest, strict=True):
+            variable.assign(value)
+        for rows in rng.choice(len(chance), (self._calls, _STEPS_A_CALL, _BATCH), p=chance / chance.sum()):
+            self._run(*batches(rows))
+        return {name: variable.numpy() for name, variable in self._variables.items()}
+
+
 def fit_members(
     inputs: Inputs, target: Floats, weight: Floats, chances: Sequence[Floats], steps: int, rng: np.random.Generator
-) -> list[dict[str, np.ndarray]]:
+) -> list[Weights]:
     """One network for each array of chances with which to draw the moments.
 
     `target` is (moment, horizon, quantity). `weight` is (moment, horizon, 2), for position and altitude, and 0
     where there is no target.
     """
-    first = initial_weights(inputs.own.shape[1], target.shape[1], rng)
-    variables = {name: keras.Variable(value) for name, value in first.items()}
-    rate = keras.optimizers.schedules.CosineDecay(_PEAK_RATE / 20, steps * 0.95, 0.01, "rate", _PEAK_RATE, steps * 0.05)
-    optimiser = keras.optimizers.AdamW(rate, weight_decay=_WEIGHT_DECAY, global_clipnorm=2.0)
-    optimiser.build(list(variables.values()))
-    at_rest = [variable.numpy() for variable in optimiser.variables]
-
-    def step(batch: Sequence[Any]) -> None:
-        with tf.GradientTape() as tape:
-            loss = _loss(*forward(variables, Inputs(*batch[:3]), keras.ops), *batch[3:])
-        optimiser.apply(tape.gradient(loss, list(variables.values())))
-
-    @tf.function(jit_compile=True, autograph=False)
-    def run(*batches: Any) -> None:
-        def body(index: Any) -> tuple[Any]:
-            step([each[index] for each in batches])
-            return (index + 1,)
-
-        tf.while_loop(lambda index: index < _STEPS_A_CALL, body, (0,))
-
-    members = []
-    for chance in track(chances, "Networks"):
-        for name, value in initial_weights(inputs.own.shape[1], target.shape[1], rng).items():
-            variables[name].assign(value)
-        for variable, value in zip(optimiser.variables, at_rest, strict=True):
-            variable.assign(value)
-        calls = -(-steps // _STEPS_A_CALL)
-        for rows in rng.choice(len(chance), (calls, _STEPS_A_CALL, _BATCH), p=chance / chance.sum()):
-            run(*_varied(inputs, target, weight, rows, rng))
-        members.append({name: variable.numpy() for name, variable in variables.items()})
-    return members
+    fresh = partial(initial_weights, inputs.own.shape[1], target.shape[1], rng)
+    trainer, batches = Trainer(fresh(), _loss, steps), partial(_varied, inputs, target, weight, rng=rng)
+    return [trainer.fit(fresh(), chance, batches, rng) for chance in track(chances, "Networks")]
 
 
 def _varied(inputs: Inputs, target: Floats, weight: Floats, rows: Ints, rng: np.random.Generator) -> list[Floats]:
@@ -73,11 +84,21 @@ def _varied(inputs: Inputs, target: Floats, weight: Floats, rows: Ints, rng: np.
     return [own, present, future, target, weight[rows]]
 
 
-def _loss(motion: Any, log_spread: Any, target: Any, weight: Any) -> Any:
+def _loss(weights: Any, own: Any, present: Any, future: Any, target: Any, weight: Any) -> Any:
     """Mean distance, whose best guess is a geometric median, and a Laplace likelihood for the spreads."""
+    motion, log_spread = forward(weights, Inputs(own, present, future), keras.ops)
     miss = motion - target
-    errors = tf.stack([tf.sqrt(tf.reduce_sum(miss[..., :2] ** 2, -1) + 1e-5), tf.abs(miss[..., 2])], -1)
+    errors = distances(miss)
     known = tf.cast(weight > 0, tf.float32)
     loss = weight * errors * [1.0, 0.4] + 0.1 * known * tf.abs(miss[..., 3:])
-    spread_loss = log_spread + (tf.stop_gradient(errors) + 0.01) * tf.exp(-tf.clip_by_value(log_spread, -5.0, 5.0))
-    return tf.reduce_mean(loss + _SPREAD_LOSS * known * spread_loss)
+    return tf.reduce_mean(loss + known * spread_loss(log_spread, errors))
+
+
+def distances(miss: Any) -> Any:
+    """Horizontal and vertical, as (..., 2)."""
+    return tf.stack([tf.sqrt(tf.reduce_sum(miss[..., :2] ** 2, -1) + 1e-5), tf.abs(miss[..., 2])], -1)
+
+
+def spread_loss(log_spread: Any, errors: Any) -> Any:
+    likelihood = log_spread + (tf.stop_gradient(errors) + 0.01) * tf.exp(-tf.clip_by_value(log_spread, -5.0, 5.0))
+    return _SPREAD_LOSS * likelihood

@@ -86,6 +86,12 @@ class Library:
         segment = np.repeat(np.arange(len(self.flight)), np.diff(self.bounds))
         return cells[order], order, segment[order], self.states[order]
 
+    def nearest(
+        self, numbers: Floats, flight: Ints, now_s: Floats, ended_by_s: Floats, count: int
+    ) -> tuple[Ints, Ints, Floats]:
+        """The point (-1 for none), segment and unlikeness of the states most like these, as (state, rank)."""
+        return _nearest(*self._index, self.flight, self.ended_s, numbers, flight, now_s, ended_by_s, count)
+
     def similar(
         self, moments: Moments, flight: Ints, callsign: Ints, ended_by_s: Floats, horizons_s: Floats, count: int
     ) -> tuple[Floats, Floats]:
@@ -99,7 +105,7 @@ class Library:
         ahead = dead_reckoning(moments.start, np.full((len(moments), 1), _LOOK_AHEAD_S))
         there[:, :2] = after_motion(moments.start, ahead)[:2, :, 0].T
         searches = [
-            _nearest(*self._index, self.flight, self.ended_s, around, flight, moments.issued_s, ended_by_s, wanted)
+            self.nearest(around, flight, moments.issued_s, ended_by_s, wanted)
             for around, wanted in ((numbers, count - further), (there, further))
         ]
         point, segment, unlike = (np.hstack(parts) for parts in zip(*searches, strict=True))

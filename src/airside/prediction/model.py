@@ -1,7 +1,7 @@
-"""The saved trajectory model: the predictor, what it was trained on, and the results of the paper's experiments."""
+"""The saved trajectory model: its predictors, what they were trained on, and the results of the papers' experiments."""
 
 import io
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +10,15 @@ import numpy as np
 from airside.errors import AirsideError
 from airside.prediction.library import Library
 from airside.prediction.predictor import Calibration, TrajectoryPredictor
+from airside.prediction.storms.forecasting import Weather
+from airside.prediction.storms.predictor import StormCalibration, StormPredictor
+from airside.prediction.storms.study import StormStudy
+from airside.readers.echo_tops.frames import EchoTops
 from airside.storage.models import read_model, write_model
+from airside.weather.settings import CubeSettings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+Arrays = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,10 @@ class TrajectoryModel:
     predictor: TrajectoryPredictor
     trained_on: dict[str, int]  # flights of each data set
     paper: dict[str, Any]
+    # By data set, the predictors of simulated flights that came beside real ones.
+    apart: dict[str, TrajectoryPredictor] = field(default_factory=dict)
+    storms: StormStudy = field(default_factory=StormStudy)
+    storm_paper: dict[str, Any] = field(default_factory=dict)
 
     def check_horizons(self, horizons_s: list[int]) -> None:
         trained = self.predictor.horizons_s.astype(int).tolist()
@@ -29,39 +39,94 @@ class TrajectoryModel:
                 "Set it to the model's, or run without --tags=apply to train for these."
             )
 
+    def weather(self, tops: EchoTops, cubes: CubeSettings) -> Weather:
+        """What `predict_all` needs in order to use these echo tops."""
+        if self.storms.predictor and self.storms.predictor.cubes != cubes:
+            raise AirsideError(
+                f"The saved model was trained with trajectory.weather.cubes at {self.storms.predictor.cubes}. "
+                "Set them to the model's, or run without --tags=apply to train for yours."
+            )
+        return Weather(tops, cubes, self.storms.predictor)
+
     def save(self, folder: Path) -> None:
-        predictor = self.predictor
-        arrays = {"library.npz": _arrays_of(predictor.library), "calibration.npz": _arrays_of(predictor.calibration)}
-        arrays |= {f"network_{number}.npz": weights for number, weights in enumerate(predictor.members)}
-        facts = {
-            "horizons_s": predictor.horizons_s.tolist(),
-            "networks": len(predictor.members),
-            "similar_flights": predictor.similar_flights,
-            "longest_step_s": predictor.longest_step_s,
+        arrays: dict[str, Arrays] = {}
+        facts = _stored(self.predictor, "", arrays) | {
             "trained_on": self.trained_on,
             "paper": self.paper,
+            "apart": {
+                name: _stored(each, f"apart_{at}_", arrays) for at, (name, each) in enumerate(self.apart.items())
+            },
+            "storms": self.storms.results,
+            "storm_paper": self.storm_paper,
         }
+        if storms := self.storms.predictor:
+            _store_networks(storms, "storm_", arrays)
+            cubes = storms.cubes.model_dump()
+            facts["storm_predictor"] = {"method": storms.method, "cubes": cubes, "networks": len(storms.members)}
         write_model(folder, FORMAT_VERSION, facts, {name: _packed(each) for name, each in arrays.items()})
 
     @classmethod
     def load(cls, folder: str | Path) -> "TrajectoryModel":
+        """Format 1 is format 2 with no storms and nothing apart."""
         facts, files = read_model(Path(folder), FORMAT_VERSION)
         if "library.npz" not in files:
             raise AirsideError(f"{folder} holds a model of another pipeline, not a trajectory model.")
         arrays = {name: dict(np.load(io.BytesIO(content), allow_pickle=False)) for name, content in files.items()}
-        predictor = TrajectoryPredictor(
-            np.array(facts["horizons_s"]),
-            [arrays[f"network_{number}.npz"] for number in range(facts["networks"])],
-            Library(**arrays["library.npz"]),
-            facts["similar_flights"],
-            facts["longest_step_s"],
-            Calibration(**arrays["calibration.npz"]),
+        apart = {
+            name: _restored(each, f"apart_{at}_", arrays)
+            for at, (name, each) in enumerate(facts.get("apart", {}).items())
+        }
+        storms = None
+        if told := facts.get("storm_predictor"):
+            calibration = StormCalibration(**arrays["storm_calibration.npz"])
+            storms = StormPredictor(
+                told["method"], CubeSettings(**told["cubes"]), _members(told, "storm_", arrays), calibration
+            )
+        study = StormStudy(storms, facts.get("storms", {}))
+        return cls(
+            _restored(facts, "", arrays),
+            facts["trained_on"],
+            facts["paper"],
+            apart,
+            study,
+            facts.get("storm_paper", {}),
         )
-        return cls(predictor, facts["trained_on"], facts["paper"])
+
+
+def _stored(predictor: TrajectoryPredictor, prefix: str, into: dict[str, Arrays]) -> dict[str, Any]:
+    """Add its arrays by file name, and return its other facts."""
+    into[f"{prefix}library.npz"] = _arrays_of(predictor.library)
+    _store_networks(predictor, prefix, into)
+    return {
+        "horizons_s": predictor.horizons_s.tolist(),
+        "networks": len(predictor.members),
+        "similar_flights": predictor.similar_flights,
+        "longest_step_s": predictor.longest_step_s,
+    }
+
+
+def _store_networks(predictor: TrajectoryPredictor | StormPredictor, prefix: str, into: dict[str, Arrays]) -> None:
+    into[f"{prefix}calibration.npz"] = _arrays_of(predictor.calibration)
+    into |= {f"{prefix}network_{number}.npz": weights for number, weights in enumerate(predictor.members)}
+
+
+def _members(facts: dict[str, Any], prefix: str, arrays: dict[str, Arrays]) -> list[Arrays]:
+    return [arrays[f"{prefix}network_{number}.npz"] for number in range(facts["networks"])]
+
+
+def _restored(facts: dict[str, Any], prefix: str, arrays: dict[str, Arrays]) -> TrajectoryPredictor:
+    return TrajectoryPredictor(
+        np.array(facts["horizons_s"]),
+        _members(facts, prefix, arrays),
+        Library(**arrays[f"{prefix}library.npz"]),
+        facts["similar_flights"],
+        facts["longest_step_s"],
+        Calibration(**arrays[f"{prefix}calibration.npz"]),
+    )
 
 
 def _arrays_of(record: Any) -> dict[str, np.ndarray]:
-    return {field.name: getattr(record, field.name) for field in fields(record)}
+    return {each.name: getattr(record, each.name) for each in fields(record)}
 
 
 def _packed(arrays: dict[str, Any]) -> bytes:

@@ -77,8 +77,13 @@ def observe(tracks: Tracks, segment: Ints, seconds: Floats) -> Moments:
         age_s=seconds - known_s,
         step_s=_step_s(tracks, segment, point),
         numbers=start.T,
-        past=motion_between(start, _states(tracks, segment, known_s[:, None] - LAGS_S)),
+        past=history(tracks, segment, known_s, start, LAGS_S),
     )
+
+
+def history(tracks: Tracks, segment: Ints, known_s: Floats, start: Floats, lags_s: Floats) -> Floats:
+    """The motion back to these times before the last known point."""
+    return motion_between(start, _states(tracks, segment, known_s[:, None] - lags_s))
 
 
 def outcome(tracks: Tracks, moments: Moments, horizons_s: Floats) -> Floats:

@@ -5,6 +5,7 @@ applies it without the seconds that importing TensorFlow takes.
 """
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,13 @@ from airside.prediction.features import Inputs
 from airside.prediction.library import FUTURE_FEATURES, PRESENT_FEATURES
 from airside.prediction.motion import QUANTITIES
 
+Weights = dict[str, np.ndarray]
 SPREADS = 2  # horizontal and vertical
 _FLIGHT_UNITS, _TRUNK_UNITS = 48, 128
 _HEADS = 2  # of attention at each horizon: one for the position, one for altitude and speed
 
 
-def initial_weights(own_features: int, horizons: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
+def initial_weights(own_features: int, horizons: int, rng: np.random.Generator) -> Weights:
     guesses = horizons * FUTURE_FEATURES
     shapes = {
         "own": (own_features, _TRUNK_UNITS),
@@ -32,22 +34,29 @@ def initial_weights(own_features: int, horizons: int, rng: np.random.Generator) 
         "deeper": (_TRUNK_UNITS, _TRUNK_UNITS),
         "out": (_TRUNK_UNITS, horizons * (2 * QUANTITIES + SPREADS)),
     }
+    return drawn_weights(shapes, {"first_look", "attention", "out"}, rng)
+
+
+def drawn_weights(shapes: Mapping[str, tuple[int, int]], quiet: set[str], rng: np.random.Generator) -> Weights:
+    """For dense layers of these (inputs, outputs). The `quiet` ones start near zero."""
     weights = {}
     for name, (inputs, outputs) in shapes.items():
-        gain = 0.1 if name in {"first_look", "attention", "out"} else 1.0
+        gain = 0.1 if name in quiet else 1.0
         weights[name] = (gain * rng.standard_normal((inputs, outputs)) / np.sqrt(inputs)).astype(np.float32)
         weights[f"{name}_bias"] = np.zeros(outputs, np.float32)
     return weights
+
+
+def dense_layer(weights: Mapping[str, Any], ops: Any, name: str, values: Any) -> Any:
+    flat = ops.matmul(ops.reshape(values, (-1, values.shape[-1])), weights[name]) + weights[f"{name}_bias"]
+    return ops.reshape(flat, (-1, *values.shape[1:-1], flat.shape[-1]))
 
 
 def forward(weights: Mapping[str, Any], inputs: Inputs, ops: Any = np) -> tuple[Any, Any]:
     """The departure from the fading turn, as (moment, horizon, quantity), and the logarithms of its two spreads."""
     own, present, future = inputs
     _, flights, horizons, _ = future.shape
-
-    def dense(name: str, values: Any) -> Any:
-        flat = ops.matmul(ops.reshape(values, (-1, values.shape[-1])), weights[name]) + weights[f"{name}_bias"]
-        return ops.reshape(flat, (-1, *values.shape[1:-1], flat.shape[-1]))
+    dense = partial(dense_layer, weights, ops)
 
     def relu(values: Any) -> Any:
         return ops.maximum(values, 0.0)

@@ -1,7 +1,7 @@
 """Predict every horizon in one pass, with 90% bounds."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ _MOMENTS_A_BATCH = 8192
 _SPARSER_THAN_TRAINED = 2.5
 _TERMINAL_BELOW_FT = 24_000.0
 _LOWEST_BOUND_FT = -1500.0
-_LEAST_BOUNDS = (20.0, 15.0)  # m and ft: ADS-B itself is no finer
+LEAST_BOUNDS = (20.0, 15.0)  # m and ft: ADS-B itself is no finer
 _WIDER_IF_UNFAMILIAR = 1.3
 
 
@@ -54,6 +54,8 @@ class TrajectoryPredictor:
     similar_flights: int
     longest_step_s: float
     calibration: Calibration
+    # By flight_id, the network that left it out; any other flight was seen by none. It is not saved.
+    folds: Mapping[str, int] = field(default_factory=dict)
 
     def predict(self, flights: Any, every_s: float = 60.0, cleaning: Cleaning = Cleaning()) -> pd.DataFrame:  # noqa: B008
         """Predictions at each multiple of `every_s`, from a DataFrame or a `Traffic`, cleaned here if not already."""
@@ -68,13 +70,15 @@ class TrajectoryPredictor:
             ignore_index=True,
         )
 
-    def forecast(self, flights: pd.DataFrame, moments: Moments) -> Forecast:
+    def forecast(self, flights: pd.DataFrame, moments: Moments, ended_by_s: Floats | None = None) -> Forecast:
+        """Past flights are consulted if they had ended by the moment of issue, unless training says otherwise."""
+        ended_by_s = moments.issued_s if ended_by_s is None else ended_by_s
         ahead_s = moments.ahead_s(self.horizons_s)
         size, motion = usual_size(ahead_s), base_motion(moments, self.horizons_s)
         bounds = unaided_bounds(moments, ahead_s, self.calibration.unaided_bound)
         familiar = np.zeros(len(moments), bool)
         if self.members and len(moments):
-            inputs = inputs_for(flights, moments, self.library, moments.issued_s, self.horizons_s, self.similar_flights)
+            inputs = inputs_for(flights, moments, self.library, ended_by_s, self.horizons_s, self.similar_flights)
             familiar = is_familiar(inputs) & (moments.step_s <= _SPARSER_THAN_TRAINED * self.longest_step_s)
             departure, spread = ensemble(self.members, Inputs(*(each[familiar] for each in inputs)))
             learnt = np.isfinite(self.calibration.knots).all(axis=(1, 2, 3))
@@ -86,12 +90,15 @@ class TrajectoryPredictor:
             sized = spread * size[familiar][..., [ALONG, HEIGHT]]
             bounds[np.ix_(familiar, learnt)] = sized[:, learnt]
         motion[..., HEIGHT] = above_ground(moments.start, motion[..., HEIGHT])
-        return Forecast(motion, np.maximum(bounds, _LEAST_BOUNDS), familiar)
+        return Forecast(motion, np.maximum(bounds, LEAST_BOUNDS), familiar)
 
 
-def batches(tracks: Tracks, every_s: float, cleaning: Cleaning) -> Iterator[Moments]:
-    """At least one batch, which may be empty."""
+def batches(tracks: Tracks, every_s: float, cleaning: Cleaning, by_time: bool = False) -> Iterator[Moments]:
+    """At least one batch, which may be empty. Taken `by_time`, they need each frame of weather only once."""
     segment, seconds = issue_times(tracks, every_s, cleaning.max_gap_s)
+    if by_time:
+        order = np.argsort(seconds, kind="stable")
+        segment, seconds = segment[order], seconds[order]
     for first in range(0, max(len(segment), 1), _MOMENTS_A_BATCH):
         batch = slice(first, first + _MOMENTS_A_BATCH)
         yield observe(tracks, segment[batch], seconds[batch])

@@ -1,6 +1,6 @@
 """Predictions for all flights, and their errors on the flights that the model did not learn from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,18 +11,20 @@ from airside.errors import AirsideError
 from airside.flights.frames import as_times
 from airside.flights.settings import Cleaning
 from airside.flights.tracks import Tracks
+from airside.learning.bootstrap import resampled_ratios
 from airside.prediction.library import label_codes
 from airside.prediction.moments import Moments, outcome
 from airside.prediction.motion import ACROSS, ALONG, PACE, TURN, constant_turn, dead_reckoning
 from airside.prediction.predictor import Forecast, TrajectoryPredictor, batches, misses, prediction_rows
 from airside.prediction.splits import TEST, TRAIN
+from airside.prediction.storms.forecasting import Weather
 from airside.storage.tables import ChunkedTable
+from airside.weather.severity import NO_DATA
 
 METHODS = ("airside", "dead_reckoning", "constant_turn")
 PHASES = ("climb", "level", "descent", "turning")
 _LEVEL_FPM = 300.0
 _TURNING_DPS = 0.5
-_RESAMPLES = 200
 _MOST_SCORED_ROWS = 1_000_000
 
 
@@ -33,23 +35,41 @@ def predict_all(
     every_s: float,
     cleaning: Cleaning,
     has_trained: bool,
+    apart: Mapping[str, TrajectoryPredictor] | None = None,
+    weather: Weather | None = None,
 ) -> Iterator[dict[str, pd.DataFrame]]:
     """Chunks of the tables `predictions` and `errors`.
 
     In the run that trained the predictor, `split` is that of `flights`. Later, those in its library are `train`.
+    The data sets in `apart` have predictors of their own. With `weather`, the flights must have been surveyed.
     """
-    is_train = flights["split"] == TRAIN if has_trained else predictor.library.holds(flights)
-    training = flights["flight_id"][is_train]
-    has_any = False
-    for chunk in points:
-        tracks = Tracks.of(chunk)
-        for moments in batches(tracks, every_s, cleaning):
-            forecast = predictor.forecast(chunk, moments)
-            rows = prediction_rows(chunk, moments, forecast, predictor.horizons_s)
-            rows = rows.assign(simulated=False, split=np.where(rows["flight_id"].isin(training), TRAIN, TEST))
-            errors = error_rows(chunk, tracks, moments, forecast, predictor.horizons_s)
-            has_any = has_any or len(rows) > 0
-            yield {"predictions": rows, "errors": errors[(rows["split"] == TEST) & errors["airside_m"].notna()]}
+    apart, has_any = apart or {}, False
+    is_covered = flights["covered"] if weather else pd.Series(False, flights.index)
+    kinds = [flights["dataset"].where(flights["dataset"].isin(apart), ""), is_covered]
+    for (dataset, sees_weather), listed in flights.groupby(kinds):
+        base, by_id = apart.get(dataset, predictor), listed.set_index("flight_id")
+        is_train = listed["split"] == TRAIN if has_trained else base.library.holds(listed)
+        by_id["split"] = np.where(is_train, TRAIN, TEST)
+        for chunk in points:
+            chunk = chunk[chunk["flight_id"].isin(by_id.index)]
+            tracks = Tracks.of(chunk)
+            for moments in filter(len, batches(tracks, every_s, cleaning, by_time=sees_weather)):
+                forecast = unaided = base.forecast(chunk, moments)
+                severity = np.full(len(moments), NO_DATA)
+                if weather and sees_weather:
+                    forecast, severity = weather.forecast(chunk, tracks, moments, base, unaided)
+                rows = prediction_rows(chunk, moments, forecast, base.horizons_s)
+                known = by_id.loc[rows["flight_id"]].reset_index()
+                rows = rows.assign(simulated=known["simulated"], split=known["split"])
+                errors = error_rows(chunk, tracks, moments, forecast, base.horizons_s)
+                if weather:
+                    rows["weather"] = errors["weather"] = np.repeat(severity, len(base.horizons_s))
+                    errors["flight_weather"] = known["weather"]
+                    errors["unaided_m"] = misses(unaided.motion, outcome(tracks, moments, base.horizons_s))[
+                        ..., 0
+                    ].ravel()
+                has_any = True
+                yield {"predictions": rows, "errors": errors[(rows["split"] == TEST) & errors["airside_m"].notna()]}
     if not has_any:
         raise AirsideError(
             f"flights: no flight is in the air at a multiple of {every_s:g} s with 20 s of track behind it, so nothing "
@@ -104,16 +124,11 @@ def score_horizons(errors: pd.DataFrame) -> list[dict[str, Any]]:
     for (dataset, horizon_s), rows in errors.groupby(["dataset", "horizon_s"]) if len(errors) else []:
         numbers = rows.filter(regex=f"^({'|'.join(METHODS)})_")
         by_flight = numbers.groupby(rows["flight_id"]).sum()
-        drawn = np.random.default_rng(0).multinomial(
-            len(by_flight), np.full(len(by_flight), 1 / len(by_flight)), _RESAMPLES
-        )
         score = {"dataset": dataset, "horizon_s": horizon_s, "flights": len(by_flight), "predictions": len(rows)}
         for name, unit in (("position", "m"), ("altitude", "ft")):
             ours, theirs = by_flight[f"airside_{unit}"].to_numpy(), by_flight[f"dead_reckoning_{unit}"].to_numpy()
             score[f"{name}_ratio"] = float(ratio(ours.sum(), theirs.sum()))
-            score[f"{name}_ratio_se"] = (
-                float(np.std(ratio(drawn @ ours, drawn @ theirs))) if len(by_flight) > 1 else np.nan
-            )
+            score[f"{name}_ratio_se"] = float(np.std(resampled_ratios(ours, theirs)))
         scores.append(
             score
             | {

@@ -1,5 +1,7 @@
 """Which flights train and which test: in each data set, the last by start time are held out."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -8,7 +10,7 @@ from airside.storage.tables import ChunkedTable
 TRAIN, TEST = "train", "test"
 
 
-def list_flights(points: ChunkedTable, test_share: float) -> pd.DataFrame:
+def list_flights(points: ChunkedTable, test_share: float, simulated_datasets: Sequence[str] = ()) -> pd.DataFrame:
     """A row for each flight, with its `split`."""
     summaries = [
         chunk.groupby("flight_id", observed=True)
@@ -28,7 +30,13 @@ def list_flights(points: ChunkedTable, test_share: float) -> pd.DataFrame:
     flights = pd.concat(summaries).sort_values(["start", "flight_id"], ignore_index=True).drop_duplicates("flight_id")
     by_dataset = flights.groupby("dataset")
     is_test = by_dataset.cumcount() >= np.floor(by_dataset["start"].transform("size") * (1 - test_share) + 1e-9)
-    return flights.assign(split=np.where(is_test, TEST, TRAIN), simulated=False)
+    is_simulated = flights["dataset"].isin(simulated_datasets).to_numpy(bool)
+    return flights.assign(split=np.where(is_test, TEST, TRAIN), simulated=is_simulated)
+
+
+def main_flights(flights: pd.DataFrame) -> pd.DataFrame:
+    """The real flights, if there are any. Simulated ones beside them are learnt from apart."""
+    return flights if flights["simulated"].all() else flights[~flights["simulated"]]
 
 
 def sample_points(points: ChunkedTable, flights: pd.DataFrame, most_points: int) -> pd.DataFrame:

@@ -61,7 +61,8 @@ def train_predictor(
     # Among training flights, any other may serve as a similar one. Only predictions must wait for it to end.
     inputs = inputs_for(flights, moments, library, np.full(len(moments), np.inf), horizons_s, plan.similar_flights)
     usable = is_familiar(inputs) & np.isfinite(truth[..., 0]).any(axis=1)
-    flight = pd.factorize(flights["flight_id"])[0][moments.point]
+    flight_of_point, flight_ids = pd.factorize(flights["flight_id"])
+    flight = flight_of_point[moments.point]
     if len(np.unique(flight[usable])) < max(MIN_FLIGHTS, plan.networks) or usable.sum() < _MIN_MOMENTS:
         logger.warning("  Fewer than %d training flights share an airspace, so no network is trained.", MIN_FLIGHTS)
         return TrajectoryPredictor(
@@ -73,7 +74,8 @@ def train_predictor(
     baseline = misses(reckoned / size, truth / size)
     by_dataset = pd.DataFrame(baseline.reshape(len(moments), -1)).groupby(dataset).transform("mean").to_numpy()
     weight = np.nan_to_num(np.isfinite(baseline) / by_dataset.reshape(baseline.shape).clip(_EASIEST_BASELINE))
-    fold = (rng.permutation(flight.max() + 1) % plan.networks)[flight]
+    fold_of_flight = rng.permutation(flight.max() + 1) % plan.networks
+    fold = fold_of_flight[flight]
     chance = usable / np.bincount(dataset)[dataset]
     target = np.nan_to_num((truth - base) / size).astype(np.float32)
     chances = [chance * (fold != number) for number in range(plan.networks)]
@@ -97,7 +99,8 @@ def train_predictor(
         knots[index] = bounds_by_spread(chosen[:, *index], spread[:, *index])
     calibration = Calibration(_TRUSTS[best], knots, unaided)
     longest_step_s = float(np.quantile(moments.step_s, 0.99))
-    return TrajectoryPredictor(horizons_s, members, library, plan.similar_flights, longest_step_s, calibration)
+    folds = dict(zip(flight_ids, fold_of_flight.tolist(), strict=False))
+    return TrajectoryPredictor(horizons_s, members, library, plan.similar_flights, longest_step_s, calibration, folds)
 
 
 def _quantile(errors: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """The seven networks of the paper's ablation, from one builder."""
 
+from collections.abc import Callable
 from typing import Any
 
 import keras
@@ -7,13 +8,15 @@ import numpy as np
 import tensorflow as tf
 from keras import layers
 
-from airside.arrays import Floats
-from airside.prediction.settings import Hyperparameters, NetworkName
+from airside.arrays import Floats, Ints
+from airside.prediction.settings import Hyperparameters, NetworkName, StormNetworkName
 
 FEATURE_ATTENTION, TEMPORAL_ATTENTION = "feature_attention", "temporal_attention"
 
 
-def build_network(name: NetworkName, window: int, features: int, outputs: int, sizes: Hyperparameters) -> keras.Model:
+def build_network(
+    name: NetworkName | StormNetworkName, window: int, features: int, outputs: int, sizes: Hyperparameters
+) -> keras.Model:
     """Its Table 2, less the parts that the name leaves out. T is temporal attention, F feature attention, DA both."""
     parts = set(name.split("-"))
     inputs = values = keras.Input((window, features))
@@ -28,7 +31,7 @@ def build_network(name: NetworkName, window: int, features: int, outputs: int, s
     if parts & {"F", "DA"}:
         weights = layers.Softmax(name=FEATURE_ATTENTION)(layers.Dense(values.shape[-1], "tanh")(values))
         values = values * weights
-    attends_in_time = bool(parts & {"T", "DA"})
+    attends_in_time = bool(parts & {"T", "DA", "Attention"})
     for units, keeps_steps in ((sizes.units_1, True), (sizes.units_2, attends_in_time)):
         recurrent = layers.LSTM(units, return_sequences=keeps_steps)
         values = layers.Bidirectional(recurrent)(values) if "BiLSTM" in parts else recurrent(values)
@@ -44,28 +47,56 @@ def trained_network(
     name: NetworkName, inputs: Floats, labels: Floats, sizes: Hyperparameters, epochs: int, batch_size: int, seed: int
 ) -> keras.Model:
     """Adam on the mean squared error, as in the paper."""
+    start_afresh(seed)
+    network = build_network(name, inputs.shape[1], inputs.shape[2], labels.shape[1], sizes)
+    fit(network, inputs, labels, _squared_error, sizes.learning_rate, epochs, batch_size, seed)
+    return network
+
+
+def start_afresh(seed: int) -> None:
     keras.backend.clear_session(free_memory=False)
     keras.utils.set_random_seed(seed)
     tf.get_logger().setLevel("ERROR")  # each network is traced once, which TensorFlow takes for a mistake
-    network = build_network(name, inputs.shape[1], inputs.shape[2], labels.shape[1], sizes)
-    optimiser = keras.optimizers.Adam(sizes.learning_rate)
+
+
+def _squared_error(outputs: Any, wanted: Any) -> Any:
+    return tf.reduce_mean((outputs - wanted) ** 2)
+
+
+def fit(
+    network: keras.Model,
+    inputs: Any,
+    labels: Floats,
+    loss: Callable,
+    rate: Any,
+    epochs: int,
+    batch_size: int,
+    seed: int,
+) -> None:
+    """By Adam. `inputs` is an array, or a list of them."""
+    optimiser = keras.optimizers.Adam(rate)
     optimiser.build(network.trainable_variables)
 
     @tf.function(autograph=False)
     def step(batch: Any, wanted: Any) -> None:
         with tf.GradientTape() as tape:
-            loss = tf.reduce_mean((network(batch, training=True) - wanted) ** 2)
-        optimiser.apply(tape.gradient(loss, network.trainable_variables))
+            value = loss(network(batch, training=True), wanted)
+        optimiser.apply(tape.gradient(value, network.trainable_variables))
 
-    rng, size = np.random.default_rng(seed), min(batch_size, len(inputs))
+    rng, size = np.random.default_rng(seed), min(batch_size, len(labels))
     for _ in range(epochs):
-        for rows in rng.permutation(len(inputs))[: len(inputs) // size * size].reshape(-1, size):
-            step(inputs[rows], labels[rows])
-    return network
+        for rows in rng.permutation(len(labels))[: len(labels) // size * size].reshape(-1, size):
+            step(_taken(inputs, rows), labels[rows])
 
 
-def outputs_of(network: keras.Model, inputs: Floats) -> Floats:
-    return np.concatenate([np.asarray(network(batch)) for batch in np.array_split(inputs, len(inputs) // 8192 + 1)])
+def _taken(inputs: Any, rows: Ints) -> Any:
+    return keras.tree.map_structure(lambda values: values[rows], inputs)
+
+
+def outputs_of(network: keras.Model, inputs: Any) -> Floats:
+    count = len(keras.tree.flatten(inputs)[0])
+    batches = np.array_split(np.arange(count), count // 8192 + 1)
+    return np.concatenate([np.asarray(network(_taken(inputs, rows))) for rows in batches])
 
 
 def mean_attention(network: keras.Model, inputs: Floats) -> dict[str, list]:

@@ -6,19 +6,24 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 from matplotlib.ticker import NullLocator, ScalarFormatter
 
 from airside.arrays import Floats
-from airside.flights.geodesy import offsets
+from airside.flights.geodesy import moved, offsets
 from airside.flights.units import MPS_PER_KT
 from airside.prediction.scoring import PHASES
+from airside.readers.echo_tops.frames import EchoTops
 from airside.reporting import style
+from airside.storage.tables import ChunkedTable
+from airside.weather.cubes import CELLS, views_ahead
 
 METHOD_NAMES = {"airside": "Airside", "dead_reckoning": "Dead reckoning", "constant_turn": "Constant turn rate"}
 _COLOURS = {"airside": style.BLUE, "dead_reckoning": style.ORANGE, "constant_turn": style.PURPLE}
 _PAST_S = 180
+_SHOWN_KM = 80.0
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,29 @@ class Example:
     predicted: pd.DataFrame  # the rows issued at one moment
 
 
+def examples_of(chosen: pd.DataFrame, points: ChunkedTable, predictions: ChunkedTable) -> list[Example]:
+    """For these rows of errors, each with the `kind` of example that it is."""
+    flown, issued = (
+        table.map(lambda chunk: chunk[chunk["flight_id"].isin(chosen["flight_id"])]).to_pandas()
+        for table in (points, predictions)
+    )
+    examples = []
+    for _, row in chosen.iterrows():
+        rows = issued[(issued["flight_id"] == row["flight_id"]) & (issued["issued_at"] == row["issued_at"])]
+        name = rows["callsign"].fillna(rows["flight_id"]).iloc[0][:14]
+        title = f"{row['kind']}: {name} {row['issued_at']:%H:%M}, {row['airside_m'] / 1000:.1f} km off"
+        examples.append(Example(title, flown[flown["flight_id"] == row["flight_id"]], rows))
+    return examples
+
+
+def finished(figure: Figure, simulated: bool, legend_columns: int) -> Figure:
+    """With the first panel's legend below it, and its label if it is simulated."""
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower left", ncols=legend_columns)
+    if simulated:
+        style.mark_simulated(figure)
+    return figure
+
+
 def _horizon_axis(axes: Any, horizons_s: Sequence[int]) -> None:
     axes.set(xscale="log", xticks=horizons_s, xlabel="Horizon (s)")
     axes.xaxis.set_major_formatter(ScalarFormatter())
@@ -35,7 +63,7 @@ def _horizon_axis(axes: Any, horizons_s: Sequence[int]) -> None:
 
 
 @style.styled
-def error_against_horizon(scores: pd.DataFrame) -> Figure:
+def error_against_horizon(scores: pd.DataFrame, simulated: bool) -> Figure:
     figure = style.new_figure(3.1)
     panels = {"m": "Position (m)", "along_m": "Along track (m)", "across_m": "Across track (m)", "ft": "Altitude (ft)"}
     for axes, (suffix, title) in zip(figure.subplots(1, 4), panels.items(), strict=True):
@@ -48,12 +76,11 @@ def error_against_horizon(scores: pd.DataFrame) -> Figure:
         axes.yaxis.set_major_formatter("{x:,.0f}")
         axes.yaxis.set_minor_formatter("")
         _horizon_axis(axes, scores["horizon_s"].tolist())
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower left", ncols=3)
-    return figure
+    return finished(figure, simulated, 3)
 
 
 @style.styled
-def error_by_phase(errors: pd.DataFrame, horizon_s: int) -> Figure:
+def error_by_phase(errors: pd.DataFrame, horizon_s: int, simulated: bool) -> Figure:
     """`errors` are those of one horizon."""
     figure = style.new_figure(3.0)
     by_phase = errors.groupby("phase")
@@ -65,8 +92,7 @@ def error_by_phase(errors: pd.DataFrame, horizon_s: int) -> Figure:
             axes.bar(np.arange(len(phases)) + 0.27 * shift, means, 0.26, color=_COLOURS[method], label=name)
         axes.set_xticks(range(len(phases)), [f"{phase}\n{by_phase.size()[phase]:,}" for phase in phases])
         axes.set_title(f"{title} at {horizon_s} s")
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower left", ncols=3)
-    return figure
+    return finished(figure, simulated, 3)
 
 
 def _plan_km(origin: pd.Series, rows: pd.DataFrame) -> Floats:
@@ -78,7 +104,7 @@ def _plan_km(origin: pd.Series, rows: pd.DataFrame) -> Floats:
 
 
 @style.styled
-def example_maps(examples: Sequence[Example]) -> Figure:
+def example_maps(examples: Sequence[Example], simulated: bool, tops: EchoTops | None = None) -> Figure:
     figure = style.new_figure(0.6 + 3.1 * -(-len(examples) // 3))
     for number, example in enumerate(examples, start=1):
         axes = figure.add_subplot(-(-len(examples) // 3), 3, number)
@@ -101,11 +127,28 @@ def example_maps(examples: Sequence[Example]) -> Figure:
         axes.plot(*centres, "o", color=style.BLUE, markersize=4, label="Predicted, with 90% bounds")
         for centre, radius_m in zip(centres.T, predicted["radius_m"], strict=True):
             axes.add_patch(Circle(centre, radius_m / 1000, color=style.BLUE, alpha=0.12, linewidth=0))
-        axes.set_aspect("equal", "datalim")
+        if tops:
+            shaded = _draw_tops(axes, tops, now, predicted["issued_at"].iloc[0])
+        axes.set_aspect("equal", "box" if tops else "datalim")
         axes.set_title(example.title, fontsize=9)
         axes.set(xlabel="East (km)", ylabel="North (km)" if number % 3 == 1 else "")
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower left", ncols=4)
-    return figure
+    if tops:
+        figure.colorbar(shaded, ax=figure.axes, label="Echo top (1,000 ft); grey is unknown", shrink=0.7)
+    return finished(figure, simulated, 4)
+
+
+def _draw_tops(axes: Any, tops: EchoTops, now: pd.Series, issued_at: pd.Timestamp) -> Any:
+    """The frame that the prediction saw, on a square with north up, centred half way along the view."""
+    cell_km, heading = 2 * _SHOWN_KM / CELLS, np.radians(now["track"])
+    east_km, north_km = _SHOWN_KM / 2 * np.sin(heading), _SHOWN_KM / 2 * np.cos(heading) - _SHOWN_KM
+    foot = moved(*np.array([[now["latitude"]], [now["longitude"]], [1000 * east_km], [1000 * north_km]]))
+    view_ft = views_ahead(tops, np.array([issued_at.timestamp()]), foot[0], foot[1], np.zeros(1), 1000 * cell_km)[0]
+    colours = colormaps["YlOrRd"].with_extremes(under="white", bad=style.FAINT)
+    extent = (east_km - _SHOWN_KM, east_km + _SHOWN_KM, north_km, north_km + 2 * _SHOWN_KM)
+    axes.set(xlim=extent[:2], ylim=extent[2:])
+    return axes.imshow(
+        view_ft / 1000, colours, vmin=5, vmax=70, origin="lower", extent=extent, interpolation="bilinear"
+    )
 
 
 @style.styled

@@ -8,7 +8,7 @@ from airside.reporting.page import Grid, Section
 from airside.reporting.style import Picture
 from airside.reporting.words import number
 
-_TITLE = "The paper's method"
+_TITLE = "The dual-attention paper"
 _TARGETS = {"paper": "the paper's own figures", "published": "ours, as published", "relative": "ours, relative targets"}
 _UNITS = {"latitude": ("Lat. (°)", ".5f"), "longitude": ("Long. (°)", ".5f"), "altitude": ("Alt. (m)", ".1f")}
 
@@ -36,7 +36,11 @@ def paper_rows(paper: dict[str, Any]) -> list[dict[str, str]]:
 def paper_log_lines(paper: dict[str, Any]) -> list[str]:
     if "left_out" in paper:
         return [f"The paper's method is left out: {paper['left_out']}."]
-    rows = paper_rows(paper)
+    return aligned(paper_rows(paper))
+
+
+def aligned(rows: list[dict[str, str]]) -> list[str]:
+    """A table as lines for the log."""
     widths = [max(len(name), *(len(row[name]) for row in rows)) for name in rows[0]]
     lines = [list(rows[0]), *(list(row.values()) for row in rows)]
     return ["  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip() for line in lines]
@@ -86,4 +90,4 @@ def paper_section(paper: dict[str, Any], caveat: str) -> Section:
     if paper["split_ratios"]:
         caption = f"{HEADLINE} as published. Each split tests on other flights, so the points differ by chance too."
         parts.append(Picture("split_ratios", caption, split_ratios(paper["split_ratios"])))
-    return Section(_TITLE, parts)
+    return Section(_TITLE, parts, paper.get("simulated", False))

@@ -1,0 +1,1 @@
+"""Prediction with echo tops: the correction that they allow, its controls, and the CTGAN-LSTM paper."""

@@ -1,0 +1,38 @@
+"""A forecast that knows the weather ahead, from cleaned flights and echo tops."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from airside.flights.tracks import Tracks
+from airside.prediction.moments import Moments
+from airside.prediction.predictor import Forecast, TrajectoryPredictor
+from airside.prediction.storms.features import storm_inputs
+from airside.prediction.storms.predictor import StormPredictor
+from airside.prediction.storms.routes import usual_routes
+from airside.prediction.storms.survey import views_at
+from airside.readers.echo_tops.frames import EchoTops
+from airside.weather.settings import CubeSettings
+from airside.weather.severity import NO_DATA, severity_of_views
+
+
+@dataclass(frozen=True)
+class Weather:
+    """With no predictor, the weather is told but changes no forecast."""
+
+    tops: EchoTops
+    cubes: CubeSettings
+    predictor: StormPredictor | None
+
+    def forecast(
+        self, flights: pd.DataFrame, tracks: Tracks, moments: Moments, base: TrajectoryPredictor, unaided: Forecast
+    ) -> tuple[Forecast, np.ndarray]:
+        """The forecast, and the severity of the weather ahead at each moment."""
+        views_ft = views_at(self.tops, moments, self.cubes)
+        severity = severity_of_views(views_ft, self.cubes)
+        if self.predictor is None:
+            return unaided, severity
+        route_m = usual_routes(flights, tracks, moments, base.library, moments.issued_s)
+        inputs = storm_inputs(moments, unaided, route_m, views_ft, self.cubes.layer_ft, base.horizons_s)
+        return self.predictor.corrected(moments, unaided, inputs, severity != NO_DATA, base.horizons_s), severity

@@ -1,0 +1,112 @@
+"""Train a storm predictor by one method of meeting the rarity of storms, and calibrate it out of fold."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from airside.arrays import Bools, Floats, Ints
+from airside.learning.intervals import bounds_by_spread
+from airside.prediction.motion import ACROSS, ALONG, QUANTITIES
+from airside.prediction.network import SPREADS, Weights
+from airside.prediction.predictor import misses
+from airside.prediction.settings import Method, WeatherSettings
+from airside.prediction.storms.cases import Cases
+from airside.prediction.storms.features import StormInputs
+from airside.prediction.storms.fitting import fit_network, storm_trainer
+from airside.prediction.storms.limits import Limits
+from airside.prediction.storms.network import ensemble
+from airside.prediction.storms.predictor import SKIES, StormCalibration, StormPredictor, flight_state, shown_to, sky_of
+from airside.prediction.storms.synthesis import synthesise
+
+_TRUSTS = np.linspace(0, 1, 5)
+_COST_OF_FULL_TRUST = 0.02
+_MOST_SYNTHETIC = 8000
+
+
+@dataclass(frozen=True)
+class Trained:
+    predictor: StormPredictor
+    validated: Floats  # the motion for each training window, from the network that left it out
+    synthetic: dict[str, int]
+
+
+class StormTraining:
+    """Network n has its own seed and leaves out block n. Every method gets the same seeds, steps and blocks."""
+
+    def __init__(self, cases: Cases, block: Ints, is_severe: Bools, settings: WeatherSettings, seed: int) -> None:
+        self._cases, self._block, self._is_severe, self._settings, self._seed = cases, block, is_severe, settings, seed
+        self._trainer = storm_trainer(cases.inputs, len(cases.horizons_s), settings.steps)
+
+    def train(self, method: Method) -> Trained:
+        cases, members, counts = self._cases, [], Counter[str]()
+        inputs = shown_to(method, cases.inputs)
+        correction, spread = np.empty(cases.target.shape), np.empty((*cases.target.shape[:2], SPREADS))
+        for number in range(self._settings.seeds):
+            member, made = self._network(method, inputs, number)
+            unseen = self._block == number
+            correction[unseen], spread[unseen] = ensemble([member], inputs.take(unseen), len(cases.horizons_s))
+            members.append(member)
+            counts.update(made)
+        sky = sky_of(inputs)
+        calibration = self._calibration(sky, correction, spread)
+        validated = cases.unaided.motion + calibration.trust[sky] * correction * cases.size
+        return Trained(StormPredictor(method, self._settings.cubes, members, calibration), validated, dict(counts))
+
+    def _network(self, method: Method, inputs: StormInputs, number: int) -> tuple[Weights, dict[str, int]]:
+        cases, plan, rng = self._cases, self._settings, np.random.default_rng([self._seed, number])
+        chance = cases.windows.stands_for * (self._block != number)
+        chance, target, weight, counts = chance / chance.sum(), cases.target, np.ones(len(chance)), {}
+        natural = chance[self._is_severe].sum()
+        # What must be added to the severe windows, out of 1 for all the real ones, to bring them to their share.
+        lacking = max(plan.severe_share - natural, 0) / (1 - plan.severe_share)
+        boost = 1 + self._is_severe * lacking / max(natural, 1e-9)
+        if method in {"repetition", "no_weather"}:
+            chance = chance * boost
+        elif method == "reweighting":
+            weight = boost / (1 + lacking)
+        elif method in ("smote", "ctgan"):
+            rows = np.flatnonzero(self._is_severe & (chance > 0))
+            wanted = min(round(len(rows) * lacking / max(natural, 1e-9)), _MOST_SYNTHETIC)
+            limits, seed = Limits.of(cases.windows.take(np.flatnonzero(chance))), int(rng.spawn(1)[0].integers(2**31))
+            made = synthesise(cases.windows.take(rows), limits, cases.layer_ft, wanted, method, plan.ctgan_epochs, seed)
+            more, counts = cases.lent_to(made.windows, rows[made.donor]), made.counts
+            inputs = StormInputs(*map(np.concatenate, zip(inputs, more.inputs, strict=True)))
+            chance = np.append(chance, np.full(len(made.donor), lacking / max(len(made.donor), 1)))
+            target, weight = np.concatenate([target, more.target]), np.ones(len(chance))
+        return fit_network(self._trainer, inputs, target, chance, weight, rng), counts
+
+    @cached_property
+    def _as_flown(self) -> Ints:
+        """Windows drawn again so that stormy flights are as rare as in the sky."""
+        stands_for = self._cases.windows.stands_for
+        return np.random.default_rng(self._seed).choice(
+            len(stands_for), 4 * len(stands_for), p=stands_for / stands_for.sum()
+        )
+
+    def _calibration(self, sky: Ints, correction: Floats, spread: Floats) -> StormCalibration:
+        target, stands_for, horizons = self._cases.target, self._cases.windows.stands_for, correction.shape[1]
+        trust = np.stack(
+            [_trust(correction[sky == kind], target[sky == kind], stands_for[sky == kind]) for kind in range(SKIES)]
+        )
+        errors = misses(trust[sky] * correction, target)
+        knots = [
+            bounds_by_spread(errors[rows, *index], spread[rows, *index])
+            for rows in (self._as_flown[sky[self._as_flown] == kind] for kind in range(SKIES))
+            for index in np.ndindex(horizons, SPREADS)
+        ]
+        state = flight_state(self._cases.windows.moments)
+        envelope = np.stack([state.min(axis=0), state.max(axis=0)])
+        return StormCalibration(trust, np.reshape(knots, (SKIES, horizons, SPREADS, *knots[0].shape)), envelope)
+
+
+def _trust(correction: Floats, target: Floats, weight: Floats) -> Floats:
+    """By (horizon, quantity), what best lowers both the mean and the root mean square of the errors."""
+    costs = []
+    for trust in _TRUSTS:
+        error = np.nan_to_num(np.abs(trust * correction - target))
+        error[..., [ALONG, ACROSS]] = np.hypot(error[..., ALONG], error[..., ACROSS])[..., None]
+        costs.append([np.tensordot(weight, error**power, 1) ** (1 / power) for power in (1, 2)])
+    relative = (np.array(costs) / np.maximum(costs[0], 1e-12)).mean(axis=1)
+    return _TRUSTS[(relative + _COST_OF_FULL_TRUST * _TRUSTS[:, None, None]).argmin(axis=0)].reshape(-1, QUANTITIES)
