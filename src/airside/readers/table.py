@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import charset_normalizer
 import numpy as np
@@ -23,7 +23,7 @@ MAX_FILE_BYTES = 4 * 2**30
 _HEAD_BYTES = 2**16
 _MAX_TITLE_LINES = 100
 _SURELY_A_HEADER = 5
-_SEPARATORS = (",", ";", "\t", "|", r"\s+")
+SEPARATORS = (",", ";", "\t", "|", r"\s+")
 _MISSING_WORDS = ["-", "--", "M", "none", "NONE", "NAN", "Null"]
 
 
@@ -214,19 +214,24 @@ def _unnested(table: pa.Table) -> pa.Table:
     )
 
 
-def _split(line: str, separator: str) -> list[str]:
+def split_line(line: str, separator: str) -> list[str]:
     return line.split() if separator == r"\s+" else next(csv.reader([line], delimiter=separator), [])
+
+
+def first_lines(path: Path) -> tuple[list[str], str]:
+    """The lines of a text file among which its header is sought, and its encoding."""
+    head, encoding = read_head(path)
+    return io.StringIO(head.replace("\0", ""), newline=None).read().split("\n")[:_MAX_TITLE_LINES], encoding
 
 
 def _find_header(path: Path, spellings: Mapping[str, Sequence[str]]) -> tuple[int, str, list[str], str]:
     """The number of lines above the header, the separator, the headings and the encoding."""
-    head, encoding = read_head(path)
-    lines = io.StringIO(head.replace("\0", ""), newline=None).read().split("\n")[:_MAX_TITLE_LINES]
+    lines, encoding = first_lines(path)
     wanted = {plain(choice) for choices in spellings.values() for choice in choices}
     best: tuple[int, int, str, list[str]] = (-1, 0, ",", [])
     for number, line in enumerate(lines):
-        for separator in _SEPARATORS if re.search("[A-Za-z]{3}", line) or not number else []:
-            headings = _split(line, separator)
+        for separator in SEPARATORS if re.search("[A-Za-z]{3}", line) or not number else []:
+            headings = split_line(line, separator)
             found = len(wanted.intersection(map(plain, headings)))
             best = (found, number, separator, headings) if found > best[0] else best
         if best[0] >= _SURELY_A_HEADER:
@@ -240,31 +245,36 @@ def _read_text(
     titles, separator, headings, encoding = _find_header(path, spellings)
     positions = locate(headings, spellings)
     _check_header(path, headings, positions, required, advice)
-    # One spare column catches rows with more cells than the header, which would shift the values.
-    spare = len(headings)
-    cells = pd.read_csv(
-        path,
-        sep=separator,
-        encoding=encoding,
-        encoding_errors="replace",
-        skiprows=titles + 1,
-        names=range(spare + 1),
-        index_col=False,
-        dtype={positions[name]: "category" for name in as_text if name in positions},
-        skip_blank_lines=False,
-        skipinitialspace=True,
-        na_values=_MISSING_WORDS,
-        low_memory=False,
-    )
-    cells.index += titles + 2
-    if cells[spare].notna().any():
-        raise AirsideError(
-            f"{path}, line {cells[spare].first_valid_index()} has more cells than the header. "
-            "If numbers have decimal commas, save the file with semicolons between cells."
-        )
+    dtype = {positions[name]: "category" for name in as_text if name in positions}
+    cells = read_cells(path, titles, separator, len(headings), encoding, dtype=dtype, na_values=_MISSING_WORDS)
     cells = cells[list(positions.values())].set_axis(list(positions), axis=1).dropna(how="all")
     chosen = {name: headings[position].strip() for name, position in positions.items()}
     first = next(iter(chosen))
     if not pd.api.types.is_numeric_dtype(cells[first]):
         cells = cells[cells[first] != chosen[first]]  # headers repeated by joining files
     return UserTable(path, cells, chosen, "line")
+
+
+def read_cells(path: Path, titles: int, separator: str, width: int, encoding: str, **options: Any) -> pd.DataFrame:
+    """What stands below the header of a text file, by line number and position. `options` are for pandas."""
+    # One spare column catches rows with more cells than the header, which would shift the values.
+    cells = pd.read_csv(
+        path,
+        sep=separator,
+        encoding=encoding,
+        encoding_errors="replace",
+        skiprows=titles + 1,
+        names=range(width + 1),
+        index_col=False,
+        skip_blank_lines=False,
+        skipinitialspace=True,
+        low_memory=False,
+        **options,
+    )
+    cells.index += titles + 2
+    if (spare := cells.pop(width)).notna().any():
+        raise AirsideError(
+            f"{path}, line {spare.first_valid_index()} has more cells than the header. "
+            "If numbers have decimal commas, save the file with semicolons between cells."
+        )
+    return cells

@@ -6,4 +6,11 @@ from .quality import med as med
 from .quality import mmd as mmd
 from .quality import moment_errors as moment_errors
 from .repetition import Repetition as Repetition
+from .report.compose import compose_report as compose_report
 from .smote import Smote as Smote
+from .tables.choice import Choice as Choice
+from .tables.comparison import compare_samplers as compare_samplers
+from .tables.plan import Plan as Plan
+from .tables.plan import plan_table as plan_table
+from .tables.result import Made as Made
+from .tables.result import augment_planned as augment_planned

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from airside.sampling.base import Sampler
-from airside.sampling.cgan import ConditionalGan
+from airside.sampling.methods import make_sampler
 from airside.sampling.settings import AugmentationSettings
-from airside.sampling.smote import Smote
 
 _LOSS_POINTS = 500
 
@@ -17,11 +16,7 @@ def augment_table(
     table: pd.DataFrame, label: str, settings: AugmentationSettings, seed: int
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The table with new rows, marked in `synthetic`, and the facts of how they were made."""
-    sampler: Sampler = (
-        ConditionalGan(**settings.cgan.model_dump(), random_state=seed)
-        if settings.method == "cgan"
-        else Smote(k_neighbors=settings.smote_neighbours, random_state=seed)
-    )
+    sampler = make_sampler(settings.method, settings, seed)
     counts = table[label].value_counts()
     too_rare = list(counts.index[counts < sampler.min_class_rows]) if settings.rare_classes == "keep" else []
     totals = {name: max(count, settings.rows_per_class) for name, count in counts.items() if name not in too_rare}
@@ -31,13 +26,18 @@ def augment_table(
             table.drop(columns=label), table[label]
         )
         augmented = features.assign(**{label: labels})[table.columns]
-    losses = getattr(sampler, "losses_", np.empty((0, 2)))
-    steps_a_point = max(len(losses) // _LOSS_POINTS, 1)
     facts = {
         "method": settings.method,
         "rows_before": counts.to_dict(),
         "rows_after": augmented[label].value_counts().to_dict(),
         "too_rare": too_rare,
-        "losses": [[step + 1, *map(float, losses[step])] for step in range(0, len(losses), steps_a_point)],
+        "losses": loss_points(sampler),
     }
     return augmented.assign(synthetic=np.arange(len(augmented)) >= len(table)), facts
+
+
+def loss_points(sampler: Sampler) -> list[list[float]]:
+    """Enough of a fitted sampler's losses to draw, as [step, generator's, adversary's]. None if it has no networks."""
+    losses = getattr(sampler, "losses_", np.empty((0, 2)))
+    steps_a_point = max(len(losses) // _LOSS_POINTS, 1)
+    return [[step + 1, *map(float, losses[step])] for step in range(0, len(losses), steps_a_point)]

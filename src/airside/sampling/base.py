@@ -85,7 +85,7 @@ class Sampler(BaseOverSampler):
         classes, names = pd.factorize(labels.astype(object), sort=True)
         asked = np.repeat(np.arange(len(names)), [self.sampling_strategy_.get(name, 0) for name in names])
         if len(asked):
-            table = _stacked(table, self._fit_resample(table, classes, asked))
+            table = stacked(table, self._fit_resample(table, classes, asked))
             first_rows = np.unique(classes, return_index=True)[1]
             labels = labels.iloc[np.r_[: len(labels), first_rows[asked]]].reset_index(drop=True)
         return _as_given(table, X), _as_given(labels, y)
@@ -117,7 +117,7 @@ def _as_labels(y: Any) -> pd.Series:
     return (y if isinstance(y, pd.Series) else labels.iloc[:, 0]).reset_index(drop=True)
 
 
-def _stacked(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+def stacked(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     """Column by column, since pandas would judge the type of a column that is all empty by the other table's."""
     columns = [pd.concat([first.iloc[:, at], second.iloc[:, at]], ignore_index=True) for at in range(first.shape[1])]
     return pd.concat(columns, axis=1).set_axis(first.columns, axis=1)

@@ -21,7 +21,7 @@ _NAMED_AS_ID = re.compile(r"(?i:(^|[\W_])id)$|[a-z]I[dD]$")
 
 def kind_of(column: pd.Series) -> Kind:
     """Identifiers, and text with too many values to learn, are both of the kind `identifier`."""
-    known = column.dropna().infer_objects()
+    known = _known(column)
     try:
         distinct = known.nunique()
     except TypeError:
@@ -67,15 +67,17 @@ class Quantity:
     values: pd.Series  # the distinct ones, in order
     step: int | None  # of integers and times, which are counted from their least so that floats hold them
     is_scale: bool  # a few values, each used often, with nothing between them
+    is_date: bool  # days with no time, as Parquet has them
 
     @classmethod
     def of(cls, column: pd.Series) -> "Quantity":
-        values = column.dropna().infer_objects().drop_duplicates().sort_values(ignore_index=True)
+        values = _known(column).drop_duplicates().sort_values(ignore_index=True)
         is_float = types.is_float_dtype(values.dtype)
         if is_float and not np.isfinite(values).all():
             raise AirsideError(f"Column '{column.name}' holds an infinite number. Correct it, or leave the cell empty.")
         step = None if is_float else int(np.gcd.reduce(np.diff(_ticks(values))))
-        return cls(column.dtype, values, step, len(values) <= min(_FEW_VALUES, column.count() / 5))
+        is_scale = len(values) <= min(_FEW_VALUES, column.count() / 5)
+        return cls(column.dtype, values, step, is_scale, types.infer_dtype(column) == "date")
 
     def encode(self, column: pd.Series) -> Floats:
         """NaN where the cell is empty."""
@@ -94,7 +96,14 @@ class Quantity:
         else:
             decimals = [count for count in range(_MOST_DECIMALS + 1) if (given.round(count) == given).all()]
             made = pd.Series(numbers.round(decimals[0]) if decimals else numbers)
-        return made.astype(self.values.dtype).astype(self.dtype).reset_index(drop=True)
+        made = made.astype(self.values.dtype).reset_index(drop=True)
+        return made.dt.date.astype(self.dtype) if self.is_date else made.astype(self.dtype)
+
+
+def _known(column: pd.Series) -> pd.Series:
+    """The cells that are not empty, in a type that NumPy can count with if there is one."""
+    known = column.dropna().infer_objects()
+    return known.astype("datetime64[s]") if types.infer_dtype(known) == "date" else known
 
 
 def _ticks(values: pd.Series) -> Ints:

@@ -17,8 +17,11 @@ class Ctgan(LearningSampler):
 
     Rows are drawn by their actual frequency. An epoch is one step for each `batch_size` rows, and at least one;
     `most_steps` cuts the training of a large table short. `encoding` is `leave_one_out`, `target` or `one_hot`.
-    For `warm_up_steps` before it meets the critic, the generator learns to rebuild real rows from noise that a
-    Gaussian copula assigns to them. The paper has no such steps.
+
+    Two things are not in the paper. For `warm_up_steps` before it meets the critic, the generator learns to rebuild
+    real rows from the noise that a Gaussian copula assigns to them. With `offset_per_mode`, it gives an offset for
+    each mode of a number, since one offset for all of them has to hedge, and bunches values at the modes' centres.
+
     After fitting, `losses_` has the generator's and the critic's loss at each step, and `steps_an_epoch_` says
     how many of those make an epoch.
     """
@@ -32,7 +35,8 @@ class Ctgan(LearningSampler):
         batch_size: int = 500,
         learning_rate: float = 2e-4,
         encoding: str = "leave_one_out",
-        warm_up_steps: int = 400,
+        warm_up_steps: int = 300,
+        offset_per_mode: bool = True,
         random_state: Any = None,
     ) -> None:
         super().__init__(sampling_strategy=sampling_strategy)
@@ -42,6 +46,7 @@ class Ctgan(LearningSampler):
         self.learning_rate = learning_rate
         self.encoding = encoding
         self.warm_up_steps = warm_up_steps
+        self.offset_per_mode = offset_per_mode
         self.random_state = random_state
 
     @property
@@ -55,7 +60,7 @@ class Ctgan(LearningSampler):
             raise AirsideError(f"Ctgan needs at least 1 epoch, and a batch size that is a multiple of {PACK}.")
         rng = self._rng()
         rows = CtganRows.of(real, classes, self.encoding, rng)
-        networks = Networks(rows, self.batch_size, rng)
+        networks = Networks(rows, self.batch_size, self.offset_per_mode, rng)
         if self.warm_up_steps:
             networks.warm_up(row_noise(real, classes, NOISE, rng), self.warm_up_steps)
         self.steps_an_epoch_ = max(len(classes) // self.batch_size, 1)

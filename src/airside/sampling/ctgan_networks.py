@@ -1,5 +1,6 @@
 """The improved CTGAN's generator (the paper's equation 1) and critic (equation 2), and their compiled steps."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -27,7 +28,7 @@ _DROPOUT = 0.5
 _PENALTY_WEIGHT = 10.0
 _BETAS = (0.5, 0.9)
 
-_WARM_UP_RATE = 1e-2
+_WARM_UP_RATE = 5e-3
 _OFFSET_WEIGHT = 10.0
 _AVERAGED_SHARE = 0.2
 _SETTLING_STEPS = 25
@@ -41,16 +42,21 @@ class Networks:
     All that is random is drawn from `rng` and passed to the steps, so a seed repeats a fit.
     """
 
-    def __init__(self, rows: CtganRows, batch_size: int, rng: np.random.Generator) -> None:
+    def __init__(self, rows: CtganRows, batch_size: int, offset_per_mode: bool, rng: np.random.Generator) -> None:
         self._rows, self._batch_size, self._rng = rows, batch_size, rng
         counts = np.array([len(mixture.means) for mixture in rows.mixtures], int)
         self._slots = int(counts.max(initial=1))
         self._unused = np.where(np.arange(self._slots)[:, None] < counts, 0, _NO_SUCH_MODE).astype(np.float32)
-        self._widths = [len(counts), self._unused.size, *(len(each.levels) for each in rows.categories)]
+        self._offset_shape = (self._slots if offset_per_mode else 1, len(counts))
+        self._widths = [
+            math.prod(self._offset_shape),
+            self._unused.size,
+            *(len(each.levels) for each in rows.categories),
+        ]
         self._level_vectors = block_diag(np.empty((0, 0)), *(each.levels for each in rows.categories))
         condition_width = rows.condition.shape[1]
         self.generator = self._generator(NOISE + condition_width, sum(self._widths))
-        self.critic = self._critic(sum(self._widths[:2]) + self._level_vectors.shape[1] + condition_width)
+        self.critic = self._critic(len(counts) + self._unused.size + self._level_vectors.shape[1] + condition_width)
 
     def _dense(self, units: int) -> Any:
         start = keras.initializers.VarianceScaling(1 / 3, "fan_in", "uniform", int(self._rng.integers(2**31)))
@@ -72,9 +78,13 @@ class Networks:
         return keras.Model([packs, kept], self._dense(1)(hidden))
 
     def _outputs(self, raw: Any) -> tuple[Any, Any, list[Any]]:
-        """The offsets, the logits of the modes (row, slot, number), and the logits of each category."""
+        """The offsets and the logits of the modes, both by row, slot and number; and the logits of each category."""
         offsets, modes, *categories = tf.split(raw, self._widths, axis=1)
-        return tf.tanh(offsets), tf.reshape(modes, (raw.shape[0], *self._unused.shape)) + self._unused, categories
+        offsets = tf.tanh(tf.reshape(offsets, (raw.shape[0], *self._offset_shape)))
+        return offsets, tf.reshape(modes, (raw.shape[0], *self._unused.shape)) + self._unused, categories
+
+    def _one_hot(self, modes: Any) -> Any:
+        return tf.one_hot(modes, self._slots, axis=1)
 
     def _with_gumbel_noise(self, raw: Any, uniform: Any) -> Any:
         gumbel = -tf.math.log(-tf.math.log(uniform + 1e-20))
@@ -92,20 +102,32 @@ class Networks:
 
     def warm_up(self, noise: RowNoise, steps: int) -> None:
         """Teach the generator to give each real row for its own noise."""
+        # The rest of the noise would only drown that, so it starts with no weight and is left for the critic to shape.
+        spare = slice(noise.width, NOISE)
+        for layer in self.generator.layers:
+            if isinstance(layer, keras.layers.Dense):
+                kernel = layer.kernel.numpy()
+                kernel[spare] = 0
+                layer.kernel.assign(kernel)
         optimiser = keras.optimizers.Adam(keras.optimizers.schedules.CosineDecay(_WARM_UP_RATE, steps))
         optimiser.build(self.generator.trainable_variables)
         rows, step = self._rows, _compiled(partial(self._rebuilding_step, optimiser))
+        silence = np.zeros((self._batch_size, NOISE - noise.width), np.float32)
+        # Rare classes are the ones to be made, so their rows weigh more.
+        weights = (np.bincount(rows.classes)[rows.classes] ** -0.5).astype(np.float32)
         for drawn in self._batches(steps, "CTGAN, warming up"):
-            inputs = np.hstack([noise.draw(drawn, rows.classes[drawn], self._rng), rows.condition[drawn]])
-            step(inputs, rows.offsets[drawn], rows.modes[drawn], rows.codes[drawn])
+            inputs = np.hstack([noise.draw(drawn, rows.classes[drawn], self._rng), silence, rows.condition[drawn]])
+            step(inputs, rows.offsets[drawn], rows.modes[drawn], rows.codes[drawn], weights[drawn, None])
 
-    def _rebuilding_step(self, optimiser: Any, inputs: Any, offsets: Any, modes: Any, codes: Any) -> None:
+    def _rebuilding_step(self, optimiser: Any, inputs: Any, offsets: Any, modes: Any, codes: Any, weights: Any) -> None:
         with tf.GradientTape() as tape:
             made_offsets, mode_logits, categories = self._outputs(self.generator(inputs, training=True))
-            loss = _OFFSET_WEIGHT * tf.reduce_sum((made_offsets - offsets) ** 2)
-            for logits, truth in zip((mode_logits, *categories), (modes, *tf.unstack(codes, axis=1)), strict=True):
-                chosen = tf.one_hot(truth, logits.shape[1], axis=1)
-                loss += tf.reduce_sum(tf.reduce_logsumexp(logits, axis=1) - tf.reduce_sum(chosen * logits, axis=1))
+            losses = [
+                _OFFSET_WEIGHT * (_within(made_offsets, self._one_hot(modes)) - offsets) ** 2,
+                _cross_entropy(mode_logits, modes),
+                *(_cross_entropy(logits, codes[:, at])[:, None] for at, logits in enumerate(categories)),
+            ]
+            loss = tf.reduce_sum(weights * tf.concat(losses, 1))
         optimiser.apply(tape.gradient(loss, self.generator.trainable_variables))
 
     def train(self, steps: int, learning_rate: float) -> Floats:
@@ -138,12 +160,13 @@ class Networks:
         offsets, modes, categories = self._outputs(raw)
         levels = tf.concat([inputs[:, :0], *(tf.nn.softmax(logits / _TEMPERATURE) for logits in categories)], 1)
         modes = tf.nn.softmax(modes / _TEMPERATURE, axis=1)
-        return self._packed(offsets, modes, levels @ self._level_vectors.astype(np.float32), inputs[:, NOISE:])
+        encoded = levels @ self._level_vectors.astype(np.float32)
+        return self._packed(_within(offsets, modes), modes, encoded, inputs[:, NOISE:])
 
     def _step(self, real: Any, inputs: Any, uniform: Any, mix: Any, kept: Any) -> Any:
         """One pass through the generator serves both updates, since the critic's does not change it."""
         offsets, modes, encoded = real
-        real_packs = self._packed(offsets, tf.one_hot(modes, self._slots, axis=1), encoded)
+        real_packs = self._packed(offsets, self._one_hot(modes), encoded)
         with tf.GradientTape() as tape:
             made = self._made_packs(inputs, uniform)
             with tape.stop_recording():
@@ -177,9 +200,19 @@ class Networks:
             inputs, uniform = self._draws(condition[start : start + _ROWS_A_CALL])
             offsets, modes, categories = self._outputs(self._with_gumbel_noise(self.generator(inputs), uniform))
             codes = as_columns([np.argmax(logits, axis=1) for logits in categories], len(inputs), int)
-            parts.append((np.asarray(offsets, float), np.argmax(modes, axis=1), codes))
+            modes = np.argmax(modes, axis=1)
+            parts.append((np.asarray(_within(offsets, self._one_hot(modes)), float), modes, codes))
         offsets, modes, codes = map(np.vstack, zip(*parts, strict=True))
         return offsets, modes, codes
+
+
+def _within(offsets: Any, modes: Any) -> Any:
+    """The offset of the chosen mode. Each number's `modes` sum to 1, so an offset that they all share is itself."""
+    return tf.reduce_sum(offsets * modes, axis=1)
+
+
+def _cross_entropy(logits: Any, truth: Any) -> Any:
+    return -tf.reduce_sum(tf.one_hot(truth, logits.shape[1], axis=1) * tf.nn.log_softmax(logits, axis=1), axis=1)
 
 
 def _compiled(step: Callable) -> Callable:

@@ -17,8 +17,9 @@ _CLASS = "class"
 _MOST_ROUNDS = 50
 
 
-def is_installed() -> bool:
-    return find_spec("ctgan") is not None
+def check_installed() -> None:
+    if find_spec("ctgan") is None:
+        raise AirsideError("The original CTGAN is not installed. Add it with: uv sync --extra ctgan")
 
 
 class OriginalCtgan(LearningSampler):
@@ -40,8 +41,7 @@ class OriginalCtgan(LearningSampler):
         return 10
 
     def _make_rows(self, real: Coded, classes: Ints, asked: Ints) -> Coded:
-        if not is_installed():
-            raise AirsideError("The original CTGAN is not installed. Add it with: uv sync --extra ctgan")
+        check_installed()
         from ctgan import CTGAN
 
         numbers = pd.DataFrame(real.numbers).add_prefix("number_")

@@ -5,8 +5,9 @@ from __future__ import annotations
 import logging
 from typing import Any
 
-from airside import sampling, storage
-from airside.sampling.settings import AugmentationSettings
+from airside import reporting, sampling, storage
+from airside.readers.sources import InputFiles
+from airside.sampling.settings import AugmentationSettings, TableAugmentation
 
 logger = logging.getLogger(__name__)
 
@@ -16,3 +17,38 @@ def augment(table: storage.Table, label: str, block: Any, seed: int) -> tuple[st
     settings = AugmentationSettings.model_validate(block)
     logger.info("Augment each class to %s rows by %s", f"{settings.rows_per_class:,}", settings.method.upper())
     return sampling.augment_table(table, label, settings, seed)
+
+
+def plan_table(
+    files: InputFiles, label: InputFiles, settings: TableAugmentation, seed: int, context: storage.RunContext
+) -> sampling.Plan:
+    """Read the table and count its classes."""
+    from airside.readers.labelled_table import read_labelled_table
+
+    table = read_labelled_table(files, (label.inline or {})["name"], settings.text_columns, settings.day_first)
+    return sampling.plan_table(table, settings, seed, hold_out=context.trains)
+
+
+def compare_samplers(files: InputFiles, plan: sampling.Plan, settings: TableAugmentation, seed: int) -> sampling.Choice:
+    """Compare the samplers on held-out rows."""
+    return sampling.compare_samplers(plan, settings, seed, files.name)
+
+
+def add_rows(
+    files: InputFiles,
+    plan: sampling.Plan,
+    choice: sampling.Choice,
+    settings: TableAugmentation,
+    seed: int,
+    context: storage.RunContext,
+) -> tuple[storage.Table, sampling.Made]:
+    """Make the new rows."""
+    return sampling.augment_planned(plan, choice, settings, seed, files.simulated, with_split=context.trains)
+
+
+def write_report(
+    files: InputFiles, plan: sampling.Plan, choice: sampling.Choice, made: sampling.Made, context: storage.RunContext
+) -> reporting.Report:
+    """Draw the figures and write the report."""
+    record = storage.run_record(context, {"table": files.paths}, made.renamed)
+    return sampling.compose_report(files, plan, choice, made, record, is_compared_now=context.trains)

@@ -1,0 +1,77 @@
+"""The type of a column that nobody has described, from how its cells are spelt."""
+
+import re
+from dataclasses import replace
+
+import pandas as pd
+
+from airside.readers.table import UserTable
+from airside.readers.times import utc_times
+
+_GAPS = ["-", "--", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none"]
+_BOOLEANS = {"true": True, "false": False}
+_INTEGER = r"[-+]?\d{1,18}"
+_NUMBER = r"(?i)[-+−]?((\d+|\d{1,3}([ ,.\xa0\u202f]\d{3})+)([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|[-+]?inf"
+# 007 would lose its zeros, and a very long number its last digits.
+_CODE = r"0\d+|\d{19,}"
+_HEXADECIMAL = r"(?i)\d+e\d+"
+_ISO_TIME = r"\d{4}[-/]\d\d[-/]\d\d([T ]\d\d:\d\d.*)?"
+_LOCAL_TIME = r"\d\d?([/.-])\d\d?\1\d{4}([T ,]+\d\d?:\d\d.*)?"
+_MOSTLY = 0.95
+_ADVICE = "Correct it, or list the column in augmentation.text_columns."
+
+
+def typed(table: UserTable, name: str, day_first: bool | None) -> pd.Series:
+    """Booleans, integers, numbers or UTC times if every cell is one, and otherwise the text as it stands.
+
+    Words such as NA mark a gap only among those types. In text they may be values.
+    """
+    text = table.cells[name]
+    known = text[text.notna() & ~text.str.lower().isin(_GAPS)]
+    if known.empty:
+        return text
+    spellings = known.value_counts(sort=False)
+    words = spellings.index.str
+
+    def are_all(pattern: str, what: str) -> bool:
+        """A few odd cells among many are slips, which would otherwise turn the whole column into text."""
+        fits = [re.fullmatch(pattern, word) is not None for word in spellings.index]
+        if _MOSTLY * len(known) <= spellings[fits].sum() < len(known):
+            table.refuse(name, ~known.isin(spellings.index[fits]), f"is not {what}, unlike the rest. {_ADVICE}")
+        return all(fits)
+
+    has_gaps = len(known) < len(text)
+    without_gaps = replace(table, cells=table.cells.loc[known.index]) if has_gaps else table
+    if words.lower().isin(_BOOLEANS).all():
+        return known.str.lower().map(_BOOLEANS).astype("boolean" if has_gaps else bool).reindex(text.index)
+    if words.fullmatch(_CODE).any() or (words.fullmatch(_HEXADECIMAL).any() and not words.contains(r"[.,]").any()):
+        return text
+    if words.fullmatch(_INTEGER).all():
+        return known.astype("int64").astype("Int64" if has_gaps else "int64").reindex(text.index)
+    if are_all(_NUMBER, "a number"):
+        _check_points(without_gaps, name)
+        return pd.Series(without_gaps.numbers(name), known.index).reindex(text.index)
+    if are_all(_ISO_TIME, "a date"):
+        times = pd.to_datetime(known, format="ISO8601", utc=True, errors="coerce")
+        if times.hasnans:
+            table.refuse(name, times.isna(), f"is not a date from 1678 to 2261. {_ADVICE}")
+        return times.reindex(text.index)
+    if are_all(_LOCAL_TIME, "a date"):
+        return utc_times(without_gaps, name, day_first, "augmentation.day_first").reindex(text.index)
+    return text
+
+
+def typed_label(table: UserTable, name: str) -> pd.Series:
+    """Classes are text, `none` and `NA` among them, unless all are whole numbers or all booleans."""
+    is_plain = table.cells[name].dropna().str.fullmatch(r"(?i)-?\d+|true|false").all()
+    return typed(table, name, None) if is_plain else table.cells[name]
+
+
+def _check_points(table: UserTable, name: str) -> None:
+    """Beside decimal commas, 1.200 may well be twelve hundred."""
+    column = table.cells[name]
+    if column.str.fullmatch(r"-?(0|[1-9]\d{0,2}(\.\d{3})*)").all():
+        others = table.cells.head(1000).stack()
+        if others.str.fullmatch(r"-?[\d.]+,\d+").any():
+            problem = "could have a decimal point or a thousands point. Save it with no thousands mark."
+            table.refuse(name, column.str.contains(".", regex=False), problem)

@@ -1,0 +1,135 @@
+"""Put the report together, opening with the answer."""
+
+from typing import Any
+
+from airside.readers.sources import InputFiles
+from airside.reporting.page import Grid, Report, Section
+from airside.reporting.words import counted, number
+from airside.sampling.report.evidence import fidelity_section, gain_section, pictures_of_rows, verdict
+from airside.sampling.report.words import METHOD_NAMES, in_sentence
+from airside.sampling.tables.choice import Choice
+from airside.sampling.tables.comparison import NONE, REWEIGHTING
+from airside.sampling.tables.plan import Plan
+from airside.sampling.tables.result import Made
+from airside.sampling.tables.splits import TRAIN
+
+_TREATMENTS = {
+    "number": "Numbers",
+    "integer": "Whole numbers",
+    "time": "Dates, times and durations",
+    "category": "Categories",
+    "identifier": "Identifiers or free text, taken from the nearest real row of the class",
+    "constant": "Constants",
+}
+
+
+def compose_report(
+    files: InputFiles, plan: Plan, choice: Choice, made: Made, record: dict[str, Any], is_compared_now: bool
+) -> Report:
+    origin = "" if is_compared_now else f"These scores are from an earlier run, on {choice.trained_on['table']}. "
+    has_samplers = bool(choice.pictures.get("methods"))
+    sections = [_rows_section(plan, made, with_pictures=not (is_compared_now and has_samplers))]
+    sections += [gain_section(choice, origin)] if choice.scores else []
+    sections += [fidelity_section(choice)] if has_samplers else []
+    return Report(
+        title="Augmentation",
+        headline=_headline(plan, made, choice.scores if is_compared_now else []),
+        basis=_basis(files, plan, made),
+        simulated=made.simulated,
+        key_figures={
+            "Given rows": f"{len(plan.table.rows):,}",
+            "New rows": f"{sum(plan.new_rows.values()):,}",
+            "Rarest class": f"{min(plan.counts.values()) / len(plan.labels):.1%}",
+            "Sampler": METHOD_NAMES[made.method],
+        },
+        sections=[*sections, _columns_section(plan, made, choice.left_out if is_compared_now else [])],
+        metrics={
+            "method": made.method,
+            "label": plan.table.label,
+            "rows_before": plan.counts,
+            "rows_after": {name: count + plan.new_rows.get(name, 0) for name, count in plan.counts.items()},
+            "too_rare": plan.too_rare,
+            "columns": made.kinds,
+            "new_rows": made.measures,
+            "compared_on": choice.trained_on,
+            "scores": choice.scores,
+            "left_out": choice.left_out,
+        },
+        record=record,
+    )
+
+
+def _headline(plan: Plan, made: Made, scores: list[dict[str, Any]]) -> str:
+    given, new = len(plan.table.rows), sum(plan.new_rows.values())
+    if not new:
+        why = "the classes that need some are too rare" if plan.too_rare else "each class has as many as were asked for"
+        return f"No rows were added to the {given:,}: {why}. augmentation.rows_per_class asks for more."
+    added = f"{counted(new, 'row')} added to {given:,} by {in_sentence(made.method)}."
+    by_method = {row["method"]: row for row in scores}
+    if made.method not in by_method:
+        return added
+    ours = by_method[made.method]
+    return (
+        f"{added} On held-out rows, a classifier's macro F1 goes from {by_method[NONE]['f1']:.3f} to {ours['f1']:.3f}, "
+        f"{verdict(ours)}; reweighting gives {by_method[REWEIGHTING]['f1']:.3f}."
+    )
+
+
+def _basis(files: InputFiles, plan: Plan, made: Made) -> str:
+    training = int((plan.split == TRAIN).sum())
+    return (
+        f"This rests on {counted(len(plan.table.rows), 'simulated row' if made.simulated else 'row')} of {files.name}, "
+        f"classed by '{plan.table.label}'. "
+        + (f"Data: {files.credit}. " if files.credit else "")
+        + (
+            f"New rows are made from the {training:,} training rows alone, so the others can still test a model. "
+            "With --tags=apply they are made from all."
+            if training < len(plan.labels)
+            else "New rows are made from all of them."
+        )
+    )
+
+
+def _rows_section(plan: Plan, made: Made, with_pictures: bool) -> Section:
+    measures = {row["class"]: row for row in made.measures}
+    rows = []
+    for name, count in plan.counts.items():
+        more, measure = plan.new_rows.get(name, 0), measures.get(name, {})
+        rows.append(
+            {
+                "Class": name,
+                "Given": f"{count:,}",
+                "New": f"{more:,}",
+                "In all": f"{count + more:,}",
+                "MMD": number(measure.get("mmd"), ".3f"),
+                "MED": number(measure.get("med"), ".3f"),
+                "Exact copies": number(measure.get("copies"), ".1%"),
+                "Nearness": number(measure.get("nearness")),
+            }
+        )
+    caption = (
+        "MMD and MED are 0 where new rows are spread just like the class's held-out rows or, if it has none, its "
+        "training rows. Nearness is 0 for copies, and 1 for rows as far from the training rows as real ones are."
+    )
+    pictures = pictures_of_rows(made.pictures, "written_") if with_pictures else []
+    return Section("The rows written", [Grid(caption, rows), *pictures])
+
+
+def _columns_section(plan: Plan, made: Made, left_out: list[str]) -> Section:
+    unlabelled = len(plan.table.rows) - len(plan.labels)
+    held_out = set(plan.labels[plan.split != TRAIN])
+    notes = [f"Rows with no label are kept, but not learnt from: {unlabelled:,}."] if unlabelled else []
+    notes += [f"'{name}' has too few rows to learn from, and is kept as it is." for name in plan.too_rare]
+    notes += [
+        f"'{name}' has too few rows to hold any out, and is not scored."
+        for name in plan.counts
+        if held_out and name not in held_out
+    ]
+    notes += [*left_out, *made.renamed]
+    treatments = [
+        {"Treated as": treatment, "Columns": ", ".join(name for name, each in made.kinds.items() if each == kind)}
+        for kind, treatment in _TREATMENTS.items()
+        if kind in made.kinds.values()
+    ]
+    caption = "A column of codes that was read as numbers belongs in augmentation.text_columns."
+    return Section("Columns, and what was left out", [Grid(caption, treatments, 2), notes or "Nothing was left out."])

@@ -1,0 +1,72 @@
+"""The user's table with its new rows, and the columns that say which are which."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from airside.sampling.augment import loss_points
+from airside.sampling.base import stacked
+from airside.sampling.methods import make_sampler
+from airside.sampling.settings import TableAugmentation
+from airside.sampling.tables.choice import Choice
+from airside.sampling.tables.fidelity import Inspector
+from airside.sampling.tables.plan import Plan
+from airside.sampling.tables.splits import TRAIN
+
+
+@dataclass(frozen=True)
+class Made:
+    """What the report tells of the rows that were written."""
+
+    method: str
+    simulated: bool
+    kinds: dict[str, Any]
+    measures: list[dict[str, Any]]
+    pictures: dict[str, Any]
+    renamed: list[str]  # a sentence for each column
+
+
+def augment_planned(
+    plan: Plan, choice: Choice, settings: TableAugmentation, seed: int, simulated: bool, with_split: bool
+) -> tuple[pd.DataFrame, Made]:
+    """Every given row in its order, then the new ones. These are made from the training part, and belong to it."""
+    method = choice.method if settings.method == "best" else settings.method
+    sampler, inspector = make_sampler(method, settings, seed), Inspector(plan)
+    real, label = plan.table.rows, plan.table.label
+    made = features, classes = plan.sample(sampler, plan.new_rows)
+    spelt = real[label].loc[plan.labels.drop_duplicates().index].set_axis(plan.labels.unique())
+    new = features.assign(**{label: spelt.loc[classes].set_axis(features.index)})
+    table = stacked(real, new[real.columns])
+    is_new = np.arange(len(table)) >= len(real)
+    # Results of Airside's other pipelines say for themselves whether they are simulated.
+    simulated = simulated or bool("simulated" in real and real["simulated"].dtype == bool and real["simulated"].any())
+    added = {"source": plan.table.sources.reindex(table.index, fill_value=method), "simulated": simulated}
+    if with_split:
+        added["split"] = plan.split.reindex(table.index).mask(is_new, TRAIN)
+    table, renamed = _with_columns(table, {"synthetic": is_new, **added})
+    pictures = {}
+    for shown in list(plan.new_rows)[:1]:
+        drawn = {"densities": inspector.densities(shown, made), "losses": loss_points(sampler)}
+        pictures = {"class": shown, "real": inspector.densities(shown), "methods": {method: drawn}}
+    return table, Made(method, simulated, inspector.kinds, inspector.measure(made), pictures, renamed)
+
+
+def _with_columns(table: pd.DataFrame, added: dict[str, Any]) -> tuple[pd.DataFrame, list[str]]:
+    """A user's column keeps its name, unless that is `synthetic`, which must always mark this run's rows."""
+    renamed = []
+    if "synthetic" in table:
+        theirs = _free_name("synthetic", "input_", table)
+        table = table.rename(columns={"synthetic": theirs})
+        renamed.append(f"The input's column 'synthetic' is now '{theirs}'.")
+    for name, values in added.items():
+        ours = _free_name(name, "airside_", table)
+        table = table.assign(**{ours: values})
+        if ours != name:
+            renamed.append(f"The input has a column '{name}', so Airside's own is '{ours}'.")
+    return table, renamed
+
+
+def _free_name(name: str, prefix: str, table: pd.DataFrame) -> str:
+    return _free_name(prefix + name, prefix, table) if name in table else name
