@@ -65,6 +65,6 @@ class Ctgan(LearningSampler):
             networks.warm_up(row_noise(real, classes, NOISE, rng), self.warm_up_steps)
         self.steps_an_epoch_ = max(len(classes) // self.batch_size, 1)
         steps = self.epochs * self.steps_an_epoch_
-        self.losses_ = networks.train(min(steps, self.most_steps or steps), self.learning_rate)
+        self.losses_ = networks.train(min(steps, self.most_steps or steps), self.learning_rate, self.warm_up_steps > 0)
         offsets, modes, codes = networks.generate(rows.condition[rows_in_turn(classes, asked, rng)])
         return Coded(rows.numbers(offsets, modes), codes, real.sizes)

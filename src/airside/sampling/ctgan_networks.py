@@ -30,6 +30,7 @@ _BETAS = (0.5, 0.9)
 
 _WARM_UP_RATE = 5e-3
 _OFFSET_WEIGHT = 10.0
+_RAMP_STEPS = 500
 _AVERAGED_SHARE = 0.2
 _SETTLING_STEPS = 25
 _ROWS_A_CALL = 8192
@@ -130,12 +131,14 @@ class Networks:
             loss = tf.reduce_sum(weights * tf.concat(losses, 1))
         optimiser.apply(tape.gradient(loss, self.generator.trainable_variables))
 
-    def train(self, steps: int, learning_rate: float) -> Floats:
+    def train(self, steps: int, learning_rate: float, is_warm: bool) -> Floats:
         """The generator's and the critic's loss at each step."""
+        # An untrained critic would undo the warm-up, so the generator then starts slowly.
+        rate = keras.optimizers.schedules.PolynomialDecay(0.0 if is_warm else learning_rate, _RAMP_STEPS, learning_rate)
         # The generator circles its goal, so its weights are averaged over the last steps.
         momentum = 1 - 1 / max(_AVERAGED_SHARE * steps, 1)
         self._optimisers = (
-            keras.optimizers.Adam(learning_rate, *_BETAS, use_ema=True, ema_momentum=momentum),
+            keras.optimizers.Adam(rate, *_BETAS, use_ema=True, ema_momentum=momentum),
             keras.optimizers.Adam(learning_rate, *_BETAS),
         )
         for optimiser, network in zip(self._optimisers, (self.generator, self.critic), strict=True):
