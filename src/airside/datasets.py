@@ -137,7 +137,8 @@ class PartsDataset(OutputDataset):
         folder.mkdir(exist_ok=True)
         number = len(written_files(folder))
         for name, chunk in data.items():
-            if len(chunk):
+            # An empty chunk is kept only to give an empty table its columns.
+            if len(chunk) or not any(folder.glob(f"{name}-*")):
                 storage.write_table([chunk], folder / f"{name}-{number:06d}.parquet", with_csv=False)
         list_as_written(folder)
 
@@ -174,11 +175,16 @@ class ReportDataset(FolderDataset):
 
 
 class ModelDataset(FolderDataset):
-    """A model of class `model`. It is saved under `out`, and read from `models` unless this run trained it."""
+    """A model of class `model`. It is saved under `out`, and read from `models` unless this run trained it.
 
-    def __init__(self, out: str, location: str, model: str, models: str | None = None, metadata: Any = None) -> None:
+    A pipeline's second model lies `beside` the one whose folder `models` may name.
+    """
+
+    def __init__(
+        self, out: str, location: str, model: str, models: str | None = None, beside: bool = False, metadata: Any = None
+    ) -> None:
         super().__init__(out, location, metadata)
-        self._model, self._location = model, Path(location)
+        self._model, self._location, self._beside = model, Path(location), beside
         self.shared_folder = Path(models) if models else None
 
     def load(self) -> Any:
@@ -190,6 +196,8 @@ class ModelDataset(FolderDataset):
         choices = [source]
         if shared and source == self.path:
             choices = [shared / self._location, shared / self._location.name, shared]
+            if self._beside:
+                choices[-1] = shared.parent / self._location.name
         for folder in choices:
             if (folder / MANIFEST).exists():
                 return folder

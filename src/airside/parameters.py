@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from airside.conflict.settings import ConflictSettings
 from airside.flights.settings import IngestSettings
 from airside.holding.settings import HoldingSettings
 from airside.prediction.settings import TrajectorySettings
@@ -47,4 +48,5 @@ class Parameters(Settings):
     ingest: IngestSettings = Field(default_factory=IngestSettings)
     trajectory: TrajectorySettings = TrajectorySettings()
     holding: HoldingSettings = HoldingSettings()
+    conflict: ConflictSettings = ConflictSettings()
     augmentation: TableAugmentation = TableAugmentation()

@@ -10,14 +10,50 @@ from airside.conflict.states import States
 # `straight` is the baseline. `steady` is the same, but takes a slow climb for level flight.
 GEOMETRY = (
     *("straight", "steady", "steady_s", "entry_s", "apart", "above", "miss", "miss_s", "closing", "relative_speed"),
-    *("near_from_s", "near_until_s", "above_from", "above_until", "both_level", "upper_level", "lower_level", "upper_ft"),
+    *(
+        "near_from_s",
+        "near_until_s",
+        "above_from",
+        "above_until",
+        "both_level",
+        "upper_level",
+        "lower_level",
+        "upper_ft",
+    ),
 )
-_EACH = ("climb_fpm", "speed_mps", "ahead", "turn_towards", "slow_turn_towards", "speeding", "steepening", "slow_climb", "wander_deg", "wander_ft", "to_level_ft", "altitude")
+_EACH = (
+    "climb_fpm",
+    "speed_mps",
+    "ahead",
+    "turn_towards",
+    "slow_turn_towards",
+    "speeding",
+    "steepening",
+    "slow_climb",
+    "wander_deg",
+    "wander_ft",
+    "to_level_ft",
+    "altitude",
+)
 MOTION = ("crossing", "turning", *(f"{which}_{name}" for which in ("upper", "lower") for name in _EACH))
 PATHS = (
-    *("path", "path_s", "path_apart", "path_above", "path_miss", "path_miss_above", "sigmas", "sigmas_s", "sigmas_level", "sigmas_upright"),
+    *(
+        "path",
+        "path_s",
+        "path_apart",
+        "path_above",
+        "path_miss",
+        "path_miss_above",
+        "sigmas",
+        "sigmas_s",
+        "sigmas_level",
+        "sigmas_upright",
+    ),
     *("path_chance", "radius", "half_height", "upper_rise", "lower_rise", "upper_late_rise", "lower_late_rise"),
 )
+FEATURES = (*GEOMETRY, *MOTION, *PATHS)
+# Over 99% of conflicts have a smaller steady margin. Beyond it, that margin alone gives the chance.
+NEAR = 3.5
 LEVEL_FPM = 300.0
 _TURN_LASTS_S = 25.0
 _PATH_STEPS = 12
@@ -53,7 +89,10 @@ def _geometry(place: Floats, rate: Floats, pairs: Ints, bands: Floats, is_round:
     for at in range(len(pairs)):
         a, b = pairs[at]
         radius_m, height_ft = pair_size(place, rate, a, b, bands, span_s)
-        gap, change = scaled_gap(place[a], place[b], radius_m, height_ft), scaled_gap(rate[a], rate[b], radius_m, height_ft)
+        gap, change = (
+            scaled_gap(place[a], place[b], radius_m, height_ft),
+            scaled_gap(rate[a], rate[b], radius_m, height_ft),
+        )
         upper = rate[a, 3] / height_ft * (abs(rate[a, 3]) * 60 >= LEVEL_FPM)
         lower = rate[b, 3] / height_ft * (abs(rate[b, 3]) * 60 >= LEVEL_FPM)
         steady = _climbing(change, upper - lower)
@@ -91,13 +130,23 @@ def _geometry(place: Floats, rate: Floats, pairs: Ints, bands: Floats, is_round:
 
 @numba.njit(cache=True, nogil=True)
 def _motion(
-    place: Floats, rate: Floats, pairs: Ints, bands: Floats, is_round: bool, span_s: float, right: Floats, trends: Floats
+    place: Floats,
+    rate: Floats,
+    pairs: Ints,
+    bands: Floats,
+    is_round: bool,
+    span_s: float,
+    right: Floats,
+    trends: Floats,
 ) -> Floats:
     features, turned = np.empty((len(pairs), len(MOTION)), np.float32), np.empty((2, 4))
     for at in range(len(pairs)):
         for which in range(2):
             own, other = pairs[at, which], pairs[at, 1 - which]
-            gap, velocity = scaled_gap(place[other], place[own], 1.0, 1.0), (rate[own, 0], rate[own, 1], rate[own, 2], 0.0)
+            gap, velocity = (
+                scaled_gap(place[other], place[own], 1.0, 1.0),
+                (rate[own, 0], rate[own, 1], rate[own, 2], 0.0),
+            )
             speed, apart = np.sqrt(level_dot(velocity, velocity)), np.sqrt(level_dot(gap, gap))
             side = np.sign(level_dot(gap, (right[own, 0], right[own, 1], right[own, 2], 0.0)))
             turn, slow_turn, speeding, recent_climb, slow_climb, wander_deg, wander_ft = trends[own]
@@ -132,7 +181,7 @@ def _motion(
 
 @numba.njit(cache=True, nogil=True, inline="always")
 def _along_path(place: Floats, path: Floats, horizons_s: Floats, time_s: float, into: Floats) -> None:
-    later = min(np.searchsorted(horizons_s, time_s), len(horizons_s) - 1)
+    later = min(int(np.searchsorted(horizons_s, time_s)), len(horizons_s) - 1)
     earlier_s = horizons_s[later - 1] if later else 0.0
     share = (time_s - earlier_s) / (horizons_s[later] - earlier_s)
     for column in range(6):
@@ -142,7 +191,14 @@ def _along_path(place: Floats, path: Floats, horizons_s: Floats, time_s: float, 
 
 @numba.njit(cache=True, nogil=True)
 def _paths(
-    place: Floats, rate: Floats, pairs: Ints, bands: Floats, is_round: bool, span_s: float, horizons_s: Floats, paths: Floats
+    place: Floats,
+    rate: Floats,
+    pairs: Ints,
+    bands: Floats,
+    is_round: bool,
+    span_s: float,
+    horizons_s: Floats,
+    paths: Floats,
 ) -> Floats:
     features, one, other = np.full((len(pairs), len(PATHS)), np.nan, np.float32), np.empty(6), np.empty(6)
     step_s = span_s / _PATH_STEPS

@@ -8,15 +8,20 @@ from airside.conflict.geometry import Minima, ahead, closest, entry_time, level_
 from airside.conflict.states import States
 
 # When separation is lost (infinite if it is not), how far ahead both tracks go, and their closest approach.
-LOST_S, SEEN_S, MARGIN, CLOSEST_S, HORIZONTAL_M, VERTICAL_FT = range(6)
+# That is where the closeness is least: the margin, with a little weight on horizontal distance.
+LOST_S, SEEN_S, MARGIN, CLOSEST_S, HORIZONTAL_M, VERTICAL_FT, CLOSENESS = range(7)
 _FASTEST_CLOSING_MPS, _FASTEST_CLOSING_FPS = 1000.0, 400.0
 
 
-def outcomes(states: States, pairs: Ints, minima: Minima, look_ahead_s: float, every_s: float, loss_only: bool = False) -> Floats:
+def outcomes(
+    states: States, pairs: Ints, minima: Minima, look_ahead_s: float, every_s: float, loss_only: bool = False
+) -> Floats:
     """As (pair, column). With `loss_only`, which is far quicker, only the first two columns hold."""
     flown, last = states.flown
     steps = len(flown) // max(len(last), 1)
-    return _outcomes(flown, last, steps, every_s / max(steps, 1), pairs, minima.bands, minima.is_round, look_ahead_s, loss_only)
+    return _outcomes(
+        flown, last, steps, every_s / max(steps, 1), pairs, minima.bands, minima.is_round, look_ahead_s, loss_only
+    )
 
 
 @numba.njit(cache=True, nogil=True)
@@ -31,7 +36,7 @@ def _outcomes(
     look_ahead_s: float,
     loss_only: bool,
 ) -> Floats:
-    result = np.full((len(pairs), 6), np.nan)
+    result = np.full((len(pairs), 7), np.nan)
     widest_m, tallest_ft = bands[:, 1].max(), bands[:, 2].max()
     for at in range(len(pairs)):
         a, b = pairs[at, 0] * steps, pairs[at, 1] * steps
@@ -62,6 +67,7 @@ def _outcomes(
             then = ahead(gap, change, share)
             rank = margin + 0.2 * np.sqrt(level_dot(then, then)) - 100 * (margin < 1)
             if rank < least:
+                result[at, CLOSENESS] = rank
                 least, result[at, MARGIN], result[at, CLOSEST_S] = rank, margin, (sample + share) * step_s
                 result[at, HORIZONTAL_M] = np.sqrt(level_dot(then, then)) * radius_m
                 result[at, VERTICAL_FT] = abs(then[3]) * height_ft

@@ -34,7 +34,9 @@ def is_near_runway(latitude: Floats, longitude: Floats, altitude: Floats, track:
         at, field = np.repeat(np.flatnonzero(is_near), _CANDIDATES), airports().iloc[rows]
         east, north = offsets(latitude[at], longitude[at], field["latitude"].to_numpy(), field["longitude"].to_numpy())
         height_ft, climbs = altitude[at] - field["elevation_ft"].to_numpy(), climb_fpm[at] > _LEVEL_FPM
-        is_lined_up = (np.abs(wrap_deg(np.degrees(np.arctan2(east, north)) - track[at])) < _FINAL_DEG) | (away_m < _FIELD_M)
+        is_lined_up = (np.abs(wrap_deg(np.degrees(np.arctan2(east, north)) - track[at])) < _FINAL_DEG) | (
+            away_m < _FIELD_M
+        )
         lands = ~climbs & is_lined_up & (away_m < _FINAL_M) & (height_ft < _FINAL_FT)
         leaves = climbs & (away_m < _TAKE_OFF_M) & (height_ft < _TAKE_OFF_FT)
         is_near[is_near] = ((lands | leaves) & (field["iata"] != "").to_numpy()).reshape(-1, _CANDIDATES).any(axis=1)

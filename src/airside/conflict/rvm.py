@@ -90,7 +90,9 @@ class RelevanceVectorClassifier(ClassifierMixin, BaseEstimator):
         named = {"scale": 1 / (X.shape[1] * (X.var() or 1.0)), "auto": 1 / X.shape[1]}
         gamma = np.asarray(named.get(self.gamma, -1.0) if isinstance(self.gamma, str) else self.gamma, float)
         if gamma.shape not in {(), X.shape[1:]} or not (gamma > 0).all():
-            raise ValueError(f"gamma must be 'scale', 'auto', or positive: one number or {X.shape[1]}. Not {self.gamma!r}.")
+            raise ValueError(
+                f"gamma must be 'scale', 'auto', or positive: one number or {X.shape[1]}. Not {self.gamma!r}."
+            )
         return gamma
 
     def _candidate_rows(self, labels: Ints) -> Ints:

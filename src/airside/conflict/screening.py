@@ -21,7 +21,12 @@ _TWIN_M, _TWIN_FT, _TWIN_MPS = 750.0, 250.0, 25.0
 
 
 def screen(
-    states: States, minima: Minima, look_ahead_s: float, envelope: Envelope, rows: Ints | None = None, tick: Ints | None = None
+    states: States,
+    minima: Minima,
+    look_ahead_s: float,
+    envelope: Envelope,
+    rows: Ints | None = None,
+    tick: Ints | None = None,
 ) -> Ints:
     """Pairs of `rows` at one tick, as (pair, upper or lower aircraft). `tick` may replace the states' own."""
     rows = np.flatnonzero(states.is_known) if rows is None else rows[states.is_known[rows]]
@@ -40,7 +45,9 @@ def screen(
 
 
 @numba.njit(cache=True, nogil=True)
-def _keep_and_order(pairs: Ints, place: Floats, rate: Floats, reach_m: Floats, reach_ft: Floats, aircraft: Ints) -> Bools:
+def _keep_and_order(
+    pairs: Ints, place: Floats, rate: Floats, reach_m: Floats, reach_ft: Floats, aircraft: Ints
+) -> Bools:
     """Puts the upper aircraft first, in place, so that nothing depends on the aircraft's names."""
     keep = np.zeros(len(pairs), np.bool_)
     for at in range(len(pairs)):

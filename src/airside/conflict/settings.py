@@ -29,7 +29,7 @@ class Zone(Settings):
 
     @model_validator(mode="after")
     def _leaves_some_height(self) -> Self:
-        if self.tolerance_ft >= min(each.height_ft or self.height_ft for each in (self, *self.lower)):
+        if self.tolerance_ft >= min([self.height_ft, *(each.height_ft for each in self.lower if each.height_ft)]):
             raise ValueError("tolerance_ft must be less than every height_ft")
         return self
 
@@ -42,26 +42,26 @@ class Envelope(Settings):
 class Learning(Settings):
     method: Literal["best", "trees", "rvm"] = "best"
     test_share: float = Field(0.2, gt=0, le=0.5)
-    pairs: int = Field(3_000_000, ge=10_000, le=50_000_000)
-    test_pairs: int = Field(1_000_000, ge=10_000, le=20_000_000)
-    points: int = Field(1_000_000, ge=1000)
-    trees: int = Field(400, ge=1)
+    pairs: int = Field(6_000_000, ge=10_000, le=50_000_000)
+    test_pairs: int = Field(2_000_000, ge=10_000, le=20_000_000)
+    states: int = Field(300_000, ge=1000)
+    trees: int = Field(200, ge=1)
     rvm_samples: int = Field(10_000, ge=100, le=200_000)
 
 
 class PathSettings(Settings):
-    networks: int = Field(3, ge=0, le=20)
+    use: bool = True
+    networks: int = Field(3, ge=2, le=20)
     steps: int = Field(2000, ge=1)
 
 
 class Search(Settings):
-    population: int = Field(4, ge=3)
-    generations: int = Field(2, ge=1)
-    samples: int = Field(1000, ge=100)
+    population: int = Field(6, ge=3)
+    generations: int = Field(3, ge=1)
+    samples: int = Field(1500, ge=100)
 
 
 class PaperSettings(Settings):
-    samples: int = Field(10_000, ge=100, le=200_000)
     searches: tuple[Literal["genetic", "swarm", "bayesian"], ...] = ("bayesian",)
     search: Search = Search()
 

@@ -34,7 +34,11 @@ def fit_sparse_logistic(design: Floats, target: Bools, max_rounds: int, tol: flo
         weights = np.zeros(len(weights))
         weights[active] = mode
         if evidence > best_evidence:
-            best, best_evidence, best_round = weights, evidence, rounds if evidence > best_evidence + tol else best_round
+            best, best_evidence, best_round = (
+                weights,
+                evidence,
+                rounds if evidence > best_evidence + tol else best_round,
+            )
         if rounds - best_round >= _PATIENCE:
             break
         if not _change_variances(design, target, variance, largest, active, basis, mode, covariance, tol):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from airside.flights.identity import aircraft_hashes
 from airside.flights.tracks import Tracks
 from airside.flights.units import MPS_PER_KT
 
-# Each is per second but the last two, which are how far the past minute departs from steady flight.
+# The last two are how far the past minute departs from steady flight.
 TRENDS = ("turn_dps", "slow_turn_dps", "speeding_kt", "recent_climb_fpm", "slow_climb_fpm", "wander_deg", "wander_ft")
 _LAGS_S = (10.0, 30.0, 60.0)
 _FINEST_S = 2.5
@@ -24,7 +24,17 @@ _PLACE = ("x", "y", "z", "ft")
 AHEAD = ("latitude", "longitude", "altitude", "radius_m", "half_height_ft")
 
 
-def state_table(flights: pd.DataFrame, every_s: int, max_gap_s: float) -> pd.DataFrame:
+class PathSource(Protocol):
+    @property
+    def horizons_s(self) -> list[int]: ...
+
+    def paths(self, flights: pd.DataFrame, tracks: Tracks, segment: Ints, seconds: Floats) -> Floats:
+        """As (moment, horizon, `AHEAD`), NaN where it has none."""
+
+
+def state_table(
+    flights: pd.DataFrame, every_s: int, max_gap_s: float, path_model: PathSource | None = None
+) -> pd.DataFrame:
     """A row for each cleaned flight and tick. Only the `flown_` columns look beyond the tick."""
     tracks = Tracks.of(flights)
     segment, seconds = tracks.ticks(every_s, beyond_s=max_gap_s)
@@ -32,7 +42,10 @@ def state_table(flights: pd.DataFrame, every_s: int, max_gap_s: float) -> pd.Dat
     kept = is_known | (seconds <= tracks.stop_s[segment])
     segment, seconds, is_known = segment[kept], seconds[kept], is_known[kept]
     point = tracks.last_point(segment, seconds)
-    seen_s, labels = tracks.seconds[point], flights[[name for name in (*_LABELS, "segment") if name in flights]].take(point)
+    seen_s, labels = (
+        tracks.seconds[point],
+        flights[[name for name in (*_LABELS, "segment") if name in flights]].take(point),
+    )
     latitude, longitude, altitude, speed, track, climb = tracks.at(segment, seen_s)
     # Early in a segment, the past reaches back only to its start.
     back_s = np.minimum(np.array(_LAGS_S)[:, None], seen_s - tracks.start_s[segment]).clip(1e-3)
@@ -58,10 +71,17 @@ def state_table(flights: pd.DataFrame, every_s: int, max_gap_s: float) -> pd.Dat
         vertical_rate=climb,
         **{name: values.astype(np.float32) for name, values in zip(TRENDS, trends, strict=True)},
     )
+    if path_model and path_model.horizons_s:
+        names = [f"ahead_{horizon}_{name}" for horizon in path_model.horizons_s for name in AHEAD]
+        paths, known = np.full((len(table), len(names)), np.nan, np.float32), table["is_known"].to_numpy()
+        paths[known] = path_model.paths(flights, tracks, segment[known], seconds[known]).reshape(-1, len(names))
+        table[names] = paths
     steps = int(np.ceil(every_s / _FINEST_S))
     for step in range(steps):
         flown = tracks.at(segment, seconds + step * every_s / steps)
-        table[[f"flown_{step}_{axis}" for axis in _PLACE]] = np.c_[surface_points_m(flown[0], flown[1]), flown[2]].astype(np.float32)
+        table[[f"flown_{step}_{axis}" for axis in _PLACE]] = np.c_[
+            surface_points_m(flown[0], flown[1]), flown[2]
+        ].astype(np.float32)
     return table
 
 
@@ -91,7 +111,9 @@ class States:
         level_mps = directions(latitude, longitude, track) * (column("groundspeed") * MPS_PER_KT)[:, None]
         rate = np.c_[level_mps, column("vertical_rate") / 60]
         place = np.c_[surface_points_m(latitude, longitude), column("altitude")] + rate * column("age_s", 0)[:, None]
-        horizons = sorted(int(name.split("_")[1]) for name in table if str(name).startswith("ahead_") and name.endswith(AHEAD[0]))
+        horizons = sorted(
+            int(name.split("_")[1]) for name in table if str(name).startswith("ahead_") and name.endswith(AHEAD[0])
+        )
         ahead = np.empty((len(table), len(horizons), 6))
         for at, horizon in enumerate(horizons):
             north, east, *others = (column(f"ahead_{horizon}_{name}") for name in AHEAD)
@@ -106,7 +128,9 @@ class States:
             place,
             rate,
             directions(latitude, longitude, track + 90),
-            np.column_stack([column(name) if name in table else steady[name] + np.zeros(len(table)) for name in TRENDS]),
+            np.column_stack(
+                [column(name) if name in table else steady[name] + np.zeros(len(table)) for name in TRENDS]
+            ),
             np.array(horizons, float),
             ahead,
         )
@@ -120,6 +144,10 @@ class States:
         segment = pd.factorize(table["flight_id"])[0].astype(np.int64) * 2**31 + table["segment"].to_numpy()
         is_last = np.append((np.diff(segment) != 0) | (np.diff(self.tick) != 1), True)[: len(table)]
         run = np.cumsum(is_last) - is_last
-        samples = np.where(np.isfinite(flown[:, 3]), np.arange(len(flown)), -1).reshape(len(table), -1).max(axis=1, initial=-1)
+        samples = (
+            np.where(np.isfinite(flown[:, 3]), np.arange(len(flown)), -1)
+            .reshape(len(table), steps)
+            .max(axis=1, initial=-1)
+        )
         last = pd.Series(samples).groupby(run).transform("max").to_numpy()
         return flown, np.maximum(last, np.arange(len(table)) * steps - 1)

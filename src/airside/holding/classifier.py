@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedGroupKFold
 
 from airside.arrays import Floats, Ints
+from airside.learning.calibration import platt_scaling
 from airside.weather.metar import FEATURES, SKY_OBSCURED
 
 # Worse weather never makes it a less likely cause.
@@ -68,9 +68,9 @@ class CauseClassifier(ClassifierMixin, BaseEstimator):
                 scores[number][:, held] = [log_odds(booster, X[held], num_iteration=trees) for trees in _TREES]
         best = np.unravel_index(((expit(scores) - y) ** 2).mean(axis=2).argmin(), scores.shape[:2])
         shape, trees = _SHAPES[best[0]], _TREES[best[1]]
-        platt = LogisticRegression().fit(scores[best][:, None], y)
+        slope, offset = platt_scaling(scores[best], y)
         self.classes_, self.best_params_ = np.array([0, 1]), shape | {"trees": trees}
-        self.calibration_ = max(float(platt.coef_[0, 0]), 0.0), float(platt.intercept_[0])
+        self.calibration_ = max(slope, 0.0), offset
         # Random weights in place of repeats: the Bayesian bootstrap, which never loses a class.
         weights = [None, *(rng.exponential(size=groups.max() + 1)[groups] for _ in range(self.resamples))]
         self.boosters_ = [_boosted(X, y, shape, trees, each) for each in weights]

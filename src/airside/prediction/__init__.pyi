@@ -1,5 +1,6 @@
 from .model import TrajectoryModel as TrajectoryModel
 from .paper.experiments import run_paper as run_paper
+from .paths import PathModel as PathModel
 from .predictor import TrajectoryPredictor as TrajectoryPredictor
 from .report.compose import compose_report as compose_report
 from .report.paper_section import paper_log_lines as paper_log_lines

@@ -24,7 +24,7 @@ _HEAD_BYTES = 2**16
 _MAX_TITLE_LINES = 100
 _SURELY_A_HEADER = 5
 SEPARATORS = (",", ";", "\t", "|", r"\s+")
-_MISSING_WORDS = ["-", "--", "M", "none", "NONE", "NAN", "Null"]
+_MISSING_WORDS = ["-", "--", "none", "NONE", "NAN", "Null"]
 
 
 class MissingColumns(AirsideError):
@@ -246,7 +246,9 @@ def _read_text(
     positions = locate(headings, spellings)
     _check_header(path, headings, positions, required, advice)
     dtype = {positions[name]: "category" for name in as_text if name in positions}
-    cells = read_cells(path, titles, separator, len(headings), encoding, dtype=dtype, na_values=_MISSING_WORDS)
+    # In a column of text, M is a code, not IEM's mark of a missing number.
+    missing = {at: _MISSING_WORDS + ["M"] * (at not in dtype) for at in range(len(headings) + 1)}
+    cells = read_cells(path, titles, separator, len(headings), encoding, dtype=dtype, na_values=missing)
     cells = cells[list(positions.values())].set_axis(list(positions), axis=1).dropna(how="all")
     chosen = {name: headings[position].strip() for name, position in positions.items()}
     first = next(iter(chosen))

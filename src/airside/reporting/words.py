@@ -1,5 +1,6 @@
 """Numbers as they read in sentences and tables."""
 
+from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
@@ -26,3 +27,8 @@ def mass(kilograms: float) -> str:
 
 def give_or_take(value: Any, error: Any, layout: str = ".2f") -> str:
     return f"{number(value, layout)} ± {number(error, layout)}".removesuffix(" ± –")
+
+
+def short_name(dataset: str) -> str:
+    """The last part of a path."""
+    return PurePath(dataset).name or dataset

@@ -34,13 +34,17 @@ class ChunkedTable:
 
     @classmethod
     def from_parquet(cls, paths: Sequence[Path]) -> "ChunkedTable":
-        """One chunk for each row group, which is each chunk as it was written."""
+        """One chunk for each row group, which is each chunk as it was written. With no rows, one empty chunk."""
 
         def read() -> Iterator[Table]:
+            has_rows = False
             for path in paths:
                 with pq.ParquetFile(path) as file:
-                    for group in range(file.num_row_groups):
+                    for group in range(file.num_row_groups if file.metadata.num_rows else 0):
+                        has_rows = True
                         yield file.read_row_group(group).to_pandas()
+            if paths and not has_rows:
+                yield pq.read_table(paths[0]).to_pandas()
 
         return cls(read)
 

@@ -13,7 +13,7 @@ from airside.progress import track
 from airside.readers.flights.json_files import is_json, read_json
 from airside.readers.flights.layouts import LABELS, Layout, Units, shipped_layouts
 from airside.readers.flights.plausibility import check_units
-from airside.readers.flights.points import as_labels, as_points, concat_points, stated_units
+from airside.readers.flights.points import as_labels, as_points, stated_units
 from airside.readers.flights.sbs import is_sbs, read_sbs
 from airside.readers.sources import InputFiles, find_files
 from airside.readers.table import (
@@ -27,6 +27,7 @@ from airside.readers.table import (
     read_headings,
     read_table,
 )
+from airside.storage.regroup import concat_tables
 
 _NOT_DATA = r".*\.(md|html?|pdf|png|jpe?g|ya?ml|xml|ini|db|py|ipynb)"
 _ADVICE = "Add a layout for it under ingest.layouts; docs/your-data.md shows how."
@@ -57,7 +58,7 @@ def read_flights(
     """All points of a file, folder, glob, sample or public set, as they are there: see `flights.clean_flights`."""
     files = find_files("flights", [str(where)] if isinstance(where, str | Path) else where)
     reads = read_files(files, layouts or shipped_layouts(), day_first)
-    return concat_points([read.points for read in reads if read.points is not None])
+    return concat_tables([read.points for read in reads if read.points is not None])
 
 
 def read_files(files: InputFiles, layouts: Mapping[str, Layout], day_first: bool | None) -> Iterator[FileRead]:
@@ -103,6 +104,10 @@ def needed_gap_s(files: InputFiles, layouts: Mapping[str, Layout]) -> float:
 
 def _by_flight_id(lists: list[pd.DataFrame]) -> pd.DataFrame:
     flights = pd.concat([table.astype(object) for table in lists])
+    # One aircraft's recordings do not all name its type.
+    flights["typecode"] = flights["typecode"].mask(
+        flights["typecode"].isna(), flights.groupby("icao24")["typecode"].transform("first")
+    )
     return flights.dropna(subset="flight_id").drop_duplicates("flight_id").set_index("flight_id")
 
 

@@ -101,13 +101,3 @@ def _mapped(column: pd.Series, convert: Callable[[pd.Series], pd.Series], if_emp
     """Convert each distinct spelling once."""
     codes, spellings = pd.factorize(column)
     return np.append(convert(pd.Series(spellings, dtype=object).astype(str).str.strip()), if_empty)[codes]
-
-
-def concat_points(tables: list[pd.DataFrame]) -> pd.DataFrame:
-    """Join tables end to end, keeping their labels as categories."""
-    labels = list(tables[0].select_dtypes("category"))
-    joined = pd.concat([table.drop(columns=labels) for table in tables], ignore_index=True)
-    for name in labels:
-        parts = [table[name].cat.rename_categories(table[name].cat.categories.astype(object)) for table in tables]
-        joined[name] = pd.api.types.union_categoricals(parts)
-    return joined

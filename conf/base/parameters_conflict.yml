@@ -1,0 +1,67 @@
+default_inputs:
+  conflict:
+    flights: [sample:quickstart, sample:switzerland]
+
+conflict:
+  zone:
+    # cylinder, or the paper's ellipsoid.
+    shape: cylinder
+    # The surveillance minima of ICAO Doc 4444.
+    radius_nm: 5.0
+    height_ft: 1000.0
+    # Aircraft on adjacent levels read up to this much nearer than they are cleared.
+    tolerance_ft: 200.0
+    # Other minima by the upper aircraft's altitude, such as [{below_ft: 19500, radius_nm: 3}]. Each may have height_ft.
+    lower: []
+    # The paper's semi-axes. Its own experiment always uses them.
+    ellipsoid: {radius_m: 1000.0, half_height_m: 150.0}
+  # Longer warns earlier, with more false alerts. A saved model serves only its own zone and look-ahead.
+  look_ahead_s: 120
+  # The time between ticks, at each of which every pair is judged.
+  every_s: 10
+  # A pair at least this likely to conflict raises an alert. It may be changed with --tags=apply.
+  threshold: 0.5
+
+  # Screening keeps every pair that could meet if each aircraft
+  envelope:
+    # climbs or descends this fast, or at its present rate if that is faster,
+    climb_fpm: 5000.0
+    # and gains this much ground speed.
+    speed_gain_kt: 80.0
+
+  learning:
+    # trees, rvm, or the best on the validation flights.
+    method: best
+    # The last flights of each data set are held out.
+    test_share: 0.2
+    # Flights are taken, latest first, up to this many ticks in all.
+    states: 300000
+    # About this many shifted pairs are screened for training,
+    pairs: 6000000
+    # and this many for each of validation and test.
+    test_pairs: 2000000
+    # The most boosted trees; validation stops them sooner.
+    trees: 200
+    # Rows for the relevance vector machine.
+    rvm_samples: 10000
+
+  # A trajectory predictor, whose paths and bounds are among the features.
+  paths:
+    # Without it the run is about twice as fast, and misses more.
+    use: true
+    # Each network leaves out a share of the flights, and predicts for those.
+    networks: 3
+    # Of training, for each network.
+    steps: 2000
+
+  paper:
+    # Any of genetic, swarm and bayesian.
+    searches: [bayesian]
+    # Each tries population times generations kernels, on this many samples.
+    search: {population: 6, generations: 3, samples: 1500}
+
+  # The paper's 10,000 training samples. parameters_augmentation.yml explains the keys.
+  augmentation:
+    method: smote
+    rows_per_class: 5000
+    rare_classes: keep

@@ -1,0 +1,20 @@
+"""A bounded sample of flights, for training on data that does not fit in memory."""
+
+import numpy as np
+import pandas as pd
+
+from airside.storage.tables import ChunkedTable
+
+
+def latest_flights(flights: pd.DataFrame, most_points: float) -> pd.Series:
+    """The ids of the latest flights that fit the budget, which the data sets share equally."""
+    latest_first = flights[::-1]
+    before = latest_first.groupby("dataset")["points"].cumsum() - latest_first["points"]
+    return latest_first["flight_id"][before < most_points / max(flights["dataset"].nunique(), 1)]
+
+
+def points_of(points: ChunkedTable, flight_ids: pd.Series) -> pd.DataFrame:
+    """In an order that does not depend on the partitions, so that neither does a model."""
+    sample = points.map(lambda chunk: chunk[chunk["flight_id"].isin(flight_ids)]).to_pandas()
+    order = np.argsort(pd.factorize(sample["flight_id"].astype(object), sort=True)[0], kind="stable")
+    return sample.take(order).reset_index(drop=True)

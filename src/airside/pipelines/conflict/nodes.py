@@ -1,0 +1,111 @@
+"""Nodes of the conflict pipeline."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from airside import conflict, flights, prediction, reporting, storage
+from airside.conflict.settings import ConflictSettings
+from airside.flights.settings import IngestSettings
+from airside.prediction.settings import PredictorSettings, TrajectorySettings
+from airside.readers.sources import InputFiles
+
+Parts = dict[str, "storage.ChunkedTable"]
+_HORIZONS = 4
+
+
+def list_flights(files: InputFiles, ingested: Parts, settings: ConflictSettings) -> storage.Table:
+    listed = prediction.list_flights(ingested["points"], settings.learning.test_share, files.simulated_datasets)
+    return conflict.with_validation(listed)
+
+
+def train_paths(
+    ingested: Parts, listed: storage.Table, settings: ConflictSettings, ingest: IngestSettings, seed: int
+) -> prediction.PathModel:
+    """Train a trajectory predictor for the look-ahead."""
+    if not settings.paths.use:
+        return prediction.PathModel(None)
+    plan = PredictorSettings(
+        networks=settings.paths.networks, steps=settings.paths.steps, training_moments=40 * settings.paths.steps + 100
+    )
+    horizons_s = [settings.look_ahead_s * (step + 1) // _HORIZONS for step in range(_HORIZONS)]
+    points = prediction.sample_points(ingested["points"], listed[listed["split"] != "test"], plan.training_points)
+    wanted = TrajectorySettings(horizons_s=horizons_s, predictor=plan)
+    return prediction.PathModel(
+        prediction.train_predictor(points, wanted, ingest.cleaning, seed) if len(points) else None
+    )
+
+
+def describe_states(
+    ingested: Parts, paths: prediction.PathModel, settings: ConflictSettings, ingest: IngestSettings
+) -> Iterator[dict[str, storage.Table]]:
+    """Note each aircraft's state and predicted path at each tick."""
+    for chunk in ingested["points"]:
+        yield {"states": conflict.state_table(chunk, settings.every_s, ingest.cleaning.max_gap_s, paths)}
+
+
+def shift_flights(
+    states: Parts, listed: storage.Table, settings: ConflictSettings, seed: int
+) -> tuple[storage.Table, storage.Table, dict[str, int]]:
+    """Shift the flights in time, and label their encounters by what they flew."""
+    sized = listed.assign(points=(listed["stop"] - listed["start"]).dt.total_seconds() / settings.every_s)
+    sample = conflict.sample_states(states["states"], sized, settings.learning.states)
+    trained_on = (
+        sample.table[sample.table["split"] != "test"].groupby("dataset", observed=True)["flight_id"].nunique().to_dict()
+    )
+    return conflict.encounter_table(sample, settings, seed), conflict.paper_table(sample, settings, seed), trained_on
+
+
+def choose_paper_rows(table: storage.Table, settings: ConflictSettings) -> tuple[storage.Table, str]:
+    return conflict.rows_to_augment(table, settings.augmentation.rows_per_class), conflict.LABEL
+
+
+def run_paper(
+    table: storage.Table, augmented: storage.Table, facts: dict[str, Any], settings: ConflictSettings, seed: int
+) -> dict[str, Any]:
+    """Search and train the paper's SVM and RVMs."""
+    results = conflict.run_paper(table, augmented, settings.paper, seed)
+    return results and results | {"sampler": facts["method"]}
+
+
+def train_detector(
+    encounters: storage.Table, trained_on: dict[str, int], paper: dict[str, Any], settings: ConflictSettings, seed: int
+) -> conflict.ConflictModel:
+    """Train, calibrate and test the detector."""
+    model = conflict.train_detector(encounters, trained_on, settings, seed)
+    return replace(model, facts=model.facts | {"paper": paper})
+
+
+def replay(
+    states: Parts, model: conflict.ConflictModel, settings: ConflictSettings
+) -> Iterator[dict[str, storage.Table]]:
+    """Replay the traffic as it was flown."""
+    model.check(settings)
+    for part in conflict.time_parts(states["states"], settings):
+        yield conflict.replay_part(part, model, settings)
+
+
+def publish_tables(
+    replayed: Parts, listed: storage.Table, context: storage.RunContext
+) -> tuple[storage.ChunkedTable, storage.Table]:
+    alerts = replayed["alerts"].map(
+        lambda chunk: conflict.with_split(conflict.alert_rows(chunk), listed, context.trains)
+    )
+    return alerts, conflict.with_split(conflict.event_rows(replayed["encounters"].to_pandas()), listed, context.trains)
+
+
+def write_report(
+    files: InputFiles,
+    ingested: Parts,
+    listed: storage.Table,
+    replayed: Parts,
+    events: storage.Table,
+    model: conflict.ConflictModel,
+    settings: ConflictSettings,
+    context: storage.RunContext,
+) -> reporting.Report:
+    """Draw the figures and write the report."""
+    record = storage.run_record(context, {"flights": files.paths}, flights.layout_notes(ingested["files"].to_pandas()))
+    return conflict.compose_report(files, ingested, listed, replayed, events, model, settings, record)

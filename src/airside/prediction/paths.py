@@ -1,0 +1,64 @@
+"""Predicted paths for another model to learn from. No flight's path comes from a network that trained on it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from airside.arrays import Floats, Ints
+from airside.flights.tracks import Tracks
+from airside.prediction.model import Arrays, _restored, _stored
+from airside.prediction.moments import observe
+from airside.prediction.motion import after_motion
+from airside.prediction.predictor import TrajectoryPredictor
+from airside.storage.models import pack_arrays, read_model, unpack_arrays, write_model
+
+FORMAT_VERSION = 1
+_MOMENTS_A_BATCH = 8192
+
+
+@dataclass(frozen=True)
+class PathModel:
+    predictor: TrajectoryPredictor | None
+
+    @property
+    def horizons_s(self) -> list[int]:
+        return self.predictor.horizons_s.astype(int).tolist() if self.predictor and self.predictor.members else []
+
+    def paths(self, flights: pd.DataFrame, tracks: Tracks, segment: Ints, seconds: Floats) -> Floats:
+        """Latitude, longitude, altitude, and the 90% radius and half-height, as (moment, horizon, quantity).
+
+        NaN where no past flight shows the way.
+        """
+        paths = np.full((len(segment), len(self.horizons_s), 5), np.nan)
+        if self.predictor is None or not self.horizons_s:
+            return paths
+        flight_ids = flights["flight_id"].take(tracks.bounds[:-1]).astype(object)
+        fold = flight_ids.map(self.predictor.folds).fillna(-1).to_numpy(int)[segment]
+        for number in np.unique(fold):
+            # Twice over, since every other member looks in a mirror.
+            members = [self.predictor.members[number]] * 2 if number >= 0 else self.predictor.members
+            predictor, its = replace(self.predictor, members=members), np.flatnonzero(fold == number)
+            for rows in np.array_split(its, len(its) // _MOMENTS_A_BATCH + 1):
+                moments = observe(tracks, segment[rows], seconds[rows])
+                forecast = predictor.forecast(flights, moments)
+                places = np.moveaxis(after_motion(moments.start, forecast.motion)[:3], 0, -1)
+                paths[rows[forecast.familiar]] = np.concatenate([places, forecast.bounds], axis=-1)[forecast.familiar]
+        return paths
+
+    def save(self, folder: Path) -> None:
+        arrays: dict[str, Arrays] = {}
+        facts = _stored(self.predictor, "", arrays) if self.predictor and self.horizons_s else {}
+        folds = self.predictor.folds if self.predictor else {}
+        arrays["folds.npz"] = {"flight_id": np.array(list(folds), str), "network": np.array(list(folds.values()), int)}
+        write_model(folder, FORMAT_VERSION, facts, {name: pack_arrays(each) for name, each in arrays.items()})
+
+    @classmethod
+    def load(cls, folder: str | Path) -> "PathModel":
+        facts, files = read_model(Path(folder), FORMAT_VERSION, ("conflict_paths", "folds.npz"))
+        arrays = {name: unpack_arrays(content) for name, content in files.items()}
+        folds = dict(
+            zip(arrays["folds.npz"]["flight_id"].tolist(), arrays["folds.npz"]["network"].tolist(), strict=True)
+        )
+        return cls(replace(_restored(facts, "", arrays), folds=folds) if "networks" in facts else None)
