@@ -17,7 +17,7 @@ conflict:
     ellipsoid: {radius_m: 1000.0, half_height_m: 150.0}
   # Longer warns earlier, with more false alerts. A saved model serves only its own zone and look-ahead.
   look_ahead_s: 120
-  # The time between ticks, at each of which every pair is judged.
+  # The time between ticks, at each of which every pair is judged. At most 12 s.
   every_s: 10
   # A pair at least this likely to conflict raises an alert. It may be changed with --tags=apply.
   threshold: 0.5

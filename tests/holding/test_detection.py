@@ -82,6 +82,22 @@ def test_other_turning_is_no_holding(name):
     assert detect_holdings(NOT_HOLDINGS[name]).empty
 
 
+def test_orbits_one_way_and_then_the_other_are_one_holding():
+    assert spans(detect_holdings(manoeuvre(STRAIGHT, (150, 2.4), (150, -2.4), STRAIGHT))) == pytest.approx(
+        np.array([[400, 700]]), abs=10
+    )
+
+
+def test_one_lap_at_the_approach_fix_is_a_holding():
+    legs = [(200, 0), HALF, (60, 0, -500), HALF, (110, 0), (210, 0, -700)]
+
+    assert len(detect_holdings(manoeuvre(*legs, speed_kt=160, altitude=3000, place=(52.3086, 4.195)))) == 1
+
+
+def test_jumps_in_the_positions_at_toulouse_are_no_orbits():
+    assert detect_holdings(read_flights(real("adsb/toulouse_arrivals"))).empty
+
+
 def test_a_gap_in_reception_does_not_split_a_holding_but_a_leg_between_stacks_does():
     points = manoeuvre(STRAIGHT, *LAP * 5, STRAIGHT, *LAP, STRAIGHT)
 

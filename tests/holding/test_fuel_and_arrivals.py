@@ -2,13 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from airside.errors import AirsideError
 from airside.flights import clean_flights
 from airside.flights.performance import fuel_flow_kgps
 from airside.holding import count_periods, measure_flights, with_regulations
 from airside.holding.settings import HoldingSettings, TerminalArea
 from airside.holding.terminal_area import with_additional_time
-from airside.readers import InputFiles, read_aircraft, read_flights, read_regulations
+from airside.readers import InputFiles, read_aircraft, read_flights, read_holding_table, read_regulations
 from airside.readers.sources import traffic_folder
+from airside.weather.metar import FEATURES
 from tests.support import NOON, flight, manoeuvre, real
 
 HOLD = [(300, 0), (90, 2), (180, 0), (90, 2), (300, 0)]
@@ -84,6 +86,23 @@ def test_the_aircraft_table_goes_before_the_tracks_and_a_flight_before_its_aircr
     assert holdings["fuel_kg"].notna().all()
 
 
+def test_a_mass_in_pounds_is_refused(tmp_path):
+    (tmp_path / "fleet.csv").write_text("icao24,typecode,mass_kg\n3944e1,A320,140000\n")
+
+    with pytest.raises(AirsideError, match="140,000 kg is no mass for type A320"):
+        measured(manoeuvre(*HOLD), InputFiles(paths=(tmp_path / "fleet.csv",)))
+
+
+@pytest.mark.parametrize(
+    ("weather", "unit"), [("12,,9999,610,6", "knots"), ("4.1,,10,610,6", "kilometres"), ("4.1,,9999,5000,6", "feet")]
+)
+def test_a_ready_table_in_other_units_is_refused(tmp_path, weather, unit):
+    (tmp_path / "table.csv").write_text(f"{','.join(FEATURES)}\n{weather},0,0,0,0,0\n")
+
+    with pytest.raises(AirsideError, match=unit):
+        read_holding_table(InputFiles(paths=(tmp_path / "table.csv",)))
+
+
 def test_time_in_the_terminal_area_is_distance_over_speed_and_additional_time_is_beyond_the_fastest():
     speeds = [240] * 12 + [200]
     points = pd.concat([landing(speed_kt=speed, icao24=f"a{number:05d}") for number, speed in enumerate(speeds)])
@@ -125,6 +144,7 @@ def test_hours_without_tracks_are_not_covered():
 def test_the_airport_is_inferred_from_real_tracks(name, airport, least):
     arrivals = measured(read_flights(real(f"adsb/{name}")).drop(columns="destination"))["arrivals"]
 
+    assert arrivals["flight_id"].is_unique
     assert (arrivals["airport"] == airport).sum() >= least
     assert (arrivals["airport"] == airport).mean() >= 0.95
 

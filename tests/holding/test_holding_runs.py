@@ -147,6 +147,8 @@ def test_a_model_of_the_simulator_does_not_judge_a_users_airport(airside, day, d
     )
 
     assert "trained on simulated data" in run.log
+    assert "Weather caused at least" in run.log
+    assert "90% interval" not in run.log
     assert set(table(tmp_path, "periods")["cause_origin"].dropna()) == {"given"}
 
 

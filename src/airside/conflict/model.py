@@ -21,7 +21,7 @@ from airside.storage.models import read_model, write_model
 
 FORMAT_VERSION = 1
 # A plain conflict is alerted this far ahead, whatever the model says: a minute, and time for the next ticks.
-_PLAIN_S, _IMMINENT_S = 90.0, 20.0
+_LEVEL_S, _CLIMBING_S, _IMMINENT_S = 90.0, 72.0, 20.0
 _STRAIGHT_DEG, _STEADY_FT = 8.0, 300.0
 # With nothing learnt, the odds are even at the zone's edge and fall off this steeply.
 _UNTRAINED_STEEPNESS = 10.0
@@ -65,7 +65,7 @@ class ConflictModel:
             raise AirsideError(f"The saved model was trained for another zone: {'; '.join(differences)}. {cure}")
 
     def detect(self, snapshot: pd.DataFrame, threshold: float = 0.5) -> pd.DataFrame:
-        """The pairs at risk among aircraft at one moment, in traffic's columns: their index labels and `probability`."""
+        """The pairs at risk among aircraft at one moment, in traffic's columns: their labels and `probability`."""
         names = ["latitude", "longitude", "altitude", "groundspeed", "track", "vertical_rate"]
         if not set(names) <= set(snapshot) or not np.isfinite(snapshot[names].to_numpy(float)).all():
             raise AirsideError(f"Every aircraft of a snapshot needs its {', '.join(names)}.")
@@ -95,14 +95,13 @@ class ConflictModel:
         return np.maximum(expit(log_odds), (threshold + 1e-3) * self._is_plain(features)).clip(max=1)
 
     def _is_plain(self, features: Floats) -> Bools:
-        """Level and straight into the zone, or about to enter it in any way."""
-        is_steady = [
-            (feature(features, f"{which}_wander_deg") < _STRAIGHT_DEG)
-            & (feature(features, f"{which}_wander_ft") < _STEADY_FT)
-            & (np.abs(feature(features, f"{which}_climb_fpm")) < LEVEL_FPM)
-            for which in ("upper", "lower")
-        ]
-        within_s = np.where(is_steady[0] & is_steady[1], _PLAIN_S, _IMMINENT_S)
+        """Straight and steadily into the zone, or about to enter it in any way."""
+
+        def both_under(name: str, limit: float) -> Bools:
+            return np.maximum(*(np.abs(feature(features, f"{which}_{name}")) for which in ("upper", "lower"))) < limit
+
+        is_steady = both_under("wander_deg", _STRAIGHT_DEG) & both_under("wander_ft", _STEADY_FT)
+        within_s = np.where(is_steady, np.where(both_under("climb_fpm", LEVEL_FPM), _LEVEL_S, _CLIMBING_S), _IMMINENT_S)
         return feature(features, "entry_s") <= np.minimum(within_s, self.look_ahead_s)
 
     def save(self, folder: Path) -> None:

@@ -23,6 +23,7 @@ _TREE_SETTINGS = {
     "max_bin": 63,
     "deterministic": True,
     "force_col_wise": True,
+    "num_threads": 1,  # more gain little, and on a busy machine they wait on each other
     "verbose": -1,
 }
 # The machine gets few features, since its kernel weighs them all alike. Each has a stand-in for when there is no path.
@@ -51,7 +52,7 @@ class Trees:
         return cls(lightgbm.train(_TREE_SETTINGS | {"seed": seed}, rows, most_trees, [checks], callbacks=[stopping]))
 
     def log_odds(self, features: Floats) -> Floats:
-        return np.asarray(self.booster.predict(features, raw_score=True))
+        return np.asarray(self.booster.predict(features, raw_score=True, num_threads=1))
 
     def to_bytes(self) -> bytes:
         return self.booster.model_to_string().encode()

@@ -69,7 +69,7 @@ class PaperSettings(Settings):
 class ConflictSettings(Settings):
     zone: Zone = Zone()
     look_ahead_s: int = Field(120, ge=30, le=600)
-    every_s: int = Field(10, ge=1, le=30)
+    every_s: int = Field(10, ge=1, le=12)
     threshold: float = Field(0.5, gt=0, lt=1)
     envelope: Envelope = Envelope()
     learning: Learning = Learning()

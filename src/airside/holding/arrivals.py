@@ -51,7 +51,13 @@ def list_legs(flights: pd.DataFrame, points: Points, named: list[str], held: Int
     is_end[points.bounds[1:] - 1] = True
     pauses = np.flatnonzero(is_end | (np.diff(points.seconds, append=np.inf) > _ON_THE_GROUND_S))
     landed_at = _landing_airports(points, pauses)
-    is_last = is_end[pauses] | (landed_at >= 0)
+    # A flight goes on after a landing only by climbing away from that airport.
+    later = (pauses + 1).clip(max=len(is_end) - 1)
+    climbs = (
+        points.between(points.altitude, points.flight_of(later), points.seconds[later] + 180)
+        > points.altitude[later] + 1000
+    )
+    is_last = is_end[pauses] | (climbs & (_away_m(points, later, landed_at) < _FINAL_M))
     last, airport = pauses[is_last], landed_at[is_last]
     first = np.append(0, last[:-1] + 1)
 

@@ -70,14 +70,16 @@ def _from_geometry(points: Points, flagged_first: Ints, flagged_last: Ints) -> l
     is_flagged = _within(paths.before, flagged_first, flagged_last)
     is_low = height_ft < _LOWEST_HOLD_FT
     closing = close_laps(paths.flight, paths.seconds, paths.turned_deg, place_m, flown_m, altitude, is_low, is_flagged)
-    first, last = joined(np.flatnonzero(closing >= 0), closing[closing >= 0])
+    hand = np.sign(paths.turned_deg[closing] - paths.turned_deg) * (closing >= 0)
+    laps = np.hstack([joined(np.flatnonzero(hand == each), closing[hand == each]) for each in (1, -1)])
+    first, last = laps[:, np.argsort(laps[0])]
 
     rows = []
     columns: tuple[Any, ...] = (paths.seconds, paths.turned_deg, place_m, speed_kt, altitude, height_ft, is_flagged)
     flights, begins = np.unique(paths.flight[first], return_index=True)
-    for flight, laps in zip(flights, np.split(np.c_[first, last], begins[1:]), strict=False):
+    for flight, its_laps in zip(flights, np.split(np.c_[first, last], begins[1:]), strict=False):
         low, high = np.searchsorted(paths.flight, [flight, flight + 1])
-        for hold in Path(*(column[low:high] for column in columns)).holds((laps - low).tolist()):
+        for hold in Path(*(column[low:high] for column in columns)).holds((its_laps - low).tolist()):
             span = paths.before[low + hold.first], paths.after[low + hold.last]
             agrees = is_flagged[low + hold.first : low + hold.last + 1].any()
             rows.append((*span, hold.start_s, hold.stop_s, hold.kind, round(hold.turned_deg / 360, 1), agrees))

@@ -4,12 +4,15 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Floats, Ints
+from airside.errors import AirsideError
 from airside.flights.frames import as_times, unix_seconds
 from airside.flights.performance import fuel_flow_kgps, landing_mass_kg, true_per_indicated, usual_turn_rate_dps
 from airside.holding.paths import Paths, Points
 from airside.holding.settings import FuelSettings
 
 PERIOD_S = 1800
+# Of the greatest landing mass. From empty to full, any airliner is within this share of it.
+_MASS_WITHIN = 0.55
 _STEP_S = 10  # divides a period
 _CLIMB_SPAN_S = 30.0
 # Pulls towards calm a wind that the few points of a sparse track leave open.
@@ -31,6 +34,14 @@ def with_aircraft(holdings: pd.DataFrame, aircraft: pd.DataFrame, settings: Fuel
     fuel_type = typecode.replace({name.upper(): other.upper() for name, other in settings.stand_ins.items()})
     masses = {name: landing_mass_kg(name, settings.landing_mass_share) for name in fuel_type.dropna().unique()}
     usual_kg = fuel_type.map(masses).astype(float)
+    if (
+        is_wrong := ((given["mass_kg"] / usual_kg * settings.landing_mass_share).astype(float) - 1).abs() > _MASS_WITHIN
+    ).any():
+        at = is_wrong.idxmax()
+        raise AirsideError(
+            f"aircraft: {given['mass_kg'][at]:,.0f} kg is no mass for type {typecode[at]}, which lands at about "
+            f"{usual_kg[at]:,.0f} kg. Give kilograms, or name the column 'mass (lb)'."
+        )
     return holdings.assign(
         typecode=typecode, fuel_type=fuel_type.where(usual_kg.notna()), mass_kg=given["mass_kg"].fillna(usual_kg)
     )

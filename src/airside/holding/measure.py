@@ -55,6 +55,10 @@ def measure_flights(
     arrivals = _with_holding(labelled(time_arrivals(points, legs[is_arrival], settings), flights, _LABELS), holdings)
     tally = {"flights": len(points.bounds) - 1, "holdings_elsewhere": found - len(holdings)}
     tally["arrivals_elsewhere"] = int(legs["airport"].notna().sum()) - len(arrivals)
+    firsts = flights.take(points.bounds[:-1])
+    tally["in_aircraft_table"] = sum(
+        int(firsts[key].isin(aircraft[key].dropna()).sum()) for key in ("flight_id", "icao24")
+    )
     of_holding = holdings[["flight_id", "airport", "simulated"]].assign(holding_start=holdings["start"])
     return {
         "holdings": holdings.drop(columns=["first", "last", "flight", "leg"]),

@@ -5,8 +5,10 @@ import pandas as pd
 
 from airside.arrays import Bools, Floats
 from airside.learning.intervals import conformal_bounds
+from airside.weather.metar import FLAGS, MOST_VISIBILITY_M
 
 _DRAWS = 400
+_FAIR_CEILING_M, _FAIR_WIND_MPS = 900.0, 8.0
 # So many periods' worth of belief that unregulated periods are like regulated ones, which steadies a small sample.
 _PRIOR_PERIODS = 10
 
@@ -26,7 +28,7 @@ def weather_shares(periods: pd.DataFrame, chances: Floats, prior: float, rounds:
     }
     weights = np.array([each / each.sum() for each in measures.values() if each.sum() > 0]).reshape(-1, len(periods))
     certain, open_weights = weights @ (is_weather * ~is_inferred), weights[:, is_inferred]
-    chances = chances[:, is_inferred]
+    chances, is_fair = chances[:, is_inferred], _is_fair(periods[is_inferred])
     share = weights @ is_weather if rounds else certain + open_weights @ chances[0]
     shifted = certain + open_weights @ _under_label_shift(chances[0], has_holding[is_inferred], prior)
     # Each resampled model in turn, and under it each period's cause drawn by its chance.
@@ -43,9 +45,19 @@ def weather_shares(periods: pd.DataFrame, chances: Floats, prior: float, rounds:
             "unknown": weights[at] @ (1 - is_known),
         }
         | dict(zip(("low", "high"), np.clip(conformal_bounds(drawn[:, at]), 0, 1), strict=True))
+        | {
+            "inferred": open_weights[at].sum(),
+            "in_fair_weather": 0.0 if rounds else open_weights[at] @ (chances[0] * is_fair),
+        }
         | {"shift_low": min(share[at], shifted[at]), "shift_high": max(share[at], shifted[at])}
         for at, name in enumerate(names)
     }
+
+
+def _is_fair(periods: pd.DataFrame) -> Bools:
+    is_clear = (periods["visibility"] >= MOST_VISIBILITY_M) & (periods["ceiling"] >= _FAIR_CEILING_M)
+    is_quiet = (periods["speed"] < _FAIR_WIND_MPS) & ~periods[["gust", *FLAGS]].any(axis=1)
+    return (is_clear & is_quiet).to_numpy(bool)
 
 
 def _under_label_shift(chance: Floats, has_holding: Bools, prior: float) -> Floats:

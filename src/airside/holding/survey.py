@@ -29,6 +29,7 @@ class Survey:
     slices: pd.DataFrame
     paths: pd.DataFrame
     tally: dict[str, int]
+    named: list[str]
 
 
 def survey_flights(measured: dict[str, ChunkedTable], named: list[str], settings: HoldingSettings) -> Survey:
@@ -51,6 +52,7 @@ def survey_flights(measured: dict[str, ChunkedTable], named: list[str], settings
         tables["slices"],
         tables["paths"],
         tally,
+        named,
     )
 
 

@@ -23,6 +23,7 @@ _LONGEST_LONE_LAP_S = 420.0
 _TWO_LAPS_DEG = 560.0
 _CIRCUIT_HEIGHT_FT, _APPROACH_HEIGHT_FT = 1500.0, 3500.0
 _LEVEL_FT = 500.0
+_OVER_THE_FIELD_M = 6000.0
 _STRAIGHT_SHARE = 0.085
 
 
@@ -49,7 +50,7 @@ class Path:
     is_flagged: Bools
 
     def holds(self, laps: list[tuple[int, int]]) -> Iterator[Hold]:
-        """`laps` are ranges of samples, in order and apart."""
+        """`laps` are ranges of samples, in order."""
         steps_s = np.diff(self.seconds)
         rate = np.where(steps_s > GAP_S, 0, np.diff(self.turned_deg) / steps_s)
         starts, ends, is_polygon = self._turns(rate)
@@ -60,7 +61,7 @@ class Path:
             inside = np.flatnonzero((starts < last) & (ends > first) & is_alike)
             if len(inside):
                 low, high = self._widened(inside, is_alike, starts, ends, self.place_m[first : last + 1])
-                if spans and low <= spans[-1][1]:
+                if spans and self.seconds[starts[low]] - self.seconds[ends[spans[-1][1]]] <= _JERK_S:
                     spans[-1][1] = max(high, spans[-1][1])
                 else:
                     spans.append([low, high])
@@ -112,7 +113,8 @@ class Path:
             steps_s = np.diff(self.seconds[ends[earlier] : starts[later] + 1])
             samples = self.place_m[starts[turn] : ends[turn] + 1]
             is_soon = steps_s[steps_s <= GAP_S].sum() <= _BESIDE_S and steps_s.sum() <= 10 * GAP_S
-            return bool(is_soon and cdist(samples, lap_m).min(axis=1).max() <= _BESIDE_M)
+            is_climb = self.altitude[starts[later]] - self.altitude[starts[earlier]] > _LEVEL_FT
+            return bool(is_soon and not is_climb and cdist(samples, lap_m).min(axis=1).max() <= _BESIDE_M)
 
         low, high = turns[0], turns[-1]
         while low > 0 and is_beside(low - 1, low - 1, low):
@@ -145,9 +147,10 @@ class Path:
         around = np.abs(self.seconds - (hold.start_s + hold.stop_s) / 2) <= (hold.stop_s - hold.start_s) / 2 + 30
         is_lined_up = np.ptp(self.turned_deg[hold.last :]) < 50 and self.height_ft[-1] < _CIRCUIT_HEIGHT_FT
         ends_on_final = is_lined_up and self.altitude[hold.last] - self.altitude[-1] < _APPROACH_HEIGHT_FT
+        passes_field = cdist(self.place_m[around], self.place_m[-1:]).min() < _OVER_THE_FIELD_M
         return hold.kind == "pattern" and bool(
             self.height_ft[during].min() < _CIRCUIT_HEIGHT_FT
-            or (is_lone and ends_on_final and np.ptp(self.altitude[around]) > _LEVEL_FT)
+            or (is_lone and ends_on_final and passes_field and np.ptp(self.altitude[around]) > _LEVEL_FT)
         )
 
 

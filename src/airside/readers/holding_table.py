@@ -1,11 +1,13 @@
 """A ready table of half hours with holding, like the one published with the holding paper."""
 
+import re
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from airside.arrays import Floats
+from airside.errors import AirsideError
 from airside.readers.regulations import causes
 from airside.readers.sources import InputFiles
 from airside.readers.table import UserTable, read_table
@@ -19,7 +21,7 @@ _SPELLINGS = {name: [name] for name in FEATURES} | {
     "airport": ["airport"],
     "time": ["start", "start_time", "time", "timestamp"],
 }
-_RANGES = {"speed": (0, 75), "gust": (0, 110), "visibility": (0, 1e5), "ceiling": (0, 2e4), "cover": (0, 10)}
+_RANGES = {"speed": (0, 75), "gust": (0, 110), "visibility": (0, 1e5), "ceiling": (0, 1e5), "cover": (0, 10)}
 _TRUTH = {
     **dict.fromkeys(["true", "t", "yes", "y", "wahr", "vrai", "1", "1.0", "1,0"], 1.0),
     **dict.fromkeys(["false", "f", "no", "n", "falsch", "faux", "0", "0.0", "0,0"], 0.0),
@@ -37,6 +39,10 @@ def _read(path: Path, day_first: bool | None) -> pd.DataFrame:
     table = read_table(path, _SPELLINGS, FEATURES, _ADVICE, [*FLAGS, "reason", "airport", "time"])
     cells = table.cells
     periods = pd.DataFrame({name: table.numbers(name, within=span) for name, span in _RANGES.items()}, cells.index)
+    _check_units(table, periods)
+    # A blank gust or ceiling is how tables say that there was none.
+    periods["gust"] = periods["gust"].mask(periods["gust"].isna() & periods["speed"].notna(), 0)
+    periods["ceiling"] = periods["ceiling"].mask(periods["ceiling"].isna() & (periods["cover"] <= 4), NO_CEILING_M)
     periods = periods.assign(
         visibility=periods["visibility"].clip(upper=MOST_VISIBILITY_M),
         ceiling=periods["ceiling"].clip(upper=NO_CEILING_M),
@@ -50,6 +56,18 @@ def _read(path: Path, day_first: bool | None) -> pd.DataFrame:
     return periods.astype({"airport": "string", "given": "string"}).assign(
         start=pd.to_datetime(periods["start"], utc=True)
     )
+
+
+def _check_units(table: UserTable, periods: pd.DataFrame) -> None:
+    speed, visibility, ceiling = (periods[name].dropna() for name in ("speed", "visibility", "ceiling"))
+    signs = {
+        "speed": ("knots", "m/s", (speed % 1 == 0).all() and speed.median() > 6),
+        "visibility": ("kilometres or miles", "metres", 0 < visibility.max() <= 100),
+        "ceiling": ("feet", "metres", (ceiling % 100 == 0).all() and ceiling.max() > NO_CEILING_M),
+    }
+    for name, (theirs, ours, is_suspect) in signs.items():
+        if is_suspect or re.search(r"[(\[]\s*(kts?|knots|ft|feet|km|mi|sm)\s*[)\]]", table.headings[name].lower()):
+            raise AirsideError(f"{table.path}, column '{table.headings[name]}': these look like {theirs}. Give {ours}.")
 
 
 def _flags(table: UserTable, name: str) -> Floats:

@@ -13,7 +13,7 @@ from airside.holding.simulator.airport import TRUE_HOLDINGS
 from airside.holding.survey import Survey
 from airside.readers.sources import InputFiles
 from airside.reporting.page import Report
-from airside.reporting.words import counted, mass, number
+from airside.reporting.words import counted, listed, mass, number
 from airside.storage.tables import ChunkedTable
 
 logger = logging.getLogger(__name__)
@@ -35,6 +35,10 @@ def compose_report(
         unknowns.append(
             "No regulation is in force at these airports in these hours. Check their airport codes and dates."
         )
+    if inputs["aircraft"].paths and not survey.tally["in_aircraft_table"]:
+        unknowns.append("No flight has an icao24 or flight_id that the table `aircraft` lists.")
+    if absent := sorted(set(survey.named) - set(survey.arrivals["airport"])):
+        unknowns.append(f"No flight is seen to arrive at {listed(absent)}, so nothing is known of holding there.")
     for line in unknowns:
         logger.warning(line)
     metrics: dict[str, Any] = body.metrics() | {
@@ -49,6 +53,7 @@ def compose_report(
         sections.append(evidence.truth_section(metrics["truth"], body))
     if body.simulated and not flights.simulated:
         real = Body.of(False, survey, attribution, model)
+        logger.info("Real flights, apart: %s", real.headline())
         metrics["real_flights"] = real.metrics()
         sections.append(findings.holding_section(real, "Real flights", settings, "_real", real.headline()))
     if model.boosters:
@@ -80,9 +85,11 @@ def _papers_share(body: Body, model: CauseModel) -> str:
 def _key_figures(body: Body) -> dict[str, str]:
     facts = body.metrics()
     weather = {
-        f"Weather's share of {name}": f"{body.shares[name]['weather']:.0%}" if body.has_causes else "unknown"
+        f"Weather's share of {name}": "≥ " * bool(share["unknown"] >= 0.005) + f"{share['weather']:.0%}"
+        if body.has_causes
+        else "unknown"
         for name in (("periods", "fuel") if body.is_table else ("fuel",))
-        if name in body.shares
+        if (share := body.shares.get(name))
     }
     if body.is_table:
         return {"Periods with holding": f"{facts['periods_with_holding']:,}", "Fuel": mass(facts["fuel_kg"]), **weather}
@@ -103,7 +110,7 @@ def _basis(inputs: dict[str, InputFiles], survey: Survey, body: Body) -> str:
     if len(starts):
         text += f" Its half hours start from {starts.min():%Y-%m-%d %H:%M} to {starts.max():%Y-%m-%d %H:%M} UTC."
     if not body.is_table:
-        text += f" Among {counted(survey.tally['flights'], 'flight')} are {counted(len(survey.arrivals), 'arrival')}."
+        text += f" Flights read: {survey.tally['flights']:,}. Arrivals: {len(survey.arrivals):,}."
     if survey.tally["arrivals_elsewhere"] or survey.tally["holdings_elsewhere"]:
         text += (
             f" Left out as not at the airport asked for: {counted(survey.tally['arrivals_elsewhere'], 'arrival')} and "

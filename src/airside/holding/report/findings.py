@@ -13,6 +13,7 @@ from airside.holding.settings import HoldingSettings
 from airside.reporting.page import Grid, Section
 from airside.reporting.style import Picture
 from airside.reporting.words import counted, listed, number
+from airside.weather.metar import FEATURES
 
 _MEASURES = {
     "periods": "Periods with holding",
@@ -102,10 +103,12 @@ def _notes(body: Body, settings: HoldingSettings) -> list[str]:
     holdings, arrivals, radius_nm = body.holdings, body.arrivals, settings.terminal_area.radius_nm
     timed = arrivals["terminal_s"].notna()
     unreferenced = arrivals["airport"][timed & arrivals["reference_s"].isna()].unique().tolist()
-    unfuelled = holdings["typecode"][holdings["fuel_kg"].isna()].fillna("no type").value_counts()
+    unfuelled = holdings["typecode"][holdings["fuel_kg"].isna()].fillna("aircraft with no type").value_counts()
     borrowed = holdings[holdings["fuel_type"] != holdings["typecode"]].dropna(subset="fuel_type")
     pairs = sorted(set(borrowed["typecode"] + " as " + borrowed["fuel_type"]))
-    outside = int((holdings["distance_nm"] > radius_nm).sum())
+    entered = holdings["flight_id"].map(arrivals.drop_duplicates("flight_id").set_index("flight_id")["entered"])
+    outside = int((holdings["start"] < pd.to_datetime(entered, utc=True)).sum())
+    reported = body.periods["metar"].notna()
     notes = {
         "An hour is covered if an arrival was seen near the airport in it. Other hours have no data, which is not "
         "no holding.": True,
@@ -113,13 +116,15 @@ def _notes(body: Body, settings: HoldingSettings) -> list[str]:
         "time. Set holding.terminal_area.reference_s.": unreferenced,
         f"No additional time for {counted(int((~timed).sum()), 'arrival')} not seen from {radius_nm:g} NM to the "
         "final approach.": not timed.all(),
-        f"Outside the terminal area, and so not in additional time: {counted(outside, 'holding')}. Raise "
-        "holding.terminal_area.radius_nm to take them in.": outside,
+        f"Additional time includes holding, except before a flight first comes within {radius_nm:g} NM, as "
+        f"{counted(outside, 'holding')} began. Raise holding.terminal_area.radius_nm to take those in.": outside,
         f"No fuel for {listed([f'{name} ({count:,})' for name, count in unfuelled.items()], 8)}. Give types in "
         "`aircraft`, or a stand-in under holding.fuel.stand_ins.": len(unfuelled),
         f"Flown as a type of like size: {listed(pairs, 8)}.": pairs,
-        f"traffic's network also flags {holdings['network_agrees'].sum():,} of the "
-        f"{counted(len(holdings), 'holding')}.": len(holdings),
+        f"Also flagged by traffic's network: {holdings['network_agrees'].sum():,} of {len(holdings):,}.": len(holdings),
+        f"Of {len(body.periods):,} half hours, {reported.sum():,} have a METAR near enough, and "
+        f"{(reported & body.periods[list(FEATURES)].isna().any(axis=1)).sum():,} of those lack a "
+        "feature.": reported.any(),
     }
     return [note for note, applies in notes.items() if applies]
 
@@ -133,8 +138,9 @@ def advice(body: Body, model: CauseModel, has_metars: bool, settings: HoldingSet
         f"{labelled['other']} of "
         f"other causes, where {settings.learning.fewest_of_each_cause} of each are needed"
     )
+    lacking = body.periods[list(FEATURES)][body.periods["unknown_because"] == NO_WEATHER].isna().sum().idxmax()
     reasons = {
-        NO_WEATHER: "the weather is missing, stale or incomplete."
+        NO_WEATHER: f"the weather is missing, stale or incomplete: most often its {lacking}."
         if has_metars or body.is_table
         else "no METARs were given.",
         NO_MODEL: f"{'the model was trained on simulated data' if model.boosters else too_few}. {_EUROPEAN_MODEL}",
@@ -182,7 +188,18 @@ def cause_section(body: Body, unknowns: list[str]) -> Section:
                 "Right: periods whose cause is weather, by event. Mild means that the METAR shows little.",
                 by_cause_and_event(body, measures, by_event, label),
             ),
-            Grid("Weather's share.", rows),
+            Grid("Weather's share. The interval and the range leave out the periods of unknown cause.", rows),
+            Grid(
+                "Periods whose cause is weather, by event.",
+                [
+                    {
+                        "Event": event,
+                        "Periods": f"{len(its):,}",
+                        "Fuel (t)": number(its["fuel_kg"].sum(min_count=1) / 1000, ",.1f"),
+                    }
+                    for event, its in weather
+                ],
+            ),
             "An inferred period counts by its chance of weather, so these shares differ from a count of the cause "
             "column. "
             "The interval holds if like weather means like causes with and without a regulation. The range runs from "

@@ -121,7 +121,7 @@ def sankey(facts: dict[str, Any]) -> Figure:
         tops[name] = ordered["periods"].cumsum() - ordered["periods"] + gap * pd.factorize(ordered[name])[0]
         for cluster, its in ordered.groupby(name):
             top, height = tops[name][its.index].min(), its["periods"].sum()
-            axes.bar(x, height, 0.025, top, color=colours[cluster])
+            axes.bar(x, height, 0.025, top, color=colours[cluster], zorder=2)
             axes.text(
                 x + (0.025 if x else -0.025),
                 top + height / 2,

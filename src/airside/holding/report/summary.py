@@ -64,7 +64,7 @@ class Body:
         facts = self.metrics()
         fuel = f"{mass(facts['fuel_kg'])} of fuel ({mass(facts['fuel_kg'] * CO2_PER_FUEL)} of CO₂)"
         if self.is_table:
-            burnt = f" They burnt {fuel}." if pd.notna(facts["fuel_kg"]) else ""
+            burnt = f" The others burnt {fuel}." if pd.notna(facts["fuel_kg"]) else ""
             return (
                 f"Of {facts['periods_with_holding']:,} half hours with holding, {facts['periods_without_fuel']:,} have "
                 f"no fuel figure.{burnt} {self._blame()}"
@@ -88,20 +88,34 @@ class Body:
             f"Fuel covers {facts['holdings_with_fuel']:,} of {counted(facts['holdings'], 'holding')} and "
             f"{facts['fuel_covers_minutes']:.0%} of their minutes"
         )
+        extra = facts["additional_minutes_per_arrival"]
+        additional = f", with {extra:.1f} min of additional time in the terminal area" * bool(pd.notna(extra))
         burnt = f"{covers}: {fuel}." if facts["holdings_with_fuel"] else f"{covers}, for lack of known aircraft types."
-        return f"{opening} {hours}, {facts['minutes_per_arrival']:.1f} min per arrival. {burnt} {self._blame()}{apart}"
+        return (
+            f"{opening} {hours}, {facts['minutes_per_arrival']:.1f} min per arrival{additional}. {burnt} "
+            f"{self._blame()}{apart}"
+        )
 
     def _blame(self) -> str:
         if not self.has_causes:
             return "The cause is unknown."
         name = "fuel" if "fuel" in self.shares else "minutes" if "minutes" in self.shares else "periods"
         share = self.shares[name]
-        unknown = f"; the cause of {share['unknown']:.0%} is unknown" * bool(share["unknown"] >= 0.005)
-        return (
-            f"Weather caused {share['weather']:.0%} of the {name} (90% interval {share['low']:.0%} to "
-            f"{share['high']:.0%}; "
-            f"{share['shift_low']:.0%} to {share['shift_high']:.0%} under the shift from regulated periods){unknown}."
-        )
+        is_partly_known = share["unknown"] >= 0.005
+        text = f"Weather caused {'at least ' * bool(is_partly_known)}{share['weather']:.0%} of the {name}"
+        if share["inferred"] >= 0.005:
+            text += (
+                f" (90% interval {share['low']:.0%} to {share['high']:.0%}; {share['shift_low']:.0%} to "
+                f"{share['shift_high']:.0%} under the shift from regulated periods)"
+            )
+        if is_partly_known:
+            text += f", and may have caused the {share['unknown']:.0%} whose cause is unknown"
+        if share["in_fair_weather"] > share["weather"] / 2:
+            text += (
+                f". But {share['in_fair_weather']:.0%} is only the model's floor: those METARs show nothing adverse, "
+                "and some weather regulations have had such reports"
+            )
+        return f"{text}."
 
 
 def totals(arrivals: pd.DataFrame, holdings: pd.DataFrame) -> dict[str, Any]:

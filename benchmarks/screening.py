@@ -1,0 +1,66 @@
+"""A snapshot of 5,000 aircraft, screened and scored by a model, beside BlueSky's compiled straight-line test."""
+
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from airside import conflict
+from airside.conflict.settings import ConflictSettings, Envelope
+from airside.flights import clean_flights
+from airside.flights.units import M_PER_FT, M_PER_NM, MPS_PER_FPM, MPS_PER_KT
+from airside.readers import read_flights
+from benchmarks._timing import fastest
+
+AIRCRAFT = 5000
+# Half the width and height in degrees: all of Europe, and the same traffic crowded into a sixth of it.
+AREAS = {"europe": (17.0, 10.0), "crowded": (7.0, 4.0)}
+
+
+def compare(model: conflict.ConflictModel, states: pd.DataFrame, half_east: float, half_north: float) -> dict[str, Any]:
+    from bluesky.traffic.asas import cstatebased
+
+    rng = np.random.default_rng(0)
+    snapshot = states[["altitude", "groundspeed", "track", "vertical_rate"]].sample(
+        AIRCRAFT, random_state=0, ignore_index=True
+    )
+    snapshot["latitude"], snapshot["longitude"] = rng.uniform(-1, 1, (2, AIRCRAFT)) * [[half_north], [half_east]] + [
+        [48],
+        [8],
+    ]
+    columns = {"lat": ("latitude", 1), "lon": ("longitude", 1), "trk": ("track", 1), "gs": ("groundspeed", MPS_PER_KT)}
+    columns |= {"alt": ("altitude", M_PER_FT), "vs": ("vertical_rate", MPS_PER_FPM)}
+    traffic = SimpleNamespace(
+        id=list(map(str, range(AIRCRAFT))),
+        ntraf=AIRCRAFT,
+        **{key: snapshot[name].to_numpy() * factor for key, (name, factor) in columns.items()},
+    )
+    zone = [np.full(AIRCRAFT, value) for value in (5 * M_PER_NM, 800 * M_PER_FT, 120.0)]
+    ours_s, alerts = fastest(lambda: model.detect(snapshot), 5)
+    peer_s, found = fastest(lambda: cstatebased.detect(traffic, traffic, *zone))
+    scored = model.score(conflict.States.of(snapshot), Envelope(), 0.5)
+    ours, theirs = (
+        set(map(frozenset, scored.pairs[scored.straight < 1].tolist())),
+        {frozenset(map(int, pair)) for pair in found[0]},
+    )
+    assert len(ours & theirs) > 0.95 * len(ours | theirs)
+    return {
+        "screened": len(scored.pairs),
+        "alerts": len(alerts),
+        "ours_s": ours_s,
+        "peer_s": peer_s,
+        "ratio": peer_s / ours_s,
+    }
+
+
+def run() -> dict[str, Any]:
+    settings = ConflictSettings()
+    table = conflict.state_table(clean_flights(read_flights(["sample:quickstart", "sample:switzerland"])), 10, 130)
+    splits = np.where(pd.factorize(table["flight_id"])[0] % 5 == 0, "validation", "train")
+    model = conflict.train_detector(
+        conflict.encounter_table(conflict.States.of(table.assign(split=splits)), settings, 0), {}, settings, 0
+    )
+    assert model.scorer is not None
+    cases = {name: compare(model, table[table["is_known"]], *area) for name, area in AREAS.items()}
+    return {"cases": cases, "ratio": cases["europe"]["ratio"]}

@@ -1,0 +1,150 @@
+"""Made-up encounters, judged by the stored model, which learnt around Paris, and by geometry alone."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from pyproj import Geod
+
+from airside.conflict import ConflictModel, event_rows, replay_part, state_table, time_parts
+from airside.conflict.settings import ConflictSettings, Zone
+from airside.flights import clean_flights
+from tests.support import NOON, ROOT, flight, manoeuvre
+
+STORED = ConflictModel.load(ROOT / "tests" / "stored" / "conflict_1")
+models = pytest.mark.parametrize("model", [STORED, ConflictModel()], ids=["trained", "geometry"])
+
+
+def replayed(flights, model=STORED, states_each=10**6):
+    settings = ConflictSettings(zone=model.zone)
+    cleaned = clean_flights(pd.concat(flights).assign(source="test", dataset="test"))
+    parts = [
+        replay_part(part, model, settings)
+        for part in time_parts([state_table(cleaned, 10, 130)], settings, states_each)
+    ]
+    alerts, encounters = (
+        pd.concat([part[name] for part in parts], ignore_index=True) for name in ("alerts", "encounters")
+    )
+    return alerts, event_rows(encounters)
+
+
+def meeting(
+    place=(45, 5), tracks=(90, 270), altitudes=(35_000, 35_000), speed_kt=450, ids=("aaaaaa", "bbbbbb"), **options
+):
+    """Two flights that pass over the place at 300 s."""
+    starts = [Geod(ellps="WGS84").fwd(place[1], place[0], track + 180, speed_kt * 1852 / 12) for track in tracks]
+    return [
+        flight(
+            north, east, back % 360, 480, speed_kt=speed_kt, altitude=altitude, icao24=name, callsign=name, **options
+        )
+        for (east, north, back), altitude, name in zip(starts, altitudes, ids, strict=True)
+    ]
+
+
+@models
+def test_head_on_across_the_antimeridian(model):
+    _, events = replayed(
+        [flight(0, 179.75, 90, 240), flight(0, -179.75, 270, 240, icao24="bbbbbb", callsign="B")], model
+    )
+
+    assert events["separation_lost"].tolist() == [True]
+    assert (events["lost_at"][0] - NOON).total_seconds() == pytest.approx(100, abs=2)
+    assert events["warning_time_s"][0] >= 60
+    assert abs(events["longitude"][0]) == pytest.approx(180, abs=0.01)
+    assert events["closest_horizontal_m"][0] < 20
+
+
+@models
+@pytest.mark.parametrize(("altitudes", "count"), [((34_000, 35_000), 0), ((34_025, 34_975), 0), ((34_000, 34_600), 1)])
+def test_adjacent_levels_are_separated_whichever_aircraft_is_which(model, altitudes, count):
+    (alerts, events), (swapped, _) = (
+        replayed(meeting(altitudes=altitudes, ids=ids), model) for ids in (("aaaaaa", "bbbbbb"), ("bbbbbb", "aaaaaa"))
+    )
+
+    assert len(events) == count
+    pd.testing.assert_frame_equal(alerts, swapped)
+    assert alerts["min_vertical_m"].tolist() == pytest.approx([600 * 0.3048] * len(alerts), abs=1)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_plain_conflict_is_alerted_a_minute_ahead_even_by_a_model_that_never_alerts(seed):
+    rng = np.random.default_rng(seed)
+    track, altitude = rng.uniform(0, 360), rng.uniform(3000, 45_000)
+    place, tracks = (rng.uniform(-80, 80), rng.uniform(-180, 180)), (track, track + rng.choice([60, 90, 135, 180]))
+    flights = meeting(
+        place,
+        tracks,
+        (altitude, altitude + rng.uniform(0, 600)),
+        rng.uniform(180, 520),
+        step_s=rng.choice([1, 5, 10, 30]),
+    )
+
+    _, events = replayed(flights, replace(STORED, calibration=(0.0, -20.0)))
+
+    assert len(events) == 1
+    assert events["warning_time_s"][0] >= 60
+
+
+def test_a_steady_descent_through_the_others_level_is_alerted_a_minute_ahead():
+    level, descending = meeting(tracks=(90, 200))
+    descending = descending.assign(altitude=35_000 - 25 * (np.arange(len(descending)) * 5 - 300), vertical_rate=-1500.0)
+
+    _, events = replayed([level, descending], replace(STORED, calibration=(0.0, -20.0)))
+
+    assert events["warning_time_s"].tolist() >= [60]
+
+
+def test_alerts_use_only_the_past():
+    flights, cut = meeting(tracks=(90, 200)), NOON + pd.Timedelta(seconds=200)
+    known = ["timestamp", "probability", "time_to_conflict_s", "min_horizontal_m", "min_vertical_m"]
+
+    (whole, _), (early, events) = replayed(flights), replayed([each[each["timestamp"] <= cut] for each in flights])
+
+    assert (early["timestamp"] <= cut).sum() >= 2
+    pd.testing.assert_frame_equal(*(alerts[alerts["timestamp"] <= cut][known] for alerts in (whole, early)))
+    assert events["separation_lost"].isna().all()  # the tracks end first, which is not "no conflict"
+
+
+def test_an_encounter_across_partitions_comes_out_once_and_whole():
+    for whole, cut in zip(replayed(meeting()), replayed(meeting(), states_each=8), strict=True):
+        assert len(whole)
+        pd.testing.assert_frame_equal(whole, cut)
+
+
+@models
+def test_one_aircraft_seen_twice_and_aircraft_on_the_ground_raise_nothing(model):
+    one = flight()
+    ghost = one.assign(icao24="bbbbbb", callsign="GHOST", timestamp=one["timestamp"] + pd.Timedelta(seconds=1))
+    rolls = [
+        flight(52.31, 4.75 + offset, 0, 50, 1, speed_kt=90, altitude=150, icao24=name)
+        for offset, name in ((0, "cccccc"), (0.02, "dddddd"))
+    ]
+
+    assert replayed([one, ghost, *rolls], model)[0].empty
+
+
+def test_minima_differ_by_height():
+    model = ConflictModel(Zone(lower=[{"below_ft": 19_500, "radius_nm": 3}]))
+
+    def events_at(altitude):
+        return replayed(
+            [flight(0, 0, altitude=altitude), flight(4 / 60, 0, altitude=altitude, icao24="bbbbbb")], model
+        )[1]
+
+    assert (len(events_at(10_000)), len(events_at(25_000))) == (0, 1)
+
+
+def test_parallel_approaches_are_set_apart():
+    finals = [
+        manoeuvre((200, 0, -750), speed_kt=145, altitude=3000, place=(latitude, 2.29), icao24=name)
+        for latitude, name in ((49.02, "aaaaaa"), (48.995, "bbbbbb"))
+    ]
+
+    assert replayed(finals)[1]["near_runway"].tolist() == [True]
+
+
+def test_a_snapshot_gives_its_pairs_at_risk():
+    snapshot = pd.concat([each.iloc[[45]] for each in (*meeting(), flight(10, 10))]).set_axis(["east", "west", "far"])
+
+    assert STORED.detect(snapshot)[["a", "b"]].values.tolist() == [["east", "west"]]
