@@ -21,12 +21,17 @@ conflict.flights:
   location: 03_primary/conflict/flights.parquet
   metadata: {kedro-viz: {layer: primary}}
 
-# In no layer: it follows one model and feeds another.
+# These two are in no layer: each follows one model and feeds another.
 conflict.states:
   type: airside.datasets.PartsDataset
   out: ${globals:out}
   location: 04_feature/conflict/states
   tables: [states]
+
+conflict.encounters:
+  type: airside.datasets.TableDataset
+  out: ${globals:out}
+  location: 05_model_input/conflict/encounters.parquet
 
 conflict.path_model:
   type: airside.datasets.ModelDataset
@@ -72,8 +77,3 @@ conflict.report:
   out: ${globals:out}
   location: 08_reporting/conflict
   metadata: {kedro-viz: {layer: reporting}}
-
-# Too large to be worth copying between nodes.
-conflict.encounters:
-  type: MemoryDataset
-  copy_mode: assign
