@@ -78,7 +78,7 @@ trajectory:
     # Windows drawn from the training flights, which bounds the memory; and steps of 128 for each network.
     windows: 40000
     steps: 2000
-    ctgan_epochs: 30
+    ctgan_epochs: 15
 
     # The paper's experiments. They fill its section of the report, and not the table of predictions.
     paper:
@@ -98,4 +98,4 @@ trajectory:
       windows: 12000
       epochs: 4
       units: 32
-      ctgan_epochs: 200
+      ctgan_epochs: 100

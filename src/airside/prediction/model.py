@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from airside.errors import AirsideError
+from airside.flights.settings import Cleaning
+from airside.flights.tracks import Tracks
 from airside.prediction.library import Library
-from airside.prediction.predictor import Calibration, TrajectoryPredictor
+from airside.prediction.predictor import Calibration, TrajectoryPredictor, as_cleaned, batches, prediction_rows
 from airside.prediction.storms.forecasting import Weather
 from airside.prediction.storms.predictor import StormCalibration, StormPredictor
 from airside.prediction.storms.study import StormStudy
@@ -46,7 +49,35 @@ class TrajectoryModel:
                 f"The saved model was trained with trajectory.weather.cubes at {self.storms.predictor.cubes}. "
                 "Set them to the model's, or run without --tags=apply to train for yours."
             )
-        return Weather(tops, cubes, self.storms.predictor)
+        return Weather(tops, cubes, self.storms.predictor, self.predictor_for(self.storms.results.get("dataset")))
+
+    def predictor_for(self, dataset: str | None) -> TrajectoryPredictor:
+        return self.apart.get(dataset or "", self.predictor)
+
+    def why_weather_is_unused(self, dataset: str) -> str:
+        """Empty if it is used for the flights of this data set."""
+        if not self.storms.predictor:
+            return self.storms.results.get("left_out", "the model was trained without any")
+        if self.predictor_for(dataset) is not self.predictor_for(self.storms.results["dataset"]):
+            return "the model knows storms only from its simulated flights. Train it on yours, with their echo tops"
+        return ""
+
+    def predict(
+        self,
+        flights: Any,
+        tops: EchoTops,
+        every_s: float = 60.0,
+        cleaning: Cleaning = Cleaning(),  # noqa: B008
+    ) -> pd.DataFrame:
+        """As `TrajectoryPredictor.predict`, but with the weather, and in order of time."""
+        flights, storms, tables = as_cleaned(flights, cleaning), self.storms.predictor, []
+        base, tracks = self.predictor_for(next(iter(flights.get("dataset", [])), None)), Tracks.of(flights)
+        weather = self.weather(tops, storms.cubes if storms else CubeSettings())
+        for moments in batches(tracks, every_s, cleaning, by_time=True):
+            forecast, severity = weather.forecast(flights, tracks, moments, base, base.forecast(flights, moments))
+            rows = prediction_rows(flights, moments, forecast, base.horizons_s)
+            tables.append(rows.assign(weather=np.repeat(severity, len(base.horizons_s))))
+        return pd.concat(tables, ignore_index=True)
 
     def save(self, folder: Path) -> None:
         arrays: dict[str, Arrays] = {}

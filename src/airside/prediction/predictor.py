@@ -59,8 +59,7 @@ class TrajectoryPredictor:
 
     def predict(self, flights: Any, every_s: float = 60.0, cleaning: Cleaning = Cleaning()) -> pd.DataFrame:  # noqa: B008
         """Predictions at each multiple of `every_s`, from a DataFrame or a `Traffic`, cleaned here if not already."""
-        flights = flights if isinstance(flights, pd.DataFrame) else flights.data
-        flights = in_flight_order(flights) if "segment" in flights else clean_flights(flights, cleaning)
+        flights = as_cleaned(flights, cleaning)
         tracks = Tracks.of(flights)
         return pd.concat(
             [
@@ -91,6 +90,11 @@ class TrajectoryPredictor:
             bounds[np.ix_(familiar, learnt)] = sized[:, learnt]
         motion[..., HEIGHT] = above_ground(moments.start, motion[..., HEIGHT])
         return Forecast(motion, np.maximum(bounds, LEAST_BOUNDS), familiar)
+
+
+def as_cleaned(flights: Any, cleaning: Cleaning) -> pd.DataFrame:
+    flights = flights if isinstance(flights, pd.DataFrame) else flights.data
+    return in_flight_order(flights) if "segment" in flights else clean_flights(flights, cleaning)
 
 
 def batches(tracks: Tracks, every_s: float, cleaning: Cleaning, by_time: bool = False) -> Iterator[Moments]:

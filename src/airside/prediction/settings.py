@@ -70,7 +70,7 @@ class StormPaperSettings(Settings):
     windows: int = Field(12_000, ge=100)
     epochs: int = Field(4, ge=1)
     units: int = Field(32, ge=1, le=512)
-    ctgan_epochs: int = Field(200, ge=1)
+    ctgan_epochs: int = Field(100, ge=1)
 
 
 class WeatherSettings(Settings):
@@ -81,7 +81,7 @@ class WeatherSettings(Settings):
     severe_share: float = Field(0.4, gt=0, le=0.9)
     windows: int = Field(40_000, ge=100)
     steps: int = Field(2000, ge=1, le=1_000_000)
-    ctgan_epochs: int = Field(30, ge=1)
+    ctgan_epochs: int = Field(15, ge=1)
     paper: StormPaperSettings = StormPaperSettings()
 
 

@@ -49,14 +49,14 @@ def storm_report(
     parts: list[Any] = [
         f"Of {counted(met.sum(), 'simulated flight' if simulated else 'flight')}, {met.get(SEVERE, 0):,} "
         f"({met.get(SEVERE, 0) / met.sum():.1%}) had severe weather ahead for two minutes or more. "
-        f"For {met.get(NO_DATA, 0):,}, too little of the weather is known to tell. "
-        "Wherever it is unknown, the prediction is the unaided one, and its `weather` is no_data.",
+        + f"For {met.get(NO_DATA, 0):,}, too little of the weather is known to tell. " * (NO_DATA in met)
+        + "The unaided predictor is the one that uses no weather. Where the weather is unknown, its answer stands.",
         tops.notes,
     ]
     metrics = {"weather": {"simulated": simulated, "flights": met.to_dict(), "scores": scores, "study": study}}
     metrics["storm_paper"] = model.storm_paper
-    if not model.storms.predictor:
-        basis = f"The echo tops change no prediction: {study.get('left_out', 'the model was trained without any')}."
+    if reason := model.why_weather_is_unused(flights["dataset"][flights["covered"]].iloc[0]):
+        basis = f"The echo tops change no prediction: {reason}."
         return StormReport("", basis, [Section("Severe weather", [basis, *parts], simulated)], metrics)
 
     parts.append(
@@ -88,6 +88,8 @@ def storm_report(
     basis = (
         f"The correction for storms learnt from {counted(study['training_flights'], 'flight')}"
         f"{' that are simulated' * study['simulated']}, {study['severe_training_flights']:,} of them severe."
+        + " It ignores the echo tops, which did not help on validation flights."
+        * (study["method"] == "no_weather")
     )
     sections = [Section("Severe weather", parts, simulated), _study_section(study)]
     return StormReport(headline, basis, sections, metrics)
@@ -106,7 +108,7 @@ def _by_weather(errors: pd.DataFrame) -> list[dict[str, Any]]:
 
 def _change(score: dict[str, Any], key: str = "change") -> str:
     change, low, high = (number(score.get(key + end), "+.0%") for end in ("", "_low", "_high"))
-    return f"{change} ({low} to {high})".removesuffix(" (– to –)")
+    return "–" if score.get(key) == 0 else f"{change} ({low} to {high})".removesuffix(" (– to –)")
 
 
 def _method_rows(study: dict[str, Any]) -> list[dict[str, str]]:
@@ -117,7 +119,7 @@ def _method_rows(study: dict[str, Any]) -> list[dict[str, str]]:
         by_seed = severe.get("rmse_m_by_seed", [])
         row = {
             "Method": METHOD_NAMES[method] + " (used)" * (method == study["method"]),
-            "Validation: severe / normal": " / ".join(number(each, "+.0%") for each in validated),
+            "Validation: severe / normal": " / ".join(number(each or None, "+.0%") for each in validated),
             "Severe (m)": number(severe.get("rmse_m"), ",.0f"),
             "Single seeds": f"{min(by_seed):,.0f} to {max(by_seed):,.0f}" if by_seed else "–",
             "Severe, change": _change(severe),
@@ -154,9 +156,9 @@ def _study_section(study: dict[str, Any]) -> Section:
     severe = study["test"].get(SEVERE, {})
     parts: list[Any] = [
         f"When the model was trained, each method had {study['seeds']} networks with their own seeds. All but 'no "
-        f"augmentation' raised severe flights to {study['severe_share']:.0%} of the training. The control without echo "
-        "tops used repetition, and knows the route that a flight left, as the others do. The method used is the best "
-        "on validation flights. No synthetic window is ever scored.",
+        f"augmentation' raised windows near severe weather to {study['severe_share']:.0%} of the training. "
+        "The control without echo tops used repetition, and knows the route that a flight left, as the others do. "
+        "The method used is the best on validation flights. No synthetic window is ever scored.",
         Grid(
             f"Horizontal RMSE at {study['horizon_s']} s, and its change from the unaided predictor's, which learnt "
             "from the same flights. But for the first column of figures, these are test flights.",

@@ -19,11 +19,12 @@ from airside.weather.severity import NO_DATA, severity_of_views
 
 @dataclass(frozen=True)
 class Weather:
-    """With no predictor, the weather is told but changes no forecast."""
+    """The weather is always told, but changes only the forecasts of the predictor that the correction learnt with."""
 
     tops: EchoTops
     cubes: CubeSettings
     predictor: StormPredictor | None
+    base: TrajectoryPredictor
 
     def forecast(
         self, flights: pd.DataFrame, tracks: Tracks, moments: Moments, base: TrajectoryPredictor, unaided: Forecast
@@ -31,7 +32,7 @@ class Weather:
         """The forecast, and the severity of the weather ahead at each moment."""
         views_ft = views_at(self.tops, moments, self.cubes)
         severity = severity_of_views(views_ft, self.cubes)
-        if self.predictor is None:
+        if self.predictor is None or base is not self.base or not len(moments):
             return unaided, severity
         route_m = usual_routes(flights, tracks, moments, base.library, moments.issued_s)
         inputs = storm_inputs(moments, unaided, route_m, views_ft, self.cubes.layer_ft, base.horizons_s)

@@ -9,7 +9,7 @@ from airside.arrays import ratio
 from airside.learning.bootstrap import resampled_ratios
 from airside.learning.intervals import COVERAGE
 
-_RESAMPLES = 2000
+_RESAMPLES = 1000
 
 
 def compared(errors_m: pd.DataFrame, flight_id: pd.Series, weight: pd.Series) -> dict[str, dict[str, Any]]:

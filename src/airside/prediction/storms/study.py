@@ -87,6 +87,7 @@ def study_storms(
         test = _tested(Cases.of(sources[TEST], held_out, base, None), predictors, by_id, column)
     results = {
         "method": winner,
+        "dataset": training["dataset"][training["covered"]].iloc[0],
         "horizon_s": int(horizons_s[column]),
         "simulated": bool(flights["simulated"][flights["covered"]].all()),
         "seeds": plan.seeds,

@@ -28,7 +28,9 @@ _FEWEST_ROWS = 20
 _MOST_ROWS_COMPARED = 2000
 # A row may lie as far from any real window as this share of real windows lie from those of other flights.
 _AS_FAR_AS = 0.95
-_SPARE = 2
+_SPARE = 1.5
+# Half the usual, since severe windows are few.
+_CTGAN_BATCH = 250
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Synthetic:
 def sampler_named(name: SamplerName, totals: dict[Any, int], epochs: int, seed: int) -> Any:
     if name == "smote":
         return sampling.Smote(sampling_strategy=totals, random_state=seed)
-    return sampling.Ctgan(sampling_strategy=totals, epochs=epochs, random_state=seed)
+    return sampling.Ctgan(sampling_strategy=totals, epochs=epochs, batch_size=_CTGAN_BATCH, random_state=seed)
 
 
 def synthesise(
