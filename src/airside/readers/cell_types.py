@@ -11,13 +11,16 @@ from airside.readers.times import utc_times
 _GAPS = ["-", "--", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none"]
 _BOOLEANS = {"true": True, "false": False}
 _INTEGER = r"[-+]?\d{1,18}"
+_GROUPED_INTEGER = r"-?\d{1,3}([,\s]\d{3}){0,4}"
 _NUMBER = r"(?i)[-+−]?((\d+|\d{1,3}([ ,.\xa0\u202f]\d{3})+)([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|[-+]?inf"
-# 007 would lose its zeros, and a very long number its last digits.
-_CODE = r"0\d+|\d{19,}"
+# 007 would lose its zeros, a telephone number its sign, and a very long number its last digits.
+_CODE = r"0\d+|\+\d{8,}|\d{19,}"
 _HEXADECIMAL = r"(?i)\d+e\d+"
 _ISO_TIME = r"\d{4}[-/]\d\d[-/]\d\d([T ]\d\d:\d\d.*)?"
-_LOCAL_TIME = r"\d\d?([/.-])\d\d?\1\d{4}([T ,]+\d\d?:\d\d.*)?"
-_MOSTLY = 0.95
+_MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_LOCAL_DAY = rf"\d\d?[/.-]\d\d?[/.-]\d{{4}}|\d\d?[ -]{_MONTH}[ -]\d{{2,4}}|{_MONTH} \d\d?, \d{{4}}"
+_LOCAL_TIME = rf"({_LOCAL_DAY})([T ,]+\d\d?:\d\d.*)?"
+_MOSTLY = 0.9
 _ADVICE = "Correct it, or list the column in augmentation.text_columns."
 
 
@@ -41,16 +44,19 @@ def typed(table: UserTable, name: str, day_first: bool | None) -> pd.Series:
         return all(fits)
 
     has_gaps = len(known) < len(text)
+    integer_type = "Int64" if has_gaps else "int64"
     without_gaps = replace(table, cells=table.cells.loc[known.index]) if has_gaps else table
     if words.lower().isin(_BOOLEANS).all():
         return known.str.lower().map(_BOOLEANS).astype("boolean" if has_gaps else bool).reindex(text.index)
     if words.fullmatch(_CODE).any() or (words.fullmatch(_HEXADECIMAL).any() and not words.contains(r"[.,]").any()):
         return text
     if words.fullmatch(_INTEGER).all():
-        return known.astype("int64").astype("Int64" if has_gaps else "int64").reindex(text.index)
+        return known.astype("int64").astype(integer_type).reindex(text.index)
     if are_all(_NUMBER, "a number"):
         _check_points(without_gaps, name)
-        return pd.Series(without_gaps.numbers(name), known.index).reindex(text.index)
+        numbers = pd.Series(without_gaps.numbers(name), known.index)
+        is_whole = words.fullmatch(_GROUPED_INTEGER).all() and (numbers % 1 == 0).all()
+        return (numbers.astype(integer_type) if is_whole else numbers).reindex(text.index)
     if are_all(_ISO_TIME, "a date"):
         times = pd.to_datetime(known, format="ISO8601", utc=True, errors="coerce")
         if times.hasnans:

@@ -115,9 +115,10 @@ def _parquet_cells(path: Path) -> pd.DataFrame:
     for field in table.schema:
         if pa.types.is_nested(field.type):
             raise AirsideError(f"{path}: column '{field.name}' holds lists or records. Give each cell one value.")
-        # pandas has these types with gaps only as its own.
-        if (pa.types.is_integer(field.type) or pa.types.is_boolean(field.type)) and table[field.name].null_count:
-            cells[field.name] = cells[field.name].convert_dtypes()
+        # With gaps, these arrive as Python objects.
+        is_whole = pa.types.is_integer(field.type) or pa.types.is_boolean(field.type)
+        if is_whole and field.name in cells and cells[field.name].dtype == object:
+            cells[field.name] = pd.array(cells[field.name].tolist())
     return cells
 
 

@@ -103,10 +103,13 @@ def check_size(path: Path) -> None:
 
 def read_bytes(path: Path, count: int | None = None) -> bytes:
     """A file's content, unpacked. readsb gzips its traces without saying so in their names."""
-    with path.open("rb") as file:
-        is_gzip = file.read(2) == b"\x1f\x8b"
-    with pa.input_stream(path, compression="gzip" if is_gzip else "detect") as stream:
+    with pa.input_stream(path, compression="gzip" if _is_gzip(path) else "detect") as stream:
         return stream.read(count)
+
+
+def _is_gzip(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(2) == b"\x1f\x8b"
 
 
 def read_head(path: Path) -> tuple[str, str]:
@@ -260,6 +263,7 @@ def read_cells(path: Path, titles: int, separator: str, width: int, encoding: st
     # One spare column catches rows with more cells than the header, which would shift the values.
     cells = pd.read_csv(
         path,
+        compression="gzip" if _is_gzip(path) else "infer",
         sep=separator,
         encoding=encoding,
         encoding_errors="replace",

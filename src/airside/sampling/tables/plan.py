@@ -103,10 +103,12 @@ def _new_rows(counts: dict[str, int], settings: TableAugmentation) -> dict[str, 
 
 
 def _groups(table: LabelledTable, name: str | None) -> tuple[str | None, pd.Series]:
-    """The column whose rows must not be parted, and each row's group. Equal rows are never parted either."""
+    """The column whose rows must not be parted, and each row's group. A row given twice is never parted from itself."""
     rows, others = table.rows, table.rows.columns.drop(table.label)
     found = [find_column(name, others, "augmentation.group")] if name else [c for c in others if plain(c) == "flightid"]
     alone = pd.Series(pd.factorize(pd.util.hash_pandas_object(rows, index=False))[0], rows.index)
+    if alone.nunique() < len(rows) / 2:  # so coarse a table that rows are equal by chance
+        alone = pd.Series(range(len(rows)), rows.index)
     if not found:
         return None, alone
     named = pd.factorize(rows[found[0]])[0]
