@@ -1,6 +1,7 @@
 """What several test files need."""
 
 import os
+import socket
 import subprocess
 import sys
 from dataclasses import dataclass, replace
@@ -104,3 +105,8 @@ def manoeuvre(*legs, step_s=5, speed_kt=220, wind_kt=(0, 0), altitude=9000, plac
         "vertical_rate": climb,
     }
     return pd.DataFrame(points | columns)[::step_s].reset_index(drop=True)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]

@@ -5,6 +5,7 @@ import os
 # Libraries read these when first imported, so they are set before any of them is.
 for _name, _value in {
     "KEDRO_DISABLE_TELEMETRY": "1",
+    "KEDRO_MP_CONTEXT": "spawn",  # TensorFlow does not survive a fork
     "KERAS_BACKEND": "tensorflow",
     "ORT_DISABLE_TELEMETRY": "1",
     "TF_CPP_MIN_LOG_LEVEL": "3",

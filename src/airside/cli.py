@@ -52,7 +52,10 @@ def _value(key: str, text: str) -> Any:
 def _options() -> list[click.Parameter]:
     help_text = "Parameters as key=value,key=value, with dots for nested keys. May be repeated."
     return [copy.copy(option) for option in kedro_run.params if option.name != "params"] + [
-        click.Option(["--params"], multiple=True, help=help_text)
+        click.Option(["--params"], multiple=True, help=help_text),
+        click.Option(
+            ["--status"], is_flag=True, help="Run nothing, and say which results under `out` are out of date."
+        ),
     ]
 
 
@@ -62,7 +65,7 @@ def cli() -> None:
 
 
 @cli.command(params=_options())
-def run(pipeline: str | None, pipelines: list[str], params: tuple[str, ...], **options: Any) -> None:
+def run(pipeline: str | None, pipelines: list[str], params: tuple[str, ...], status: bool, **options: Any) -> None:
     """Run a pipeline."""
     assert kedro_run.callback is not None
     names = [*pipelines, pipeline] if pipeline else pipelines
@@ -71,6 +74,9 @@ def run(pipeline: str | None, pipelines: list[str], params: tuple[str, ...], **o
     for logger in quiet:
         logger.setLevel(logging.CRITICAL)
     try:
+        if status:
+            _print_status(options["conf_source"] or "conf", options["env"], parse_params(params))
+            return
         _check_names(names, options["tags"])
         kedro_run.callback(pipeline=None, pipelines=names, params=parse_params(params), **options)
     except Exception as error:
@@ -79,6 +85,15 @@ def run(pipeline: str | None, pipelines: list[str], params: tuple[str, ...], **o
             raise
         click.echo(f"Error: {message}", err=True)
         raise SystemExit(1) from None
+
+
+def _print_status(conf_source: str, env: str | None, given: dict[str, Any]) -> None:
+    from airside.config import AirsideConfigLoader
+    from airside.status import check_results
+
+    out = AirsideConfigLoader(conf_source, env, given, base_env="base")["parameters"]["out"]
+    for name, why in check_results(Path(out).expanduser().resolve(), conf_source).items():
+        click.echo(f"{name}: out of date, as {why}." if why else f"{name}: current.")
 
 
 def _check_names(names: list[str], tags: list[str]) -> None:
@@ -98,5 +113,7 @@ def _users_fault(error: BaseException | None) -> str | None:
             return str(error)
         if isinstance(error, OSError) and error.strerror:
             return f"{error.filename or 'A file'}: {error.strerror}. Earlier results are unchanged."
+        if isinstance(error, MemoryError):
+            return "The machine ran out of memory. docs/scale.md says what bounds it. Earlier results are unchanged."
         error = error.__cause__
     return None

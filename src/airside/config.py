@@ -10,6 +10,7 @@ from omegaconf.errors import OmegaConfBaseException
 from airside.errors import AirsideError, nearest
 from airside.packaged import PACKAGED_CONF
 from airside.parameters import PIPELINE_INPUTS, Parameters
+from airside.readers.yaml_files import check_yaml
 from airside.validation import validated
 
 
@@ -40,10 +41,14 @@ class AirsideConfigLoader(OmegaConfigLoader):
         known = {folder.name for root in roots for folder in root.glob("*") if folder.is_dir()}
         if self.env not in {None, "local", *known}:
             raise AirsideError(f"There is no environment '{self.env}'. Did you mean '{nearest(self.env, known)}'?")
+        if stray := [path for root in roots for path in root.glob(f"{key}*.y*ml")]:
+            raise AirsideError(f"{stray[0]} would be ignored. Move it into {stray[0].parent / 'local'}.")
         self._register_runtime_params_resolver()
         merged: dict[str, Any] = {}
         for env in dict.fromkeys(["base", "local", self.env or "local"]):
             for folder in filter(Path.is_dir, (root / env for root in roots)):
+                for path in folder.rglob(f"{key}*.y*ml"):
+                    check_yaml(path)
                 try:
                     layer = self.load_and_merge_dir_config(
                         str(folder), self.config_patterns[key], key, set(), key == "credentials"

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import base64
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NewType
 
@@ -18,6 +20,7 @@ from airside.storage.transaction import list_as_written, staged_path, written_fi
 
 # kedro-viz chooses how to show a preview by the name of its type.
 TablePreview = NewType("TablePreview", dict)
+ImagePreview = NewType("ImagePreview", str)
 JSONPreview = NewType("JSONPreview", str)
 
 _PREVIEW_ROWS = 20
@@ -45,10 +48,11 @@ class InputDataset(AbstractDataset[None, InputFiles]):
             metadata,
         )
         self._files: InputFiles | None = None
+        self.skip_damaged = False
 
     def load(self) -> InputFiles:
         # Listed once, so that every node sees the same files while an instrument adds more.
-        self._files = self._files or self._resolve()
+        self._files = self._files or replace(self._resolve(), skip_damaged=self.skip_damaged)
         return self._files
 
     def _resolve(self) -> InputFiles:
@@ -172,6 +176,19 @@ class ReportDataset(FolderDataset):
 
     def preview(self) -> JSONPreview:
         return JSONPreview((self._source() / "metrics.json").read_text(encoding="utf-8"))
+
+
+class FigureDataset(OutputDataset):
+    """The bytes of a PNG."""
+
+    def load(self) -> bytes:
+        return self._source().read_bytes()
+
+    def save(self, data: bytes) -> None:
+        self._target().write_bytes(data)
+
+    def preview(self) -> ImagePreview:
+        return ImagePreview(base64.b64encode(self.load()).decode())
 
 
 class ModelDataset(FolderDataset):

@@ -24,13 +24,15 @@ PIPELINE_INPUTS = {
     "augmentation": ("table", "label"),
 }
 # Their values are names, which YAML must not read as numbers or dates.
-PATH_KEYS = {"out", "models"}.union(*PIPELINE_INPUTS.values())
+PATH_KEYS = {"out", "models", "scheduler"}.union(*PIPELINE_INPUTS.values())
 
 
 class Parameters(Settings):
     out: Text = "data"
     models: Text | None = None
     seed: int = Field(0, ge=0, lt=2**31)
+    scheduler: Text | None = None
+    skip_damaged_files: bool = False
     scans: Input = None
     site: Site | Text | None = None
     pilot_reports: Input = None

@@ -4,6 +4,7 @@ A partition is a set of aircraft, not a span of time, so a flight that crosses m
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from airside.flights.settings import IngestSettings
 from airside.readers.flights.files import read_files
 from airside.readers.sources import InputFiles
 from airside.storage.regroup import compact, regroup
+from airside.workers import mapped
 
 
 def ingest_flights(files: InputFiles, settings: IngestSettings) -> Iterator[dict[str, pd.DataFrame]]:
@@ -29,8 +31,10 @@ def ingest_flights(files: InputFiles, settings: IngestSettings) -> Iterator[dict
                 yield read.points
 
     totals = []
-    for part in regroup(tables(), lambda points: aircraft_hashes(points).astype(np.uint16), settings.partition_points):
-        flights, counts = clean_with_counts(part.rows, settings.cleaning)
+    parts = regroup(tables(), lambda points: aircraft_hashes(points).astype(np.uint16), settings.partition_points)
+    for flights, counts in mapped(
+        partial(clean_with_counts, settings=settings.cleaning), (part.rows for part in parts)
+    ):
         totals.append(counts)
         yield {"points": compact(flights)}
     counts = pd.DataFrame(totals).sum()
@@ -38,4 +42,9 @@ def ingest_flights(files: InputFiles, settings: IngestSettings) -> Iterator[dict
         reasons = ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in counts.items() if count)
         cure = " If its points are far apart in time, raise ingest.cleaning.max_gap_s." if counts["fragment"] else ""
         raise AirsideError(f"flights: no airborne flight is left in '{files.name}' after cleaning ({reasons}).{cure}")
-    yield {"counts": counts.rename_axis("fate").reset_index(name="points"), "files": pd.DataFrame(read_log)}
+    by_file = (
+        pd.DataFrame(read_log)
+        .groupby([name for name in read_log[0] if name != "rows"], sort=False, as_index=False)
+        .sum()
+    )
+    yield {"counts": counts.rename_axis("fate").reset_index(name="points"), "files": by_file}

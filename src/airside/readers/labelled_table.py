@@ -127,8 +127,9 @@ def _text_cells(path: Path, label: str) -> pd.DataFrame:
     if path.suffix.lower() in _WORKBOOKS or not "".join(lines).strip():
         raise AirsideError(f"{path} is empty, or is not CSV or Parquet. Save the table as one of those.")
     titles, separator, headings = _find_header(lines, label)
-    options = {"dtype": str, "keep_default_na": False, "na_values": [""]}
-    cells = read_cells(path, titles, separator, len(headings), encoding, **options)
+    cells = next(
+        read_cells(path, titles, separator, len(headings), encoding, dtype=str, keep_default_na=False, na_values=[""])
+    )
     cells = cells.apply(lambda column: column.str.strip()).where(lambda stripped: stripped != "").dropna(how="all")
     cells = cells[~(cells.fillna("") == headings).all(axis=1)]  # headers repeated by joining files
     used = [at for at, heading in enumerate(headings) if heading or cells[at].notna().any()]

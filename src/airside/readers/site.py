@@ -8,6 +8,7 @@ import yaml
 from pydantic import Field, field_validator, model_validator
 
 from airside.errors import AirsideError
+from airside.readers.yaml_files import check_yaml
 from airside.validation import Settings, validated
 
 _OTHER_SIDE = {"L": "R", "R": "L", "C": "C", "": ""}
@@ -63,6 +64,7 @@ def opposite_end(designator: str) -> str:
 
 def read_site(path: Path) -> Site:
     """Read a YAML or JSON file with the keys of `Site`, at its top or under `site:`."""
+    check_yaml(path)
     try:
         content = yaml.safe_load(path.read_bytes())
     except yaml.YAMLError as error:

@@ -32,6 +32,7 @@ class InputFiles:
     inline: dict[str, Any] | None = None  # the content itself, where it was given as parameters
     datasets: dict[Path, str] = field(default_factory=dict)
     simulated_datasets: tuple[str, ...] = ()
+    skip_damaged: bool = False
 
     def dataset_of(self, path: Path) -> str:
         """The entry of the user's list that brought this file."""
@@ -41,6 +42,13 @@ class InputFiles:
         """A short name for each file: its path below the folder that they all share."""
         root = os.path.commonpath([path.parent for path in self.paths]) if self.paths else ""
         return {path: path.relative_to(root).as_posix() for path in self.paths}
+
+
+def damage(error: AirsideError, path: Path, skip: bool, among_others: bool) -> str:
+    """The reason to list for a file that cannot be read, if such files are skipped. Otherwise the run stops."""
+    if skip:
+        return f"damaged ({str(error).replace(str(path), path.name).rstrip('.')})"
+    raise AirsideError(str(error) + " To leave such files out, set skip_damaged_files=true." * among_others) from None
 
 
 def find_files(

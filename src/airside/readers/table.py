@@ -20,7 +20,9 @@ from airside.arrays import Floats
 from airside.errors import AirsideError
 
 MAX_FILE_BYTES = 4 * 2**30
+_ALL_ROWS = 2**31 - 1
 _HEAD_BYTES = 2**16
+_BLOCK_BYTES = 2**24
 _MAX_TITLE_LINES = 100
 _SURELY_A_HEADER = 5
 SEPARATORS = (",", ";", "\t", "|", r"\s+")
@@ -104,7 +106,17 @@ def check_size(path: Path) -> None:
 def read_bytes(path: Path, count: int | None = None) -> bytes:
     """A file's content, unpacked. readsb gzips its traces without saying so in their names."""
     with pa.input_stream(path, compression="gzip" if _is_gzip(path) else "detect") as stream:
-        return stream.read(count)
+        if count is not None:
+            return stream.read(count)
+        check_size(path)
+        blocks: list[bytes] = []
+        while block := stream.read(_BLOCK_BYTES):
+            blocks.append(block)
+            if len(blocks) * _BLOCK_BYTES > MAX_FILE_BYTES:
+                raise AirsideError(
+                    f"{path} unpacks to over {MAX_FILE_BYTES // 2**30} GiB. Split it, for example by hour."
+                )
+        return b"".join(blocks)
 
 
 def _is_gzip(path: Path) -> bool:
@@ -136,14 +148,30 @@ def read_table(
 ) -> UserTable:
     """Read the columns that `spellings` names. Case, spaces and a unit in brackets do not matter."""
     check_size(path)
+    return next(read_in_pieces(path, spellings, required, advice, as_text, _ALL_ROWS))
+
+
+def read_in_pieces(
+    path: Path,
+    spellings: Mapping[str, Sequence[str]],
+    required: Sequence[str],
+    advice: str,
+    as_text: Sequence[str],
+    rows_each: int,
+) -> Iterator[UserTable]:
+    """The same, so many rows at a time, for a file of any size."""
+    has_rows = False
     with named_faults(path):
         if is_parquet(path):
-            table = _read_parquet(path, spellings, required, advice)
+            pieces = _read_parquet(path, spellings, required, advice, rows_each)
         else:
-            table = _read_text(path, spellings, required, advice, as_text)
-    if table.cells.empty:
+            pieces = _read_text(path, spellings, required, advice, as_text, rows_each)
+        for piece in pieces:
+            if len(piece.cells):
+                has_rows = True
+                yield piece
+    if not has_rows:
         raise EmptyTable(f"{path} has a header but no rows.")
-    return table
 
 
 @contextmanager
@@ -193,15 +221,20 @@ def _check_header(
 
 
 def _read_parquet(
-    path: Path, spellings: Mapping[str, Sequence[str]], required: Sequence[str], advice: str
-) -> UserTable:
+    path: Path, spellings: Mapping[str, Sequence[str]], required: Sequence[str], advice: str, rows_each: int
+) -> Iterator[UserTable]:
     headings = pq.read_schema(path).names
     positions = locate(headings, spellings)
     _check_header(path, headings, positions, required, advice)
     chosen = {name: headings[position] for name, position in positions.items()}
-    cells = _unnested(pq.read_table(path, columns=list(chosen.values()))).to_pandas(ignore_metadata=True)
-    cells = cells.set_axis(list(chosen), axis=1).set_axis(pd.RangeIndex(1, len(cells) + 1))
-    return UserTable(path, cells.dropna(how="all"), chosen, "row")
+    with pq.ParquetFile(path, pre_buffer=False, buffer_size=_BLOCK_BYTES) as file:
+        columns, first = list(chosen.values()), 1
+        is_small = file.metadata.num_rows <= rows_each
+        for batch in [file.read(columns)] if is_small else file.iter_batches(rows_each, columns=columns):
+            cells = _unnested(pa.table(batch).select(columns)).to_pandas(ignore_metadata=True)
+            cells = cells.set_axis(list(chosen), axis=1).set_axis(pd.RangeIndex(first, first + len(cells)))
+            first += len(cells)
+            yield UserTable(path, cells.dropna(how="all"), chosen, "row")
 
 
 def _unnested(table: pa.Table) -> pa.Table:
@@ -243,27 +276,36 @@ def _find_header(path: Path, spellings: Mapping[str, Sequence[str]]) -> tuple[in
 
 
 def _read_text(
-    path: Path, spellings: Mapping[str, Sequence[str]], required: Sequence[str], advice: str, as_text: Sequence[str]
-) -> UserTable:
+    path: Path,
+    spellings: Mapping[str, Sequence[str]],
+    required: Sequence[str],
+    advice: str,
+    as_text: Sequence[str],
+    rows_each: int,
+) -> Iterator[UserTable]:
     titles, separator, headings, encoding = _find_header(path, spellings)
     positions = locate(headings, spellings)
     _check_header(path, headings, positions, required, advice)
     dtype = {positions[name]: "category" for name in as_text if name in positions}
     # In a column of text, M is a code, not IEM's mark of a missing number.
     missing = {at: _MISSING_WORDS + ["M"] * (at not in dtype) for at in range(len(headings) + 1)}
-    cells = read_cells(path, titles, separator, len(headings), encoding, dtype=dtype, na_values=missing)
-    cells = cells[list(positions.values())].set_axis(list(positions), axis=1).dropna(how="all")
     chosen = {name: headings[position].strip() for name, position in positions.items()}
     first = next(iter(chosen))
-    if not pd.api.types.is_numeric_dtype(cells[first]):
-        cells = cells[cells[first] != chosen[first]]  # headers repeated by joining files
-    return UserTable(path, cells, chosen, "line")
+    for cells in read_cells(
+        path, titles, separator, len(headings), encoding, rows_each, dtype=dtype, na_values=missing
+    ):
+        cells = cells[list(positions.values())].set_axis(list(positions), axis=1).dropna(how="all")
+        if not pd.api.types.is_numeric_dtype(cells[first]):
+            cells = cells[cells[first] != chosen[first]]  # headers repeated by joining files
+        yield UserTable(path, cells, chosen, "line")
 
 
-def read_cells(path: Path, titles: int, separator: str, width: int, encoding: str, **options: Any) -> pd.DataFrame:
+def read_cells(
+    path: Path, titles: int, separator: str, width: int, encoding: str, rows_each: int = _ALL_ROWS, **options: Any
+) -> Iterator[pd.DataFrame]:
     """What stands below the header of a text file, by line number and position. `options` are for pandas."""
     # One spare column catches rows with more cells than the header, which would shift the values.
-    cells = pd.read_csv(
+    reader = pd.read_csv(
         path,
         compression="gzip" if _is_gzip(path) else "infer",
         sep=separator,
@@ -275,12 +317,15 @@ def read_cells(path: Path, titles: int, separator: str, width: int, encoding: st
         skip_blank_lines=False,
         skipinitialspace=True,
         low_memory=False,
+        chunksize=rows_each,
         **options,
     )
-    cells.index += titles + 2
-    if (spare := cells.pop(width)).notna().any():
-        raise AirsideError(
-            f"{path}, line {spare.first_valid_index()} has more cells than the header. "
-            "If numbers have decimal commas, save the file with semicolons between cells."
-        )
-    return cells
+    with reader:
+        for cells in reader:
+            cells.index += titles + 2
+            if (spare := cells.pop(width)).notna().any():
+                raise AirsideError(
+                    f"{path}, line {spare.first_valid_index()} has more cells than the header. "
+                    "If numbers have decimal commas, save the file with semicolons between cells."
+                )
+            yield cells

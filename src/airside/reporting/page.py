@@ -45,22 +45,24 @@ class Report:
     record: dict[str, Any] = field(default_factory=dict)
 
     def html(self) -> str:
-        environment = jinja2.Environment(
-            loader=jinja2.PackageLoader("airside.reporting", "."),
-            autoescape=True,
-            undefined=jinja2.StrictUndefined,
-        )
-        environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
-        return environment.get_template("page.html").render(report=self, most_rows=_MOST_ROWS)
+        return render("page.html", report=self, most_rows=_MOST_ROWS)
 
     def save(self, folder: Path) -> None:
         (folder / "report.html").write_text(self.html(), encoding="utf-8")
-        for part in (part for section in self.sections for part in section.parts):
-            if isinstance(part, Picture):
-                (folder / f"{part.name}.png").write_bytes(part.png)
+        pictures = [part for section in self.sections for part in section.parts if isinstance(part, Picture)]
+        for picture in pictures:
+            (folder / f"{picture.name}.png").write_bytes(picture.png)
         metrics = {"headline": self.headline, "simulated": self.simulated, **self.metrics}
+        metrics["lead_figure"] = f"{pictures[0].name}.png" if pictures else None
         for name, content in (("metrics.json", metrics), ("run.json", self.record)):
             (folder / name).write_text(json.dumps(_plain(content), indent=1, ensure_ascii=False), encoding="utf-8")
+
+
+def render(template: str, **values: Any) -> str:
+    loader = jinja2.PackageLoader("airside.reporting", ".")
+    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    return environment.get_template(template).render(**values)
 
 
 def _plain(value: Any) -> Any:

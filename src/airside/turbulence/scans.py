@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,12 @@ from airside.readers.scans.files import read_rays
 from airside.readers.scans.rays import NotAScan, Rays
 from airside.readers.scans.sweeps import split_sweeps
 from airside.readers.site import Site
-from airside.readers.sources import InputFiles
+from airside.readers.sources import InputFiles, damage
 from airside.turbulence.ground import at_site, beam_height_m, bearings, positions
 from airside.turbulence.measure import MeasuredSweep, UnusableGates, measure_sweep
 from airside.turbulence.screening import Gate
 from airside.turbulence.settings import TurbulenceSettings
+from airside.workers import mapped
 
 _SECTORS_A_CHUNK = 20_000
 _NAMES_SHOWN = 6
@@ -67,19 +69,35 @@ def scans_of_file(
         left_out["a file with no rays"] = 0
 
 
+def _measure_file(
+    file: tuple[Path, str], site: Site, settings: TurbulenceSettings, skip: bool, among_others: bool
+) -> tuple[list[tuple[pd.DataFrame, dict[str, Any]]], Counter[str]]:
+    left_out: Counter[str] = Counter()
+    try:
+        return [
+            (sector_rows(scan), scan_row(scan)) for scan in scans_of_file(*file, site, settings, left_out)
+        ], left_out
+    except AirsideError as error:
+        return [], Counter({damage(error, file[0], skip, among_others): 0})
+
+
 def measure_files(files: InputFiles, site: Site, settings: TurbulenceSettings) -> Iterator[dict[str, pd.DataFrame]]:
     """Chunks of the tables `sectors`, `scans` and `left_out`. No scan is split between chunks."""
     sectors: list[pd.DataFrame] = []
     scans: list[dict[str, Any]] = []
     skipped: list[dict[str, Any]] = []
     has_any = False
-    for path, source in track(files.labels().items(), "Scan files"):
-        left_out: Counter[str] = Counter()
-        gave_none = True
-        for scan in scans_of_file(path, source, site, settings, left_out):
-            sectors.append(sector_rows(scan).assign(simulated=files.simulated))
-            scans.append(scan_row(scan) | {"simulated": files.simulated})
-            has_any, gave_none = True, False
+    labels = files.labels()
+    measure = partial(
+        _measure_file, site=site, settings=settings, skip=files.skip_damaged, among_others=len(labels) > 1
+    )
+    for source, (measured, left_out) in zip(
+        track(labels.values(), "Scan files"), mapped(measure, labels.items()), strict=True
+    ):
+        gave_none, has_any = not measured, has_any or bool(measured)
+        for rows, facts in measured:
+            sectors.append(rows.assign(simulated=files.simulated))
+            scans.append(facts | {"simulated": files.simulated})
             if sum(map(len, sectors)) >= _SECTORS_A_CHUNK:
                 yield {"sectors": pd.concat(sectors, ignore_index=True), "scans": pd.DataFrame(scans)}
                 sectors, scans = [], []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from airside import conflict, flights, prediction, reporting, storage
@@ -11,6 +12,7 @@ from airside.conflict.settings import ConflictSettings
 from airside.flights.settings import IngestSettings
 from airside.prediction.settings import PredictorSettings, TrajectorySettings
 from airside.readers.sources import InputFiles
+from airside.workers import mapped
 
 Parts = dict[str, "storage.ChunkedTable"]
 _HORIZONS = 4
@@ -42,8 +44,11 @@ def describe_states(
     ingested: Parts, paths: prediction.PathModel, settings: ConflictSettings, ingest: IngestSettings
 ) -> Iterator[dict[str, storage.Table]]:
     """Note each aircraft's state and predicted path at each tick."""
-    for chunk in ingested["points"]:
-        yield {"states": conflict.state_table(chunk, settings.every_s, ingest.cleaning.max_gap_s, paths)}
+    describe = partial(
+        conflict.state_table, every_s=settings.every_s, max_gap_s=ingest.cleaning.max_gap_s, path_model=paths
+    )
+    for states in mapped(describe, ingested["points"]):
+        yield {"states": states}
 
 
 def shift_flights(
@@ -83,8 +88,9 @@ def replay(
 ) -> Iterator[dict[str, storage.Table]]:
     """Replay the traffic as it was flown."""
     model.check(settings)
-    for part in conflict.time_parts(states["states"], settings):
-        yield conflict.replay_part(part, model, settings)
+    yield from mapped(
+        partial(conflict.replay_part, model=model, settings=settings), conflict.time_parts(states["states"], settings)
+    )
 
 
 def publish_tables(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from airside import flights, holding, readers, reporting, storage
@@ -11,6 +12,7 @@ from airside.errors import AirsideError
 from airside.flights.settings import IngestSettings
 from airside.holding.settings import HoldingSettings
 from airside.readers.sources import InputFiles
+from airside.workers import mapped
 
 logger = logging.getLogger(__name__)
 
@@ -52,8 +54,8 @@ def measure_flights(
         logger.info("Find the holdings, their airports and their fuel")
     aircraft = readers.read_aircraft(inputs["aircraft"])
     yield {}  # so that a run without flights replaces what an earlier one found
-    for chunk in ingested["points"]:
-        yield holding.measure_flights(chunk, aircraft, airports, settings, inputs["flights"].simulated_datasets)
+    given = {"aircraft": aircraft, "named": airports, "simulated_datasets": inputs["flights"].simulated_datasets}
+    yield from mapped(partial(holding.measure_flights, settings=settings, **given), filter(len, ingested["points"]))
 
 
 def survey_flights(

@@ -1,7 +1,7 @@
 """Choose the reader and the layout for each file of flights."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +15,7 @@ from airside.readers.flights.layouts import LABELS, Layout, Units, shipped_layou
 from airside.readers.flights.plausibility import check_units
 from airside.readers.flights.points import as_labels, as_points, stated_units
 from airside.readers.flights.sbs import is_sbs, read_sbs
-from airside.readers.sources import InputFiles, find_files
+from airside.readers.sources import InputFiles, damage, find_files
 from airside.readers.table import (
     EmptyTable,
     UserTable,
@@ -25,6 +25,7 @@ from airside.readers.table import (
     named_faults,
     read_head,
     read_headings,
+    read_in_pieces,
     read_table,
 )
 from airside.storage.regroup import concat_tables
@@ -34,6 +35,7 @@ _ADVICE = "Add a layout for it under ingest.layouts; docs/your-data.md shows how
 _AS_TEXT = ("timestamp", "position_time", "position", "onground", *LABELS)
 # A table with this many of a layout's headings is meant as flights, even if a needed one is missing.
 _MEANT_AS_FLIGHTS = 3
+_ROWS_A_PIECE = 1_000_000
 
 
 class NotFlights(AirsideError):
@@ -62,31 +64,38 @@ def read_flights(
 
 
 def read_files(files: InputFiles, layouts: Mapping[str, Layout], day_first: bool | None) -> Iterator[FileRead]:
-    """One file at a time. Lists of flights are read first, and fill in the labels of the points."""
-    labels, lists, skipped = files.labels(), {}, []
+    """One file at a time, and a large one in pieces. Lists of flights are read first, to label the points."""
+    labels, lists = files.labels(), {}
     if any(layout.is_flight_list for layout in layouts.values()) and len(labels) > 1:
         lists = {path: table for path in labels if (table := _flight_list(path, layouts)) is not None}
     known = _by_flight_id(list(lists.values())) if lists else None
+    skipped, has_points = [], False
     for path, source in track(labels.items(), "Flight files"):
-        dataset = files.dataset_of(path)
+        origin, rows = {"source": source, "dataset": files.dataset_of(path)}, 0
         try:
             if path in lists:
                 raise NotFlights("a list of flights, joined to the positions")
-            table, name, layout = _read(path, layouts)
+            tables, name, layout = _read(path, layouts)
+            for table in tables:
+                units = stated_units(table, layout.units if layout else Units())
+                points = as_points(table, units, day_first)
+                check_units(points, units, path, name)
+                points = points if known is None else _joined(points, known)
+                points = points.assign(
+                    **{key: pd.Series(value, points.index, "category") for key, value in origin.items()}
+                )
+                rows, has_points = rows + len(points), True
+                yield FileRead(source, origin["dataset"], name, layout.caveat if layout else "", points)
+            continue
         except (NotFlights, EmptyTable) as error:
             reason = "no rows" if isinstance(error, EmptyTable) else str(error)
-            skipped.append(f"{source}: {reason}")
-            yield FileRead(source, dataset, skipped=reason)
-            continue
-        units = stated_units(table, layout.units if layout else Units())
-        points = as_points(table, units, day_first)
-        check_units(points, units, path, name)
-        if known is not None:
-            points = _joined(points, known)
-        origin = {"source": source, "dataset": dataset}
-        points = points.assign(**{key: pd.Series(value, points.index, "category") for key, value in origin.items()})
-        yield FileRead(source, dataset, name, layout.caveat if layout else "", points)
-    if len(skipped) == len(labels):
+        except AirsideError as error:
+            reason = damage(error, path, files.skip_damaged, len(labels) > 1) + f", after {rows:,} sound rows" * bool(
+                rows
+            )
+        skipped.append(f"{source}: {reason}")
+        yield FileRead(source, origin["dataset"], skipped=reason)
+    if not has_points:
         raise AirsideError(f"flights: '{files.name}' holds no positions. {'; '.join(skipped[:5])}.")
 
 
@@ -150,7 +159,6 @@ def _head(path: Path) -> tuple[str, str]:
     if re.fullmatch(_NOT_DATA, path.name.lower()):
         raise NotFlights("not a file of flights")
     with named_faults(path):
-        check_size(path)
         if not path.stat().st_size:
             raise NotFlights("an empty file")
         return ("", "") if is_parquet(path) else read_head(path)
@@ -167,26 +175,28 @@ def _flight_list(path: Path, layouts: Mapping[str, Layout]) -> pd.DataFrame | No
         if is_json(head) or is_sbs(head) or not (layout := _table_layout(path, layouts)[1]).is_flight_list:
             return None
         return as_labels(read_table(path, _spellings(layout), layout.required, _ADVICE, LABELS))
-    except (NotFlights, EmptyTable):
-        return None
+    except AirsideError:
+        return None  # whatever is wrong with it is told when it is read
 
 
-def _read(path: Path, layouts: Mapping[str, Layout]) -> tuple[UserTable, str, Layout | None]:
+def _read(path: Path, layouts: Mapping[str, Layout]) -> tuple[Iterable[UserTable], str, Layout | None]:
     head, encoding = _head(path)
+    if is_sbs(head):
+        check_size(path)
     content = read_sbs(path, encoding) if is_sbs(head) else read_json(path, head) if is_json(head) else None
     if isinstance(content, UserTable):
         if content.cells.empty:
             raise NotFlights("no positions")
-        return content, "SBS" if is_sbs(head) else "readsb", None
+        return [content], "SBS" if is_sbs(head) else "readsb", None
     name, layout = _table_layout(path, layouts) if content is None else _choose(path, list(map(str, content)), layouts)
     if layout.is_flight_list:
         raise NotFlights("a list of flights, with no positions")
     if content is None:
-        return read_table(path, _spellings(layout), layout.required, _ADVICE, _AS_TEXT), name, layout
+        return read_in_pieces(path, _spellings(layout), layout.required, _ADVICE, _AS_TEXT, _ROWS_A_PIECE), name, layout
     positions = locate(list(map(str, content)), _spellings(layout))
     cells = content.iloc[:, list(positions.values())].set_axis(pd.RangeIndex(1, len(content) + 1))
     return (
-        UserTable(path, cells.set_axis(list(positions), axis=1), dict(zip(positions, cells, strict=True)), "row"),
+        [UserTable(path, cells.set_axis(list(positions), axis=1), dict(zip(positions, cells, strict=True)), "row")],
         name,
         layout,
     )

@@ -1,0 +1,86 @@
+"""Say which results under `out` are out of date: in the index, on their reports and beside their tables."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from kedro.framework.project import pipelines
+
+from airside.config import AirsideConfigLoader, chosen_inputs
+from airside.errors import AirsideError
+from airside.ledger import Entry, Ledger, parameters_behind
+from airside.parameters import PIPELINE_INPUTS, Parameters
+from airside.reporting.index import index_page, with_notice
+from airside.storage.transaction import Transaction, staged_path
+
+REPORTS, TABLES, MARKER = "08_reporting", "07_model_output", "OUT_OF_DATE.txt"
+
+
+def behind(dataset: str, parameters: dict[str, Any]) -> dict[str, Any]:
+    return parameters_behind(dataset, pipelines["__default__"], parameters, chosen_inputs(Parameters(**parameters)))
+
+
+def mark_results(out: Path, ledger: Ledger, conf_source: str) -> dict[str, str]:
+    """Within a transaction on `out`. Returns why each pipeline's results are out of date, or nothing if they are not.
+
+    Each is judged by what its own command would use today, so that one run's --params leave the others be.
+    """
+
+    def newest(path: Path) -> Path:
+        return staged_path(out, path) if staged_path(out, path).exists() else path
+
+    def stage(path: Path, text: str) -> None:
+        staged_path(out, path).parent.mkdir(parents=True, exist_ok=True)
+        staged_path(out, path).write_text(text, encoding="utf-8")
+
+    @cache
+    def today(run: str) -> dict[str, Any]:
+        entry = next(each for each in ledger.entries.values() if each.run == run)
+        return AirsideConfigLoader(conf_source, entry.environment, entry.given, base_env="base")["parameters"]
+
+    folders = {name: newest(out / REPORTS / name / "metrics.json").parent for name in PIPELINE_INPUTS}
+    folders = {
+        name: folder
+        for name, folder in folders.items()
+        if all((folder / each).exists() for each in ("metrics.json", "run.json", "report.html"))
+    }
+    outdated = {}
+    for name, folder in folders.items():
+
+        def now(entry: Entry, report: str = f"{name}.report") -> dict[str, Any]:
+            return behind(report, today(entry.run))
+
+        try:
+            outdated[name] = ledger.why_outdated(f"{name}.report", now)
+        except AirsideError:
+            outdated[name] = "its parameters are no longer valid"
+        page = (folder / "report.html").read_text(encoding="utf-8")
+        if (noticed := with_notice(page, outdated[name])) != page:
+            stage(out / REPORTS / name / "report.html", noticed)
+        if outdated[name]:
+            stage(out / TABLES / name / MARKER, f"These tables are out of date: {outdated[name]}.\n")
+    if folders:
+        stage(out / REPORTS / "index.html", index_page(folders, outdated))
+    return outdated
+
+
+def unmark_current(out: Path, outdated: dict[str, str]) -> None:
+    """After the commit, so that a crash leaves a marker too many and never one too few."""
+    for name in [name for name, why in outdated.items() if not why]:
+        (out / TABLES / name / MARKER).unlink(missing_ok=True)
+
+
+def check_results(out: Path, conf_source: str) -> dict[str, str]:
+    """The same, outside a run."""
+    if not (out / REPORTS).exists():
+        raise AirsideError(f"There are no results in {out}. Name their folder with --params out=FOLDER.")
+    transaction = Transaction(out)
+    transaction.begin()
+    try:
+        outdated = mark_results(out, Ledger.read(out), conf_source)
+    except BaseException:
+        transaction.abandon()
+        raise
+    transaction.commit()
+    unmark_current(out, outdated)
+    return outdated

@@ -1,0 +1,86 @@
+import re
+
+import pytest
+import yaml
+from kedro.framework.project import pipelines
+from kedro.framework.startup import bootstrap_project
+
+from airside.catalog import open_catalog
+from airside.config import AirsideConfigLoader
+from airside.errors import AirsideError
+from airside.parameters import Parameters
+from airside.validation import _keys
+from tests.support import ROOT
+
+BASE = sorted((ROOT / "conf" / "base").glob("parameters*.yml"))
+
+
+@pytest.fixture(scope="module")
+def whole():
+    bootstrap_project(ROOT)
+    return pipelines["__default__"]
+
+
+def test_every_catalog_entry_is_used_and_every_free_input_is_declared(whole):
+    declared = set(open_catalog().keys())
+
+    assert declared <= whole.datasets()
+    assert {name for name in whole.inputs() if not name.startswith("params:")} - declared == {"run_context"}
+
+
+def test_every_parameter_is_read_by_the_code():
+    source = "\n".join(path.read_text(encoding="utf-8") for path in (ROOT / "src").rglob("*.py"))
+    catalogs = "\n".join(path.read_text(encoding="utf-8") for path in (ROOT / "conf" / "base").glob("catalog*.yml"))
+
+    def is_read(key):
+        *blocks, leaf = key.split(".")
+        is_passed_whole = bool(blocks) and re.search(rf"\b{blocks[-1]}\.model_dump\(", source)
+        return (
+            re.search(rf'\.{leaf}\b(?!\()|"{leaf}"|"params:{leaf}"', source)
+            or f".{leaf}}}" in catalogs
+            or is_passed_whole
+        )
+
+    assert [key for key in _keys(Parameters) if not is_read(key)] == []
+
+
+@pytest.mark.parametrize("path", BASE, ids=lambda path: path.stem)
+def test_every_parameter_is_explained(path):
+    """A comment stands on the key's line, or above the few keys that it is among."""
+    lines = path.read_text(encoding="utf-8").splitlines()
+
+    def unexplained(block):
+        for key, value in block.value:
+            line = key.start_mark.line
+            if key.value in {"default_inputs", "layouts"}:
+                continue
+            if isinstance(value, yaml.MappingNode) and not value.flow_style:
+                yield from unexplained(value)
+            elif not any(
+                "#" in each for each in "\n".join(lines[max(line - 3, 0) : line + 1]).split("\n\n")[-1].splitlines()
+            ):
+                yield key.value
+
+    assert list(unexplained(yaml.compose("\n".join(lines)))) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("local/parameters.yml", "a: " + "[" * 50 + "]" * 50, "20 levels"),
+        (
+            "local/parameters.yml",
+            "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12)),
+            "20,000 values",
+        ),
+        ("local/parameters.yml", "#" * 2**21, "over 1 MiB"),
+        ("parameters.yml", "seed: 1", "would be ignored"),
+    ],
+    ids=["deep", "aliases", "large", "misplaced"],
+)
+def test_parameter_files_past_the_limits_are_refused(tmp_path, name, text, message):
+    (tmp_path / "local").mkdir()
+    (tmp_path / name).write_text(text)
+
+    with pytest.raises(AirsideError, match=message):
+        AirsideConfigLoader(str(tmp_path), base_env="base")["parameters"]

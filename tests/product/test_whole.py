@@ -1,0 +1,123 @@
+"""All five pipelines at once, on the test budgets; then what is built on their results."""
+
+import contextlib
+import html
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from urllib.request import ProxyHandler, build_opener
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from airside.parameters import PIPELINE_INPUTS
+from tests.support import ROOT, free_port
+
+pytestmark = pytest.mark.full
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("whole")
+    done = subprocess.run(
+        [sys.executable, "-m", "airside", "--env=test", "--runner=ParallelRunner"],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    return folder
+
+
+def rendered(url, tmp_path, *options):
+    """The page as headless Chromium has it, once its scripts have run."""
+    if not CHROMIUM:
+        pytest.skip("needs Chromium")
+    quiet = [
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+    ]
+    local = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", f"--user-data-dir={tmp_path}/profile"]
+    page = ["--window-size=1600,1000", "--virtual-time-budget=20000", "--dump-dom", *options, url]
+    return subprocess.run(
+        [CHROMIUM, "--headless", "--no-sandbox", "--disable-gpu", *quiet, *local, *page],
+        capture_output=True,
+        text=True,
+        timeout=120,
+    ).stdout
+
+
+def test_the_index_links_five_current_reports_that_render(folder, tmp_path):
+    reports = folder / "data" / "08_reporting"
+
+    index = rendered((reports / "index.html").as_uri(), tmp_path)
+
+    assert set(re.findall(r'href="(\w+)/report.html"', index)) == set(PIPELINE_INPUTS)
+    assert "Out of date" not in index
+    assert [(reports / name).exists() for name in re.findall(r'<img src="([^"]+)"', index)] == [True] * 5
+    for name in PIPELINE_INPUTS:
+        page = html.unescape(rendered((reports / name / "report.html").as_uri(), tmp_path))
+        assert json.loads((reports / name / "metrics.json").read_bytes())["headline"] in page
+        assert not re.search(r">[^<]*\b(nan|None|inf)\b(?! held)[^<]*<", page.partition("</style>")[2])
+
+
+@pytest.mark.parametrize("name", PIPELINE_INPUTS)
+def test_each_notebook_runs(folder, name):
+    (folder / "notebooks").mkdir(exist_ok=True)
+    notebook = nbformat.read(ROOT / "notebooks" / f"{name}.ipynb", 4)
+
+    NotebookClient(notebook, timeout=300).execute(cwd=folder / "notebooks")
+
+    assert all(cell.outputs for cell in notebook.cells if cell.cell_type == "code")
+
+
+def test_kedro_viz_shows_the_pipelines_their_layers_and_previews(folder, tmp_path):
+    port, opener = free_port(), build_opener(ProxyHandler({}))
+
+    def api(path):
+        return json.load(opener.open(f"http://127.0.0.1:{port}/api/{path}"))
+
+    command = [
+        sys.executable,
+        "-m",
+        "kedro",
+        "viz",
+        "run",
+        "--no-browser",
+        f"--port={port}",
+        f"--params=out={folder}/data",
+    ]
+    server = subprocess.Popen(command, cwd=ROOT, stdout=subprocess.DEVNULL, start_new_session=True)
+    try:
+        for _ in range(240):
+            with contextlib.suppress(OSError):
+                graph = api("main")
+                break
+            time.sleep(0.5)
+        ids = {node["name"]: node["id"] for node in graph["nodes"]}
+        previews = {name: api(f"nodes/{ids[f'holding.{name}']}") for name in ("holdings", "figure", "report")}
+        page = rendered(f"http://127.0.0.1:{port}/", tmp_path)
+    finally:
+        os.killpg(server.pid, signal.SIGKILL)
+        server.wait()
+
+    assert {
+        child["id"]
+        for child in graph["modular_pipelines"]["__root__"]["children"]
+        if child["type"] == "modularPipeline"
+    } == set(PIPELINE_INPUTS)
+    assert (graph["layers"][0], graph["layers"][-1]) == ("raw", "reporting")
+    assert [each["preview_type"] for each in previews.values()] == ["TablePreview", "ImagePreview", "JSONPreview"]
+    assert "fuel_kg" in previews["holdings"]["preview"]["columns"]
+    assert page.count("pipeline-node--data") > 5
+    assert all(name in page for name in PIPELINE_INPUTS)
