@@ -9,6 +9,7 @@ import pytest
 from airside.errors import AirsideError
 from airside.readers import NotAScan, read_pilot_reports, read_rays
 from airside.readers.sources import find_files
+from airside.readers.table import read_table
 from tests.support import small_table
 
 TABLE = small_table()
@@ -136,3 +137,11 @@ def test_unedited_mesonet_export(tmp_path):
     assert reports["timestamp"][0] == pd.Timestamp("2024-03-05 14:32Z")
     assert reports["reported"].fillna("unknown").tolist() == ["moderate", "light", "unknown"]
     assert reports["altitude"].isna().tolist() == [False, True, False]
+
+
+def test_points_among_decimal_commas_mark_thousands(tmp_path):
+    (tmp_path / "table.csv").write_text("height;speed\n7.000;36,51\n850;4,5\n")
+
+    table = read_table(tmp_path / "table.csv", {"height": ["height"], "speed": ["speed"]}, ["height"], "")
+
+    assert [table.numbers(name).tolist() for name in ("height", "speed")] == [[7000, 850], [36.51, 4.5]]

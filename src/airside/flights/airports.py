@@ -27,7 +27,7 @@ def _by_any_code() -> dict[str, str]:
 
 def icao_codes(codes: pd.Series) -> pd.Series:
     """The ICAO code for each ICAO or IATA code, in any case. Empty where there is no such airport."""
-    return codes.astype("string").str.strip().str.upper().map(_by_any_code()).astype("string")
+    return codes.astype("string").str.normalize("NFKC").str.strip(" .").str.upper().map(_by_any_code()).astype("string")
 
 
 @cache

@@ -291,13 +291,29 @@ def _read_text(
     missing = {at: _MISSING_WORDS + ["M"] * (at not in dtype) for at in range(len(headings) + 1)}
     chosen = {name: headings[position].strip() for name, position in positions.items()}
     first = next(iter(chosen))
+    marks = _number_marks(path, titles, separator)
     for cells in read_cells(
-        path, titles, separator, len(headings), encoding, rows_each, dtype=dtype, na_values=missing
+        path, titles, separator, len(headings), encoding, rows_each, dtype=dtype, na_values=missing, **marks
     ):
         cells = cells[list(positions.values())].set_axis(list(positions), axis=1).dropna(how="all")
         if not pd.api.types.is_numeric_dtype(cells[first]):
             cells = cells[cells[first] != chosen[first]]  # headers repeated by joining files
         yield UserTable(path, cells, chosen, "line")
+
+
+def _number_marks(path: Path, titles: int, separator: str) -> dict[str, Any]:
+    """Among decimal commas, 7.000 is seven thousand, unless some number shows a decimal point."""
+    lines = first_lines(path)[0][titles + 1 : -1] if separator != "," else []
+    cells = pd.Series([cell.strip() for line in lines for cell in split_line(line, separator)], dtype=str)
+    has_comma, has_point = (
+        cells.str.fullmatch(rf"-?([\d.]+{mark}(\d\d?|\d{{4,}})|(0|\d{{4,}}){mark}\d+)") for mark in (",", r"\.")
+    )
+    has_point &= cells.str.count(r"\.") == 1  # not a date
+    return (
+        {"thousands": ".", "decimal": ","}
+        if has_comma.any() and not has_point.any() and cells.str.fullmatch(r"-?\d{1,3}(\.\d{3})+").any()
+        else {}
+    )
 
 
 def read_cells(
