@@ -1,4 +1,4 @@
-"""Time and peak memory of holding and conflict detection on ever more days of one airport, by `kedro run` and in Python."""
+"""Time and peak memory of finding holdings and conflicts in ever more weeks, by `kedro run` and in Python."""
 
 import tempfile
 from pathlib import Path

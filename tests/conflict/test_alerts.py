@@ -95,6 +95,19 @@ def test_a_steady_descent_through_the_others_level_is_alerted_a_minute_ahead():
     assert events["warning_time_s"].tolist() >= [60]
 
 
+def test_level_traffic_a_thousand_feet_apart_raises_nothing_even_by_a_model_that_always_alerts():
+    assert replayed(meeting(altitudes=(2000, 3000), speed_kt=200), replace(STORED, calibration=(0.0, 20.0)))[0].empty
+
+
+def test_an_aircraft_that_has_landed_is_not_carried_on():
+    landing = manoeuvre((181, 0, -700), step_s=60, speed_kt=140, altitude=2300, place=(52.3086, 4.55))
+    overhead = flight(52.3086, 4.55, 90, 400, speed_kt=110, altitude=500, icao24="bbbbbb")
+
+    alerts, _ = replayed([landing, overhead])
+
+    assert NOON + pd.Timedelta(seconds=170) < alerts["timestamp"].max() <= NOON + pd.Timedelta(seconds=200)
+
+
 def test_alerts_use_only_the_past():
     flights, cut = meeting(tracks=(90, 200)), NOON + pd.Timedelta(seconds=200)
     known = ["timestamp", "probability", "time_to_conflict_s", "min_horizontal_m", "min_vertical_m"]

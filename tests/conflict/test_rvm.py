@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from scipy.special import expit
-from sklearn.datasets import make_circles
+from sklearn.datasets import make_circles, make_moons
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -37,6 +37,19 @@ def test_it_matches_an_svm_with_a_tenth_of_the_vectors():
     assert ours.score(X[2000:], y[2000:]) >= theirs.score(X[2000:], y[2000:]) - 0.01
     assert len(ours.relevance_) <= len(theirs.support_) / 10
     assert (ours.relevance_vectors_ == X[ours.relevance_]).all()
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "linear", "poly", "hybrid"])
+def test_features_far_from_the_origin_change_nothing(kernel):
+    X, y = make_moons(400, noise=0.2, random_state=0)
+
+    near, far = (
+        RelevanceVectorClassifier(kernel=kernel).fit(each, y).score(each, y)
+        for each in (X, X + np.array([1.7e9, 35_000]))
+    )
+
+    assert far == pytest.approx(near, abs=0.01)
+    assert far > 0.8
 
 
 @pytest.mark.parametrize("options", [{"kernel": "gauss"}, {"gamma": 0}, {"gamma": [1, 2, 3]}, {"gamma": "wide"}])

@@ -5,7 +5,7 @@ import pandas as pd
 
 _PAIR = ["flight_id_a", "flight_id_b"]
 _LABELS = [*_PAIR, "callsign_a", "callsign_b", "icao24_a", "icao24_b"]
-_CLOSEST = ["closest_at", "closest_horizontal_m", "closest_vertical_m", "margin", "latitude", "longitude", "altitude"]
+_CLOSEST = ["closest_at", "closest_horizontal_m", "closest_vertical_m", "latitude", "longitude", "altitude"]
 _PREDICTED = ["probability", "time_to_conflict_s", "min_horizontal_m", "min_vertical_m"]
 # After a longer silence, the same two flights are in a new encounter.
 _SAME_ENCOUNTER = pd.Timedelta(seconds=120)
@@ -21,7 +21,14 @@ def merge_encounters(rows: pd.DataFrame) -> pd.DataFrame:
     encounter = (~(rows["first_alert"] - rows.groupby(_PAIR)["last_alert"].shift() <= _SAME_ENCOUNTER)).cumsum()
     merged = rows.groupby(encounter).agg(
         dict.fromkeys([*_LABELS, "source", "dataset", "is_seen", "last_alert"], "last")
-        | {"first_alert": "min", "lost_at": "min", "probability": "max", "alerts": "sum", "alerts_near_runway": "sum"}
+        | {
+            "first_alert": "min",
+            "lost_at": "min",
+            "margin": "min",
+            "probability": "max",
+            "alerts": "sum",
+            "alerts_near_runway": "sum",
+        }
     )
     closest = rows[[*_CLOSEST, "closeness"]].set_axis(encounter).sort_values("closeness", kind="stable")
     return merged.join(closest[~closest.index.duplicated()]).reset_index(drop=True)
@@ -36,7 +43,7 @@ def event_rows(encounters: pd.DataFrame) -> pd.DataFrame:
         warning_time_s=(events["lost_at"].fillna(events["closest_at"]) - events["first_alert"]).dt.total_seconds(),
         near_runway=events["alerts_near_runway"] >= events["alerts"] / 2,
     )
-    outcome = ["alerts", "probability", "warning_time_s", "separation_lost", "lost_at"]
+    outcome = ["alerts", "probability", "warning_time_s", "separation_lost", "lost_at", "margin"]
     return events[["first_alert", "last_alert", *_LABELS, *outcome, *_CLOSEST, "near_runway", "source", "dataset"]]
 
 

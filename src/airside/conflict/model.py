@@ -23,12 +23,17 @@ FORMAT_VERSION = 1
 # A plain conflict is alerted this far ahead, whatever the model says: a minute, and time for the next ticks.
 _LEVEL_S, _CLIMBING_S, _IMMINENT_S = 90.0, 72.0, 20.0
 _STRAIGHT_DEG, _STEADY_FT = 8.0, 300.0
+_KEPT_LEVEL_FPM, _NOISY_LEVEL_FPM = 120.0, 400.0
 # With nothing learnt, the odds are even at the zone's edge and fall off this steeply.
 _UNTRAINED_STEEPNESS = 10.0
 
 
 def feature(features: Floats, name: str) -> Floats:
     return features[:, FEATURES.index(name)]
+
+
+def _both_under(features: Floats, name: str, limit: float) -> Bools:
+    return np.maximum(*(np.abs(feature(features, f"{which}_{name}")) for which in ("upper", "lower"))) < limit
 
 
 @dataclass(frozen=True)
@@ -92,16 +97,21 @@ class ConflictModel:
             log_odds = -_UNTRAINED_STEEPNESS * np.log(feature(features, "steady").astype(float).clip(1e-3)) - 1e-6
         else:
             log_odds = self.calibration[0] * self.scorer.log_odds(features) + self.calibration[1]
-        return np.maximum(expit(log_odds), (threshold + 1e-3) * self._is_plain(features)).clip(max=1)
+        probability = np.maximum(expit(log_odds), (threshold + 1e-3) * self._is_plain(features)).clip(max=1)
+        # Two aircraft that have kept to levels apart are separated, until one of them leaves its level.
+        keep_levels = _both_under(features, "slow_climb", _KEPT_LEVEL_FPM) & _both_under(
+            features, "climb_fpm", _NOISY_LEVEL_FPM
+        )
+        return np.where(
+            keep_levels & (feature(features, "above") >= 1), probability.clip(max=0.98 * threshold), probability
+        )
 
     def _is_plain(self, features: Floats) -> Bools:
         """Straight and steadily into the zone, or about to enter it in any way."""
-
-        def both_under(name: str, limit: float) -> Bools:
-            return np.maximum(*(np.abs(feature(features, f"{which}_{name}")) for which in ("upper", "lower"))) < limit
-
-        is_steady = both_under("wander_deg", _STRAIGHT_DEG) & both_under("wander_ft", _STEADY_FT)
-        within_s = np.where(is_steady, np.where(both_under("climb_fpm", LEVEL_FPM), _LEVEL_S, _CLIMBING_S), _IMMINENT_S)
+        is_steady = _both_under(features, "wander_deg", _STRAIGHT_DEG) & _both_under(features, "wander_ft", _STEADY_FT)
+        within_s = np.where(
+            is_steady, np.where(_both_under(features, "climb_fpm", LEVEL_FPM), _LEVEL_S, _CLIMBING_S), _IMMINENT_S
+        )
         return feature(features, "entry_s") <= np.minimum(within_s, self.look_ahead_s)
 
     def save(self, folder: Path) -> None:

@@ -4,11 +4,11 @@ import numba
 import numpy as np
 
 from airside.arrays import Floats, Ints
-from airside.conflict.geometry import Minima, ahead, closest, entry_time, level_dot, scaled_gap, size_at
+from airside.conflict.geometry import Minima, ahead, closest, entry_time, level_dot, roots, scaled_gap, size_at
 from airside.conflict.states import States
 
 # When separation is lost (infinite if it is not), how far ahead both tracks go, and their closest approach.
-# That is where the closeness is least: the margin, with a little weight on horizontal distance.
+# That is where the closeness is least. In a loss it ranks by horizontal distance, and otherwise mostly by margin.
 LOST_S, SEEN_S, MARGIN, CLOSEST_S, HORIZONTAL_M, VERTICAL_FT, CLOSENESS = range(7)
 _FASTEST_CLOSING_MPS, _FASTEST_CLOSING_FPS = 1000.0, 400.0
 
@@ -60,16 +60,18 @@ def _outcomes(
                 result[at, LOST_S] = (sample + min(entry_time(gap, change, is_round), share)) * step_s
                 if loss_only:
                     break
-            # Level aircraft keep one margin all the while that they are in the zone: the nearest moment counts.
-            nearest = min(max(-level_dot(gap, change) / max(level_dot(change, change), 1e-18), 0.0), 1.0)
-            if not is_round and abs(gap[3] + nearest * change[3]) <= margin + 1e-9:
-                share = nearest
+            result[at, MARGIN] = margin if sample == 0 else min(margin, result[at, MARGIN])
+            if margin < 1 and not is_round:
+                below, above = roots(change[3] ** 2, gap[3] * change[3], gap[3] ** 2 - 1)
+                nearest = -level_dot(gap, change) / max(level_dot(change, change), 1e-18)
+                share = min(max(nearest, below, 0.0), above, 1.0)
             then = ahead(gap, change, share)
-            rank = margin + 0.2 * np.sqrt(level_dot(then, then)) - 100 * (margin < 1)
+            apart = np.sqrt(level_dot(then, then))
+            rank = margin + 0.2 * apart if margin >= 1 else (margin if is_round else apart) - 1
             if rank < least:
                 result[at, CLOSENESS] = rank
-                least, result[at, MARGIN], result[at, CLOSEST_S] = rank, margin, (sample + share) * step_s
-                result[at, HORIZONTAL_M] = np.sqrt(level_dot(then, then)) * radius_m
+                least, result[at, CLOSEST_S] = rank, (sample + share) * step_s
+                result[at, HORIZONTAL_M] = apart * radius_m
                 result[at, VERTICAL_FT] = abs(then[3]) * height_ft
             sample += 1
     return result

@@ -46,12 +46,13 @@ def replay_part(part: Part, model: ConflictModel, settings: ConflictSettings) ->
         )
         theirs.append(_alerts(states, scored, np.flatnonzero(scored.straight[scored.near] < 1), settings))
     alerts = pd.concat(ours).sort_values(["timestamp", "flight_id_a", "flight_id_b"], ignore_index=True)
-    watched = part.rows.iloc[own].groupby("dataset", observed=True)["is_known"].sum() * settings.every_s / 3600
+    seen = pd.DataFrame({"flight_hours": states.is_known, "with_paths": np.isfinite(states.ahead).any(axis=(1, 2))})
+    watched = seen.iloc[own].groupby(part.rows["dataset"].iloc[own].astype("string")).sum() * settings.every_s / 3600
     return {
         "alerts": alerts,
         "encounters": merge_encounters(alerts),
         "baseline": merge_encounters(pd.concat(theirs, ignore_index=True)),
-        "hours": watched.reset_index(name="flight_hours").astype({"dataset": "string"}),
+        "hours": watched.reset_index(),
     }
 
 

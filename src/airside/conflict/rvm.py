@@ -21,8 +21,9 @@ _CELLS_A_BATCH = 2**16
 class RelevanceVectorClassifier(ClassifierMixin, BaseEstimator):
     """Sparse Bayesian logistic regression on kernel functions (Tipping 2001). More classes go one against the rest.
 
-    `gamma` is a number, "scale", "auto", or a number for each feature. The `hybrid` kernel is `mix` of rbf and the
-    rest of poly. The relevance vectors are chosen among `candidates` rows, so time and memory are linear in the rows.
+    Features are centred first. `gamma` is a number, "scale", "auto", or a number for each feature.
+    The `hybrid` kernel is `mix` of rbf and the rest of poly.
+    The relevance vectors are chosen among `candidates` rows, so time and memory are linear in the rows.
     """
 
     def __init__(
@@ -55,7 +56,8 @@ class RelevanceVectorClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError("A classifier needs two classes or more, but y has only one class.")
         if self.kernel not in KERNELS or not 0 <= self.mix <= 1 or self.candidates < 1:
             raise ValueError(f"kernel must be one of {KERNELS}, mix from 0 to 1, and candidates at least 1.")
-        self.gamma_ = self._gamma(X)
+        self.mean_ = X.mean(axis=0)
+        self.gamma_ = self._gamma(X - self.mean_)
         rows = self._candidate_rows(labels)
         design = np.ones((len(X), len(rows) + 1))
         for batch in _batches(len(X), len(rows)):
@@ -106,6 +108,8 @@ class RelevanceVectorClassifier(ClassifierMixin, BaseEstimator):
         return np.sort(np.argsort(turn, kind="stable")[:count])
 
     def _kernel(self, X: Floats, centres: Floats) -> Floats:
+        # Far from the origin, kernels lose their digits, and their columns all look like the intercept.
+        X, centres = X - self.mean_, centres - self.mean_
         if self.kernel == "linear":
             return X @ centres.T
         X, centres = X * np.sqrt(self.gamma_), centres * np.sqrt(self.gamma_)

@@ -50,7 +50,9 @@ def state_table(
     # Early in a segment, the past reaches back only to its start.
     back_s = np.minimum(np.array(_LAGS_S)[:, None], seen_s - tracks.start_s[segment]).clip(1e-3)
     past = np.array([tracks.at(segment, seen_s - each) for each in back_s])
-    turned, risen = wrap_deg(track - past[:, 4]), altitude - past[:, 2]
+    # The track of straight flight changes as the meridians close in.
+    converged = wrap_deg(longitude - past[:, 1]) * np.sin(np.radians(latitude))
+    turned, risen = wrap_deg(track - past[:, 4] - converged), altitude - past[:, 2]
     trends = (
         *(turned / back_s)[:2],
         (speed - past[1, 3]) / back_s[1],
@@ -62,7 +64,7 @@ def state_table(
         aircraft=aircraft_hashes(labels).view(np.int64),
         tick=np.round(seconds / every_s).astype(np.int64),
         age_s=seconds - seen_s,
-        is_known=is_known & ~is_on_ground(latitude, longitude, altitude, speed, climb),
+        is_known=is_known & ~is_on_ground(latitude, longitude, altitude, speed, climb, seconds - seen_s),
         latitude=latitude,
         longitude=longitude,
         altitude=altitude,

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
 from airside.arrays import wrap_deg
-from airside.flights.geodesy import offsets
+from airside.flights.geodesy import distances_m, offsets
 from airside.flights.units import M_PER_NM
 from airside.reporting.style import BLUE, GREEN, INK, MUTED, ORANGE, PURPLE, RED, SKY, new_figure, styled
 
@@ -36,6 +36,15 @@ def event_maps(events: pd.DataFrame, traffic: pd.DataFrame, names: dict[str, str
     figure = new_figure(4.8)
     for axes, (dataset, name) in zip(figure.subplots(1, len(names), squeeze=False)[0], names.items(), strict=True):
         its, points = (table[table["dataset"] == dataset] for table in (events, traffic))
+        if len(its):  # long flights would shrink the events to a dot
+            middle_of = [np.full(len(points), its[name].iloc[len(its) // 2]) for name in ("latitude", "longitude")]
+            spread_m = distances_m(
+                middle_of[0][:1], middle_of[1][:1], its["latitude"].to_numpy(), its["longitude"].to_numpy()
+            )
+            away_m = distances_m(
+                middle_of[0], middle_of[1], points["latitude"].to_numpy(), points["longitude"].to_numpy()
+            )
+            points = points[away_m <= max(1.5 * spread_m.max(), 150_000, away_m.min(initial=0))]
         middle = np.degrees(np.angle(np.exp(1j * np.radians(points["longitude"])).sum()))
         axes.plot(
             middle + wrap_deg(points["longitude"] - middle), points["latitude"], ".", color="#c3cad2", markersize=1

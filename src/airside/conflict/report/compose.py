@@ -15,7 +15,7 @@ from airside.flights.units import M_PER_FT, M_PER_NM
 from airside.readers.sources import InputFiles
 from airside.reporting.page import Grid, Report, Section
 from airside.reporting.style import Picture
-from airside.reporting.words import counted, number, short_name
+from airside.reporting.words import counted, listed, number, short_name
 from airside.storage.tables import ChunkedTable
 
 _MOST_MAPS, _MOST_VIEWS, _MOST_LISTED = 2, 3, 30
@@ -33,17 +33,18 @@ def compose_report(
     record: dict[str, Any],
 ) -> Report:
     counts, read = ingested["counts"].to_pandas(), ingested["files"].to_pandas()
-    hours = replayed["hours"].to_pandas().groupby("dataset")["flight_hours"].sum()
+    watched = replayed["hours"].to_pandas().groupby("dataset").sum()
+    hours = watched["flight_hours"]
     baseline = event_rows(replayed["baseline"].to_pandas())
     rates = [
-        {"dataset": dataset, "method": method, **_rates(table[table["dataset"] == dataset], watched)}
-        for dataset, watched in hours.items()
+        {"dataset": dataset, "method": method, **_rates(table[table["dataset"] == dataset], its_hours)}
+        for dataset, its_hours in hours.items()
         for method, table in (("Airside", events), ("Straight line", baseline))
     ]
-    total = _rates(events, hours.sum())
+    total = _rates(events, hours.sum()) | {"with_paths": watched["with_paths"].sum() / (hours.sum() or 1)}
     return Report(
         title="Conflict detection",
-        headline=_headline(total, model.facts),
+        headline=_headline(total, model.facts, set(hours.index)),
         basis=(
             f"This rests on {counted(len(flights), 'simulated flight' if files.simulated else 'flight')} "
             f"({files.name}), from {flights['start'].min():%Y-%m-%d %H:%M} to "
@@ -81,30 +82,33 @@ def _rates(events: pd.DataFrame, hours: float) -> dict[str, Any]:
         "lost": int(is_lost.sum()),
         "outcome_unknown": int(others["separation_lost"].isna().sum()),
         "near_runway": len(events) - len(others),
+        "lost_near_runway": int(events["separation_lost"].sum() - is_lost.sum()),
         "events_per_hour": len(others) / (hours or np.nan),
         "alerts_per_hour": others["alerts"].sum() / (hours or np.nan),
         "median_warning_s": others["warning_time_s"][is_lost].median(),
     }
 
 
-def _headline(total: dict[str, Any], facts: dict[str, Any]) -> str:
+def _headline(total: dict[str, Any], facts: dict[str, Any], datasets: set[str]) -> str:
     text = (
         f"{counted(total['events'], 'encounter')} raised alerts in {total['flight_hours']:,.1f} flight hours, "
         f"and {total['lost']:,} lost separation"
     )
     text += f", with a median warning of {total['median_warning_s']:.0f} s." if total["lost"] else "."
-    text += f" {total['near_runway']:,} more, near a runway, are set apart." * bool(total["near_runway"])
+    text += (
+        f" {total['near_runway']:,} more are set apart as near a runway, {total['lost_near_runway']:,} of them "
+        "inside the zone." * bool(total["near_runway"])
+    )
     if not facts["validation"]:
         return f"{text} With too few flights to learn from, alerts are by geometry alone."
-    shares = [
-        f"{test['methods'][facts['method']]['missed_ratio']:.2f} for {short_name(name)}"
+    if total["with_paths"] < 0.5:
+        text += " Most flights had no predicted path, as in airspace that the model has not learnt."
+    fewer = [
+        f"{1 - test['methods'][facts['method']]['missed_ratio']:.0%} in {short_name(name)}"
         for name, test in facts["tests"].items()
+        if name in datasets
     ]
-    return (
-        text
-        + f" On held-out shifted flights, the model's misses as a share of geometry's are {' and '.join(shares)}."
-        * bool(shares)
-    )
+    return text + f" On held-out shifted flights, the model cuts geometry's misses by {listed(fewer)}." * bool(fewer)
 
 
 def _zone(zone: Zone) -> str:
@@ -183,7 +187,7 @@ def _event_grid(caption: str, events: pd.DataFrame, is_folded: bool) -> Grid:
         {
             "Flights": name,
             "Closest at (UTC)": f"{event.closest_at:%Y-%m-%d %H:%M:%S}",
-            "Apart (NM)": f"{event.closest_horizontal_m / M_PER_NM:.1f}",
+            "Apart (NM)": f"{event.closest_horizontal_m / M_PER_NM:.2f}",
             "Above (ft)": f"{event.closest_vertical_m / M_PER_FT:,.0f}",
             "Altitude (ft)": f"{event.altitude:,.0f}",
             "Lost": "–" if pd.isna(event.separation_lost) else "yes" if event.separation_lost else "no",
