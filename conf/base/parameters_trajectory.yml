@@ -70,7 +70,7 @@ trajectory:
       severe_max_ft: 25000.0
       severe_mean_ft: 2000.0
     # Each is trained and scored. The best on validation flights makes the predictions; give one to force it.
-    methods: [no_weather, none, repetition, reweighting, smote, ctgan]
+    methods: [no_weather, none, repetition, reweighting, ctgan]  # or smote
     # Networks for each method. Each has its own seed, and leaves out its own span of the training flights.
     seeds: 3
     # What severe flights are raised to, by every method but `none`. It beat the paper's 0.13 on validation flights.

@@ -1,7 +1,8 @@
 """Past flights, and the search for those that flew as an aircraft now does."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numba
@@ -27,6 +28,7 @@ PRESENT_FEATURES, FUTURE_FEATURES = 24, 8
 # Features that change sign in a mirror.
 PRESENT_MIRROR = np.array([1, 1, -1, 1, -1, 1, 1, 1, -1, 1, -1, 1, 1, 1, -1, 1, 1, 1, 1, 1, -1, 1, 1, 1], np.float32)
 FUTURE_MIRROR = np.array([1, -1, 1, -1, 1, 1, -1, 1], np.float32)
+_STATES_A_THREAD = 1024
 _CELL_M = 12_000.0
 _CELLS = 2**11
 # How much of each difference makes two states one unit unlike.
@@ -90,7 +92,12 @@ class Library:
         self, numbers: Floats, flight: Ints, now_s: Floats, ended_by_s: Floats, count: int
     ) -> tuple[Ints, Ints, Floats]:
         """The point (-1 for none), segment and unlikeness of the states most like these, as (state, rank)."""
-        return _nearest(*self._index, self.flight, self.ended_s, numbers, flight, now_s, ended_by_s, count)
+        search = partial(_nearest, *self._index, self.flight, self.ended_s, count=count)
+        parts = len(numbers) // _STATES_A_THREAD + 1
+        with ThreadPoolExecutor() as pool:
+            found = pool.map(search, *(np.array_split(each, parts) for each in (numbers, flight, now_s, ended_by_s)))
+            point, segment, unlike = map(np.vstack, zip(*found, strict=True))
+        return point, segment, unlike
 
     def similar(
         self, moments: Moments, flight: Ints, callsign: Ints, ended_by_s: Floats, horizons_s: Floats, count: int

@@ -1,6 +1,6 @@
 """Parameters of the trajectory pipeline. conf/base/parameters_trajectory.yml explains each."""
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
@@ -76,7 +76,7 @@ class StormPaperSettings(Settings):
 class WeatherSettings(Settings):
     delay_s: float = Field(0.0, ge=0, le=86_400)
     cubes: CubeSettings = CubeSettings()
-    methods: list[Method] = Field(list(get_args(Method)), min_length=1)
+    methods: list[Method] = Field(["no_weather", "none", "repetition", "reweighting", "ctgan"], min_length=1)
     seeds: int = Field(3, ge=2, le=20)
     severe_share: float = Field(0.4, gt=0, le=0.9)
     windows: int = Field(40_000, ge=100)

@@ -104,7 +104,7 @@ def train_for_storms(
     return study
 
 
-def run_storm_paper(
+def train_storm_paper(
     ingested: dict[str, storage.ChunkedTable],
     listed: storage.Table,
     echo_tops: InputFiles,

@@ -32,7 +32,7 @@ def create_pipeline() -> Pipeline:
         node(nodes.train_apart, [*flown, _SETTINGS, _READING, SEED], "apart"),
         node(nodes.train_for_storms, [*flown, _TOPS, "predictor", "apart", _SETTINGS, _READING, SEED], "storms"),
         node(nodes.run_paper, [*flown, _SETTINGS, SEED], "paper_results"),
-        node(nodes.run_storm_paper, [*flown, _TOPS, _SETTINGS, _READING, SEED], "storm_paper"),
+        node(nodes.train_storm_paper, [*flown, _TOPS, _SETTINGS, _READING, SEED], "storm_paper"),
         node(
             nodes.bundle_model, ["predictor", "trained_on", "paper_results", "apart", "storms", "storm_paper"], "model"
         ),

@@ -27,8 +27,8 @@ class Limits:
     most: Floats
 
     @classmethod
-    def of(cls, real: Windows) -> Self:
-        rates = _legs(real)[:3]
+    def of(cls, real: Windows, rows: Bools | slice = slice(None)) -> Self:
+        rates = _legs(real)[:3, rows]
         rates[1] = np.abs(rates[1])
         least, most = np.fmin.reduce(rates, axis=(1, 2)), np.fmax.reduce(rates, axis=(1, 2))
         return cls(np.array([least[0], -most[1], least[2]]), most)

@@ -69,7 +69,7 @@ class StormTraining:
         elif method in ("smote", "ctgan"):
             rows = np.flatnonzero(self._is_severe & (chance > 0))
             wanted = min(round(len(rows) * lacking / max(natural, 1e-9)), _MOST_SYNTHETIC)
-            limits, seed = Limits.of(cases.windows.take(np.flatnonzero(chance))), int(rng.spawn(1)[0].integers(2**31))
+            limits, seed = Limits.of(cases.windows, chance > 0), int(rng.spawn(1)[0].integers(2**31))
             made = synthesise(cases.windows.take(rows), limits, cases.layer_ft, wanted, method, plan.ctgan_epochs, seed)
             more, counts = cases.lent_to(made.windows, rows[made.donor]), made.counts
             inputs = StormInputs(*map(np.concatenate, zip(inputs, more.inputs, strict=True)))
