@@ -18,7 +18,7 @@ METHOD_NAMES = {
     "reweighting": "Reweighting",
     "smote": "SMOTE",
     "ctgan": "CTGAN",
-    "real": "Real",
+    "real": "Original",
 }
 AXIS_NAMES = {
     "time": "Time flown (s)",

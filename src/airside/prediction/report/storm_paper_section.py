@@ -65,7 +65,7 @@ def storm_paper_section(paper: dict[str, Any]) -> Section:
         ),
         rejections(paper["synthetic"]),
         Grid(
-            f"{paper['rows']['rows']:,} single points of severe flights, made anew. Lower is nearer to the real ones. "
+            f"{paper['rows']['rows']:,} single points of severe flights, made anew. Lower is nearer to the originals. "
             "The paper's kernel and scaling are unknown, so only the order of its figures compares.",
             rows,
         ),

@@ -139,8 +139,8 @@ def storm_log_lines(study: dict[str, Any]) -> list[str]:
 
 def rejections(synthetic: dict[str, dict[str, int]]) -> Grid:
     return Grid(
-        "Synthetic segments that were rejected: those that no real flight or no airliner of openap's could fly, and "
-        "others whose path and weather lie further from every real window than real ones do.",
+        "Synthetic segments that were rejected: those that break the limits of the training flights or of openap, and "
+        "others whose path and weather lie too far from every training window.",
         [
             {"Sampler": METHOD_NAMES[name], "Made": f"{counts['made']:,}"}
             | {

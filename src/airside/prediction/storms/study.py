@@ -84,7 +84,8 @@ def study_storms(
     test = {}
     if TEST in sources:
         held_out = sources[TEST].draw(horizons_s, _MOST_TESTED, stormy_ids, _STORMY_SHARE, rng, settings.issue_every_s)
-        test = _tested(Cases.of(sources[TEST], held_out, base, None), predictors, by_id, column)
+        if len(held_out):
+            test = _tested(Cases.of(sources[TEST], held_out, base, None), predictors, by_id, column)
     results = {
         "method": winner,
         "dataset": training["dataset"][training["covered"]].iloc[0],
