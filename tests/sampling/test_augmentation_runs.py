@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from airside.sampling import Choice
+
 
 def users_table(light=300, moderate=60, severe=40):
     """`edr` shows the class, with some overlap."""
@@ -67,6 +69,16 @@ def test_a_users_table_is_balanced_scored_and_then_applied_to_all_of_it(augment,
     rows = results(out)[0]
     assert (rows["Kind"].value_counts().tolist(), "split" in rows) == ([60] * 3, False)
     assert "Compare" not in applied.log
+
+
+def test_apply_takes_the_saved_choice_unless_a_class_is_too_rare_for_it(augment, tmp_path):
+    for method, used in (("repetition", "repetition"), ("ctgan", "smote")):
+        (folder := tmp_path / method).mkdir()
+        Choice(method, {"table": "other.csv"}).save(folder)
+
+        augment(users_table(50, 8, 7), f"models={folder}", options=["--tags=apply"])
+
+        assert results(tmp_path / "out")[0]["airside_source"].iloc[-1] == used
 
 
 def test_no_new_row_comes_from_a_held_out_one(augment, tmp_path):

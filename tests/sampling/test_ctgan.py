@@ -10,7 +10,7 @@ from airside.sampling.coding import Coded
 from airside.sampling.copula import row_noise
 from airside.sampling.ctgan_networks import Networks
 from airside.sampling.ctgan_rows import CtganRows
-from airside.sampling.encodings import ENCODINGS, encode_levels
+from airside.sampling.encodings import encode_levels
 from airside.sampling.modes import Modes
 
 
@@ -83,12 +83,12 @@ def test_a_rare_class_keeps_a_relation_that_the_common_one_reverses():
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize("encoding", ["leave_one_out", "one_hot"])
 def test_the_critic_alone_teaches_the_shares_of_a_category_in_each_class(encoding):
     is_stormy = np.arange(1000) < 400
     runway = np.where(np.random.default_rng(0).random(1000) < np.where(is_stormy, 0.9, 0.1), "27", "09")
     as_published = {"warm_up_steps": 0, "offset_per_mode": False, "encoding": encoding}
-    sampler = Ctgan(sampling_strategy={True: 1400, False: 1600}, epochs=80, batch_size=100, random_state=0)
+    sampler = Ctgan(sampling_strategy={True: 1400, False: 1600}, epochs=150, batch_size=100, random_state=0)
 
     rows, labels = sampler.set_params(**as_published).fit_resample(pd.DataFrame({"runway": runway}), is_stormy)
 

@@ -41,6 +41,10 @@ def sampler_of(name, **parameters):
     return clone(SAMPLERS[name]).set_params(random_state=0, **parameters)
 
 
+def briefly_trained(name, **parameters):
+    return sampler_of(name, **parameters, **{"cgan": {"steps": 500}, "ctgan": {"warm_up_steps": 30}}.get(name, {}))
+
+
 def mixed_table(light=300, moderate=60, severe=40):
     """`edr` shows the class, and `runway` is 27R for most severe rows and few others."""
     labels = pd.Series(np.repeat(list(CENTRES), [light, moderate, severe]), name="kind")
@@ -152,7 +156,8 @@ def test_serves_in_a_pipeline_and_repeats_with_its_seed(name):
     encoder = make_column_transformer((OneHotEncoder(), ["runway"]), remainder="passthrough")
 
     first, second = (
-        make_pipeline(sampler_of(name), clone(encoder), LogisticRegression()).fit(features, labels) for _ in range(2)
+        make_pipeline(briefly_trained(name), clone(encoder), LogisticRegression()).fit(features, labels)
+        for _ in range(2)
     )
 
     assert first[0].sampling_strategy_ == {"moderate": 70, "severe": 80}
@@ -164,7 +169,7 @@ def test_serves_in_a_pipeline_and_repeats_with_its_seed(name):
 def test_serves_a_table_of_one_class_and_no_numbers(name):
     features = pd.DataFrame({"runway": ["27L", "27R", "09"] * 10})
 
-    rows, labels = sampler_of(name, sampling_strategy={True: 50}).fit_resample(features, [True] * 30)
+    rows, labels = briefly_trained(name, sampling_strategy={True: 50}).fit_resample(features, [True] * 30)
 
     assert (len(rows), labels) == (50, [True] * 50)
     assert set(rows["runway"]) == {"27L", "27R", "09"}

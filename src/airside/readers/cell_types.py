@@ -45,7 +45,6 @@ def typed(table: UserTable, name: str, day_first: bool | None) -> pd.Series:
 
     has_gaps = len(known) < len(text)
     integer_type = "Int64" if has_gaps else "int64"
-    without_gaps = replace(table, cells=table.cells.loc[known.index]) if has_gaps else table
     if words.lower().isin(_BOOLEANS).all():
         return known.str.lower().map(_BOOLEANS).astype("boolean" if has_gaps else bool).reindex(text.index)
     if words.fullmatch(_CODE).any() or (words.fullmatch(_HEXADECIMAL).any() and not words.contains(r"[.,]").any()):
@@ -53,8 +52,7 @@ def typed(table: UserTable, name: str, day_first: bool | None) -> pd.Series:
     if words.fullmatch(_INTEGER).all():
         return known.astype("int64").astype(integer_type).reindex(text.index)
     if are_all(_NUMBER, "a number"):
-        _check_points(without_gaps, name)
-        numbers = pd.Series(without_gaps.numbers(name), known.index)
+        numbers = _numbers(table, name, known)
         is_whole = words.fullmatch(_GROUPED_INTEGER).all() and (numbers % 1 == 0).all()
         return (numbers.astype(integer_type) if is_whole else numbers).reindex(text.index)
     if are_all(_ISO_TIME, "a date"):
@@ -63,7 +61,8 @@ def typed(table: UserTable, name: str, day_first: bool | None) -> pd.Series:
             table.refuse(name, times.isna(), f"is not a date from 1678 to 2261. {_ADVICE}")
         return times.reindex(text.index)
     if are_all(_LOCAL_TIME, "a date"):
-        return utc_times(without_gaps, name, day_first, "augmentation.day_first").reindex(text.index)
+        dated = replace(table, cells=known.to_frame(name))
+        return utc_times(dated, name, day_first, "augmentation.day_first").reindex(text.index)
     return text
 
 
@@ -73,11 +72,14 @@ def typed_label(table: UserTable, name: str) -> pd.Series:
     return typed(table, name, None) if is_plain else table.cells[name]
 
 
-def _check_points(table: UserTable, name: str) -> None:
-    """Beside decimal commas, 1.200 may well be twelve hundred."""
-    column = table.cells[name]
-    if column.str.fullmatch(r"-?(0|[1-9]\d{0,2}(\.\d{3})*)").all():
-        others = table.cells.head(1000).stack()
-        if others.str.fullmatch(r"-?[\d.]+,\d+").any():
-            problem = "could have a decimal point or a thousands point. Save it with no thousands mark."
-            table.refuse(name, column.str.contains(".", regex=False), problem)
+def _numbers(table: UserTable, name: str, known: pd.Series) -> pd.Series:
+    """The other columns settle what a comma or a point means. Beside decimal commas, 1.200 may be twelve hundred."""
+    has_point = known.str.contains(".", regex=False)
+    is_in_doubt = has_point.any() and known.str.fullmatch(r"-?(0|[1-9]\d{0,2}(\.\d{3})*)").all()
+    if is_in_doubt and table.cells.head(1000).stack().str.fullmatch(r"-?[\d.]+,\d+").any():
+        table.refuse(
+            name, has_point, "could have a decimal point or a thousands point. Save it with no thousands mark."
+        )
+    cells = table.cells.copy(deep=False)
+    cells[name] = known
+    return pd.Series(replace(table, cells=cells).numbers(name), cells.index)[known.index]

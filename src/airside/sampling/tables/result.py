@@ -12,7 +12,7 @@ from airside.sampling.methods import make_sampler
 from airside.sampling.settings import TableAugmentation
 from airside.sampling.tables.choice import Choice
 from airside.sampling.tables.fidelity import Inspector
-from airside.sampling.tables.plan import Plan
+from airside.sampling.tables.plan import FALLBACK, Plan
 from airside.sampling.tables.splits import TRAIN
 
 
@@ -32,7 +32,7 @@ def augment_planned(
     plan: Plan, choice: Choice, settings: TableAugmentation, seed: int, simulated: bool, with_split: bool
 ) -> tuple[pd.DataFrame, Made]:
     """Every given row in its order, then the new ones. These are made from the training part, and belong to it."""
-    method = choice.method if settings.method == "best" else settings.method
+    method = _method(plan, choice, settings)
     sampler, inspector = make_sampler(method, settings, seed), Inspector(plan)
     real, label = plan.table.rows, plan.table.label
     made = features, classes = plan.sample(sampler, plan.new_rows)
@@ -51,6 +51,14 @@ def augment_planned(
         drawn = {"densities": inspector.densities(shown, made), "losses": loss_points(sampler)}
         pictures = {"class": shown, "real": inspector.densities(shown), "methods": {method: drawn}}
     return table, Made(method, simulated, inspector.kinds, inspector.measure(made), pictures, renamed)
+
+
+def _method(plan: Plan, choice: Choice, settings: TableAugmentation) -> str:
+    """A saved choice was made on another table, whose classes may have been larger."""
+    if settings.method != "best":
+        return settings.method
+    least = make_sampler(choice.method, settings, 0).min_class_rows
+    return choice.method if all(plan.counts[name] >= least for name in plan.new_rows) else FALLBACK
 
 
 def _with_columns(table: pd.DataFrame, added: dict[str, Any]) -> tuple[pd.DataFrame, list[str]]:
