@@ -26,6 +26,7 @@ from tests.support import flight
 from tests.weather.made import NOON_S, tops_file
 
 ELAPSED_S = np.arange(600.0)
+OPENAP_ALONE = Limits(np.full(3, -np.inf), np.full(3, np.inf))
 
 
 def windows_of(points, tops_path):
@@ -81,7 +82,7 @@ def test_a_flight_on_a_detour_finds_the_route_that_it_left_among_flights_that_ha
 def test_openap_bounds_what_is_flyable(tmp_path, options, allowed):
     windows = windows_of(flown(**options), tops_file(tmp_path / "a.nc", 0.0))
 
-    assert set(Limits(np.full(3, -np.inf), np.full(3, np.inf)).allow(windows)) == {allowed}
+    assert set(OPENAP_ALONE.allow(windows)) == {allowed}
 
 
 def test_so_do_the_real_flights(tmp_path):
@@ -96,7 +97,7 @@ def test_so_do_the_real_flights(tmp_path):
 def test_synthetic_segments_are_new_whole_and_turn_away_from_their_storms(tmp_path, sampler):
     real = windows_of(*detours(tmp_path, [1, -1] * 6))
 
-    made = synthesise(real, Limits.of(real), 5000, 200, sampler, 20, 0)
+    made = synthesise(real, OPENAP_ALONE, 5000, 200, sampler, 20, 0)
 
     windows, donors = made.windows, real.take(made.donor)
     assert len(windows) == min(200, made.counts["made"] - made.counts["unflyable"] - made.counts["unmatched"]) > 30

@@ -42,7 +42,7 @@ def examples_of(chosen: pd.DataFrame, points: ChunkedTable, predictions: Chunked
     examples = []
     for _, row in chosen.iterrows():
         rows = issued[(issued["flight_id"] == row["flight_id"]) & (issued["issued_at"] == row["issued_at"])]
-        name = rows["callsign"].fillna(rows["flight_id"]).iloc[0][:14]
+        name = rows["callsign"].fillna(rows["flight_id"]).iloc[0][:12]
         title = f"{row['kind']}: {name} {row['issued_at']:%H:%M}, {row['airside_m'] / 1000:.1f} km off"
         examples.append(Example(title, flown[flown["flight_id"] == row["flight_id"]], rows))
     return examples
@@ -130,7 +130,7 @@ def example_maps(examples: Sequence[Example], simulated: bool, tops: EchoTops | 
         if tops:
             shaded = _draw_tops(axes, tops, now, predicted["issued_at"].iloc[0])
         axes.set_aspect("equal", "box" if tops else "datalim")
-        axes.set_title(example.title, fontsize=9)
+        axes.set_title(example.title.replace(", ", "\n") if tops else example.title, fontsize=9)
         axes.set(xlabel="East (km)", ylabel="North (km)" if number % 3 == 1 else "")
     if tops:
         figure.colorbar(shaded, ax=figure.axes, label="Echo top (1,000 ft); grey is unknown", shrink=0.7)
