@@ -11,13 +11,16 @@ from airside.readers.times import utc_times
 _GAPS = ["-", "--", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none"]
 _BOOLEANS = {"true": True, "false": False}
 _INTEGER = r"[-+]?\d{1,18}"
+_GROUPED_INTEGER = r"-?\d{1,3}([,\s]\d{3}){0,4}"
 _NUMBER = r"(?i)[-+−]?((\d+|\d{1,3}([ ,.\xa0\u202f]\d{3})+)([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|[-+]?inf"
-# 007 would lose its zeros, and a very long number its last digits.
-_CODE = r"0\d+|\d{19,}"
+# 007 would lose its zeros, a telephone number its sign, and a very long number its last digits.
+_CODE = r"0\d+|\+\d{8,}|\d{19,}"
 _HEXADECIMAL = r"(?i)\d+e\d+"
 _ISO_TIME = r"\d{4}[-/]\d\d[-/]\d\d([T ]\d\d:\d\d.*)?"
-_LOCAL_TIME = r"\d\d?([/.-])\d\d?\1\d{4}([T ,]+\d\d?:\d\d.*)?"
-_MOSTLY = 0.95
+_MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_LOCAL_DAY = rf"\d\d?[/.-]\d\d?[/.-]\d{{4}}|\d\d?[ -]{_MONTH}[ -]\d{{2,4}}|{_MONTH} \d\d?, \d{{4}}"
+_LOCAL_TIME = rf"({_LOCAL_DAY})([T ,]+\d\d?:\d\d.*)?"
+_MOSTLY = 0.9
 _ADVICE = "Correct it, or list the column in augmentation.text_columns."
 
 
@@ -41,23 +44,25 @@ def typed(table: UserTable, name: str, day_first: bool | None) -> pd.Series:
         return all(fits)
 
     has_gaps = len(known) < len(text)
-    without_gaps = replace(table, cells=table.cells.loc[known.index]) if has_gaps else table
+    integer_type = "Int64" if has_gaps else "int64"
     if words.lower().isin(_BOOLEANS).all():
         return known.str.lower().map(_BOOLEANS).astype("boolean" if has_gaps else bool).reindex(text.index)
     if words.fullmatch(_CODE).any() or (words.fullmatch(_HEXADECIMAL).any() and not words.contains(r"[.,]").any()):
         return text
     if words.fullmatch(_INTEGER).all():
-        return known.astype("int64").astype("Int64" if has_gaps else "int64").reindex(text.index)
+        return known.astype("int64").astype(integer_type).reindex(text.index)
     if are_all(_NUMBER, "a number"):
-        _check_points(without_gaps, name)
-        return pd.Series(without_gaps.numbers(name), known.index).reindex(text.index)
+        numbers = _numbers(table, name, known)
+        is_whole = words.fullmatch(_GROUPED_INTEGER).all() and (numbers % 1 == 0).all()
+        return (numbers.astype(integer_type) if is_whole else numbers).reindex(text.index)
     if are_all(_ISO_TIME, "a date"):
         times = pd.to_datetime(known, format="ISO8601", utc=True, errors="coerce")
         if times.hasnans:
             table.refuse(name, times.isna(), f"is not a date from 1678 to 2261. {_ADVICE}")
         return times.reindex(text.index)
     if are_all(_LOCAL_TIME, "a date"):
-        return utc_times(without_gaps, name, day_first, "augmentation.day_first").reindex(text.index)
+        dated = replace(table, cells=known.to_frame(name))
+        return utc_times(dated, name, day_first, "augmentation.day_first").reindex(text.index)
     return text
 
 
@@ -67,11 +72,14 @@ def typed_label(table: UserTable, name: str) -> pd.Series:
     return typed(table, name, None) if is_plain else table.cells[name]
 
 
-def _check_points(table: UserTable, name: str) -> None:
-    """Beside decimal commas, 1.200 may well be twelve hundred."""
-    column = table.cells[name]
-    if column.str.fullmatch(r"-?(0|[1-9]\d{0,2}(\.\d{3})*)").all():
-        others = table.cells.head(1000).stack()
-        if others.str.fullmatch(r"-?[\d.]+,\d+").any():
-            problem = "could have a decimal point or a thousands point. Save it with no thousands mark."
-            table.refuse(name, column.str.contains(".", regex=False), problem)
+def _numbers(table: UserTable, name: str, known: pd.Series) -> pd.Series:
+    """The other columns settle what a comma or a point means. Beside decimal commas, 1.200 may be twelve hundred."""
+    has_point = known.str.contains(".", regex=False)
+    is_in_doubt = has_point.any() and known.str.fullmatch(r"-?(0|[1-9]\d{0,2}(\.\d{3})*)").all()
+    if is_in_doubt and table.cells.head(1000).stack().str.fullmatch(r"-?[\d.]+,\d+").any():
+        table.refuse(
+            name, has_point, "could have a decimal point or a thousands point. Save it with no thousands mark."
+        )
+    cells = table.cells.copy(deep=False)
+    cells[name] = known
+    return pd.Series(replace(table, cells=cells).numbers(name), cells.index)[known.index]
