@@ -18,11 +18,13 @@ def test_it_passes_scikit_learns_checks(kernel):
     assert [each["check_name"] for each in results if each["status"] == "failed"] == []
 
 
-@pytest.mark.parametrize("kernel", ["rbf", "hybrid", "linear", "poly"])
-def test_probabilities_are_those_of_bayes_rule_for_two_gaussians(kernel):
+@pytest.mark.parametrize(
+    ("kernel", "rows"), [("rbf", 8000), ("hybrid", 8000), ("linear", 8000), ("poly", 8000), ("rbf", 60_000)]
+)
+def test_probabilities_are_those_of_bayes_rule_for_two_gaussians(kernel, rows):
     rng = np.random.default_rng(0)
-    y = rng.random(8000) < 0.3
-    X = rng.normal(size=(8000, 2)) + 1.5 * y[:, None] * [1, 0]
+    y = rng.random(rows) < 0.3
+    X = rng.normal(size=(rows, 2)) + 1.5 * y[:, None] * [1, 0]
 
     probability = RelevanceVectorClassifier(kernel=kernel, gamma=0.2, candidates=200).fit(X, y).predict_proba(X)[:, 1]
 

@@ -8,7 +8,7 @@ import pytest
 from distributed import Client
 
 from airside.holding.simulator import simulate_airport
-from tests.support import free_port, small_table
+from tests.support import ROOT, free_port, small_table
 
 pytestmark = pytest.mark.full
 
@@ -82,10 +82,10 @@ def test_scans_give_the_same_sectors_on_dask(airside, cluster, tmp_path):
 
 def test_holdings_and_conflicts_are_the_same_on_dask_when_a_worker_is_killed(airside, cluster, flights, tmp_path):
     address, client, workers = cluster
-    common = [
-        "--pipelines=holding,conflict",
-        f"--params=flights={flights},conflict.paths.use=false,conflict.learning.states=1000",
-    ]
+    common = ["--pipelines=holding,conflict", "--tags=apply", f"--params=flights={flights},models={tmp_path}/models"]
+    (tmp_path / "models").mkdir()
+    for name in ("holding", "conflict", "conflict_paths"):
+        (tmp_path / "models" / name).symlink_to(ROOT / "tests" / "stored" / f"{name}_1")
     assert airside(*common, f"--params=out={tmp_path}/here").code == 0
 
     def kill_one_at_work():
@@ -98,7 +98,7 @@ def test_holdings_and_conflicts_are_the_same_on_dask_when_a_worker_is_killed(air
         workers[0].kill()
 
     threading.Thread(target=kill_one_at_work, daemon=True).start()
-    run = airside(*common, f"--params=out={tmp_path}/there,scheduler={address},ingest.partition_points=4000")
+    run = airside(*common, f"--params=out={tmp_path}/there,scheduler={address},ingest.partition_points=8000")
 
     assert run.code == 0, run.errors
     assert workers[0].poll() is not None

@@ -9,12 +9,12 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from airside.arrays import Floats, Ints
-from airside.conflict.sparse_bayes import fit_sparse_logistic
+from airside.arrays import Bools, Floats, Ints
+from airside.conflict.sparse_bayes import Fit, fit_sparse_logistic
 
 KERNELS = ("rbf", "linear", "poly", "hybrid")
-# The kernel matrix is held whole. For very many rows there are fewer candidates, down to the least.
-_MOST_CELLS, _LEAST_CANDIDATES = 80_000_000, 200
+_ROWS_AT_ONCE = 12_000
+_REFITS, _LEAST_SHARE = 2, 0.05
 _CELLS_A_BATCH = 2**16
 
 
@@ -23,7 +23,8 @@ class RelevanceVectorClassifier(ClassifierMixin, BaseEstimator):
 
     Features are centred first. `gamma` is a number, "scale", "auto", or a number for each feature.
     The `hybrid` kernel is `mix` of rbf and the rest of poly.
-    The relevance vectors are chosen among `candidates` rows, so time and memory are linear in the rows.
+    The relevance vectors are chosen among `candidates` rows.
+    Beyond 12,000 rows it learns from weighted samples of the hard ones.
     """
 
     def __init__(
@@ -59,14 +60,11 @@ class RelevanceVectorClassifier(ClassifierMixin, BaseEstimator):
         self.mean_ = X.mean(axis=0)
         self.gamma_ = self._gamma(X - self.mean_)
         rows = self._candidate_rows(labels)
-        design = np.ones((len(X), len(rows) + 1))
-        for batch in _batches(len(X), len(rows)):
-            design[batch, 1:] = self._kernel(X[batch], X[rows])
         targets = [1] if len(self.classes_) == 2 else range(len(self.classes_))
-        fits = [fit_sparse_logistic(design, labels == each, self.max_iter, self.tol) for each in targets]
-        weights = np.array([weights for weights, _ in fits])
+        fits = [self._fit_one(X, labels == each, X[rows]) for each in targets]
+        weights = np.array([fit.weights for fit in fits])
         used = weights[:, 1:].any(axis=0)
-        self.n_iter_ = max(rounds for _, rounds in fits)
+        self.n_iter_ = max(fit.rounds for fit in fits)
         self.relevance_, self.relevance_vectors_ = rows[used], X[rows[used]]
         self.dual_coef_, self.intercept_ = weights[:, 1:][:, used], weights[:, 0]
         return self
@@ -75,9 +73,7 @@ class RelevanceVectorClassifier(ClassifierMixin, BaseEstimator):
         """The log odds of the second class, or of each class against the rest."""
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, reset=False)
-        scores = np.tile(self.intercept_, (len(X), 1))
-        for batch in _batches(len(X), len(self.relevance_vectors_)):
-            scores[batch] += self._kernel(X[batch], self.relevance_vectors_) @ self.dual_coef_.T
+        scores = self._weighted(X, self.relevance_vectors_, self.dual_coef_.T) + self.intercept_
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict_proba(self, X: Any) -> Floats:
@@ -87,6 +83,35 @@ class RelevanceVectorClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         scores = self.decision_function(X)
         return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)]
+
+    def _fit_one(self, X: Floats, target: Bools, centres: Floats) -> Fit:
+        """Of many rows, a sample serves: first of each class alike, then mostly those that the fit so far finds hard.
+
+        Each row then counts for those that it was drawn in place of, as in local case-control sampling.
+        """
+        rng, fit, is_large = check_random_state(self.random_state), None, len(X) > _ROWS_AT_ONCE
+        importance = 1 / np.bincount(target)[target.astype(int)]
+        for _ in range(1 + _REFITS * is_large):
+            if fit:
+                used = np.flatnonzero(fit.weights[1:])
+                importance = np.abs(
+                    target - expit(self._weighted(X, centres[used], fit.weights[1:][used]) + fit.weights[0])
+                )
+            share = _shares(importance + _LEAST_SHARE * importance.mean()) if is_large else np.ones(len(X))
+            drawn = rng.random_sample(len(X)) < share
+            sample, design = X[drawn], np.ones((drawn.sum(), len(centres) + 1))
+            for batch in _batches(len(sample), len(centres)):
+                design[batch, 1:] = self._kernel(sample[batch], centres)
+            # The first sample is not of the hard rows, and knows no more than its own size.
+            counts = 1 / share[drawn] * (1 if fit else drawn.mean())
+            fit = fit_sparse_logistic(
+                design, target[drawn], counts, fit, self.max_iter // (3 if fit else 1) or 1, self.tol
+            )
+        assert fit is not None
+        return fit
+
+    def _weighted(self, X: Floats, centres: Floats, weights: Floats) -> Floats:
+        return np.concatenate([self._kernel(X[batch], centres) @ weights for batch in _batches(len(X), len(centres))])
 
     def _gamma(self, X: Floats) -> Floats:
         named = {"scale": 1 / (X.shape[1] * (X.var() or 1.0)), "auto": 1 / X.shape[1]}
@@ -99,13 +124,12 @@ class RelevanceVectorClassifier(ClassifierMixin, BaseEstimator):
 
     def _candidate_rows(self, labels: Ints) -> Ints:
         """As many of each class as there can be, since a rare class needs its own."""
-        count = min(self.candidates, max(_MOST_CELLS // len(labels), _LEAST_CANDIDATES))
         order = check_random_state(self.random_state).permutation(len(labels))
         turn = np.zeros(len(labels), int)
         for label in range(labels.max() + 1):
             its = order[labels[order] == label]
             turn[its] = np.arange(len(its))
-        return np.sort(np.argsort(turn, kind="stable")[:count])
+        return np.sort(np.argsort(turn, kind="stable")[: self.candidates])
 
     def _kernel(self, X: Floats, centres: Floats) -> Floats:
         # Far from the origin, kernels lose their digits, and their columns all look like the intercept.
@@ -122,6 +146,14 @@ class RelevanceVectorClassifier(ClassifierMixin, BaseEstimator):
         # Each side is scaled to one on the diagonal, or the polynomial would swamp the Gaussian.
         norms = [np.sqrt(np.abs((each * each).sum(axis=1) + self.coef0)).clip(1e-12) for each in (X, centres)]
         return self.mix * gaussian + (1 - self.mix) * ((products + self.coef0) / np.outer(*norms)) ** self.degree
+
+
+def _shares(importance: Floats) -> Floats:
+    """Chances in proportion to the importance, but at most one, that add up to about the size of a sample."""
+    share = importance / importance.sum() * _ROWS_AT_ONCE
+    for _ in range(10):
+        share = (share * _ROWS_AT_ONCE / share.sum()).clip(max=1)
+    return share
 
 
 def _batches(rows: int, columns: int) -> list[slice]:

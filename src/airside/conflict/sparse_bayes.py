@@ -5,6 +5,8 @@ method makes a new Laplace approximation after every change of one variance. Her
 changes, each of which is then only an update of rank one.
 """
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.special import expit, log_expit
@@ -21,45 +23,52 @@ _MOST_LOG_ODDS = 300.0
 _PATIENCE = 6
 
 
-def fit_sparse_logistic(design: Floats, target: Bools, max_rounds: int, tol: float) -> tuple[Floats, int]:
-    """The weights of the columns, and the rounds taken. It stops when no change gains `tol` of log evidence."""
+@dataclass(frozen=True)
+class Fit:
+    weights: Floats  # of the design's columns
+    variance: Floats  # of each one's prior
+    rounds: int = 0
+
+
+def fit_sparse_logistic(
+    design: Floats, target: Bools, counts: Floats, start: Fit | None, max_rounds: int, tol: float
+) -> Fit:
+    """Each row stands for `counts` of them. It stops when no change gains `tol` of log evidence."""
     largest = (_MOST_LOG_ODDS / np.maximum(design.max(axis=0), -design.min(axis=0)).clip(1e-12)) ** 2
-    variance, weights = np.zeros(design.shape[1]), np.zeros(design.shape[1])
-    variance[0] = 1.0
-    best, best_evidence, best_round = weights, -np.inf, 0
+    best = start or Fit(np.zeros(design.shape[1]), np.eye(1, design.shape[1])[0])
+    weights, variance, best_evidence, best_round = best.weights, best.variance.copy(), -np.inf, 0
     for rounds in range(1, max_rounds + 1):
         active = np.flatnonzero(variance)
         basis = design[:, active]
-        mode, covariance, evidence = _posterior(basis, target, variance[active], weights[active])
+        mode, covariance, evidence = _posterior(basis, target, counts, variance[active], weights[active])
         weights = np.zeros(len(weights))
         weights[active] = mode
         if evidence > best_evidence:
-            best, best_evidence, best_round = (
-                weights,
-                evidence,
-                rounds if evidence > best_evidence + tol else best_round,
-            )
+            best_round = rounds if evidence > best_evidence + tol else best_round
+            best, best_evidence = Fit(weights, variance.copy()), evidence
         if rounds - best_round >= _PATIENCE:
             break
-        if not _change_variances(design, target, variance, largest, active, basis, mode, covariance, tol):
+        if not _change_variances(design, target, counts, variance, largest, active, basis, mode, covariance, tol):
             break
-    return best, rounds
+    return replace(best, rounds=rounds)
 
 
-def _posterior(basis: Floats, target: Bools, variance: Floats, start: Floats) -> tuple[Floats, Floats, float]:
+def _posterior(
+    basis: Floats, target: Bools, counts: Floats, variance: Floats, start: Floats
+) -> tuple[Floats, Floats, float]:
     """Laplace's approximation: the mode by Newton's method, its covariance, and the log evidence."""
     sign = np.where(target, 1.0, -1.0)
 
     def log_joint(weights: Floats) -> float:
-        return log_expit(sign * (basis @ weights)).sum() - (weights**2 / variance).sum() / 2
+        return counts @ log_expit(sign * (basis @ weights)) - (weights**2 / variance).sum() / 2
 
     # Dropping a basis function can leave the old weights far out, where Newton's steps crawl.
     mode = max(start, np.zeros(len(start)), key=log_joint)
     height = log_joint(mode)
     for _ in range(50):
         chance = expit(basis @ mode)
-        slope = basis.T @ (target - chance) - mode / variance
-        scaled = basis * np.sqrt(chance * (1 - chance))[:, None]
+        slope = basis.T @ (counts * (target - chance)) - mode / variance
+        scaled = basis * np.sqrt(counts * chance * (1 - chance))[:, None]
         factor = cho_factor(scaled.T @ scaled + np.diag(1 / variance), check_finite=False)
         step = cho_solve(factor, slope, check_finite=False)
         if slope @ step < 1e-3:
@@ -74,6 +83,7 @@ def _posterior(basis: Floats, target: Bools, variance: Floats, start: Floats) ->
 def _change_variances(
     design: Floats,
     target: Bools,
+    counts: Floats,
     variance: Floats,
     largest: Floats,
     active: Ints,
@@ -84,8 +94,8 @@ def _change_variances(
 ) -> bool:
     """One round, in place. `sparsity` and `quality` are Tipping's S and Q. Returns whether anything changed."""
     chance = expit(basis @ mode)
-    curvature = chance * (1 - chance)
-    products = design.T @ np.c_[target - chance, basis * curvature[:, None]]
+    curvature = counts * chance * (1 - chance)
+    products = design.T @ np.c_[counts * (target - chance), basis * curvature[:, None]]
     quality, overlap = products[:, 0].copy(), products[:, 1:]
     own = np.einsum("ij,ij,i->j", design, design, curvature)
     explained = overlap @ covariance
@@ -99,8 +109,8 @@ def _change_variances(
     for change in range(_CHANGES_A_ROUND):
         # As they would be without each function itself.
         without = (1 - sparsity * variance).clip(1e-12)
-        alone, fit = (sparsity / without).clip(1e-300), (quality / without) ** 2
-        wanted = ((fit / alone - 1).clip(0, 1e150) / alone.clip(1e-150)).clip(max=largest)
+        alone, fit = (sparsity / without).clip(1e-100), (quality / without) ** 2
+        wanted = ((fit - alone).clip(0) / alone**2).clip(max=largest)
         gain = _evidence(wanted, alone, fit) - _evidence(variance, alone, fit)
         gain[(variance == 0) & ((sparsity <= _LEAST_NOVELTY * own) | (additions >= _ADDITIONS_A_ROUND))] = 0
         at = int(gain.argmax())
