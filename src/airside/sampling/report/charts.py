@@ -54,7 +54,7 @@ def gains(scores: list[dict[str, Any]]) -> Figure:
             gain.errorbar(row["gain"], at, xerr=2 * row["gain_se"], fmt="o", color=colour, capsize=3)
     gain.axvline(0, color=style.INK, linewidth=0.8)
     by_seed.set(title="Macro F1 on the test rows, for each seed")
-    gain.set(title="Gain over no augmentation, ± 2 standard errors")
+    gain.set(title="Gain over no augmentation")
     gain.grid(axis="y", visible=False)
     _name_rows(by_seed, [METHOD_NAMES[row["method"]] for row in scores])
     return figure

@@ -48,7 +48,9 @@ def gain_section(choice: Choice, origin: str) -> Section:
             f"rows. {parted}",
             f"The highest validation score is that of {in_sentence(leader)}.{advice.get(leader, '')}",
             Picture(
-                "gain", "The errors count both the seeds and the draw of the test rows.", charts.gains(choice.scores)
+                "gain",
+                "Bars are two standard errors, over the seeds and the draw of the test rows.",
+                charts.gains(choice.scores),
             ),
             Grid(
                 f"Means over the classes, ± a standard deviation over {counted(facts['seeds'], 'seed')}. Average "
