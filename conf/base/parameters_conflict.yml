@@ -64,4 +64,4 @@ conflict:
   augmentation:
     method: smote
     rows_per_class: 5000
-    rare_classes: keep
+    rare_classes: keep  # with too few conflicts, the paper's experiment is left out

@@ -110,8 +110,8 @@ turbulence:
       # The paper has 0.0002, [8, 4], 0 and false for these four. Its rows then often miss their class.
       learning_rate: 0.001
       discriminator_units: [64, 32]
-      class_loss_weight: 0.03
-      log_scale: true
+      class_loss_weight: 0.03  # of a loss that keeps a row in its class
+      log_scale: true  # learn the logarithms of the features
     # Chawla et al. (2002) use five.
     smote_neighbours: 5
 

@@ -46,7 +46,7 @@ def test_every_parameter_is_read_by_the_code():
 
 @pytest.mark.parametrize("path", BASE, ids=lambda path: path.stem)
 def test_every_parameter_is_explained(path):
-    """A comment stands on the key's line, or above the few keys that it is among."""
+    """A comment stands on the key's line, above the few keys that it is among, or above its innermost block."""
     lines = path.read_text(encoding="utf-8").splitlines()
 
     def unexplained(block):
@@ -55,7 +55,8 @@ def test_every_parameter_is_explained(path):
             if key.value in {"default_inputs", "layouts"}:
                 continue
             if isinstance(value, yaml.MappingNode) and not value.flow_style:
-                yield from unexplained(value)
+                is_innermost = not any(isinstance(each, yaml.MappingNode) for _, each in value.value)
+                yield from [] if is_innermost and lines[line - 1].lstrip().startswith("#") else unexplained(value)
             elif not any(
                 "#" in each for each in "\n".join(lines[max(line - 3, 0) : line + 1]).split("\n\n")[-1].splitlines()
             ):

@@ -140,3 +140,13 @@ def test_the_sample_of_real_flights_is_augmented_by_the_ctgan(airside, tmp_path)
     assert scores["ctgan"]["copies"] == 0
     pictures = {path.stem for path in (tmp_path / "08_reporting/augmentation").glob("*.png")}
     assert pictures == {"gain", "densities", "losses", "nearness"}
+
+
+def test_the_stored_choice_of_format_1_still_serves(airside, tmp_path):
+    table = pd.DataFrame({"size": range(60), "kind": ["common"] * 50 + ["rare"] * 10})
+    table.assign(size=table["size"] ** 1.5).to_csv(tmp_path / "mine.csv", index=False)
+    given = f"--params=table={tmp_path}/mine.csv,label=kind,out={tmp_path},models=tests/stored/augmentation_1"
+
+    assert airside("--pipeline=augmentation", "--tags=apply", given).code == 0
+
+    assert pd.read_parquet(tmp_path / "07_model_output/augmentation/augmented.parquet")["synthetic"].sum() == 40

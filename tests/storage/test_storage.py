@@ -97,3 +97,9 @@ def test_a_changed_or_newer_model_is_refused(tmp_path):
     (tmp_path / "model.json").write_text(json.dumps([]))
     with pytest.raises(AirsideError, match="damaged"):
         read_model(tmp_path, 2)
+
+
+def test_headings_and_categories_stay_text_in_the_csv(tmp_path):
+    write_table([pd.DataFrame({"=a": pd.Categorical(["@b"])})], tmp_path / "table.parquet", with_csv=True)
+
+    assert pd.read_csv(tmp_path / "table.csv").to_dict("list") == {"'=a": ["'@b"]}

@@ -14,7 +14,7 @@ from airside.conflict.sparse_bayes import Fit, fit_sparse_logistic
 
 KERNELS = ("rbf", "linear", "poly", "hybrid")
 _ROWS_AT_ONCE = 12_000
-_REFITS, _LEAST_SHARE = 2, 0.05
+_REFITS, _LEAST_SHARE = 3, 0.05
 _CELLS_A_BATCH = 2**16
 
 
@@ -89,26 +89,27 @@ class RelevanceVectorClassifier(ClassifierMixin, BaseEstimator):
 
         Each row then counts for those that it was drawn in place of, as in local case-control sampling.
         """
-        rng, fit, is_large = check_random_state(self.random_state), None, len(X) > _ROWS_AT_ONCE
-        importance = 1 / np.bincount(target)[target.astype(int)]
+        rng, is_large = check_random_state(self.random_state), len(X) > _ROWS_AT_ONCE
+        importance, tried = 1 / np.bincount(target)[target.astype(int)], list[tuple[float, Fit]]()
         for _ in range(1 + _REFITS * is_large):
-            if fit:
-                used = np.flatnonzero(fit.weights[1:])
-                importance = np.abs(
-                    target - expit(self._weighted(X, centres[used], fit.weights[1:][used]) + fit.weights[0])
-                )
             share = _shares(importance + _LEAST_SHARE * importance.mean()) if is_large else np.ones(len(X))
             drawn = rng.random_sample(len(X)) < share
             sample, design = X[drawn], np.ones((drawn.sum(), len(centres) + 1))
             for batch in _batches(len(sample), len(centres)):
                 design[batch, 1:] = self._kernel(sample[batch], centres)
-            # The first sample is not of the hard rows, and knows no more than its own size.
-            counts = 1 / share[drawn] * (1 if fit else drawn.mean())
-            fit = fit_sparse_logistic(
-                design, target[drawn], counts, fit, self.max_iter // (3 if fit else 1) or 1, self.tol
+            if tried:
+                start, counts, rounds = tried[-1][1], 1 / share[drawn], self.max_iter // (_REFITS + 1) + 1
+            else:  # not of the hard rows, so it knows no more than its own size
+                start, counts, rounds = None, drawn.mean() / share[drawn], self.max_iter
+            fit = fit_sparse_logistic(design, target[drawn], counts, start, rounds, self.tol)
+            used = np.flatnonzero(fit.weights[1:])
+            odds_of_truth = (self._weighted(X, centres[used], fit.weights[1:][used]) + fit.weights[0]) * (
+                2 * target - 1
             )
-        assert fit is not None
-        return fit
+            importance = np.maximum(expit(-odds_of_truth), importance * bool(tried))
+            tried.append((log_expit(odds_of_truth).sum(), fit))
+        # A refit can go astray among the rows that its sample left out.
+        return max(tried, key=lambda each: each[0])[1]
 
     def _weighted(self, X: Floats, centres: Floats, weights: Floats) -> Floats:
         return np.concatenate([self._kernel(X[batch], centres) @ weights for batch in _batches(len(X), len(centres))])

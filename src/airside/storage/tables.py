@@ -58,12 +58,15 @@ def write_table(chunks: Iterable[Table], path: Path, *, with_csv: bool) -> None:
             parquet = parquet or files.enter_context(pq.ParquetWriter(path, table.schema))
             parquet.write_table(table.cast(parquet.schema), row_group_size=max(len(table), 1))
             if with_csv:
-                cells = pa.table([_for_spreadsheets(column) for column in table.columns], table.column_names)
+                headings = _for_spreadsheets(pa.chunked_array([table.column_names])).to_pylist()
+                cells = pa.table([_for_spreadsheets(column) for column in table.columns], headings)
                 csv = csv or files.enter_context(arrow_csv.CSVWriter(path.with_suffix(".csv"), cells.schema))
                 csv.write_table(cells)
 
 
 def _for_spreadsheets(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
     if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
         # A leading apostrophe stops a spreadsheet from running the text as a formula.
         return pc.replace_substring_regex(column, r"^([=+\-@\t\r])", r"'\1")
