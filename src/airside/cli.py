@@ -78,6 +78,7 @@ def run(pipeline: str | None, pipelines: list[str], params: tuple[str, ...], sta
             _print_status(options["conf_source"] or "conf", options["env"], parse_params(params))
             return
         _check_names(names, options["tags"])
+        options["runner"] = options["runner"] or "airside.runner.InTurnRunner"
         kedro_run.callback(pipeline=None, pipelines=names, params=parse_params(params), **options)
     except Exception as error:
         message = _users_fault(error)

@@ -11,6 +11,7 @@ from kedro.framework.startup import bootstrap_project
 from airside.cli import run
 from airside.holding.simulator import simulate_airport
 from airside.turbulence.simulator.airport import write_airport
+from airside.weather.simulator import write_storms
 from tests.support import DATA, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -43,6 +44,9 @@ def folder(tmp_path_factory):
     airport.regulations.assign(airport="EGLL").to_csv(mine / "regulations.csv", index=False)
     table = airport.points.sample(400, random_state=0)[["altitude", "groundspeed", "typecode"]]
     table.assign(kind=["common"] * 340 + ["rare"] * 60).to_csv(folder / "mine.csv", index=False)
+    (folder / "radar" / "today").mkdir(parents=True)
+    write_storms(folder / "radar" / "today", flights=30)
+    (folder / "radar" / "today" / "flights.parquet").rename(folder / "today.parquet")
     return folder, []
 
 
