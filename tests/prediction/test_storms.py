@@ -97,10 +97,10 @@ def test_so_do_the_real_flights(tmp_path):
 def test_synthetic_segments_are_new_whole_and_turn_away_from_their_storms(tmp_path, sampler):
     real = windows_of(*detours(tmp_path, [1, -1] * 6))
 
-    made = synthesise(real, OPENAP_ALONE, 5000, 200, sampler, 20, 0)
+    made = synthesise(real, OPENAP_ALONE, 5000, 1000, sampler, 20, 0)
 
     windows, donors = made.windows, real.take(made.donor)
-    assert len(windows) == min(200, made.counts["made"] - made.counts["unflyable"] - made.counts["unmatched"]) > 30
+    assert len(windows) == min(1000, made.counts["made"] - made.counts["unflyable"] - made.counts["unmatched"]) > 30
     assert np.isfinite(windows.path[:, windows.path_s > 0]).all()
     assert (np.abs(windows.path - donors.path)[:, -1, :2] > 0).any(axis=1).mean() > 0.95
     early = windows.flown_s < 120
