@@ -28,6 +28,14 @@ class Cases:
     route_m: Floats
     layer_ft: float
     horizons_s: Floats
+    inputs: StormInputs
+
+    @classmethod
+    def _seen(cls, windows: Windows, unaided: Forecast, route_m: Floats, layer_ft: float, horizons_s: Floats) -> Self:
+        """The views take more memory than all else, and are not kept once the inputs are made of them."""
+        inputs = storm_inputs(windows.moments, unaided, route_m, windows.views_ft, layer_ft, horizons_s)
+        windows = replace(windows, views_ft=np.empty((len(windows), 0, 0)))
+        return cls(windows, unaided, route_m, layer_ft, horizons_s, inputs)
 
     @classmethod
     def of(cls, source: WindowSource, windows: Windows, base: TrajectoryPredictor, block_of: pd.Series | None) -> Self:
@@ -46,19 +54,12 @@ class Cases:
                 forecast = predictor.forecast(source.points, moments, ended_by_s)
                 motion[rows], bounds[rows], familiar[rows] = forecast.motion, forecast.bounds, forecast.familiar
                 route_m[rows] = usual_routes(source.points, tracks, moments, predictor.library, ended_by_s)
-        return cls(windows, Forecast(motion, bounds, familiar), route_m, source.cubes.layer_ft, base.horizons_s)
+        return cls._seen(windows, Forecast(motion, bounds, familiar), route_m, source.cubes.layer_ft, base.horizons_s)
 
     def lent_to(self, windows: Windows, donor: Ints) -> Self:
         """Synthetic windows take the forecast and the route of the real ones that they borrow from."""
         unaided = Forecast(*(values[donor] for values in vars(self.unaided).values()))
-        return replace(self, windows=windows, unaided=unaided, route_m=self.route_m[donor])
-
-    @cached_property
-    def inputs(self) -> StormInputs:
-        windows = self.windows
-        return storm_inputs(
-            windows.moments, self.unaided, self.route_m, windows.views_ft, self.layer_ft, self.horizons_s
-        )
+        return self._seen(windows, unaided, self.route_m[donor], self.layer_ft, self.horizons_s)
 
     @cached_property
     def size(self) -> Floats:

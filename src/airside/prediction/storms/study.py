@@ -72,9 +72,9 @@ def study_storms(
     block_of = ((severe.cumsum() - 1).clip(lower=0) * plan.seeds // severe.sum()).astype(int)
     cases = Cases.of(sources[TRAIN], windows, base, block_of)
     ids = windows.flight_id
-    trainer = StormTraining(
-        cases, block_of[ids].to_numpy(), severe[ids].to_numpy() & _near_storms(windows, plan.cubes), plan, seed
-    )
+    is_severe = severe[ids].to_numpy() & _near_storms(windows, plan.cubes)
+    windows = windows.take(np.flatnonzero(is_severe))
+    trainer = StormTraining(cases, block_of[ids].to_numpy(), is_severe, windows, plan, seed)
     trained = {method: trainer.train(method) for method in track(dict.fromkeys(plan.methods), "Methods")}
     column = int(np.abs(horizons_s - FUTURE_S[-1]).argmin())
     validation = _scores(cases, {method: each.validated for method, each in trained.items()}, by_id, column)

@@ -4,6 +4,7 @@ A sampler makes rows, so each real window becomes one: the principal components 
 A new row borrows the place and the real echo tops of the nearest real window, and moves that window's path to its own.
 """
 
+import gc
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -63,6 +64,7 @@ def synthesise(
 
     totals = np.ceil(side.value_counts() * (1 + _SPARE * wanted / len(side))).astype(int).to_dict()
     made = sampler_named(sampler, totals, epochs, seed).fit_resample(rows, side.to_numpy())[0][len(rows) :]
+    gc.collect()  # a fitted network and its compiled graphs hold each other, and much memory
     made = np.random.default_rng(seed).permutation(made)
     donor, distance = pairwise_distances_argmin_min(made, rows)
     shift = (made[:, :_PATH_COMPONENTS] - path_code[donor]) @ components

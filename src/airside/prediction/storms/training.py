@@ -19,6 +19,7 @@ from airside.prediction.storms.limits import Limits
 from airside.prediction.storms.network import ensemble
 from airside.prediction.storms.predictor import SKIES, StormCalibration, StormPredictor, flight_state, shown_to, sky_of
 from airside.prediction.storms.synthesis import synthesise
+from airside.prediction.storms.windows import Windows
 
 _TRUSTS = np.linspace(0, 1, 5)
 _COST_OF_FULL_TRUST = 0.02
@@ -35,8 +36,11 @@ class Trained:
 class StormTraining:
     """Network n has its own seed and leaves out block n. Every method gets the same seeds, steps and blocks."""
 
-    def __init__(self, cases: Cases, block: Ints, is_severe: Bools, settings: WeatherSettings, seed: int) -> None:
+    def __init__(
+        self, cases: Cases, block: Ints, is_severe: Bools, severe: Windows, settings: WeatherSettings, seed: int
+    ) -> None:
         self._cases, self._block, self._is_severe, self._settings, self._seed = cases, block, is_severe, settings, seed
+        self._severe = severe  # those windows, with their views
         self._trainer = storm_trainer(cases.inputs, len(cases.horizons_s), settings.steps)
 
     def train(self, method: Method) -> Trained:
@@ -70,7 +74,8 @@ class StormTraining:
             rows = np.flatnonzero(self._is_severe & (chance > 0))
             wanted = min(round(len(rows) * lacking / max(natural, 1e-9)), _MOST_SYNTHETIC)
             limits, seed = Limits.of(cases.windows, chance > 0), int(rng.spawn(1)[0].integers(2**31))
-            made = synthesise(cases.windows.take(rows), limits, cases.layer_ft, wanted, method, plan.ctgan_epochs, seed)
+            real = self._severe.take(np.flatnonzero(chance[self._is_severe]))
+            made = synthesise(real, limits, cases.layer_ft, wanted, method, plan.ctgan_epochs, seed)
             more, counts = cases.lent_to(made.windows, rows[made.donor]), made.counts
             inputs = StormInputs(*map(np.concatenate, zip(inputs, more.inputs, strict=True)))
             chance = np.append(chance, np.full(len(made.donor), lacking / max(len(made.donor), 1)))
