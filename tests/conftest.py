@@ -1,23 +1,65 @@
+import json
 import logging
+import os
 
 import pytest
 from click.testing import CliRunner
+from filelock import FileLock
 from hypothesis import settings
 from kedro.framework.startup import bootstrap_project
 
-from tests.support import DATA, ROOT, Run, kedro
+from tests.support import DATA, ROOT, Run, kedro, python
+
+# Two processes run the tests, and threads that wait on each other would only slow both.
+os.environ.update(dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1"))
 
 settings.register_profile("quick", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("quick")
 
 
+LONGEST = ["test_whole", "test_storm_runs", "test_estimates", "test_conflict_runs", "test_docs", "test_holding_runs"]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The trajectory model of real size is for `full` tests. Long files go first, so that both processes end together."""
+    for item in items:
+        if "trained" in item.fixturenames:
+            item.add_marker("full")
+    items.sort(key=lambda item: LONGEST.index(item.path.stem) if item.path.stem in LONGEST else len(LONGEST))
+
+
 @pytest.fixture(scope="session")
-def default_run(tmp_path_factory):
+def shared_run(tmp_path_factory):
+    """Runs a command once for all the test processes, and gives its folder and what it printed."""
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+
+    def run(name, command):
+        with FileLock(root / f"{name}.lock"):
+            if not (record := root / f"{name}.json").exists():
+                (root / name).mkdir()
+                record.write_text(json.dumps(vars(command(root / name))))
+        done = Run(**json.loads(record.read_text()))
+        assert done.code == 0, done.errors
+        return root / name, done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def default_run(shared_run):
     """The README's first command, at its real size: its output folder and what it printed."""
-    out = tmp_path_factory.mktemp("default") / "out"
-    run = kedro("run", "--pipeline=turbulence", f"--params=out={out}")
-    assert run.code == 0, run.errors
-    return out, run
+    folder, run = shared_run(
+        "default", lambda folder: kedro("run", "--pipeline=turbulence", f"--params=out={folder}/out")
+    )
+    return folder / "out", run
+
+
+@pytest.fixture(scope="session")
+def whole(shared_run):
+    """A folder in which the `airside` command has run all five pipelines side by side, on the test budgets."""
+    return shared_run("whole", lambda folder: python("airside", "--env=test", "--runner=ParallelRunner", cwd=folder))[0]
 
 
 @pytest.fixture

@@ -47,10 +47,14 @@ class Run:
 
 
 def kedro(*arguments):
+    return python("kedro", *arguments)
+
+
+def python(module, *arguments, cwd=ROOT):
     """Run the real command in a process of its own."""
     done = subprocess.run(
-        [sys.executable, "-m", "kedro", *arguments],
-        cwd=ROOT,
+        [sys.executable, "-m", module, *arguments],
+        cwd=cwd,
         capture_output=True,
         text=True,
         env=os.environ | {"AIRSIDE_DATA": str(DATA)},

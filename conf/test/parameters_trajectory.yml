@@ -2,6 +2,7 @@
 default_inputs:
   trajectory:
     flights: sample:quickstart
+    echo_tops: null
 
 trajectory:
   predictor: {networks: 2, steps: 300, training_moments: 6000}

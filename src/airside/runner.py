@@ -15,6 +15,11 @@ logger = logging.getLogger(__name__)
 class InTurnRunner(SequentialRunner):
     """One pipeline after another. Kedro's own order mixes them, in the log and in memory."""
 
+    @property
+    def _logger(self) -> logging.Logger:
+        """Its lines on each node are Kedro's, and as quiet as the rest of those."""
+        return logging.getLogger("kedro.runner")
+
     def _run(self, pipeline: Pipeline, catalog: Any, hook_manager: Any = None, run_id: str | None = None) -> None:
         by_name: dict[str, list[Node]] = {name: [] for name in PIPELINE_INPUTS}
         for node in pipeline.nodes:

@@ -16,16 +16,16 @@ BASE = sorted((ROOT / "conf" / "base").glob("parameters*.yml"))
 
 
 @pytest.fixture(scope="module")
-def whole():
+def pipeline():
     bootstrap_project(ROOT)
     return pipelines["__default__"]
 
 
-def test_every_catalog_entry_is_used_and_every_free_input_is_declared(whole):
+def test_every_catalog_entry_is_used_and_every_free_input_is_declared(pipeline):
     declared = set(open_catalog().keys())
 
-    assert declared <= whole.datasets()
-    assert {name for name in whole.inputs() if not name.startswith("params:")} - declared == {"run_context"}
+    assert declared <= pipeline.datasets()
+    assert {name for name in pipeline.inputs() if not name.startswith("params:")} - declared == {"run_context"}
 
 
 def test_every_parameter_is_read_by_the_code():

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 
 import pandas as pd
 import pytest
@@ -10,6 +11,7 @@ from kedro.framework.startup import bootstrap_project
 
 from airside.cli import run
 from airside.holding.simulator import simulate_airport
+from airside.parameters import PIPELINE_INPUTS
 from airside.turbulence.simulator.airport import write_airport
 from airside.weather.simulator import write_storms
 from tests.support import DATA, ROOT
@@ -28,8 +30,10 @@ def runs(page):
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
+def folder(tmp_path_factory, whole):
+    """With the results of each pipeline's plain run, and the list of the commands that have run in it."""
     folder = tmp_path_factory.mktemp("docs")
+    shutil.copytree(whole / "data", folder / "data")
     mine, airport = folder / "my", simulate_airport(days=1)
     for name in ("scans", "today", "adsb"):
         (mine / name).mkdir(parents=True)
@@ -47,7 +51,7 @@ def folder(tmp_path_factory):
     (folder / "radar" / "today").mkdir(parents=True)
     write_storms(folder / "radar" / "today", flights=30)
     (folder / "radar" / "today" / "flights.parquet").rename(folder / "today.parquet")
-    return folder, []
+    return folder, [[], *([f"--pipeline={name}"] for name in PIPELINE_INPUTS)]
 
 
 @pytest.mark.full
@@ -60,8 +64,8 @@ def test_the_commands_run(page, folder, monkeypatch):
         text = " ".join(arguments)
         if "public:" in text and not DATA.exists():
             pytest.skip("needs the public data; set AIRSIDE_DATA to the folder that holds it")
-        # test_whole and test_dask run these two.
-        if arguments in folder[1] or not arguments or "scheduler=" in text:
+        # test_dask has the scheduler.
+        if arguments in folder[1] or "scheduler=" in text:
             continue
         done = CliRunner().invoke(run, [*arguments, "--env=test"], catch_exceptions=False)
         assert done.exit_code == 0, (text, done.stderr)

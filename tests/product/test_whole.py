@@ -23,19 +23,6 @@ pytestmark = pytest.mark.full
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("whole")
-    done = subprocess.run(
-        [sys.executable, "-m", "airside", "--env=test", "--runner=ParallelRunner"],
-        cwd=folder,
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stderr
-    return folder
-
-
 def rendered(url, tmp_path, *options):
     """The page as headless Chromium has it, once its scripts have run."""
     if not CHROMIUM:
@@ -57,8 +44,8 @@ def rendered(url, tmp_path, *options):
     ).stdout
 
 
-def test_the_index_links_five_current_reports_that_render(folder, tmp_path):
-    reports = folder / "data" / "08_reporting"
+def test_the_index_links_five_current_reports_that_render(whole, tmp_path):
+    reports = whole / "data" / "08_reporting"
 
     index = rendered((reports / "index.html").as_uri(), tmp_path)
 
@@ -72,16 +59,16 @@ def test_the_index_links_five_current_reports_that_render(folder, tmp_path):
 
 
 @pytest.mark.parametrize("name", PIPELINE_INPUTS)
-def test_each_notebook_runs(folder, name):
-    (folder / "notebooks").mkdir(exist_ok=True)
+def test_each_notebook_runs(whole, name):
+    (whole / "notebooks").mkdir(exist_ok=True)
     notebook = nbformat.read(ROOT / "notebooks" / f"{name}.ipynb", 4)
 
-    NotebookClient(notebook, timeout=300).execute(cwd=folder / "notebooks")
+    NotebookClient(notebook, timeout=300).execute(cwd=whole / "notebooks")
 
     assert all(cell.outputs for cell in notebook.cells if cell.cell_type == "code")
 
 
-def test_kedro_viz_shows_the_pipelines_their_layers_and_previews(folder, tmp_path):
+def test_kedro_viz_shows_the_pipelines_their_layers_and_previews(whole, tmp_path):
     port, opener = free_port(), build_opener(ProxyHandler({}))
 
     def api(path):
@@ -95,7 +82,7 @@ def test_kedro_viz_shows_the_pipelines_their_layers_and_previews(folder, tmp_pat
         "run",
         "--no-browser",
         f"--port={port}",
-        f"--params=out={folder}/data",
+        f"--params=out={whole}/data",
     ]
     server = subprocess.Popen(command, cwd=ROOT, stdout=subprocess.DEVNULL, start_new_session=True)
     try:

@@ -1,6 +1,5 @@
 """The saved trajectory model: its predictors, what they were trained on, and the results of the papers' experiments."""
 
-import io
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,7 @@ from airside.prediction.storms.forecasting import Weather
 from airside.prediction.storms.predictor import StormCalibration, StormPredictor
 from airside.prediction.storms.study import StormStudy
 from airside.readers.echo_tops.frames import EchoTops
-from airside.storage.models import read_model, write_model
+from airside.storage.models import pack_arrays, read_model, unpack_arrays, write_model
 from airside.weather.settings import CubeSettings
 
 FORMAT_VERSION = 2
@@ -81,11 +80,12 @@ class TrajectoryModel:
 
     def save(self, folder: Path) -> None:
         arrays: dict[str, Arrays] = {}
-        facts = _stored(self.predictor, "", arrays) | {
+        facts = store_predictor(self.predictor, "", arrays) | {
             "trained_on": self.trained_on,
             "paper": self.paper,
             "apart": {
-                name: _stored(each, f"apart_{at}_", arrays) for at, (name, each) in enumerate(self.apart.items())
+                name: store_predictor(each, f"apart_{at}_", arrays)
+                for at, (name, each) in enumerate(self.apart.items())
             },
             "storms": self.storms.results,
             "storm_paper": self.storm_paper,
@@ -94,17 +94,15 @@ class TrajectoryModel:
             _store_networks(storms, "storm_", arrays)
             cubes = storms.cubes.model_dump()
             facts["storm_predictor"] = {"method": storms.method, "cubes": cubes, "networks": len(storms.members)}
-        write_model(folder, FORMAT_VERSION, facts, {name: _packed(each) for name, each in arrays.items()})
+        write_model(folder, FORMAT_VERSION, facts, {name: pack_arrays(each) for name, each in arrays.items()})
 
     @classmethod
     def load(cls, folder: str | Path) -> "TrajectoryModel":
         """Format 1 is format 2 with no storms and nothing apart."""
-        facts, files = read_model(Path(folder), FORMAT_VERSION)
-        if "library.npz" not in files:
-            raise AirsideError(f"{folder} holds a model of another pipeline, not a trajectory model.")
-        arrays = {name: dict(np.load(io.BytesIO(content), allow_pickle=False)) for name, content in files.items()}
+        facts, files = read_model(Path(folder), FORMAT_VERSION, ("trajectory", "library.npz"))
+        arrays = {name: unpack_arrays(content) for name, content in files.items()}
         apart = {
-            name: _restored(each, f"apart_{at}_", arrays)
+            name: restore_predictor(each, f"apart_{at}_", arrays)
             for at, (name, each) in enumerate(facts.get("apart", {}).items())
         }
         storms = None
@@ -115,7 +113,7 @@ class TrajectoryModel:
             )
         study = StormStudy(storms, facts.get("storms", {}))
         return cls(
-            _restored(facts, "", arrays),
+            restore_predictor(facts, "", arrays),
             facts["trained_on"],
             facts["paper"],
             apart,
@@ -124,7 +122,7 @@ class TrajectoryModel:
         )
 
 
-def _stored(predictor: TrajectoryPredictor, prefix: str, into: dict[str, Arrays]) -> dict[str, Any]:
+def store_predictor(predictor: TrajectoryPredictor, prefix: str, into: dict[str, Arrays]) -> dict[str, Any]:
     """Add its arrays by file name, and return its other facts."""
     into[f"{prefix}library.npz"] = _arrays_of(predictor.library)
     _store_networks(predictor, prefix, into)
@@ -145,7 +143,7 @@ def _members(facts: dict[str, Any], prefix: str, arrays: dict[str, Arrays]) -> l
     return [arrays[f"{prefix}network_{number}.npz"] for number in range(facts["networks"])]
 
 
-def _restored(facts: dict[str, Any], prefix: str, arrays: dict[str, Arrays]) -> TrajectoryPredictor:
+def restore_predictor(facts: dict[str, Any], prefix: str, arrays: dict[str, Arrays]) -> TrajectoryPredictor:
     return TrajectoryPredictor(
         np.array(facts["horizons_s"]),
         _members(facts, prefix, arrays),
@@ -158,9 +156,3 @@ def _restored(facts: dict[str, Any], prefix: str, arrays: dict[str, Arrays]) -> 
 
 def _arrays_of(record: Any) -> dict[str, np.ndarray]:
     return {each.name: getattr(record, each.name) for each in fields(record)}
-
-
-def _packed(arrays: dict[str, Any]) -> bytes:
-    buffer = io.BytesIO()
-    np.savez_compressed(buffer, **arrays)
-    return buffer.getvalue()

@@ -12,8 +12,6 @@ from airside.prediction.motion import TURN, motion_between
 
 LAGS_S = np.array([4.0, 10, 20, 30, 45, 60, 90, 120, 180, 300])
 _TURN_RATE_LAG = 1
-_FRESH_S = 15.0
-_STEPS_BACK = 4
 _FASTEST_TURN_DPS = 6.0
 
 
@@ -60,9 +58,7 @@ class Moments:
 def issue_times(tracks: Tracks, every_s: float, max_gap_s: float) -> tuple[Ints, Floats]:
     """Each multiple of `every_s` at which a segment has some history and a fresh last point."""
     segment, seconds = tracks.ticks(every_s, after_s=MIN_SEGMENT_S, beyond_s=max_gap_s)
-    point = tracks.last_point(segment, seconds)
-    is_fresh = seconds - tracks.seconds[point] <= np.maximum(_FRESH_S, 1.5 * _step_s(tracks, segment, point))
-    usable = is_fresh & (tracks.seconds[point] - tracks.start_s[segment] >= MIN_SEGMENT_S)
+    usable = tracks.is_known(segment, seconds)
     return segment[usable], seconds[usable]
 
 
@@ -75,7 +71,7 @@ def observe(tracks: Tracks, segment: Ints, seconds: Floats) -> Moments:
         point=point,
         issued_s=seconds,
         age_s=seconds - known_s,
-        step_s=_step_s(tracks, segment, point),
+        step_s=tracks.step_s(segment, point),
         numbers=start.T,
         past=history(tracks, segment, known_s, start, LAGS_S),
     )
@@ -97,8 +93,3 @@ def outcome(tracks: Tracks, moments: Moments, horizons_s: Floats) -> Floats:
 
 def _states(tracks: Tracks, segment: Ints, seconds: Floats) -> Floats:
     return tracks.at(np.repeat(segment, seconds.shape[1]), seconds.ravel()).reshape(6, *seconds.shape)
-
-
-def _step_s(tracks: Tracks, segment: Ints, point: Ints) -> Floats:
-    earlier = np.maximum(point - _STEPS_BACK, tracks.bounds[segment])
-    return (tracks.seconds[point] - tracks.seconds[earlier]) / np.maximum(point - earlier, 1)

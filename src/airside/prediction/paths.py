@@ -8,7 +8,7 @@ import pandas as pd
 
 from airside.arrays import Floats, Ints
 from airside.flights.tracks import Tracks
-from airside.prediction.model import Arrays, _restored, _stored
+from airside.prediction.model import Arrays, restore_predictor, store_predictor
 from airside.prediction.moments import observe
 from airside.prediction.motion import after_motion
 from airside.prediction.predictor import TrajectoryPredictor
@@ -49,7 +49,7 @@ class PathModel:
 
     def save(self, folder: Path) -> None:
         arrays: dict[str, Arrays] = {}
-        facts = _stored(self.predictor, "", arrays) if self.predictor and self.horizons_s else {}
+        facts = store_predictor(self.predictor, "", arrays) if self.predictor and self.horizons_s else {}
         folds = self.predictor.folds if self.predictor else {}
         arrays["folds.npz"] = {"flight_id": np.array(list(folds), str), "network": np.array(list(folds.values()), int)}
         write_model(folder, FORMAT_VERSION, facts, {name: pack_arrays(each) for name, each in arrays.items()})
@@ -61,4 +61,4 @@ class PathModel:
         folds = dict(
             zip(arrays["folds.npz"]["flight_id"].tolist(), arrays["folds.npz"]["network"].tolist(), strict=True)
         )
-        return cls(replace(_restored(facts, "", arrays), folds=folds) if "networks" in facts else None)
+        return cls(replace(restore_predictor(facts, "", arrays), folds=folds) if "networks" in facts else None)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from airside.flights.selection import latest_flights, points_of
 from airside.storage.tables import ChunkedTable
 
 TRAIN, TEST = "train", "test"
@@ -41,11 +42,4 @@ def main_flights(flights: pd.DataFrame) -> pd.DataFrame:
 
 def sample_points(points: ChunkedTable, flights: pd.DataFrame, most_points: int) -> pd.DataFrame:
     """The points of the latest of these flights that fit the budget, which the data sets share equally."""
-    latest_first = flights[::-1]
-    before = latest_first.groupby("dataset")["points"].cumsum() - latest_first["points"]
-    chosen = latest_first["flight_id"][before < most_points / max(flights["dataset"].nunique(), 1)]
-    sample = points.map(lambda chunk: chunk[chunk["flight_id"].isin(chosen)]).to_pandas()
-    # In an order that does not depend on the partitions, so that neither does the model.
-    return sample.take(
-        np.argsort(pd.factorize(sample["flight_id"].astype(object), sort=True)[0], kind="stable")
-    ).reset_index(drop=True)
+    return points_of(points, latest_flights(flights, most_points))

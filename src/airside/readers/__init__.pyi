@@ -1,4 +1,5 @@
 from .aircraft import read_aircraft as read_aircraft
+from .echo_tops.files import read_echo_tops as read_echo_tops
 from .flights.files import read_flights as read_flights
 from .holding_table import read_holding_table as read_holding_table
 from .metars import read_metars as read_metars

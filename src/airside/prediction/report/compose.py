@@ -1,6 +1,5 @@
 """Put the report together, opening with the answer."""
 
-from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
@@ -17,7 +16,7 @@ from airside.readers.echo_tops.frames import EchoTops
 from airside.readers.sources import InputFiles
 from airside.reporting.page import Grid, Report, Section
 from airside.reporting.style import Picture
-from airside.reporting.words import counted, number
+from airside.reporting.words import counted, number, short_name
 from airside.storage.tables import ChunkedTable
 
 _HEADLINE_HORIZON_S = 120
@@ -95,10 +94,6 @@ def _by_dataset(scores: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
     return [(dataset, table) for (_, dataset), table in scores.groupby(["simulated", "dataset"])] if len(scores) else []
 
 
-def _short(dataset: str) -> str:
-    return PurePath(dataset).name or dataset
-
-
 def _shown_horizon(scores: pd.DataFrame) -> pd.Series:
     return scores.loc[(scores["horizon_s"] - _HEADLINE_HORIZON_S).abs().idxmin()]
 
@@ -110,7 +105,7 @@ def _headline(scores: pd.DataFrame, simulated: bool, rows: int, flights: int) ->
     return (
         f"On held-out {'simulated ' * simulated}flights, the mean position error is "
         + "; and ".join(
-            f"{row['airside_m']:,.0f} m at {row['horizon_s']} s for {_short(row['dataset'])}, "
+            f"{row['airside_m']:,.0f} m at {row['horizon_s']} s for {short_name(row['dataset'])}, "
             f"{number(row['position_ratio'])} of dead reckoning's"
             for row in shown
         )
@@ -199,7 +194,7 @@ def _dataset_section(
                 example_maps(_examples(longest, ingested["points"], predicted["predictions"]), simulated),
             ),
         ]
-    return Section(_short(scores["dataset"].iloc[0]), parts, simulated)
+    return Section(short_name(scores["dataset"].iloc[0]), parts, simulated)
 
 
 def _compared(row: pd.Series, unit: str, name: str, covers: str) -> dict[str, str]:
