@@ -22,7 +22,7 @@ LONGEST = ["test_whole", "test_storm_runs", "test_estimates", "test_conflict_run
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The trajectory model of real size is for `full` tests. Long files go first, so that both processes end together."""
+    """The trajectory model of real size is for `full` tests. Long files go first, to balance the processes."""
     for item in items:
         if "trained" in item.fixturenames:
             item.add_marker("full")
