@@ -3,6 +3,7 @@
 import copy
 import logging
 import re
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -77,7 +78,7 @@ def run(pipeline: str | None, pipelines: list[str], params: tuple[str, ...], sta
         if status:
             _print_status(options["conf_source"] or "conf", options["env"], parse_params(params))
             return
-        _check_names(names, options["tags"])
+        _check_names(names, options)
         options["runner"] = options["runner"] or "airside.runner.InTurnRunner"
         kedro_run.callback(pipeline=None, pipelines=names, params=parse_params(params), **options)
     except Exception as error:
@@ -97,14 +98,24 @@ def _print_status(conf_source: str, env: str | None, given: dict[str, Any]) -> N
         click.echo(f"{name}: out of date, as {why}." if why else f"{name}: current.")
 
 
-def _check_names(names: list[str], tags: list[str]) -> None:
-    for name in names:
-        if name not in pipelines:
-            raise AirsideError(f"There is no pipeline '{name}'. Did you mean '{nearest(name, pipelines)}'?")
-    known = {tag for node in pipelines["__default__"].nodes for tag in node.tags}
-    for tag in tags:
-        if tag not in known:
-            raise AirsideError(f"There is no tag '{tag}'. Did you mean '{nearest(tag, known)}'?")
+def _check_names(names: list[str], options: dict[str, Any]) -> None:
+    def check(kind: str, given: Iterable[str], known: Collection[str]) -> None:
+        for name in given:
+            if name not in known:
+                raise AirsideError(f"There is no {kind} '{name}'. Did you mean '{nearest(name, known)}'?")
+
+    check("pipeline", names, pipelines)
+    nodes = [node for name in names or ["__default__"] for node in pipelines[name].nodes]
+    check("tag", options["tags"], {tag for node in nodes for tag in node.tags})
+    check("node", [*options["node_names"], *options["from_nodes"], *options["to_nodes"]], {node.name for node in nodes})
+    check(
+        "dataset",
+        [*options["from_inputs"], *options["to_outputs"]],
+        {each for node in nodes for each in node.inputs + node.outputs},
+    )
+    check("namespace", options["namespaces"] or [], {node.namespace for node in nodes})
+    if "." not in (options["runner"] or "."):
+        check("runner", [options["runner"]], ["SequentialRunner", "ParallelRunner", "ThreadRunner"])
 
 
 def _users_fault(error: BaseException | None) -> str | None:

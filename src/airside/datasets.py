@@ -13,7 +13,7 @@ from kedro.utils import load_obj
 
 from airside import storage
 from airside.errors import AirsideError
-from airside.readers.sources import InputFiles, find_files
+from airside.readers.sources import SAMPLES_FOLDER, InputFiles, find_files
 from airside.samples import made_samples
 from airside.storage.models import MANIFEST
 from airside.storage.transaction import list_as_written, staged_path, written_files
@@ -24,16 +24,6 @@ ImagePreview = NewType("ImagePreview", str)
 JSONPreview = NewType("JSONPreview", str)
 
 _PREVIEW_ROWS = 20
-_SAMPLES = "01_raw/samples"
-_WRITTEN_LAYERS = (
-    "02_intermediate",
-    "03_primary",
-    "04_feature",
-    "05_model_input",
-    "06_models",
-    "07_model_output",
-    "08_reporting",
-)
 
 
 class InputDataset(AbstractDataset[None, InputFiles]):
@@ -64,8 +54,7 @@ class InputDataset(AbstractDataset[None, InputFiles]):
         if self._value is None or isinstance(self._value, dict):
             return InputFiles(inline=self._value)
         specs = [self._value] if isinstance(self._value, str) else self._value
-        ours = [self._out / each for each in (_SAMPLES, *_WRITTEN_LAYERS)]
-        return find_files(self._key, specs, ours, made_samples(self._key, self._out / _SAMPLES))
+        return find_files(self._key, specs, made_samples(self._key, self._out / SAMPLES_FOLDER))
 
     def save(self, data: None) -> None:
         raise AirsideError("Inputs are never written to.")

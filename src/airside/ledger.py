@@ -1,6 +1,7 @@
 """What each file under `out` was made from, so that none passes for current when it is not."""
 
 import json
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -8,7 +9,8 @@ from typing import Any, Self
 
 from kedro.pipeline import Pipeline
 
-from airside.readers.sources import InputFiles
+from airside.errors import AirsideError
+from airside.readers.sources import InputFiles, local_files
 
 LEDGER = "made_with.json"
 _SHOWN = 4
@@ -22,6 +24,7 @@ class Entry:
     parameters: dict[str, Any]  # those that lead to the dataset, by dotted key
     files: dict[str, list[int]]  # the size and time of each input file
     sources: dict[str, str]  # the run that made each saved dataset that leads to it
+    places: list[str]  # the files, folders and globs that the user named
 
 
 def flattened(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -48,9 +51,39 @@ def parameters_behind(
 
 
 def file_marks(inputs: list[InputFiles]) -> dict[str, list[int]]:
-    """Samples are written afresh by every run, and are known by their name."""
-    paths = [path for files in inputs for path in files.paths if not files.dataset_of(path).startswith("sample:")]
+    """Samples and public sets are known by their name."""
+    paths = [
+        path
+        for files in inputs
+        for path in files.paths
+        if not files.dataset_of(path).startswith(("sample:", "public:"))
+    ]
     return {str(path): _mark(path) for path in paths}
+
+
+def named_places(inputs: list[InputFiles]) -> list[str]:
+    specs = {
+        spec for files in inputs for spec in files.datasets.values() if not spec.startswith(("sample:", "public:"))
+    }
+    return sorted(os.path.abspath(Path(spec).expanduser()) for spec in specs)  # noqa: PTH100 (as the files are named)
+
+
+def _input_change(entry: Entry) -> str:
+    """An input that was moved away whole leaves its results true."""
+    now: list[Path] = []
+    for place in entry.places:
+        try:
+            now += local_files("", place)
+        except AirsideError:
+            return ""
+    known = {Path(path).resolve() for path in entry.files}
+    changed = [f"{path} is new" for path in now if path.resolve() not in known]
+    changed += [
+        f"{path} has {'changed' if _mark(Path(path)) else 'gone'}"
+        for path, mark in entry.files.items()
+        if _mark(Path(path)) != mark
+    ]
+    return changed[0] if changed else ""
 
 
 def _mark(path: Path) -> list[int]:
@@ -82,9 +115,7 @@ class Ledger:
             return "there is no record of what it was made with"
         if changed := changes(entry.parameters, parameters_now(entry)):
             return changed
-        for path, mark in entry.files.items():
-            # An input that was moved away leaves its results true.
-            if _mark(Path(path)) not in (mark, []):
-                return f"{path} has changed since"
+        if changed := _input_change(entry):
+            return changed
         remade = [name for name, run in entry.sources.items() if name in self.entries and self.entries[name].run != run]
         return f"{remade[0]} was made again since" if remade else ""

@@ -11,7 +11,7 @@ from kedro.pipeline import Pipeline
 from airside import status, workers
 from airside.datasets import InputDataset, ModelDataset, OutputDataset, ReportDataset
 from airside.errors import AirsideError
-from airside.ledger import LEDGER, Entry, Ledger, changes, file_marks, upstream
+from airside.ledger import LEDGER, Entry, Ledger, changes, file_marks, named_places, upstream
 from airside.parameters import PIPELINE_INPUTS
 from airside.storage.record import RunContext
 from airside.storage.transaction import Transaction, staged_path
@@ -48,12 +48,22 @@ class Run:
 
     def _check(self) -> dict[str, Entry]:
         """Stop at any fault that can be known now. Returns what the ledger will say of each output."""
+        in_memory = sorted(
+            name
+            for name in self._pipeline.inputs() - {*self._datasets, "run_context"}
+            if not name.startswith("params:")
+        )
+        if in_memory:
+            raise AirsideError(
+                f"These nodes need {', '.join(in_memory)}, which no run saves. Run the whole pipeline, or use "
+                "--tags=apply or --to-nodes."
+            )
         if self._parameters["scheduler"]:
             os.environ[workers.SCHEDULER_VARIABLE] = self._parameters["scheduler"]
             workers.connect().close()
         for dataset in self._of(InputDataset).values():
             dataset.skip_damaged = self._parameters["skip_damaged_files"]
-            dataset.load()
+            self._check_untouched(dataset.load().paths)
         for name, dataset in self._of(OutputDataset).items():
             if name in self._pipeline.inputs():
                 self._check_earlier(name, dataset)
@@ -64,6 +74,13 @@ class Run:
             made, self._options["run_id"]
         )
         return {name: self._entry(name, runs) for name in made}
+
+    def _check_untouched(self, inputs: tuple[Path, ...]) -> None:
+        written = [each.path for name, each in self._of(OutputDataset).items() if name in self._pipeline.all_outputs()]
+        written += [path.with_suffix(".csv") for path in written]
+        for path in [path for path in map(Path.resolve, inputs) if path.is_relative_to(self._out)]:
+            if any(path.is_relative_to(each) for each in written):
+                raise AirsideError(f"This run would overwrite its own input, {path}. Choose another folder with out=.")
 
     def _check_earlier(self, name: str, dataset: OutputDataset) -> None:
         now = status.behind(name, self._parameters)
@@ -95,7 +112,15 @@ class Run:
             if source in runs and not getattr(self._datasets[source], "shared_folder", None)
         }
         environment, given = self._options["env"], self._options["runtime_params"] or {}
-        return Entry(runs[name], environment, given, status.behind(name, self._parameters), file_marks(inputs), sources)
+        return Entry(
+            runs[name],
+            environment,
+            given,
+            status.behind(name, self._parameters),
+            file_marks(inputs),
+            sources,
+            named_places(inputs),
+        )
 
     def abandon(self) -> None:
         os.environ[workers.SCHEDULER_VARIABLE] = self._scheduler_before

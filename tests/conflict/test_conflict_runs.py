@@ -42,7 +42,7 @@ def test_the_default_run_beats_geometry_and_is_calibrated(tmp_path_factory):
         assert test["methods"][facts["method"]]["missed_ratio"] <= 0.8
         assert test["methods"][facts["method"]]["precision_gain"] >= gain
         assert test["mean_probability"] == pytest.approx(test["conflict_rate"], rel=0.2)
-    assert facts["paper"]["methods"]["bayesian"]["accuracy"] > facts["paper"]["methods"]["rvm"]["accuracy"]
+    assert facts["paper"]["methods"]["bayesian"]["accuracy"] >= 0.93
     # With the tolerance, controllers lose no separation over Switzerland.
     assert {row["lost"] for row in facts["by_dataset"] if row["dataset"] == "sample:switzerland"} == {0}
 

@@ -143,6 +143,45 @@ def test_a_partial_run_or_a_changed_input_outdates_the_results(holding, points, 
     )
 
 
+def test_a_file_that_comes_or_goes_outdates_the_results_and_our_own_files_are_no_input(holding, points, tmp_path):
+    marker, more = tmp_path / "out/07_model_output/holding/OUT_OF_DATE.txt", tmp_path / "in" / "more.csv"
+    assert holding().code == holding(f"--params=out={tmp_path}/in/results").code == holding("--status").code == 0
+    assert not marker.exists()
+
+    points[:500].assign(icao24="aaaaaa").to_csv(more, index=False)
+    holding("--status")
+    assert "more.csv is new" in marker.read_text(encoding="utf-8")
+
+    assert holding().code == 0
+    more.unlink()
+    holding("--status")
+    assert "more.csv has gone" in marker.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("--from-nodes=holding.attribute", "which no run saves"),
+        ("--to-nodes=holding.atribute", "Did you mean 'holding.attribute'"),
+        ("--to-outputs=holding.period", "Did you mean 'holding.periods'"),
+        ("--runner=Paralel", "Did you mean 'ParallelRunner'"),
+    ],
+)
+def test_options_that_cannot_work_get_one_line(holding, option, message):
+    assert message in holding(option).errors
+
+
+def test_a_run_never_overwrites_its_own_input(airside, tmp_path):
+    path = tmp_path / "07_model_output" / "augmentation" / "augmented.csv"
+    path.parent.mkdir(parents=True)
+    path.write_text("size,kind\n1,a\n")
+
+    assert (
+        "overwrite its own input"
+        in airside("--pipeline=augmentation", f"--params=table={path},label=kind,out={tmp_path}").errors
+    )
+
+
 def test_markup_and_formulas_in_callsigns_and_types_stay_text(holding, points, tmp_path):
     points.assign(callsign="=1+1", typecode="<b>x").to_csv(tmp_path / "in" / "day.csv", index=False)
 

@@ -12,6 +12,9 @@ from typing import Any
 from airside.errors import AirsideError, nearest
 from airside.readers.public import fetch_public
 
+_LAYERS = "02_intermediate 03_primary 04_feature 05_model_input 06_models 07_model_output 08_reporting"
+SAMPLES_FOLDER = "01_raw/samples"
+_WRITTEN = (SAMPLES_FOLDER, "made_with.json", *_LAYERS.split())
 _TRAFFIC_CREDIT = "the OpenSky Network, through Xavier Olive's traffic"
 
 
@@ -34,6 +37,10 @@ class InputFiles:
     simulated_datasets: tuple[str, ...] = ()
     skip_damaged: bool = False
 
+    @property
+    def is_mixed(self) -> bool:
+        return bool(self.simulated_datasets) and not self.simulated
+
     def dataset_of(self, path: Path) -> str:
         """The entry of the user's list that brought this file."""
         return self.datasets.get(path, self.name)
@@ -51,10 +58,8 @@ def damage(error: AirsideError, path: Path, skip: bool, among_others: bool) -> s
     raise AirsideError(str(error) + " To leave such files out, set skip_damaged_files=true." * among_others) from None
 
 
-def find_files(
-    key: str, specs: Sequence[str], leave_out: Sequence[Path] = (), made: Mapping[str, MadeSample] | None = None
-) -> InputFiles:
-    """Resolve the input `key`. Folders are searched whole, but for hidden files and those in `leave_out`."""
+def find_files(key: str, specs: Sequence[str], made: Mapping[str, MadeSample] | None = None) -> InputFiles:
+    """Resolve the input `key`. Folders are searched whole, but for hidden files and what Airside wrote."""
     datasets: dict[Path, str] = {}
     credits, simulated = [], []
     for spec in specs:
@@ -73,7 +78,7 @@ def find_files(
             simulated += [spec] * samples[name].simulated
             credits += [_TRAFFIC_CREDIT] * (not samples[name].simulated)
         else:
-            found = _local_files(key, spec, leave_out)
+            found = local_files(key, spec)
         datasets |= {Path(os.path.abspath(path)): spec for path in found}  # noqa: PTH100 (links keep their names)
     unique = {path.resolve(): path for path in reversed(datasets)}
     return InputFiles(
@@ -100,7 +105,7 @@ def _traffic_samples() -> dict[str, MadeSample]:
     }
 
 
-def _local_files(key: str, spec: str, leave_out: Sequence[Path]) -> list[Path]:
+def local_files(key: str, spec: str) -> list[Path]:
     named = Path(spec).expanduser()
     # A real name wins over a pattern, since names may hold brackets.
     matches = [named] if named.exists() else list(map(Path, glob.glob(str(named), recursive=True)))  # noqa: PTH207
@@ -111,7 +116,11 @@ def _local_files(key: str, spec: str, leave_out: Sequence[Path]) -> list[Path]:
         )
     paths = [match for match in matches if match.is_file()]
     for folder in filter(Path.is_dir, matches):
-        inside = [each for each in leave_out if each.is_relative_to(folder.resolve()) and each != folder.resolve()]
+        outs = [each.parent for each in folder.resolve().rglob(".airside")] + [
+            each for each in folder.resolve().parents if (each / ".airside").exists()
+        ]
+        ours = [out / name for out in outs for name in _WRITTEN]
+        inside = [each for each in ours if each.is_relative_to(folder.resolve()) and each != folder.resolve()]
         paths += [
             path
             for path in folder.rglob("*")

@@ -43,6 +43,11 @@ class Report:
     sections: Sequence[Section]
     metrics: dict[str, Any]
     record: dict[str, Any] = field(default_factory=dict)
+    is_mixed: bool = False  # of real and simulated data
+
+    @property
+    def badge(self) -> str:
+        return "Real and simulated data" if self.is_mixed else "Simulated data" if self.simulated else "Real data"
 
     def html(self) -> str:
         return render("page.html", report=self, most_rows=_MOST_ROWS)
@@ -53,6 +58,7 @@ class Report:
         for picture in pictures:
             (folder / f"{picture.name}.png").write_bytes(picture.png)
         metrics = {"headline": self.headline, "simulated": self.simulated, **self.metrics}
+        metrics["badge"] = self.badge
         metrics["lead_figure"] = f"{pictures[0].name}.png" if pictures else None
         for name, content in (("metrics.json", metrics), ("run.json", self.record)):
             (folder / name).write_text(json.dumps(_plain(content), indent=1, ensure_ascii=False), encoding="utf-8")

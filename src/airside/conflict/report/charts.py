@@ -26,7 +26,7 @@ PAPER_METHODS = {
     "genetic": "GA-RVM",
     "swarm": "PSO-RVM",
     "bayesian": "BO-RVM",
-    "hybrid": "Hybrid-kernel RVM",
+    "hybrid": "Hybrid RVM",
 }
 _COLOURS = {"straight": INK, "trees": BLUE, "rvm": ORANGE, "no_paths": SKY}
 

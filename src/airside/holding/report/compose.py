@@ -51,7 +51,7 @@ def compose_report(
     for folder in {path.parent for path in flights.paths if body.simulated and (path.parent / TRUE_HOLDINGS).exists()}:
         metrics["truth"] = evidence.against_truth(body, folder)
         sections.append(evidence.truth_section(metrics["truth"], body))
-    if body.simulated and not flights.simulated:
+    if flights.is_mixed:
         real = Body.of(False, survey, attribution, model)
         logger.info("Real flights, apart: %s", real.headline())
         metrics["real_flights"] = real.metrics()
@@ -71,6 +71,7 @@ def compose_report(
         sections,
         metrics,
         record,
+        flights.is_mixed,
     )
 
 

@@ -86,6 +86,7 @@ def compose_report(
         }
         | storms.metrics,
         record=record,
+        is_mixed=files.is_mixed,
     )
 
 
