@@ -22,8 +22,8 @@ def run_once(tmp_path_factory, *arguments):
 
 
 @pytest.fixture(scope="module")
-def small(tmp_path_factory):
-    return run_once(tmp_path_factory, "--env=test")
+def small(whole):
+    return whole / "data", json.loads((whole / "data/08_reporting/conflict/metrics.json").read_bytes())
 
 
 @pytest.fixture
