@@ -14,7 +14,7 @@ from kedro.framework.project import pipelines
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from airside.errors import AirsideError, nearest
+from airside.errors import AirsideError, nearest, users_fault
 from airside.parameters import PATH_KEYS
 
 # A comma ends a value only where another key follows, so folder names may hold commas.
@@ -82,7 +82,7 @@ def run(pipeline: str | None, pipelines: list[str], params: tuple[str, ...], sta
         options["runner"] = options["runner"] or "airside.runner.InTurnRunner"
         kedro_run.callback(pipeline=None, pipelines=names, params=parse_params(params), **options)
     except Exception as error:
-        message = _users_fault(error)
+        message = users_fault(error)
         if message is None:
             raise
         click.echo(f"Error: {message}", err=True)
@@ -116,16 +116,3 @@ def _check_names(names: list[str], options: dict[str, Any]) -> None:
     check("namespace", options["namespaces"] or [], {node.namespace for node in nodes})
     if "." not in (options["runner"] or "."):
         check("runner", [options["runner"]], ["SequentialRunner", "ParallelRunner", "ThreadRunner"])
-
-
-def _users_fault(error: BaseException | None) -> str | None:
-    """Kedro wraps what datasets raise, so the cause is sought down the chain."""
-    while error is not None:
-        if isinstance(error, AirsideError):
-            return str(error)
-        if isinstance(error, OSError) and error.strerror:
-            return f"{error.filename or 'A file'}: {error.strerror}. Earlier results are unchanged."
-        if isinstance(error, MemoryError):
-            return "The machine ran out of memory. docs/scale.md says what bounds it. Earlier results are unchanged."
-        error = error.__cause__
-    return None

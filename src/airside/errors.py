@@ -11,3 +11,16 @@ class AirsideError(ValueError):
 def nearest(name: object, valid: Iterable[object]) -> str:
     """The valid name that is spelt most like `name`."""
     return get_close_matches(str(name).lower(), [str(each) for each in valid], n=1, cutoff=0)[0]
+
+
+def users_fault(error: BaseException | None) -> str | None:
+    """Kedro wraps what datasets raise, so the cause is sought down the chain."""
+    while error is not None:
+        if isinstance(error, AirsideError):
+            return str(error)
+        if isinstance(error, OSError) and error.strerror:
+            return f"{error.filename or 'A file'}: {error.strerror}. Earlier results are unchanged."
+        if isinstance(error, MemoryError):
+            return "The machine ran out of memory. docs/scale.md says what bounds it. Earlier results are unchanged."
+        error = error.__cause__
+    return None

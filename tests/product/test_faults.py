@@ -171,6 +171,14 @@ def test_options_that_cannot_work_get_one_line(holding, option, message):
     assert message in holding(option).errors
 
 
+def test_a_fault_in_the_second_of_two_pipelines_is_one_line_and_keeps_nothing(holding, tmp_path):
+    run = holding("--pipelines=augmentation", f"--params=table={tmp_path}/in/day.csv,label=kind")
+
+    assert run.errors.startswith("Error: ")
+    assert "kind" in run.errors
+    assert not (tmp_path / "out" / "07_model_output").exists()
+
+
 def test_a_run_never_overwrites_its_own_input(airside, tmp_path):
     path = tmp_path / "07_model_output" / "augmentation" / "augmented.csv"
     path.parent.mkdir(parents=True)
