@@ -21,17 +21,12 @@ conflict.flights:
   location: 03_primary/conflict/flights.parquet
   metadata: {kedro-viz: {layer: primary}}
 
-# These two are in no layer: each follows one model and feeds another.
+# In no layer: it follows one model and feeds another.
 conflict.states:
   type: airside.datasets.PartsDataset
   out: ${globals:out}
   location: 04_feature/conflict/states
   tables: [states]
-
-conflict.encounters:
-  type: airside.datasets.TableDataset
-  out: ${globals:out}
-  location: 05_model_input/conflict/encounters.parquet
 
 conflict.path_model:
   type: airside.datasets.ModelDataset

@@ -10,6 +10,7 @@ from .replay import replay_part as replay_part
 from .replay import time_parts as time_parts
 from .report.compose import compose_report as compose_report
 from .rvm import RelevanceVectorClassifier as RelevanceVectorClassifier
+from .samples import Encounters as Encounters
 from .samples import encounter_table as encounter_table
 from .samples import sample_states as sample_states
 from .samples import with_validation as with_validation

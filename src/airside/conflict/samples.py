@@ -33,6 +33,12 @@ class Batch:
     lost_s: Floats  # infinite where separation holds
 
 
+@dataclass(frozen=True)
+class Encounters:
+    pairs: pd.DataFrame  # margins, `conflict`, `weight`, flights, `dataset` and `split`
+    features: pd.DataFrame  # of the near pairs alone, which are few, by their index in `pairs`
+
+
 def with_validation(flights: pd.DataFrame) -> pd.DataFrame:
     """In each data set, the last of the training flights are set aside to choose and calibrate the model."""
     training = flights[flights["split"] == TRAIN].groupby("dataset")["start"]
@@ -61,29 +67,25 @@ def labelled_batches(
             yield Batch(dataset, split, pairs[is_whole], flown[is_whole, LOST_S])
 
 
-def encounter_table(states: States, settings: ConflictSettings, seed: int) -> pd.DataFrame:
-    """`FEATURES`, `conflict` and `weight` for each pair. Every screened pair of the test flights is there, once."""
-    minima, rng, tables = Minima.of(settings.zone), np.random.default_rng(seed), []
+def encounter_table(states: States, settings: ConflictSettings, seed: int) -> Encounters:
+    """Every screened pair of the test flights is there, once. Of the others, the safe ones are sampled."""
+    minima, rng = Minima.of(settings.zone), np.random.default_rng(seed)
     flight = pd.factorize(states.table["flight_id"])[0].astype(np.int32)
+    tables, features = [], []
     for batch in labelled_batches(states, minima, settings, rng):
         geometry = geometry_features(states, batch.pairs, minima, settings.look_ahead_s)
         conflict, is_near = np.isfinite(batch.lost_s), geometry[:, FEATURES.index("steady")] < NEAR
         chance = np.where(conflict | (batch.split == TEST), 1.0, np.where(is_near, _KEPT_NEAR, _KEPT_FAR))
         kept = rng.random(len(chance)) < chance
-        pairs, features = batch.pairs[kept], np.full((kept.sum(), len(FEATURES)), np.nan, np.float32)
-        features[:, : geometry.shape[1]] = geometry[kept]
-        features[is_near[kept], geometry.shape[1] :] = further_features(
-            states, pairs[is_near[kept]], minima, settings.look_ahead_s
-        )
+        further = further_features(states, batch.pairs[kept & is_near], minima, settings.look_ahead_s)
         if batch.split == TRAIN:
-            features[rng.random(len(pairs)) < _PATHS_WITHHELD, -len(PATHS) :] = np.nan
-        table = pd.DataFrame(features, columns=list(FEATURES))
+            further[(rng.random(kept.sum()) < _PATHS_WITHHELD)[is_near[kept]], -len(PATHS) :] = np.nan
+        features.append(np.hstack([geometry[kept & is_near], further]))
+        table = pd.DataFrame({name: geometry[kept, FEATURES.index(name)] for name in ("straight", "steady", "entry_s")})
         table["conflict"], table["weight"] = conflict[kept], (1 / chance[kept]).astype(np.float32)
-        table["flight_a"], table["flight_b"] = flight[pairs].T
-        tables.append(
-            table.assign(
-                dataset=pd.Series(batch.dataset, table.index, "category"),
-                split=pd.Series(batch.split, table.index, "category"),
-            )
-        )
-    return concat_tables(tables)
+        table["flight_a"], table["flight_b"] = flight[batch.pairs[kept]].T
+        for name in ("dataset", "split"):
+            table[name] = pd.Series(getattr(batch, name), table.index, "category")
+        tables.append(table)
+    pairs = concat_tables(tables)
+    return Encounters(pairs, pd.DataFrame(np.vstack(features), pairs.index[pairs["steady"] < NEAR], list(FEATURES)))

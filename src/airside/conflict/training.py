@@ -9,7 +9,7 @@ import pandas as pd
 from airside.arrays import Floats
 from airside.conflict.features import NEAR, PATHS
 from airside.conflict.model import ConflictModel
-from airside.conflict.samples import TEST, TRAIN, VALIDATION
+from airside.conflict.samples import TEST, TRAIN, VALIDATION, Encounters
 from airside.conflict.scorers import Machine, Trees, matrix
 from airside.conflict.scores import compare, reliability
 from airside.conflict.settings import ConflictSettings
@@ -21,12 +21,16 @@ _FEWEST_CONFLICTS = 50
 
 
 def train_detector(
-    pairs: pd.DataFrame, trained_on: dict[str, int], settings: ConflictSettings, seed: int
+    encounters: Encounters, trained_on: dict[str, int], settings: ConflictSettings, seed: int
 ) -> ConflictModel:
     """From `encounter_table`. With too few encounters the model is straight-line geometry, and says so."""
     untrained = ConflictModel(settings.zone, settings.look_ahead_s)
+    pairs, features = encounters.pairs, encounters.features
     is_near, plan = pairs["steady"] < NEAR, settings.learning
-    training, validation = (pairs[is_near & (pairs["split"] == split)] for split in (TRAIN, VALIDATION))
+    training, validation = (
+        pairs[is_near & (pairs["split"] == split)].drop(columns=features.columns, errors="ignore").join(features)
+        for split in (TRAIN, VALIDATION)
+    )
     models = {"steady": untrained}
     if _is_enough(training, TRAIN) and _is_enough(validation, VALIDATION):
         far = pairs[~is_near & (pairs["split"] != TEST)]
@@ -45,13 +49,15 @@ def train_detector(
     if len(models) > 1:
         ahead = validation[validation["entry_s"] > 0]
         ranked = compare(
-            ahead, {name: probabilities(model, ahead, settings.threshold) for name, model in models.items()}, 0
+            ahead,
+            {name: probabilities(model, ahead, features, settings.threshold) for name, model in models.items()},
+            0,
         )
         chosen_by = {name: ranked[name]["average_precision"] for name in models}
         method = max(chosen_by, key=chosen_by.__getitem__) if plan.method == "best" else plan.method
     tests = pairs[pairs["split"] == TEST].groupby("dataset", observed=True)
     scores = {
-        str(name): _test(its, models, method, settings.threshold)
+        str(name): _test(its, features, models, method, settings.threshold)
         for name, its in tests
         if its["conflict"][its["entry_s"] > 0].sum() >= _FEWEST_CONFLICTS
     }
@@ -60,9 +66,14 @@ def train_detector(
     )
 
 
-def probabilities(model: ConflictModel, pairs: pd.DataFrame, threshold: float, with_paths: bool = True) -> Floats:
+def probabilities(
+    model: ConflictModel, pairs: pd.DataFrame, near: pd.DataFrame, threshold: float, with_paths: bool = True
+) -> Floats:
     is_near = (pairs["steady"] < NEAR).to_numpy()
-    probability, features = model.far_probability(pairs["steady"].to_numpy(), threshold), matrix(pairs[is_near])
+    probability, features = (
+        model.far_probability(pairs["steady"].to_numpy(), threshold),
+        matrix(near.loc[pairs.index[is_near]]),
+    )
     if not with_paths:
         features[:, -len(PATHS) :] = np.nan
     probability[is_near] = model.near_probability(features, threshold)
@@ -77,11 +88,13 @@ def _is_enough(pairs: pd.DataFrame, split: str) -> bool:
     )
 
 
-def _test(pairs: pd.DataFrame, models: dict[str, ConflictModel], method: str, threshold: float) -> dict[str, Any]:
+def _test(
+    pairs: pd.DataFrame, near: pd.DataFrame, models: dict[str, ConflictModel], method: str, threshold: float
+) -> dict[str, Any]:
     """A pair that has lost separation already leaves nothing to predict, so the main scores are without those."""
-    chances = {name: probabilities(model, pairs, threshold) for name, model in models.items()}
+    chances = {name: probabilities(model, pairs, near, threshold) for name, model in models.items()}
     if method != "steady":
-        chances["no_paths"] = probabilities(models[method], pairs, threshold, with_paths=False)
+        chances["no_paths"] = probabilities(models[method], pairs, near, threshold, with_paths=False)
     is_ahead = (pairs["entry_s"] > 0).to_numpy()
     ahead, ours = (
         pairs.loc[is_ahead, ["conflict", "weight", "straight", "flight_a", "flight_b"]],

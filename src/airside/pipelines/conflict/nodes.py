@@ -53,7 +53,7 @@ def describe_states(
 
 def shift_flights(
     states: Parts, listed: storage.Table, settings: ConflictSettings, seed: int
-) -> tuple[storage.Table, storage.Table, dict[str, int]]:
+) -> tuple[conflict.Encounters, storage.Table, dict[str, int]]:
     """Shift the flights in time, and label their encounters by what they flew."""
     sized = listed.assign(points=(listed["stop"] - listed["start"]).dt.total_seconds() / settings.every_s)
     sample = conflict.sample_states(states["states"], sized, settings.learning.states)
@@ -76,7 +76,11 @@ def run_paper(
 
 
 def train_detector(
-    encounters: storage.Table, trained_on: dict[str, int], paper: dict[str, Any], settings: ConflictSettings, seed: int
+    encounters: conflict.Encounters,
+    trained_on: dict[str, int],
+    paper: dict[str, Any],
+    settings: ConflictSettings,
+    seed: int,
 ) -> conflict.ConflictModel:
     """Train, calibrate and test the detector."""
     model = conflict.train_detector(encounters, trained_on, settings, seed)
