@@ -109,7 +109,8 @@ class Run:
         sources = {
             source: runs[source]
             for source in sorted(upstream(self._pipeline, name))
-            if source in runs and not getattr(self._datasets[source], "shared_folder", None)
+            if source in runs.keys() & self._datasets.keys()
+            and not getattr(self._datasets[source], "shared_folder", None)
         }
         environment, given = self._options["env"], self._options["runtime_params"] or {}
         return Entry(
