@@ -18,3 +18,9 @@ def wrap_deg(angle_deg: Floats) -> Floats:
 def ratio(numerator: Floats, denominator: Floats) -> Floats:
     """A mean from its sum and count: NaN where nothing was counted."""
     return numerator / np.where(denominator > 0, denominator, np.nan)
+
+
+def ranges(first: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """For all members of several runs of whole numbers: which run, and the member."""
+    each = np.repeat(np.arange(len(first)), counts)
+    return each, np.arange(len(each)) + (first - np.cumsum(counts) + counts)[each]

@@ -87,7 +87,7 @@ def _input_change(entry: Entry) -> str:
 
 
 def _mark(path: Path) -> list[int]:
-    return [path.stat().st_size, path.stat().st_mtime_ns] if path.exists() else []
+    return [(facts := path.stat()).st_size, facts.st_mtime_ns] if path.exists() else []
 
 
 def changes(then: dict[str, Any], now: dict[str, Any]) -> str:

@@ -71,11 +71,20 @@ def further_features(states: States, pairs: Ints, minima: Minima, look_ahead_s: 
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
-def pair_size(place: Floats, rate: Floats, a: int, b: int, bands: Floats, span_s: float) -> tuple[float, float]:
+def _pair_size(place: Floats, rate: Floats, a: int, b: int, bands: Floats, span_s: float) -> tuple[float, float]:
     """The larger of the zones now and at the end of the look-ahead."""
     now = size_at(bands, max(place[a, 3], place[b, 3]))
     later = size_at(bands, max(place[a, 3] + rate[a, 3] * span_s, place[b, 3] + rate[b, 3] * span_s))
     return max(now[0], later[0]), max(now[1], later[1])
+
+
+@numba.njit(cache=True, nogil=True)
+def pair_sizes(place: Floats, rate: Floats, pairs: Ints, bands: Floats, span_s: float) -> Floats:
+    """The units of each pair's features, as (radius in metres or half-height in feet, pair)."""
+    sizes = np.empty((2, len(pairs)))
+    for at in range(len(pairs)):
+        sizes[0, at], sizes[1, at] = _pair_size(place, rate, pairs[at, 0], pairs[at, 1], bands, span_s)
+    return sizes
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
@@ -88,7 +97,7 @@ def _geometry(place: Floats, rate: Floats, pairs: Ints, bands: Floats, is_round:
     features = np.empty((len(pairs), len(GEOMETRY)), np.float32)
     for at in range(len(pairs)):
         a, b = pairs[at]
-        radius_m, height_ft = pair_size(place, rate, a, b, bands, span_s)
+        radius_m, height_ft = _pair_size(place, rate, a, b, bands, span_s)
         gap, change = (
             scaled_gap(place[a], place[b], radius_m, height_ft),
             scaled_gap(rate[a], rate[b], radius_m, height_ft),
@@ -172,7 +181,7 @@ def _motion(
                 turned[which, axis] = rate[own, axis] * np.cos(angle) + right[own, axis] * speed * np.sin(angle)
             turned[which, 3] = rate[own, 3]
         a, b = pairs[at]
-        radius_m, height_ft = pair_size(place, rate, a, b, bands, span_s)
+        radius_m, height_ft = _pair_size(place, rate, a, b, bands, span_s)
         gap = scaled_gap(place[a], place[b], radius_m, height_ft)
         features[at, 0] = right[a, 0] * right[b, 0] + right[a, 1] * right[b, 1] + right[a, 2] * right[b, 2]
         features[at, 1] = closest(gap, scaled_gap(turned[0], turned[1], radius_m, height_ft), span_s, is_round)[0]
@@ -206,7 +215,7 @@ def _paths(
         a, b = pairs[at]
         if np.isnan(paths[a, -1, 0] + paths[b, -1, 0]):
             continue
-        radius_m, height_ft = pair_size(place, rate, a, b, bands, span_s)
+        radius_m, height_ft = _pair_size(place, rate, a, b, bands, span_s)
         gap, row = scaled_gap(place[a], place[b], radius_m, height_ft), features[at]
         row[0] = row[4] = row[6] = np.inf
         row[10] = 0

@@ -17,6 +17,7 @@ from airside.conflict.screening import screen
 from airside.conflict.settings import ConflictSettings, Envelope, Zone
 from airside.conflict.states import States
 from airside.errors import AirsideError
+from airside.readers.flights.layouts import NUMBERS
 from airside.storage.models import read_model, write_model
 
 FORMAT_VERSION = 1
@@ -71,7 +72,7 @@ class ConflictModel:
 
     def detect(self, snapshot: pd.DataFrame, threshold: float = 0.5) -> pd.DataFrame:
         """The pairs at risk among aircraft at one moment, in traffic's columns: their labels and `probability`."""
-        names = ["latitude", "longitude", "altitude", "groundspeed", "track", "vertical_rate"]
+        names = list(NUMBERS)
         if not set(names) <= set(snapshot) or not np.isfinite(snapshot[names].to_numpy(float)).all():
             raise AirsideError(f"Every aircraft of a snapshot needs its {', '.join(names)}.")
         scored = self.score(States.of(snapshot), Envelope(), threshold)

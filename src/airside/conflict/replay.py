@@ -8,6 +8,7 @@ import pandas as pd
 from airside.arrays import Ints
 from airside.conflict import outcomes as flown
 from airside.conflict.events import merge_encounters
+from airside.conflict.features import pair_sizes
 from airside.conflict.geometry import Minima
 from airside.conflict.model import ConflictModel, Scored, feature
 from airside.conflict.runways import is_near_runway
@@ -59,14 +60,10 @@ def replay_part(part: Part, model: ConflictModel, settings: ConflictSettings) ->
 def _alerts(states: States, scored: Scored, chosen: Ints, settings: ConflictSettings) -> pd.DataFrame:
     table, minima, features = states.table, Minima.of(settings.zone), scored.features[chosen].astype(float)
     pairs = scored.pairs[scored.near[chosen]]
-    upper_ft = states.place[pairs, 3].max(axis=1, initial=-np.inf)
     names = table["flight_id"].take(pairs.ravel()).to_numpy(str).reshape(-1, 2)
     pairs = np.where((names[:, 0] > names[:, 1])[:, None], pairs[:, ::-1], pairs)
     a, b = (table.take(rows).reset_index(drop=True) for rows in pairs.T)
-    later_ft = (states.place[pairs, 3] + states.rate[pairs, 3] * settings.look_ahead_s).max(axis=1, initial=-np.inf)
-    _, radius_m, height_ft = (
-        minima.bands[np.searchsorted(minima.bands[:, 0], [upper_ft, later_ft], side="right")].max(axis=0).T
-    )
+    radius_m, height_ft = pair_sizes(states.place, states.rate, pairs, minima.bands, float(settings.look_ahead_s))
 
     def predicted(on_paths: str, straight: np.ndarray) -> np.ndarray:
         return np.where(np.isnan(feature(features, "path")), straight, feature(features, on_paths))

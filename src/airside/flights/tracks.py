@@ -7,7 +7,7 @@ import numba
 import numpy as np
 import pandas as pd
 
-from airside.arrays import Bools, Floats, Ints
+from airside.arrays import Bools, Floats, Ints, ranges
 from airside.errors import AirsideError
 from airside.flights.cleaning import MIN_SEGMENT_S
 from airside.flights.frames import unix_seconds
@@ -59,8 +59,8 @@ class Tracks:
         """The segment and time of each multiple of the step, from `after_s` into a segment to `beyond_s` past it."""
         first = np.ceil((self.start_s + after_s) / step_s - 1e-7)
         counts = (np.floor((self.stop_s + beyond_s) / step_s + 1e-7) - first + 1).clip(0).astype(np.int64)
-        segment = np.repeat(np.arange(len(counts)), counts)
-        return segment, (np.arange(len(segment)) + (first - np.cumsum(counts) + counts)[segment]) * step_s
+        segment, tick = ranges(first.astype(np.int64), counts)
+        return segment, tick.astype(float) * step_s
 
     def step_s(self, segment: Ints, point: Ints) -> Floats:
         """The usual time between the last few points."""

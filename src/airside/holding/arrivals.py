@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from airside.arrays import Bools, Floats, Ints, wrap_deg
+from airside.arrays import Bools, Floats, Ints, ranges, wrap_deg
 from airside.errors import AirsideError
 from airside.flights.airports import airports, icao_codes, nearest_airports
 from airside.flights.frames import as_times
@@ -83,11 +83,11 @@ def time_arrivals(points: Points, legs: pd.DataFrame, settings: HoldingSettings)
     first, last, row = (legs[name].to_numpy() for name in ("first", "last", "row"))
     counts = last - first + 1
     begins = np.cumsum(counts) - counts
-    each = np.repeat(first - begins, counts) + np.arange(counts.sum())
-    away_m = _away_m(points, each, np.repeat(row, counts))
+    leg, each = ranges(first, counts)
+    away_m = _away_m(points, each, row[leg])
 
     def first_within(radius_m: float) -> Ints:
-        inside = np.where(away_m <= radius_m, np.arange(len(each)), np.repeat(begins + counts - 1, counts))
+        inside = np.where(away_m <= radius_m, np.arange(len(each)), (begins + counts - 1)[leg])
         return np.minimum.reduceat(inside, begins) if len(begins) else begins
 
     radius_m = settings.terminal_area.radius_nm * M_PER_NM

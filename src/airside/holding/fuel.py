@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from airside.arrays import Floats, Ints
+from airside.arrays import Floats, ranges
 from airside.errors import AirsideError
 from airside.flights.frames import as_times, unix_seconds
 from airside.flights.performance import fuel_flow_kgps, landing_mass_kg, true_per_indicated, usual_turn_rate_dps
@@ -53,7 +53,7 @@ def fit_winds(points: Points, holdings: pd.DataFrame) -> tuple[Floats, Floats]:
     At a steady indicated speed the ground velocities of a lap lie on a circle round the wind, so
     |v|² = 2 v·wind + (speed · factor of the altitude)² − |wind|², which is nearly linear in the unknowns.
     """
-    each, at = _ranges(holdings["first"].to_numpy(), holdings["last"].to_numpy() + 1)
+    each, at = ranges(holdings["first"].to_numpy(), (holdings["last"] - holdings["first"] + 1).to_numpy())
     speed, track = points.groundspeed[at], np.radians(points.track[at])
     velocity, factor = speed * np.array([np.sin(track), np.cos(track)]), true_per_indicated(points.altitude[at])
     terms = np.vstack([2 * velocity, factor**2])
@@ -73,7 +73,8 @@ def fit_winds(points: Points, holdings: pd.DataFrame) -> tuple[Floats, Floats]:
 def burn(points: Points, holdings: pd.DataFrame, equivalent_kt: Floats) -> pd.DataFrame:
     """A row for each `holding` (its position in the table) and period `start`, with `holding_s` and `fuel_kg`."""
     start_s, stop_s = unix_seconds(holdings["start"]), unix_seconds(holdings["stop"])
-    each, step = _ranges((start_s // _STEP_S).astype(int), np.ceil(stop_s / _STEP_S).astype(int))
+    first_step = (start_s // _STEP_S).astype(int)
+    each, step = ranges(first_step, np.ceil(stop_s / _STEP_S).astype(int) - first_step)
     begins, ends = np.maximum(step * _STEP_S, start_s[each]), np.minimum((step + 1) * _STEP_S, stop_s[each])
     flight, middle = holdings["flight"].to_numpy()[each], (begins + ends) / 2
     below, altitude, above = (
@@ -97,10 +98,3 @@ def burn(points: Points, holdings: pd.DataFrame, equivalent_kt: Floats) -> pd.Da
     steps = pd.DataFrame({"holding_s": ends - begins, "fuel_kg": flow_kgps * (ends - begins)})
     periods = pd.Series(as_times(begins // PERIOD_S * PERIOD_S), name="start")
     return steps.groupby([pd.Series(each, name="holding"), periods]).sum(min_count=1).reset_index()
-
-
-def _ranges(first: Ints, end: Ints) -> tuple[Ints, Ints]:
-    """For all members of several ranges: which range, and the member."""
-    counts = end - first
-    each = np.repeat(np.arange(len(first)), counts)
-    return each, np.arange(len(each)) + (end - np.cumsum(counts))[each]

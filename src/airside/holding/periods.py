@@ -5,6 +5,7 @@ import pandas as pd
 
 from airside.errors import AirsideError
 from airside.holding.fuel import PERIOD_S
+from airside.readers.metars import NIL
 from airside.weather.metar import FEATURES, decode_metars
 
 PERIOD = pd.Timedelta(seconds=PERIOD_S)
@@ -40,7 +41,7 @@ def with_weather(periods: pd.DataFrame, metars: pd.DataFrame, max_age_min: float
     reports = metars[metars["station"].isin(periods["airport"])].rename(
         columns={"station": "airport", "time": "metar_time"}
     )
-    reports = reports[~reports["report"].str.contains(r"Z (?:AUTO )?NIL\b").astype(bool)].astype({"airport": "string"})
+    reports = reports[~reports["report"].str.contains(NIL).astype(bool)].astype({"airport": "string"})
     middles = periods[["airport"]].astype("string").assign(middle=periods["start"] + PERIOD / 2, row=periods.index)
     nearest = pd.merge_asof(
         middles.sort_values("middle").astype({"middle": reports["metar_time"].dtype}),

@@ -19,6 +19,7 @@ _REPORT = (
 # Ogimet's 202111300650 or 2021,11,30,06,50, or a date and time on the line above as NOAA serves single reports.
 _DATE = r"(?P<date>(?:19|20)\d\d[-/,;.]?\d\d[-/,;.]?\d\d[ T,;]?\d\d[:,;]?\d\d)(?::00)?Z?[\s,;\"]+"
 _STARTS_NO_REPORT = r"\n[ \t]+(?!\S+\s+(?:COR\s+)?\d{6}Z|METAR|SPECI|TAF|\d{8})(?=\S)"
+NIL = r"Z (?:AUTO )?NIL\b"
 _NOT_DATA = {".md", ".pdf", ".png", ".tsv"}
 _MONTH_KEY = "holding.weather.metar_month"
 _NEAR = pd.Timedelta(hours=1)
@@ -43,7 +44,7 @@ def read_metars(
             )
     reports = pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)
     reports["is_correction"] = reports["report"].str.contains(r"\bCOR\b|Z CC[A-Z]\b")
-    reports["is_nil"] = reports["report"].str.contains(r"Z (?:AUTO )?NIL\b")
+    reports["is_nil"] = reports["report"].str.contains(NIL)
     reports = reports.sort_values(["time", "station", "is_nil", "is_correction"], ascending=[True, True, False, True])
     return reports.drop_duplicates(["station", "time"], keep="last", ignore_index=True)[list(_COLUMNS)].astype(_COLUMNS)
 

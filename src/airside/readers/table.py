@@ -303,7 +303,9 @@ def _read_text(
 
 def _number_marks(path: Path, titles: int, separator: str) -> dict[str, Any]:
     """Among decimal commas, 7.000 is seven thousand, unless some number shows a decimal point."""
-    lines = first_lines(path)[0][titles + 1 : -1] if separator != "," else []
+    if separator == ",":
+        return {}
+    lines = first_lines(path)[0][titles + 1 : -1]
     cells = pd.Series([cell.strip() for line in lines for cell in split_line(line, separator)], dtype=str)
     has_comma, has_point = (
         cells.str.fullmatch(rf"-?([\d.]+{mark}(\d\d?|\d{{4,}})|(0|\d{{4,}}){mark}\d+)") for mark in (",", r"\.")

@@ -16,7 +16,7 @@ from airside.readers.echo_tops.frames import EchoTops
 from airside.readers.sources import InputFiles
 from airside.reporting.page import Grid, Report, Section
 from airside.reporting.style import Picture
-from airside.reporting.words import counted, number, short_name
+from airside.reporting.words import counted, give_or_take, number, short_name
 from airside.storage.tables import ChunkedTable
 
 _HEADLINE_HORIZON_S = 120
@@ -202,7 +202,7 @@ def _compared(row: pd.Series, unit: str, name: str, covers: str) -> dict[str, st
     return {
         "Airside": f"{row[f'airside_{unit}']:,.0f}",
         "Dead reckoning": f"{row[f'dead_reckoning_{unit}']:,.0f}",
-        "Ratio": f"{number(row[f'{name}_ratio'])} ± {number(row[f'{name}_ratio_se'])}".removesuffix(" ± –"),
+        "Ratio": give_or_take(row[f"{name}_ratio"], row[f"{name}_ratio_se"]),
         "90% bounds cover": number(row[covers]),
     }
 

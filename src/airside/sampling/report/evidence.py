@@ -4,7 +4,7 @@ from typing import Any
 
 from airside.reporting.page import Grid, Section
 from airside.reporting.style import Picture
-from airside.reporting.words import counted, number
+from airside.reporting.words import counted, give_or_take, number
 from airside.sampling.report import charts
 from airside.sampling.report.words import METHOD_NAMES, in_sentence
 from airside.sampling.tables.choice import Choice
@@ -20,7 +20,7 @@ def verdict(row: dict[str, Any]) -> str:
 
 
 def _spread(row: dict[str, Any], name: str, layout: str = ".3f") -> str:
-    return f"{number(row[name], layout)} ± {number(row[f'{name}_sd'], layout)}".removesuffix(" ± –")
+    return give_or_take(row[name], row[f"{name}_sd"], layout)
 
 
 def gain_section(choice: Choice, origin: str) -> Section:

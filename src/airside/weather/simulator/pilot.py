@@ -7,10 +7,10 @@ import numpy as np
 
 from airside.arrays import Floats
 from airside.flights.geodesy import turn_deg
+from airside.flights.performance import GRAVITY_MPS2
 from airside.weather.simulator.cells import cell_at, radius_above
 
 _STRAIGHT_THROUGH = 0.1
-_GRAVITY_MPS2 = 9.80665
 _DECIDES_EVERY_S = 20
 _DETOURS_DEG = np.arange(-70.0, 71.0, 5.0)
 # Against a degree of detour: a degree of change from the heading held, and a kilometre lost from the margin.
@@ -41,7 +41,7 @@ def steer(
 
     The route's last leg is taken to go on beyond that waypoint, as a flight does beyond a sector.
     """
-    fastest_dps = np.degrees(_GRAVITY_MPS2 * np.tan(np.radians(habits.bank_deg)) / speed_mps)
+    fastest_dps = np.degrees(GRAVITY_MPS2 * np.tan(np.radians(habits.bank_deg)) / speed_mps)
     onward = (route_m[-1] - route_m[-2]) / np.hypot(route_m[-1, 0] - route_m[-2, 0], route_m[-1, 1] - route_m[-2, 1])
     waypoints = np.vstack((route_m, (route_m[-1] + 3 * _REJOINS_AFTER_M * onward).reshape(1, 2)))
     x, y, goal, is_avoiding = route_m[0, 0], route_m[0, 1], 1, False
