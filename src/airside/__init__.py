@@ -4,6 +4,7 @@ import os
 
 # Libraries read these when first imported, so they are set before any of them is.
 for _name, _value in {
+    "ARROW_DEFAULT_MEMORY_POOL": "system",  # its own pool keeps a partition's memory from NumPy
     "KEDRO_DISABLE_TELEMETRY": "1",
     "KEDRO_MP_CONTEXT": "spawn",  # TensorFlow does not survive a fork
     "KERAS_BACKEND": "tensorflow",

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from airside.errors import AirsideError
+from airside.threads import threaded
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -16,10 +17,13 @@ SCHEDULER_VARIABLE = "AIRSIDE_SCHEDULER"
 _PATIENCE_S = 15
 
 
-def mapped(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """The results in order. Only a few items are in flight at once, so memory does not grow with their number."""
+def mapped(function: Callable[[Item], Result], items: Iterable[Item], are_small: bool = False) -> Iterator[Result]:
+    """The results in order. Only a few items are in flight at once, so memory does not grow with their number.
+
+    Without Dask, items that `are_small` share this machine's cores.
+    """
     if not os.environ.get(SCHEDULER_VARIABLE):
-        yield from map(function, items)
+        yield from (threaded if are_small else map)(function, items)
         return
     with connect() as client:
         waiting: deque[Any] = deque()

@@ -14,7 +14,7 @@ from airside.conflict.outcomes import LOST_S, SEEN_S, outcomes
 from airside.conflict.settings import ConflictSettings
 from airside.conflict.states import States
 from airside.flights.selection import latest_flights, points_of
-from airside.storage.regroup import concat_tables
+from airside.storage.labels import concat_tables
 from airside.storage.tables import ChunkedTable
 
 TRAIN, VALIDATION, TEST = "train", "validation", "test"

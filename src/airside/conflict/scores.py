@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Bools, Floats, ratio
+from airside.threads import threaded
 
 BASELINE = "straight"
 _RESAMPLES = 30
@@ -54,7 +55,7 @@ def compare(pairs: pd.DataFrame, scores: dict[str, Floats], resamples: int = _RE
     rng, names = np.random.default_rng(0), ("average_precision", "missed_ratio", "missed_share", "precision_gain")
     lots = rng.exponential(size=(resamples, max(a.max(), b.max()) + 1))
     errors = (
-        np.std([measures(weight * each[a] * each[b]) for each in lots], axis=0)
+        np.std(list(threaded(lambda each: measures(weight * each[a] * each[b]), lots)), axis=0)
         if resamples
         else np.full((len(rankings), 4), np.nan)
     )

@@ -15,7 +15,9 @@ from airside.flights.identity import aircraft_hashes
 from airside.flights.settings import IngestSettings
 from airside.readers.flights.files import read_files
 from airside.readers.sources import InputFiles
-from airside.storage.regroup import compact, regroup
+from airside.storage.labels import compact
+from airside.storage.regroup import regroup
+from airside.threads import prefetched
 from airside.workers import mapped
 
 
@@ -24,7 +26,7 @@ def ingest_flights(files: InputFiles, settings: IngestSettings) -> Iterator[dict
     read_log = []
 
     def tables() -> Iterator[pd.DataFrame]:
-        for read in read_files(files, settings.layouts, settings.day_first):
+        for read in prefetched(read_files(files, settings.layouts, settings.day_first)):
             facts = {name: value for name, value in vars(read).items() if name != "points"}
             read_log.append(facts | {"rows": 0 if read.points is None else len(read.points)})
             if read.points is not None:

@@ -13,6 +13,7 @@ from airside.prediction.features import MIRRORS, Inputs
 from airside.prediction.motion import MIRROR
 from airside.prediction.network import Weights, forward, initial_weights
 from airside.progress import track
+from airside.threads import prefetched
 
 _STEPS_A_CALL = 50
 _BATCH = 128
@@ -56,8 +57,9 @@ class Trainer:
             self._variables[name].assign(value)
         for variable, value in zip(self._optimiser.variables, self._at_rest, strict=True):
             variable.assign(value)
-        for rows in rng.choice(len(chance), (self._calls, _STEPS_A_CALL, _BATCH), p=chance / chance.sum()):
-            self._run(*batches(rows))
+        rows = rng.choice(len(chance), (self._calls, _STEPS_A_CALL, _BATCH), p=chance / chance.sum())
+        for arguments in prefetched(map(batches, rows)):
+            self._run(*arguments)
         return {name: variable.numpy() for name, variable in self._variables.items()}
 
 

@@ -1,6 +1,5 @@
 """Past flights, and the search for those that flew as an aircraft now does."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Self
@@ -16,6 +15,7 @@ from airside.flights.tracks import ALTITUDE, CLIMB, SPEED, TRACK, Tracks, X, Y, 
 from airside.flights.units import MPS_PER_KT
 from airside.prediction.moments import LAGS_S, Moments
 from airside.prediction.motion import after_motion, dead_reckoning
+from airside.threads import by_blocks
 
 STEP_S = 10.0
 # Of a found flight, now: 0 found; 1-6 how far off it is along, across, in altitude, track, speed and climb;
@@ -28,7 +28,6 @@ PRESENT_FEATURES, FUTURE_FEATURES = 24, 8
 # Features that change sign in a mirror.
 PRESENT_MIRROR = np.array([1, 1, -1, 1, -1, 1, 1, 1, -1, 1, -1, 1, 1, 1, -1, 1, 1, 1, 1, 1, -1, 1, 1, 1], np.float32)
 FUTURE_MIRROR = np.array([1, -1, 1, -1, 1, 1, -1, 1], np.float32)
-_STATES_A_THREAD = 1024
 _CELL_M = 12_000.0
 _CELLS = 2**11
 # How much of each difference makes two states one unit unlike.
@@ -93,10 +92,7 @@ class Library:
     ) -> tuple[Ints, Ints, Floats]:
         """The point (-1 for none), segment and unlikeness of the states most like these, as (state, rank)."""
         search = partial(_nearest, *self._index, self.flight, self.ended_s, count=count)
-        parts = len(numbers) // _STATES_A_THREAD + 1
-        with ThreadPoolExecutor() as pool:
-            found = pool.map(search, *(np.array_split(each, parts) for each in (numbers, flight, now_s, ended_by_s)))
-            point, segment, unlike = map(np.vstack, zip(*found, strict=True))
+        point, segment, unlike = by_blocks(search, numbers, flight, now_s, ended_by_s)
         return point, segment, unlike
 
     def similar(
@@ -117,9 +113,8 @@ class Library:
         ]
         point, segment, unlike = (np.hstack(parts) for parts in zip(*searches, strict=True))
         back = np.nan_to_num(moments.past[:, list(LAGS_S).index(_LOOK_BACK_S)])
-        present, future = _describe(
-            self.states, self.bounds, point, segment, unlike, numbers, back, moments.ahead_s(horizons_s)
-        )
+        describe = partial(_describe, self.states, self.bounds)
+        present, future = by_blocks(describe, point, segment, unlike, numbers, back, moments.ahead_s(horizons_s))
         found = point >= 0
         if found.any():
             same = (self.callsign[segment] == callsign[:, None]) & (callsign[:, None] != 0)

@@ -18,6 +18,7 @@ from airside.prediction.library import Library, callsign_codes, label_codes
 from airside.prediction.moments import Moments, issue_times, observe
 from airside.prediction.motion import ACROSS, ALONG, HEIGHT, MIRROR, TURN, above_ground, after_motion, dead_reckoning
 from airside.prediction.network import forward
+from airside.threads import by_blocks
 
 _MOMENTS_A_BATCH = 8192
 # Points this much further apart than any in training look unlike what the networks know.
@@ -126,6 +127,11 @@ def is_familiar(inputs: Inputs) -> Bools:
 
 def ensemble(members: Sequence[dict[str, np.ndarray]], inputs: Inputs) -> tuple[Floats, Floats]:
     """The mean departure and spread. Every other network looks in a mirror, which evens out their quirks."""
+    departure, spread = by_blocks(lambda *block: _mean_answer(members, Inputs(*block)), *inputs)
+    return departure, spread
+
+
+def _mean_answer(members: Sequence[dict[str, np.ndarray]], inputs: Inputs) -> tuple[Floats, Floats]:
     mirrored = Inputs(*(values * signs for values, signs in zip(inputs, MIRRORS, strict=True)))
     answers = [forward(weights, mirrored if number % 2 else inputs) for number, weights in enumerate(members)]
     departure = np.mean([motion * (MIRROR if number % 2 else 1) for number, (motion, _) in enumerate(answers)], axis=0)

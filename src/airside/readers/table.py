@@ -26,6 +26,7 @@ _BLOCK_BYTES = 2**24
 _MAX_TITLE_LINES = 100
 _SURELY_A_HEADER = 5
 SEPARATORS = (",", ";", "\t", "|", r"\s+")
+_TEXT_TYPES = (pa.string(), pa.large_string())
 _MISSING_WORDS = ["-", "--", "none", "NONE", "NAN", "Null"]
 
 
@@ -163,7 +164,7 @@ def read_in_pieces(
     has_rows = False
     with named_faults(path):
         if is_parquet(path):
-            pieces = _read_parquet(path, spellings, required, advice, rows_each)
+            pieces = _read_parquet(path, spellings, required, advice, as_text, rows_each)
         else:
             pieces = _read_text(path, spellings, required, advice, as_text, rows_each)
         for piece in pieces:
@@ -221,20 +222,31 @@ def _check_header(
 
 
 def _read_parquet(
-    path: Path, spellings: Mapping[str, Sequence[str]], required: Sequence[str], advice: str, rows_each: int
+    path: Path,
+    spellings: Mapping[str, Sequence[str]],
+    required: Sequence[str],
+    advice: str,
+    as_text: Sequence[str],
+    rows_each: int,
 ) -> Iterator[UserTable]:
-    headings = pq.read_schema(path).names
+    schema = pq.read_schema(path)
+    headings, types = schema.names, dict(zip(schema.names, schema.types, strict=True))
     positions = locate(headings, spellings)
     _check_header(path, headings, positions, required, advice)
     chosen = {name: headings[position] for name, position in positions.items()}
-    with pq.ParquetFile(path, pre_buffer=False, buffer_size=_BLOCK_BYTES) as file:
+    labels = [chosen[name] for name in as_text if name in chosen and types[chosen[name]] in _TEXT_TYPES]
+    with pq.ParquetFile(path, read_dictionary=labels, pre_buffer=False, buffer_size=_BLOCK_BYTES) as file:
         columns, first = list(chosen.values()), 1
         is_small = file.metadata.num_rows <= rows_each
         for batch in [file.read(columns)] if is_small else file.iter_batches(rows_each, columns=columns):
             cells = _unnested(pa.table(batch).select(columns)).to_pandas(ignore_metadata=True)
-            cells = cells.set_axis(list(chosen), axis=1).set_axis(pd.RangeIndex(first, first + len(cells)))
+            cells.columns, cells.index = list(chosen), pd.RangeIndex(first, first + len(cells))
             first += len(cells)
-            yield UserTable(path, cells.dropna(how="all"), chosen, "row")
+            yield UserTable(path, _without_blank_rows(cells), chosen, "row")
+
+
+def _without_blank_rows(cells: pd.DataFrame) -> pd.DataFrame:
+    return cells.dropna(how="all") if cells.iloc[:, 0].hasnans else cells
 
 
 def _unnested(table: pa.Table) -> pa.Table:
@@ -295,9 +307,9 @@ def _read_text(
     for cells in read_cells(
         path, titles, separator, len(headings), encoding, rows_each, dtype=dtype, na_values=missing, **marks
     ):
-        cells = cells[list(positions.values())].set_axis(list(positions), axis=1).dropna(how="all")
-        if not pd.api.types.is_numeric_dtype(cells[first]):
-            cells = cells[cells[first] != chosen[first]]  # headers repeated by joining files
+        cells = _without_blank_rows(cells[list(positions.values())].set_axis(list(positions), axis=1, copy=False))
+        if not pd.api.types.is_numeric_dtype(cells[first]) and (is_header := cells[first] == chosen[first]).any():
+            cells = cells[~is_header]  # repeated by joining files
         yield UserTable(path, cells, chosen, "line")
 
 

@@ -24,6 +24,7 @@ from airside.turbulence.settings import TurbulenceSettings
 from airside.workers import mapped
 
 _SECTORS_A_CHUNK = 20_000
+_SMALL_BYTES = 2**25
 _NAMES_SHOWN = 6
 
 
@@ -91,9 +92,8 @@ def measure_files(files: InputFiles, site: Site, settings: TurbulenceSettings) -
     measure = partial(
         _measure_file, site=site, settings=settings, skip=files.skip_damaged, among_others=len(labels) > 1
     )
-    for source, (measured, left_out) in zip(
-        track(labels.values(), "Scan files"), mapped(measure, labels.items()), strict=True
-    ):
+    results = mapped(measure, labels.items(), are_small=all(path.stat().st_size < _SMALL_BYTES for path in labels))
+    for source, (measured, left_out) in zip(track(labels.values(), "Scan files"), results, strict=True):
         gave_none, has_any = not measured, has_any or bool(measured)
         for rows, facts in measured:
             sectors.append(rows.assign(simulated=files.simulated))

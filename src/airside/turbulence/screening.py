@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from airside.arrays import Bools, Floats, ratio
+from airside.arrays import Bools, Floats, Ints, ratio
 from airside.readers.scans.rays import Rays
 
 _MAX_SPEED_MPS = 50.0
@@ -105,45 +105,43 @@ def _sum_nearby(values: Floats | Bools, size: tuple[int, int] = _NEARBY) -> Floa
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
-def _insert(ordered: Floats, count: int, value: float) -> int:
-    """Add a value, unless it is NaN, to the first `count` of a sorted buffer, and return the new count."""
-    if np.isnan(value):
-        return count
-    at = count
-    while at and ordered[at - 1] > value:
-        ordered[at] = ordered[at - 1]
-        at -= 1
-    ordered[at] = value
-    return count + 1
+def _insert(lowest: Floats, counts: Ints, values: Floats, shift: int, carried: Floats) -> None:
+    """Sort the value `shift` gates along into each gate's column of `lowest`. With no branch, it runs on vectors."""
+    for gate in range(len(values)):
+        value = values[gate + shift] if 0 <= gate + shift < len(values) else np.nan
+        carried[gate] = np.inf if np.isnan(value) else value
+        counts[gate] += not np.isnan(value)
+    for rank in range(len(lowest)):
+        for gate in range(len(values)):
+            held, value = lowest[rank, gate], carried[gate]
+            lowest[rank, gate], carried[gate] = (held if held < value else value), (value if held < value else held)
 
 
 @numba.njit(cache=True, nogil=True)
 def _neighbour_median(velocity: Floats) -> Floats:
     """Median of the three gates on each side, without the gate itself. NaN with fewer than two of them."""
     rays, gates = velocity.shape
-    median, ordered = np.full((rays, gates), np.nan), np.empty(6)
+    median, carried = np.full((rays, gates), np.nan), np.empty(gates)
     for ray in range(rays):
-        for gate in range(gates):
-            count = 0
-            for other in range(max(gate - 3, 0), min(gate + 4, gates)):
-                if other != gate:
-                    count = _insert(ordered, count, velocity[ray, other])
+        lowest, counts = np.full((4, gates), np.inf), np.zeros(gates, np.int64)
+        for shift in (-3, -2, -1, 1, 2, 3):
+            _insert(lowest, counts, velocity[ray], shift, carried)
+        for gate, count in enumerate(counts):
             if count >= 2:
-                median[ray, gate] = (ordered[(count - 1) // 2] + ordered[count // 2]) / 2
+                median[ray, gate] = (lowest[(count - 1) // 2, gate] + lowest[count // 2, gate]) / 2
     return median
 
 
 @numba.njit(cache=True, nogil=True)
 def _lower_quartile_nearby(values: Floats, window_rays: int, window_gates: int) -> Floats:
     rays, gates = values.shape
-    quartile, ordered = np.full((rays, gates), np.nan), np.empty(window_rays * window_gates)
+    quartile, carried = np.full((rays, gates), np.nan), np.empty(gates)
     for ray in range(rays):
-        for gate in range(gates):
-            if np.isnan(values[ray, gate]):
-                continue
-            count = 0
-            for other_ray in range(max(ray - window_rays // 2, 0), min(ray + window_rays // 2 + 1, rays)):
-                for other in range(max(gate - window_gates // 2, 0), min(gate + window_gates // 2 + 1, gates)):
-                    count = _insert(ordered, count, values[other_ray, other])
-            quartile[ray, gate] = ordered[count // 4]
+        lowest, counts = np.full((window_rays * window_gates // 4 + 1, gates), np.inf), np.zeros(gates, np.int64)
+        for other in range(max(ray - window_rays // 2, 0), min(ray + window_rays // 2 + 1, rays)):
+            for shift in range(-(window_gates // 2), window_gates // 2 + 1):
+                _insert(lowest, counts, values[other], shift, carried)
+        for gate, count in enumerate(counts):
+            if not np.isnan(values[ray, gate]):
+                quartile[ray, gate] = lowest[count // 4, gate]
     return quartile

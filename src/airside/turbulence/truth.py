@@ -1,15 +1,13 @@
 """Simulated sweeps, measured as a user's would be, with each sector's true EDR."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from os import cpu_count
 from typing import get_args
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from airside.progress import track
+from airside.threads import threaded
 from airside.turbulence.instrument import Instrument
 from airside.turbulence.measure import measure_sweep
 from airside.turbulence.settings import InstrumentSettings, TurbulenceSettings
@@ -46,13 +44,7 @@ def measure_fields(
             field=number, split=field.split, kind=field.kind, pulse_is_known=field.pulse_is_known
         )
 
-    # The matrices are small, so threads do more for whole fields than inside BLAS.
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(min(cpu_count() or 1, 4)) as pool:
-        pending = [pool.submit(measure, number) for number in range(len(fields))]
-        try:
-            return pd.concat([each.result() for each in track(pending, "Simulated sweeps")], ignore_index=True)
-        finally:
-            pool.shutdown(cancel_futures=True)
+    return pd.concat(threaded(measure, track(range(len(fields)), "Simulated sweeps")), ignore_index=True)
 
 
 def simulate_sectors(instruments: Sequence[Instrument], settings: TurbulenceSettings, seed: int) -> pd.DataFrame:

@@ -14,6 +14,7 @@ from airside.arrays import Floats
 from airside.prediction.motion import MIRROR, QUANTITIES
 from airside.prediction.network import SPREADS, Weights, dense_layer, drawn_weights
 from airside.prediction.storms.features import BEARINGS_DEG, StormInputs
+from airside.threads import by_blocks
 
 _OWN_UNITS, _WAY_UNITS, _TRUNK_UNITS, _HEADS = 48, 24, 64, 4
 _ANGLE = np.radians(BEARINGS_DEG).astype(np.float32)
@@ -56,6 +57,11 @@ def forward(weights: Mapping[str, Any], inputs: StormInputs, ops: Any = np) -> t
 
 def ensemble(members: Sequence[Weights], inputs: StormInputs, horizons: int) -> tuple[Floats, Floats]:
     """The mean correction and spread of every network, as it is and in a mirror."""
+    correction, spread = by_blocks(lambda *block: _mean_answer(members, StormInputs(*block), horizons), *inputs)
+    return correction, spread
+
+
+def _mean_answer(members: Sequence[Weights], inputs: StormInputs, horizons: int) -> tuple[Floats, Floats]:
     seen = [(inputs, 1), (inputs.mirrored(horizons), MIRROR)]
     answers = [(*forward(weights, each), signs) for weights in members for each, signs in seen]
     correction = np.mean([motion * signs for motion, _, signs in answers], axis=0)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from airside.errors import AirsideError
@@ -28,7 +29,7 @@ from airside.readers.table import (
     read_in_pieces,
     read_table,
 )
-from airside.storage.regroup import concat_tables
+from airside.storage.labels import concat_tables
 
 _NOT_DATA = r".*\.(md|html?|pdf|png|jpe?g|ya?ml|xml|ini|db|py|ipynb)"
 _ADVICE = "Add a layout for it under ingest.layouts; docs/your-data.md shows how."
@@ -81,9 +82,8 @@ def read_files(files: InputFiles, layouts: Mapping[str, Layout], day_first: bool
                 points = as_points(table, units, day_first)
                 check_units(points, units, path, name)
                 points = points if known is None else _joined(points, known)
-                points = points.assign(
-                    **{key: pd.Series(value, points.index, "category") for key, value in origin.items()}
-                )
+                for key, value in origin.items():
+                    points[key] = pd.Categorical.from_codes(np.zeros(len(points), np.int8), [value])
                 rows, has_points = rows + len(points), True
                 yield FileRead(source, origin["dataset"], name, layout.caveat if layout else "", points)
             continue

@@ -85,15 +85,15 @@ def _median(values: Floats) -> float:
 
 def _pairs(points: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Points of one aircraft in the air, each with the next that is far enough off in time to show its motion."""
-    usable = points[np.isfinite(points[["latitude", "longitude", "altitude"]]).all(axis=1) & ~points["onground"]]
-    aircraft = usable.groupby(["flight_id", "icao24", "callsign"], observed=True, dropna=False).ngroup().to_numpy()
-    seconds = usable["timestamp"].to_numpy("datetime64[s]").astype(np.int64)
-    key = aircraft * 2**33 + seconds
-    order = np.argsort(key, kind="stable")
-    key, starts = key[order], np.arange(0, len(key), max(len(key) // _MOST_ROWS, 1))
+    usable = np.flatnonzero(
+        np.isfinite(points["latitude"] + points["longitude"] + points["altitude"]) & ~points["onground"]
+    )
+    aircraft = points.groupby(["flight_id", "icao24", "callsign"], observed=True, dropna=False).ngroup().to_numpy()
+    key = aircraft * 2**33 + points["timestamp"].to_numpy("datetime64[s]").astype(np.int64)
+    order = usable[np.argsort(key[usable], kind="stable")]
+    key, starts = key[order], np.arange(0, len(order), max(len(order) // _MOST_ROWS, 1))
     later = np.searchsorted(key, key[starts] + _PAIR_SECONDS[0]).clip(max=len(key) - 1)
     apart = key[later] - key[starts]
     near = (apart >= _PAIR_SECONDS[0]) & (apart <= _PAIR_SECONDS[1])
-    return usable.iloc[order[starts[near]]].reset_index(drop=True), usable.iloc[order[later[near]]].reset_index(
-        drop=True
-    )
+    first, second = (points.take(order[each[near]]).reset_index(drop=True) for each in (starts, later))
+    return first, second

@@ -49,18 +49,19 @@ def as_points(table: UserTable, units: Units, day_first: bool | None) -> pd.Data
         cells = cells.assign(altitude=cells["altitude"].mask(says_ground))
         table, on_ground = UserTable(table.path, cells, table.headings, table.row_word), on_ground | says_ground
     time = utc_times(table, "timestamp", day_first, _DAY_FIRST_KEY)
-    points = pd.DataFrame({"timestamp": time, "onground": on_ground, "position_age_s": np.nan})
+    points = {"timestamp": time, "onground": on_ground, "position_age_s": np.nan}
     for name in NUMBERS:
         factor = TO_OUR_UNIT[name][getattr(units, name)] if name in TO_OUR_UNIT else 1.0
-        points[name] = table.numbers(name) * factor if name in cells else np.nan
-    if not points[["groundspeed", "track"]].fillna(0).any(axis=None):
-        points[["groundspeed", "track"]] = np.nan  # zeros that stand for nothing
+        points[name] = table.numbers(name) * factor if name in cells else np.full(len(cells), np.nan)
+    if not any((np.abs(points[name]) > 0).any() for name in ("groundspeed", "track")):
+        points["groundspeed"] = points["track"] = np.nan  # zeros that stand for nothing
     if "position_time" in cells and cells["position_time"].notna().any():
         dated = UserTable(table.path, cells[cells["position_time"].notna()], table.headings, table.row_word)
         points["position_age_s"] = (
             time - utc_times(dated, "position_time", day_first, _DAY_FIRST_KEY)
         ).dt.total_seconds()
-    return points.join(_with_blanks_filled(as_labels(table))).reset_index(drop=True)
+    points |= _with_blanks_filled(as_labels(table)).items()
+    return pd.DataFrame(points, copy=False).set_axis(pd.RangeIndex(len(cells)), copy=False)
 
 
 def as_labels(table: UserTable) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Scans in netCDF: CfRadial (flat, or in sweep groups as WindCube writes it) and ARM."""
 
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import netCDF4
@@ -16,6 +17,7 @@ _VELOCITY_STANDARD_NAME = "radial_velocity_of_scatterers"
 _CNR = ("cnr", "CNR", "SNR", "snr", "signal_to_noise_ratio")
 _METRES = {"km": 1000.0, "kilometers": 1000.0, "kilometres": 1000.0}
 _NANOSECONDS = {"ns": 1.0, "nanoseconds": 1.0, "us": 1e3, "microseconds": 1e3}
+_ONE_AT_A_TIME = Lock()  # the netCDF library is not safe in threads
 
 
 def is_netcdf(magic: bytes) -> bool:
@@ -24,7 +26,7 @@ def is_netcdf(magic: bytes) -> bool:
 
 def read_netcdf(path: Path) -> list[Rays]:
     try:
-        with netCDF4.Dataset(path) as root:
+        with _ONE_AT_A_TIME, netCDF4.Dataset(path) as root:
             groups = [group for group in (root, *root.groups.values()) if _velocity(group) is not None]
             if not groups:
                 raise NotAScan("a netCDF file with no radial velocity")

@@ -1,0 +1,35 @@
+"""Tables whose columns of text are categories, which keeps millions of points small."""
+
+import numpy as np
+import pandas as pd
+
+
+def compact(table: pd.DataFrame) -> pd.DataFrame:
+    """Without the labels that no row has."""
+    table = table.copy(deep=False)
+    for name in _label_columns(table):
+        labels = table[name].cat
+        # Counting is several times faster than the sort in pandas' remove_unused_categories.
+        is_used = np.bincount(labels.codes.to_numpy(np.intp) + 1, minlength=len(labels.categories) + 1)[1:] > 0
+        if not is_used.all():
+            table[name] = labels.set_categories(labels.categories[is_used])
+    return table
+
+
+def concat_tables(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """Join tables of the same columns end to end, keeping their labels as categories."""
+    labels = {name for table in tables for name in _label_columns(table)}
+
+    def joined(name: str) -> pd.Series | pd.Categorical:
+        if name not in labels:
+            return pd.concat([table[name] for table in tables], ignore_index=True)
+        parts = [table[name].astype("category").array for table in tables]
+        return pd.api.types.union_categoricals(
+            [part.rename_categories(part.categories.astype(object)) for part in parts]
+        )
+
+    return pd.DataFrame({name: joined(name) for name in tables[0]}, copy=False)
+
+
+def _label_columns(table: pd.DataFrame) -> list[str]:
+    return [name for name, kind in table.dtypes.items() if isinstance(kind, pd.CategoricalDtype)]
