@@ -1,5 +1,6 @@
 """What several test files need."""
 
+import hashlib
 import os
 import socket
 import subprocess
@@ -109,6 +110,11 @@ def manoeuvre(*legs, step_s=5, speed_kt=220, wind_kt=(0, 0), altitude=9000, plac
         "vertical_rate": climb,
     }
     return pd.DataFrame(points | columns)[::step_s].reset_index(drop=True)
+
+
+def digests(folder):
+    files = [path for path in folder.rglob("*") if path.is_file() and ".airside" not in path.parts]
+    return {path: hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
 
 
 def free_port():

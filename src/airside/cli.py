@@ -11,6 +11,7 @@ import click
 import yaml
 from kedro.framework.cli.project import run as kedro_run
 from kedro.framework.project import pipelines
+from kedro.pipeline import Pipeline
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
@@ -19,6 +20,7 @@ from airside.parameters import PATH_KEYS
 
 # A comma ends a value only where another key follows, so folder names may hold commas.
 _NEXT_KEY = re.compile(r",\s*(?=[\w.-]+\s*=)")
+_FILTERS = ("tags", "node_names", "from_nodes", "to_nodes", "from_inputs", "to_outputs", "namespaces")
 
 
 def parse_params(texts: tuple[str, ...]) -> dict[str, Any]:
@@ -75,12 +77,18 @@ def run(pipeline: str | None, pipelines: list[str], params: tuple[str, ...], sta
     for logger in quiet:
         logger.setLevel(logging.CRITICAL)
     try:
+        given = parse_params(params)
         if status:
-            _print_status(options["conf_source"] or "conf", options["env"], parse_params(params))
+            _print_status(_config(options, given))
             return
         _check_names(names, options)
+        if options["only_missing_outputs"] or any(options[key] for key in _FILTERS if key != "tags"):
+            options |= _narrowed(names, options, given)
+            if not options["node_names"]:
+                click.echo("Nothing to run: every output is there and current.")
+                return
         options["runner"] = options["runner"] or "airside.runner.InTurnRunner"
-        kedro_run.callback(pipeline=None, pipelines=names, params=parse_params(params), **options)
+        kedro_run.callback(pipeline=None, pipelines=names, params=given, **options)
     except Exception as error:
         message = users_fault(error)
         if message is None:
@@ -89,12 +97,30 @@ def run(pipeline: str | None, pipelines: list[str], params: tuple[str, ...], sta
         raise SystemExit(1) from None
 
 
-def _print_status(conf_source: str, env: str | None, given: dict[str, Any]) -> None:
+def _config(options: dict[str, Any], given: dict[str, Any]) -> Any:
     from airside.config import AirsideConfigLoader
+
+    return AirsideConfigLoader(options["conf_source"] or "conf", options["env"], given, base_env="base")
+
+
+def _narrowed(names: list[str], options: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """The options of a partial run, as one list of nodes. The tag `apply` stays, since it also says how they run."""
+    from airside.selection import nodes_to_run
+    from airside.status import is_applying
+
+    whole = Pipeline(pipelines[name] for name in names or ["__default__"])
+    filters = {key.replace("namespaces", "node_namespaces"): options[key] for key in _FILTERS}
+    nodes = nodes_to_run(whole, filters, options["only_missing_outputs"], _config(options, given))
+    tags = ["apply"] * is_applying(options["tags"])
+    return dict.fromkeys(_FILTERS, ()) | {"node_names": nodes, "tags": tags, "only_missing_outputs": False}
+
+
+def _print_status(config: Any) -> None:
     from airside.status import check_results
 
-    out = AirsideConfigLoader(conf_source, env, given, base_env="base")["parameters"]["out"]
-    for name, why in check_results(Path(out).expanduser().resolve(), conf_source).items():
+    for name, why in check_results(
+        Path(config["parameters"]["out"]).expanduser().resolve(), config.conf_source
+    ).items():
         click.echo(f"{name}: out of date, as {why}." if why else f"{name}: current.")
 
 

@@ -28,7 +28,7 @@ class AirsideConfigLoader(OmegaConfigLoader):
             self["globals"] = {
                 "out": _absolute(parameters.out),
                 "models": parameters.models and _absolute(parameters.models),
-                "inputs": chosen_inputs(parameters),
+                "inputs": chosen_inputs(parameters.model_dump(mode="json")),
             }
         return self._layered(key)
 
@@ -62,12 +62,11 @@ class AirsideConfigLoader(OmegaConfigLoader):
         return merged
 
 
-def chosen_inputs(parameters: Parameters) -> dict[str, dict[str, Any]]:
+def chosen_inputs(given: dict[str, Any]) -> dict[str, dict[str, Any]]:
     """For each pipeline, the user's inputs if they gave any, and otherwise the environment's default ones."""
-    given = parameters.model_dump(mode="json")
     chosen = {}
     for pipeline, names in PIPELINE_INPUTS.items():
-        source = given if any(given[name] for name in names) else parameters.default_inputs.get(pipeline, {})
+        source = given if any(given[name] for name in names) else given["default_inputs"].get(pipeline, {})
         chosen[pipeline] = {name: source.get(name) for name in names}
     return chosen
 

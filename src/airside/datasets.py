@@ -80,7 +80,7 @@ class OutputDataset(AbstractDataset[Any, Any]):
         return staged if self.is_staged and staged.exists() else self.path
 
     def _exists(self) -> bool:
-        return self._source().exists()
+        return all(path.exists() for path in [self._source(), *written_files(self._source())])
 
     def _describe(self) -> dict[str, Any]:
         return {"filepath": str(self.path)}
@@ -92,6 +92,9 @@ class TableDataset(OutputDataset):
     def __init__(self, out: str, location: str, csv: bool = False, chunked: bool = False, metadata: Any = None) -> None:
         super().__init__(out, location, metadata)
         self._csv, self._chunked = csv, chunked
+
+    def _exists(self) -> bool:
+        return super()._exists() and (not self._csv or self._source().with_suffix(".csv").exists())
 
     def _chunks(self) -> storage.ChunkedTable:
         return storage.ChunkedTable.from_parquet([self._source()])

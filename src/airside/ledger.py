@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -25,6 +25,7 @@ class Entry:
     files: dict[str, list[int]]  # the size and time of each input file
     sources: dict[str, str]  # the run that made each saved dataset that leads to it
     places: list[str]  # the files, folders and globs that the user named
+    trained: bool | None = None  # whether its run trained, if that shapes it
 
 
 def flattened(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -46,19 +47,15 @@ def parameters_behind(
         for name in upstream(whole, dataset)
         if name.startswith("params:")
     }
-    chosen = {key: parameters[key] for key in sorted({*blocks, "skip_damaged_files"})}
+    chosen = {key: parameters[key] for key in sorted({*blocks, "models", "skip_damaged_files"})}
     return flattened(chosen | inputs[dataset.partition(".")[0]])
 
 
-def file_marks(inputs: list[InputFiles]) -> dict[str, list[int]]:
+def file_marks(files: InputFiles) -> dict[str, list[int]]:
     """Samples and public sets are known by their name."""
-    paths = [
-        path
-        for files in inputs
-        for path in files.paths
-        if not files.dataset_of(path).startswith(("sample:", "public:"))
-    ]
-    return {str(path): _mark(path) for path in paths}
+    return {
+        str(path): _mark(path) for path in files.paths if not files.dataset_of(path).startswith(("sample:", "public:"))
+    }
 
 
 def named_places(inputs: list[InputFiles]) -> list[str]:
@@ -97,17 +94,27 @@ def changes(then: dict[str, Any], now: dict[str, Any]) -> str:
 
 @dataclass
 class Ledger:
+    """On disk, an entry with the same files as an earlier one names that one, since a year has a million scans."""
+
     entries: dict[str, Entry]
+    _input_changes: dict[tuple, str] = field(default_factory=dict)
 
     @classmethod
     def read(cls, out: Path) -> Self:
         try:
-            return cls({name: Entry(**entry) for name, entry in json.loads((out / LEDGER).read_bytes()).items()})
-        except (OSError, ValueError, TypeError, AttributeError):
+            stored = json.loads((out / LEDGER).read_bytes())
+            for entry in stored.values():
+                entry["files"] = stored[entry["files"]]["files"] if isinstance(entry["files"], str) else entry["files"]
+            return cls({name: Entry(**entry) for name, entry in stored.items()})
+        except (OSError, ValueError, TypeError, AttributeError, KeyError):
             return cls({})  # then nothing is vouched for
 
     def write(self, path: Path) -> None:
-        path.write_text(json.dumps({name: asdict(entry) for name, entry in self.entries.items()}), encoding="utf-8")
+        stored: dict[str, dict[str, Any]] = {}
+        for name, entry in self.entries.items():
+            alike = (other for other, each in stored.items() if each["files"] == entry.files)
+            stored[name] = vars(entry) | {"files": next(alike, entry.files)}
+        path.write_text(json.dumps(stored), encoding="utf-8")
 
     def why_outdated(self, dataset: str, parameters_now: Callable[[Entry], dict[str, Any]]) -> str:
         """Empty if the dataset is current."""
@@ -115,7 +122,9 @@ class Ledger:
             return "there is no record of what it was made with"
         if changed := changes(entry.parameters, parameters_now(entry)):
             return changed
-        if changed := _input_change(entry):
+        if (inputs := (entry.run, *entry.places, len(entry.files))) not in self._input_changes:
+            self._input_changes[inputs] = _input_change(entry)
+        if changed := self._input_changes[inputs]:
             return changed
         remade = [name for name, run in entry.sources.items() if name in self.entries and self.entries[name].run != run]
         return f"{remade[0]} was made again since" if remade else ""

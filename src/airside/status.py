@@ -1,5 +1,6 @@
 """Say which results under `out` are out of date: in the index, on their reports and beside their tables."""
 
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -7,9 +8,10 @@ from typing import Any
 from kedro.framework.project import pipelines
 
 from airside.config import AirsideConfigLoader, chosen_inputs
+from airside.datasets import OutputDataset
 from airside.errors import AirsideError
 from airside.ledger import Entry, Ledger, parameters_behind
-from airside.parameters import PIPELINE_INPUTS, Parameters
+from airside.parameters import PIPELINE_INPUTS
 from airside.reporting.index import index_page, with_notice
 from airside.storage.transaction import Transaction, staged_path
 
@@ -17,7 +19,20 @@ REPORTS, TABLES, MARKER = "08_reporting", "07_model_output", "OUT_OF_DATE.txt"
 
 
 def behind(dataset: str, parameters: dict[str, Any]) -> dict[str, Any]:
-    return parameters_behind(dataset, pipelines["__default__"], parameters, chosen_inputs(Parameters(**parameters)))
+    return parameters_behind(dataset, pipelines["__default__"], parameters, chosen_inputs(parameters))
+
+
+def is_applying(tags: Collection[str] | None) -> bool:
+    return set(tags or []) == {"apply"}
+
+
+def why_unfit(name: str, dataset: OutputDataset, ledger: Ledger, parameters: dict[str, Any], trains: bool) -> str:
+    """Why a run with these parameters cannot build on a dataset. Empty if it can."""
+    if not dataset.exists():
+        return "it is missing"
+    if trains and name in ledger.entries and ledger.entries[name].trained is False:
+        return "it was made with --tags=apply"
+    return ledger.why_outdated(name, lambda _: behind(name, parameters | ({"models": None} if trains else {})))
 
 
 def mark_results(out: Path, ledger: Ledger, conf_source: str) -> dict[str, str]:

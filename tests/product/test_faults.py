@@ -1,9 +1,11 @@
 import errno
-import hashlib
+import gzip
 import os
+import re
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,42 +17,16 @@ from pyproj import Geod
 
 from airside.errors import AirsideError
 from airside.flights.geodesy import moved, offsets
-from airside.holding.simulator import simulate_airport
-from airside.readers import InputFiles, Site, read_flights
+from airside.pipelines.trajectory.nodes import check_echo_tops
+from airside.pipelines.turbulence.nodes import check_report_files
+from airside.readers import InputFiles, Site, read_echo_tops, read_flights
 from airside.readers.flights import files as flight_files
+from airside.readers.sources import find_files
 from airside.turbulence import measure_files
 from airside.turbulence.settings import TurbulenceSettings
 from airside.weather.metar import decode_metars
-from tests.support import ROOT, flight, small_table
-
-
-def digests(folder):
-    files = [path for path in folder.rglob("*") if path.is_file() and ".airside" not in path.parts]
-    return {path: hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
-
-
-@pytest.fixture(scope="module")
-def points():
-    return simulate_airport(days=1, seed=2).points.head(3000)
-
-
-@pytest.fixture
-def holding(airside, points, tmp_path):
-    """Runs the holding pipeline, which is the quickest, on tmp_path/in, with tmp_path/conf."""
-    for name in ("in", "conf/local"):
-        (tmp_path / name).mkdir(parents=True)
-    points.to_csv(tmp_path / "in" / "day.csv", index=False)
-    arguments = [
-        "--pipeline=holding",
-        f"--conf-source={tmp_path}/conf",
-        f"--params=flights={tmp_path}/in,out={tmp_path}/out",
-    ]
-
-    def run(*more):
-        return airside(*arguments, *more)
-
-    run.arguments = arguments
-    return run
+from airside.weather.simulator import write_storms
+from tests.support import ROOT, digests, flight, small_table
 
 
 def test_a_damaged_file_of_flights_stops_the_run_unless_such_files_are_skipped(holding, tmp_path):
@@ -77,6 +53,61 @@ def test_a_damaged_scan_is_skipped_and_named_when_asked(tmp_path):
 
     assert set(measured["scans"]["source"]) == {"good.csv"}
     assert last["left_out"].set_index("source").at["bad.nc", "reason"].startswith("damaged")
+
+
+@pytest.mark.parametrize("key", ["metars", "regulations", "aircraft"])
+def test_a_damaged_side_file_stops_the_run_or_is_listed_and_changes_nothing(holding, airport, tmp_path, key):
+    (folder := tmp_path / key).mkdir()
+    sound = {
+        "metars": "\n".join(airport.metars),
+        "regulations": airport.regulations.to_csv(index=False),
+        "aircraft": airport.points[["icao24"]].drop_duplicates().assign(typecode="A388").to_csv(index=False),
+    }
+    (folder / "sound.txt").write_text(sound[key])
+    given, tables = f"--params={key}={folder}", tmp_path / "out" / "07_model_output"
+    assert holding(given).code == 0
+    before = digests(tables)
+    (folder / "torn.gz").write_bytes(gzip.compress(sound[key].encode())[:40])
+
+    stopped, skipping = holding(given), holding(given, "--params=skip_damaged_files=true")
+
+    assert re.search(r"torn\.gz.*skip_damaged_files=true", stopped.errors)
+    assert skipping.code == 0
+    assert digests(tables) == before
+    assert f"{key}</code> torn.gz: damaged" in (tmp_path / "out/08_reporting/holding/report.html").read_text("utf-8")
+
+
+def test_a_damaged_table_to_augment_is_left_out_but_a_wrong_label_is_no_damage(airside, points, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    table = points[["altitude", "track"]].head(300).assign(kind=["common"] * 260 + ["rare"] * 40)
+    table.to_parquet(folder / "a.parquet")
+    (folder / "b.parquet").write_bytes((folder / "a.parquet").read_bytes()[:500])
+    given = ["--pipeline=augmentation", f"--params=table={folder},out={tmp_path}/out,augmentation.compare=[smote]"]
+
+    assert "b.parquet" in airside(*given, "--params=label=kind").errors
+    assert "Did you mean 'kind'" in airside(*given, "--params=label=kinds,skip_damaged_files=true").errors
+    assert airside(*given, "--params=label=kind,skip_damaged_files=true").code == 0
+
+    assert (~pd.read_parquet(tmp_path / "out/07_model_output/augmentation/augmented.parquet")["synthetic"]).sum() == 300
+    assert "b.parquet: damaged" in (tmp_path / "out/08_reporting/augmentation/report.html").read_text("utf-8")
+
+
+def test_damaged_echo_tops_and_pilot_reports_are_named_or_left_out(tmp_path):
+    write_storms(tmp_path, flights=5)
+    (tmp_path / "torn.nc").write_bytes((tmp_path / "echo_tops.nc").read_bytes()[:5000])
+    (tmp_path / "good.csv").write_text("time,latitude,longitude,altitude,turbulence\n2024-06-23 12:00,45,5,900,MOD")
+    (tmp_path / "torn.csv").write_text("time,latitude,longitude,altitude,turbulence\n2024-06-2x,45")
+    tops, reports = (find_files("", [f"{tmp_path}/*.{suffix}"]) for suffix in ("nc", "csv"))
+
+    with pytest.raises(AirsideError, match=r"torn\.nc.*skip_damaged_files"):
+        read_echo_tops(tops)
+    with pytest.raises(AirsideError, match=r"torn\.csv.*skip_damaged_files"):
+        check_report_files(reports, TurbulenceSettings())
+    tops = check_echo_tops(replace(tops, skip_damaged=True))
+    reports = check_report_files(replace(reports, skip_damaged=True), TurbulenceSettings())
+
+    assert [path.name for path in (*tops.paths, *reports.paths)] == ["echo_tops.nc", "good.csv"]
+    assert [line.partition(":")[0] for line in (*tops.damaged, *reports.damaged)] == ["torn.nc", "torn.csv"]
 
 
 @pytest.mark.parametrize("writes", [0, 3, 8])
@@ -110,65 +141,6 @@ def test_a_killed_run_leaves_the_earlier_results_whole_and_the_next_one_repeats_
     assert digests(tmp_path / "out") == before
     assert holding().code == 0
     assert digests(tables).items() <= before.items()
-
-
-def test_after_a_parameter_edit_no_result_passes_for_current(holding, tmp_path):
-    report, marker = (
-        tmp_path / "out/08_reporting/holding/report.html",
-        tmp_path / "out/07_model_output/holding/OUT_OF_DATE.txt",
-    )
-    assert holding().code == holding("--status").code == 0
-    assert not marker.exists()
-
-    (tmp_path / "conf/local/parameters.yml").write_text("holding: {detector: network}")
-    assert holding("--status").code == 0
-
-    for path in (report, marker, report.parents[1] / "index.html"):
-        assert "holding.detector was combined and is now network" in path.read_text(encoding="utf-8")
-    assert "out of date" in holding("--nodes=holding.survey_flights,holding.check_inputs").errors
-    assert holding().code == 0
-    assert not marker.exists()
-    assert "Out of date" not in report.read_text(encoding="utf-8")
-
-
-def test_a_partial_run_or_a_changed_input_outdates_the_results(holding, points, tmp_path):
-    holding()
-    assert "holding.ingested was made again since" in holding("--to-nodes=holding.ingest_flights").log
-
-    holding()
-    points[:2000].to_csv(tmp_path / "in" / "day.csv", index=False)
-    holding("--status")
-    assert "day.csv has changed" in (tmp_path / "out/07_model_output/holding/OUT_OF_DATE.txt").read_text(
-        encoding="utf-8"
-    )
-
-
-def test_a_file_that_comes_or_goes_outdates_the_results_and_our_own_files_are_no_input(holding, points, tmp_path):
-    marker, more = tmp_path / "out/07_model_output/holding/OUT_OF_DATE.txt", tmp_path / "in" / "more.csv"
-    assert holding().code == holding(f"--params=out={tmp_path}/in/results").code == holding("--status").code == 0
-    assert not marker.exists()
-
-    points[:500].assign(icao24="aaaaaa").to_csv(more, index=False)
-    holding("--status")
-    assert "more.csv is new" in marker.read_text(encoding="utf-8")
-
-    assert holding().code == 0
-    more.unlink()
-    holding("--status")
-    assert "more.csv has gone" in marker.read_text(encoding="utf-8")
-
-
-@pytest.mark.parametrize(
-    ("option", "message"),
-    [
-        ("--from-nodes=holding.attribute", "which no run saves"),
-        ("--to-nodes=holding.atribute", "Did you mean 'holding.attribute'"),
-        ("--to-outputs=holding.period", "Did you mean 'holding.periods'"),
-        ("--runner=Paralel", "Did you mean 'ParallelRunner'"),
-    ],
-)
-def test_options_that_cannot_work_get_one_line(holding, option, message):
-    assert message in holding(option).errors
 
 
 def test_a_fault_in_the_second_of_two_pipelines_is_one_line_and_keeps_nothing(holding, tmp_path):

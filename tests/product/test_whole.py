@@ -36,8 +36,9 @@ def rendered(url, tmp_path, *options):
     ]
     local = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", f"--user-data-dir={tmp_path}/profile"]
     page = ["--window-size=1600,1000", "--virtual-time-budget=20000", "--dump-dom", *options, url]
+    as_root = ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
     return subprocess.run(
-        [CHROMIUM, "--headless", "--no-sandbox", "--disable-gpu", *quiet, *local, *page],
+        [CHROMIUM, "--headless", *as_root, "--disable-gpu", *quiet, *local, *page],
         capture_output=True,
         text=True,
         timeout=120,

@@ -1,10 +1,15 @@
 from .aircraft import read_aircraft as read_aircraft
+from .aircraft import read_aircraft_file as read_aircraft_file
 from .echo_tops.files import read_echo_tops as read_echo_tops
 from .flights.files import read_flights as read_flights
+from .holding_table import read_holding_file as read_holding_file
 from .holding_table import read_holding_table as read_holding_table
+from .metars import find_metars as find_metars
 from .metars import read_metars as read_metars
 from .pilot_reports import read_pilot_reports as read_pilot_reports
+from .pilot_reports import read_reports_file as read_reports_file
 from .regulations import read_regulations as read_regulations
+from .regulations import read_regulations_file as read_regulations_file
 from .scans.files import read_rays as read_rays
 from .scans.rays import NotAScan as NotAScan
 from .scans.rays import Rays as Rays

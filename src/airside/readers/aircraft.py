@@ -23,11 +23,11 @@ _KG_PER_LB = 0.45359237
 
 def read_aircraft(files: InputFiles) -> pd.DataFrame:
     """Rows of `flight_id`, `icao24`, `typecode` and `mass_kg`, empty where not given."""
-    tables = [_read(path) for path in files.paths]
+    tables = [read_aircraft_file(path) for path in files.paths]
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=list(_COLUMNS)).astype(_COLUMNS)
 
 
-def _read(path: Path) -> pd.DataFrame:
+def read_aircraft_file(path: Path) -> pd.DataFrame:
     table = read_table(path, _SPELLINGS, ["typecode"], _ADVICE, ["flight_id", "icao24", "typecode"])
     if not {"flight_id", "icao24"} & set(table.cells):
         raise AirsideError(f"{path} has no column icao24 or flight_id. {_ADVICE}")

@@ -31,11 +31,11 @@ _ADVICE = "docs/holding.md lists the columns of a holding table."
 
 def read_holding_table(files: InputFiles, day_first: bool | None = None) -> pd.DataFrame:
     """The weather, `given` cause, `fuel_kg` and `holding_flights` of each row, with `airport` and `start` if named."""
-    tables = [_read(path, day_first).assign(source=source) for path, source in files.labels().items()]
+    tables = [read_holding_file(path, day_first).assign(source=source) for path, source in files.labels().items()]
     return pd.concat(tables, ignore_index=True)
 
 
-def _read(path: Path, day_first: bool | None) -> pd.DataFrame:
+def read_holding_file(path: Path, day_first: bool | None) -> pd.DataFrame:
     table = read_table(path, _SPELLINGS, FEATURES, _ADVICE, [*FLAGS, "reason", "airport", "time"])
     cells = table.cells
     periods = pd.DataFrame({name: table.numbers(name, within=span) for name, span in _RANGES.items()}, cells.index)

@@ -67,6 +67,15 @@ def read_labelled_table(
     )
 
 
+def check_labelled_file(path: Path, label: str | None) -> None:
+    """Refuse a file that is no table with rows and this label. One past the limit is left for its reader to refuse."""
+    if label and path.stat().st_size <= MOST_BYTES:
+        table = _read(path, label)
+        if table.cells.empty:
+            raise EmptyTable(f"{path} has a header but no rows.")
+        find_column(label, list(table.cells), f"label, in {path}")
+
+
 def find_column(name: str, headings: Collection[str], key: str) -> str:
     """The heading that the parameter `key` means. Case, spaces and a unit matter only where they tell two apart."""
     for form in (str, str.casefold, plain):

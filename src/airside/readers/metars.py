@@ -21,6 +21,10 @@ _DATE = r"(?P<date>(?:19|20)\d\d[-/,;.]?\d\d[-/,;.]?\d\d[ T,;]?\d\d[:,;]?\d\d)(?
 _STARTS_NO_REPORT = r"\n[ \t]+(?!\S+\s+(?:COR\s+)?\d{6}Z|METAR|SPECI|TAF|\d{8})(?=\S)"
 NIL = r"Z (?:AUTO )?NIL\b"
 _NOT_DATA = {".md", ".pdf", ".png", ".tsv"}
+_NO_METAR = (
+    "holds no METAR. Give IEM's CSV with its 'metar' column, NOAA's cache, Ogimet's text, "
+    "or lines such as 'EGLL 312350Z 24008KT 9999 FEW030 04/02 Q1021'."
+)
 _MONTH_KEY = "holding.weather.metar_month"
 _NEAR = pd.Timedelta(hours=1)
 _COLUMNS = {"station": "string", "time": "datetime64[ns, UTC]", "report": "string"}
@@ -33,23 +37,20 @@ def read_metars(
 
     Lines with no date are put in `month` (that of the earliest), or else in the one month that fits the times `when`.
     """
-    tables = [_read(path, when, month, day_first) for path in files.paths]
-    if not tables:
+    if not files.paths:
         return pd.DataFrame(columns=list(_COLUMNS)).astype(_COLUMNS)
-    for path, table in zip(files.paths, tables, strict=True):
-        if table.empty and (len(tables) == 1 or path.suffix.lower() not in _NOT_DATA):
-            raise AirsideError(
-                f"{path} holds no METAR. Give IEM's CSV with its 'metar' column, NOAA's cache, Ogimet's text, "
-                "or lines such as 'EGLL 312350Z 24008KT 9999 FEW030 04/02 Q1021'."
-            )
-    reports = pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)
+    tables = [_reports(path, find_metars(path, day_first), when, month) for path in files.paths]
+    if all(table.empty for table in tables):
+        raise AirsideError(f"{files.paths[0]} {_NO_METAR}")
+    reports = pd.concat([table for table in tables if len(table)], ignore_index=True)
     reports["is_correction"] = reports["report"].str.contains(r"\bCOR\b|Z CC[A-Z]\b")
     reports["is_nil"] = reports["report"].str.contains(NIL)
     reports = reports.sort_values(["time", "station", "is_nil", "is_correction"], ascending=[True, True, False, True])
     return reports.drop_duplicates(["station", "time"], keep="last", ignore_index=True)[list(_COLUMNS)].astype(_COLUMNS)
 
 
-def _read(path: Path, when: pd.Series | None, month: str | None, day_first: bool | None) -> pd.DataFrame:
+def find_metars(path: Path, day_first: bool | None) -> pd.DataFrame:
+    """The parts of each report in a file, and its time if the file gives the month."""
     check_size(path)
     headings = read_headings(path, [name for names in _SPELLINGS.values() for name in names])
     if len(locate(headings, _SPELLINGS)) == len(_SPELLINGS):
@@ -68,6 +69,12 @@ def _read(path: Path, when: pd.Series | None, month: str | None, day_first: bool
         found["time"] = pd.to_datetime(digits, format="%Y%m%d%H%M", utc=True, errors="coerce")
     found = found.dropna(subset="station")
     found = found[found["forecast"].isna() & ~found["body"].str.match(r"\s+\d{4}/\d{4}\b").astype(bool)]
+    if found.empty and path.suffix.lower() not in _NOT_DATA:
+        raise AirsideError(f"{path} {_NO_METAR}")
+    return found
+
+
+def _reports(path: Path, found: pd.DataFrame, when: pd.Series | None, month: str | None) -> pd.DataFrame:
     if (is_bare := found["time"].isna()).any():
         found.loc[is_bare, "time"] = _dated(path, found[is_bare], when, month)
     correction = np.where(found["correction"].notna() | found["early"].notna(), "COR ", "")

@@ -34,12 +34,12 @@ _WORDS = {
 
 def read_pilot_reports(files: InputFiles, day_first: bool | None = None) -> pd.DataFrame:
     """Reports with their time, position, altitude (ft) and `reported` class, empty where the text names none."""
-    tables = [_read(path, day_first).assign(source=source) for path, source in files.labels().items()]
+    tables = [read_reports_file(path, day_first).assign(source=source) for path, source in files.labels().items()]
     reports = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=list(_COLUMNS))
     return reports.astype(_COLUMNS).assign(simulated=files.simulated)
 
 
-def _read(path: Path, day_first: bool | None) -> pd.DataFrame:
+def read_reports_file(path: Path, day_first: bool | None) -> pd.DataFrame:
     advice = "Pilot reports need time, latitude, longitude, altitude (ft) and turbulence."
     table = read_table(path, _SPELLINGS, list(_SPELLINGS), advice)
     text = table.cells["turbulence"].astype(str).str.upper()

@@ -29,7 +29,7 @@ _OTHER = (
 
 def read_regulations(files: InputFiles, day_first: bool | None = None) -> pd.DataFrame:
     """Each one's `airport`, `start`, `end` (not included) and `cause`: weather or other."""
-    tables = [table for path in files.paths if (table := _read(path, day_first)) is not None]
+    tables = [table for path in files.paths if (table := read_regulations_file(path, day_first)) is not None]
     return (pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=list(_COLUMNS))).astype(_COLUMNS)
 
 
@@ -42,7 +42,7 @@ def causes(table: UserTable, name: str) -> pd.Series:
     return pd.Series(np.where(is_weather.fillna(False), "weather", "other"), text.index, "string").where(text.notna())
 
 
-def _read(path: Path, day_first: bool | None) -> pd.DataFrame | None:
+def read_regulations_file(path: Path, day_first: bool | None) -> pd.DataFrame | None:
     advice = "Regulations need airport, start_time, end_time and reason."
     try:
         table = read_table(path, _SPELLINGS, list(_SPELLINGS), advice, list(_SPELLINGS))

@@ -1,9 +1,10 @@
 """From what a user names (a file, a folder, a glob, a sample or a public set) to the files themselves."""
 
 import glob
+import logging
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,6 +12,8 @@ from typing import Any
 
 from airside.errors import AirsideError, nearest
 from airside.readers.public import fetch_public
+
+logger = logging.getLogger(__name__)
 
 _LAYERS = "02_intermediate 03_primary 04_feature 05_model_input 06_models 07_model_output 08_reporting"
 SAMPLES_FOLDER = "01_raw/samples"
@@ -36,6 +39,7 @@ class InputFiles:
     datasets: dict[Path, str] = field(default_factory=dict)
     simulated_datasets: tuple[str, ...] = ()
     skip_damaged: bool = False
+    damaged: tuple[str, ...] = ()  # the files that were left out, each with the reason
 
     @property
     def is_mixed(self) -> bool:
@@ -56,6 +60,25 @@ def damage(error: AirsideError, path: Path, skip: bool, among_others: bool) -> s
     if skip:
         return f"damaged ({str(error).replace(str(path), path.name).rstrip('.')})"
     raise AirsideError(str(error) + " To leave such files out, set skip_damaged_files=true." * among_others) from None
+
+
+def without_damaged(files: InputFiles, read: Callable[[Path], Any]) -> InputFiles:
+    """Try each of several files, before any long work rests on them."""
+    if len(files.paths) < 2:
+        return files
+    faults = {}
+    for path in files.paths:
+        try:
+            read(path)
+        except AirsideError as error:
+            faults[path] = error
+    if len(faults) == len(files.paths):
+        raise faults[files.paths[0]]
+    labels = files.labels()
+    damaged = [f"{labels[path]}: {damage(error, path, files.skip_damaged, True)}" for path, error in faults.items()]
+    for line in damaged:
+        logger.warning("  Left out %s.", line)
+    return replace(files, paths=tuple(path for path in files.paths if path not in faults), damaged=tuple(damaged))
 
 
 def find_files(key: str, specs: Sequence[str], made: Mapping[str, MadeSample] | None = None) -> InputFiles:

@@ -10,6 +10,8 @@ from importlib.metadata import PackageNotFoundError, requires, version
 from pathlib import Path
 from typing import Any
 
+from airside.readers.sources import InputFiles
+
 
 @dataclass(frozen=True)
 class RunContext:
@@ -20,7 +22,7 @@ class RunContext:
     trains: bool
 
 
-def run_record(context: RunContext, inputs: Mapping[str, Sequence[Path]], assumptions: Sequence[str]) -> dict[str, Any]:
+def run_record(context: RunContext, inputs: Mapping[str, InputFiles], assumptions: Sequence[str]) -> dict[str, Any]:
     """The content of run.json."""
     return {
         "finished_at": datetime.now(UTC).isoformat(timespec="seconds"),
@@ -28,8 +30,10 @@ def run_record(context: RunContext, inputs: Mapping[str, Sequence[Path]], assump
         "mode": "train and apply" if context.trains else "apply",
         "parameters": context.parameters,
         "inputs": {
-            name: [{"file": str(path), "sha256": _sha256(path)} for path in paths] for name, paths in inputs.items()
+            name: [{"file": str(path), "sha256": _sha256(path)} for path in files.paths]
+            for name, files in inputs.items()
         },
+        "damaged_files": {name: files.damaged for name, files in inputs.items() if files.damaged},
         "versions": _versions(),
         "assumptions": list(assumptions),
     }

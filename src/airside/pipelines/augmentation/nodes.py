@@ -6,7 +6,7 @@ import logging
 from typing import Any
 
 from airside import reporting, sampling, storage
-from airside.readers.sources import InputFiles
+from airside.readers.sources import InputFiles, without_damaged
 from airside.sampling.settings import AugmentationSettings, TableAugmentation
 
 logger = logging.getLogger(__name__)
@@ -17,6 +17,12 @@ def augment(table: storage.Table, label: str, block: Any, seed: int) -> tuple[st
     settings = AugmentationSettings.model_validate(block)
     logger.info("Augment each class to %s rows by %s", f"{settings.rows_per_class:,}", settings.method.upper())
     return sampling.augment_table(table, label, settings, seed)
+
+
+def check_table_files(files: InputFiles, label: InputFiles) -> InputFiles:
+    from airside.readers.labelled_table import check_labelled_file
+
+    return without_damaged(files, lambda path: check_labelled_file(path, (label.inline or {})["name"]))
 
 
 def plan_table(
@@ -50,5 +56,5 @@ def write_report(
     files: InputFiles, plan: sampling.Plan, choice: sampling.Choice, made: sampling.Made, context: storage.RunContext
 ) -> reporting.Report:
     """Draw the figures and write the report."""
-    record = storage.run_record(context, {"table": files.paths}, made.renamed)
+    record = storage.run_record(context, {"table": files}, made.renamed)
     return sampling.compose_report(files, plan, choice, made, record, is_compared_now=context.trains)

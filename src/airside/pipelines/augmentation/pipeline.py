@@ -6,6 +6,7 @@ from airside.pipelines.augmentation import nodes
 from airside.pipelines.wiring import SEED, node
 
 _SETTINGS = "params:augmentation"
+_FILES = "sound_table_files"
 
 
 def create_pipeline(namespace: str, table: str, label: str, settings: str, augmented: str, facts: str) -> Pipeline:
@@ -25,11 +26,12 @@ def create_pipeline(namespace: str, table: str, label: str, settings: str, augme
 def create_table_pipeline() -> Pipeline:
     """A user's table in, and out again with new rows. The nodes tagged `apply` take the saved choice of sampler."""
     applying = [
-        node(nodes.plan_table, ["table_files", "label", _SETTINGS, SEED, "run_context"], "plan"),
-        node(nodes.add_rows, ["table_files", "plan", "choice", _SETTINGS, SEED, "run_context"], ["augmented", "made"]),
-        node(nodes.write_report, ["table_files", "plan", "choice", "made", "run_context"], "report"),
+        node(nodes.check_table_files, ["table_files", "label"], _FILES),
+        node(nodes.plan_table, [_FILES, "label", _SETTINGS, SEED, "run_context"], "plan"),
+        node(nodes.add_rows, [_FILES, "plan", "choice", _SETTINGS, SEED, "run_context"], ["augmented", "made"]),
+        node(nodes.write_report, [_FILES, "plan", "choice", "made", "run_context"], "report"),
     ]
-    training = [node(nodes.compare_samplers, ["table_files", "plan", _SETTINGS, SEED], "choice")]
+    training = [node(nodes.compare_samplers, [_FILES, "plan", _SETTINGS, SEED], "choice")]
     return Pipeline(
         Pipeline(applying, tags="apply") + Pipeline(training),
         namespace="augmentation",

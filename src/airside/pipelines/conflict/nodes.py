@@ -117,5 +117,5 @@ def write_report(
     context: storage.RunContext,
 ) -> reporting.Report:
     """Draw the figures and write the report."""
-    record = storage.run_record(context, {"flights": files.paths}, flights.layout_notes(ingested["files"].to_pandas()))
+    record = storage.run_record(context, {"flights": files}, flights.layout_notes(ingested["files"].to_pandas()))
     return conflict.compose_report(files, ingested, listed, replayed, events, model, settings, record)

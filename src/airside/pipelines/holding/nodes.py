@@ -11,7 +11,7 @@ from airside import flights, holding, readers, reporting, storage
 from airside.errors import AirsideError
 from airside.flights.settings import IngestSettings
 from airside.holding.settings import HoldingSettings
-from airside.readers.sources import InputFiles
+from airside.readers.sources import InputFiles, without_damaged
 from airside.workers import mapped
 
 logger = logging.getLogger(__name__)
@@ -24,6 +24,7 @@ def check_inputs(
     regulation_files: InputFiles,
     table_files: InputFiles,
     airport: Any,
+    ingest: IngestSettings,
 ) -> tuple[dict[str, InputFiles], list[str]]:
     inputs = {
         "flights": flight_files,
@@ -41,7 +42,14 @@ def check_inputs(
         )
     if not flight_files.simulated_datasets and (metar_files.simulated or regulation_files.simulated):
         raise AirsideError("Simulated METARs or regulations do not belong with real flights. Give your own, or none.")
-    return inputs | {"holding_table": table_files}, holding.named_airports(airport)
+    return inputs | {
+        "aircraft": without_damaged(aircraft_files, readers.read_aircraft_file),
+        "metars": without_damaged(metar_files, partial(readers.find_metars, day_first=ingest.day_first)),
+        "regulations": without_damaged(
+            regulation_files, partial(readers.read_regulations_file, day_first=ingest.day_first)
+        ),
+        "holding_table": without_damaged(table_files, partial(readers.read_holding_file, day_first=ingest.day_first)),
+    }, holding.named_airports(airport)
 
 
 def measure_flights(
@@ -115,5 +123,5 @@ def write_report(
 ) -> reporting.Report:
     """Draw the figures and write the report."""
     notes = flights.layout_notes(ingested["files"].to_pandas()) if inputs["flights"].paths else []
-    record = storage.run_record(context, {name: files.paths for name, files in inputs.items()}, notes)
+    record = storage.run_record(context, inputs, notes)
     return holding.compose_report(inputs, ingested, survey, attribution, model, settings, record)

@@ -13,7 +13,7 @@ _SETTINGS = "params:holding"
 def create_pipeline() -> Pipeline:
     files = ["flight_files", "aircraft_files", "metar_files", "regulation_files", "table_files"]
     applying = [
-        node(nodes.check_inputs, [*files, "params:airport"], ["inputs", "airports"]),
+        node(nodes.check_inputs, [*files, "params:airport", INGEST], ["inputs", "airports"]),
         node(nodes.measure_flights, ["ingested", "inputs", "airports", _SETTINGS], "measured"),
         node(nodes.survey_flights, ["measured", "airports", _SETTINGS], "survey"),
         node(nodes.list_periods, ["survey", "inputs", _SETTINGS, INGEST, "run_context"], "labelled_periods"),

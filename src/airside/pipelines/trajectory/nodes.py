@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from airside import flights, prediction, reporting, storage
 from airside.flights.settings import IngestSettings
 from airside.prediction.settings import TrajectorySettings
-from airside.readers.sources import InputFiles
+from airside.readers.sources import InputFiles, without_damaged
 
 if TYPE_CHECKING:
     from airside.readers.echo_tops.frames import EchoTops
@@ -32,6 +32,13 @@ def list_flights(
     ingested: dict[str, storage.ChunkedTable], settings: TrajectorySettings, files: InputFiles = _NO_FILES
 ) -> storage.Table:
     return prediction.list_flights(ingested["points"], settings.test_share, files.simulated_datasets)
+
+
+def check_echo_tops(files: InputFiles) -> InputFiles:
+    from airside.readers.echo_tops.files import check_frames
+
+    # Decoding every frame is slow, and where damage stops the run it is found anyway.
+    return without_damaged(files, check_frames) if files.skip_damaged else files
 
 
 def _echo_tops(files: InputFiles, settings: TrajectorySettings) -> EchoTops:
@@ -181,9 +188,9 @@ def write_report(
     settings: TrajectorySettings = TrajectorySettings(),  # noqa: B008 (frozen)
 ) -> reporting.Report:
     """Draw the figures and write the report."""
-    inputs, notes, tops = {"flights": files.paths}, flights.layout_notes(ingested["files"].to_pandas()), None
+    inputs, notes, tops = {"flights": files}, flights.layout_notes(ingested["files"].to_pandas()), None
     if echo_tops.paths:
         tops = _echo_tops(echo_tops, settings)
-        inputs, notes = inputs | {"echo_tops": echo_tops.paths}, notes + tops.notes
+        inputs, notes = inputs | {"echo_tops": echo_tops}, notes + tops.notes
     record = storage.run_record(context, inputs, notes)
     return prediction.compose_report(files, ingested, listed, predicted, model, record, tops)

@@ -9,13 +9,14 @@ from airside.pipelines.wiring import SEED, node
 
 _SETTINGS = "params:trajectory"
 _READING = "reading_settings"
-_TOPS = "echo_top_files"
+_TOPS = "sound_echo_top_files"
 
 
 def create_pipeline() -> Pipeline:
     flown = ["ingested", "flights"]
     applying = [
         node(nodes.suit_cleaning, ["flight_files", INGEST], _READING),
+        node(nodes.check_echo_tops, ["echo_top_files"], _TOPS),
         node(ingest_flights, ["flight_files", _READING], "ingested"),
         node(nodes.list_flights, ["ingested", _SETTINGS, "flight_files"], "listed"),
         node(nodes.survey_weather, ["ingested", "listed", _TOPS, _SETTINGS, _READING], "flights"),

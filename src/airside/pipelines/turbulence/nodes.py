@@ -10,7 +10,7 @@ from typing import Any
 from airside import readers, reporting, storage, turbulence
 from airside.errors import AirsideError
 from airside.readers.site import Site
-from airside.readers.sources import InputFiles
+from airside.readers.sources import InputFiles, without_damaged
 from airside.turbulence.settings import TurbulenceSettings
 
 logger = logging.getLogger(__name__)
@@ -20,6 +20,10 @@ def load_site(files: InputFiles) -> Site:
     if len(files.paths) > 1:
         raise AirsideError(f"site: '{files.name}' is {len(files.paths)} files. Give one YAML file.")
     return readers.read_site(files.paths[0]) if files.paths else Site(**files.inline or {})
+
+
+def check_report_files(files: InputFiles, settings: TurbulenceSettings) -> InputFiles:
+    return without_damaged(files, lambda path: readers.read_reports_file(path, settings.reading.day_first))
 
 
 def load_pilot_reports(files: InputFiles, settings: TurbulenceSettings) -> storage.Table:
@@ -136,7 +140,7 @@ def write_report(
     context: storage.RunContext,
 ) -> reporting.Report:
     """Draw the maps and write the report."""
-    inputs = {"scans": scan_files.paths, "site": site_file.paths, "pilot_reports": report_files.paths}
+    inputs = {"scans": scan_files, "site": site_file, "pilot_reports": report_files}
     record = storage.run_record(context, inputs, survey.assumptions)
     left_out = measured["left_out"].to_pandas()
     return turbulence.compose_report(

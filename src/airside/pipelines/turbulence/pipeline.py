@@ -12,7 +12,8 @@ _SETTINGS = "params:turbulence"
 def create_pipeline() -> Pipeline:
     applying = [
         node(nodes.load_site, ["site_file"], "site"),
-        node(nodes.load_pilot_reports, ["pilot_report_files", _SETTINGS], "pilot_reports"),
+        node(nodes.check_report_files, ["pilot_report_files", _SETTINGS], "sound_report_files"),
+        node(nodes.load_pilot_reports, ["sound_report_files", _SETTINGS], "pilot_reports"),
         node(nodes.measure_scans, ["scan_files", "site", _SETTINGS], "measured"),
         node(nodes.survey_instruments, ["measured", "site", _SETTINGS], "survey"),
         node(nodes.estimate_edr, ["measured", "survey", "model", _SETTINGS], "edr"),
@@ -23,7 +24,7 @@ def create_pipeline() -> Pipeline:
         node(
             nodes.write_report,
             [
-                *("scan_files", "site_file", "pilot_report_files", "edr", "scans", "survey", "measured"),
+                *("scan_files", "site_file", "sound_report_files", "edr", "scans", "survey", "measured"),
                 *("approaches", "pilot_check", "model", "site", _SETTINGS, "run_context"),
             ],
             "report",

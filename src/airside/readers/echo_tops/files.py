@@ -1,6 +1,8 @@
 """Choose the reader for each file of echo tops, by its content."""
 
+from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import netCDF4
@@ -12,7 +14,7 @@ from airside.readers.echo_tops.frames import EchoTops, FileFrames, NotEchoTops, 
 from airside.readers.echo_tops.knmi import is_knmi, read_knmi
 from airside.readers.echo_tops.netcdf import read_netcdf
 from airside.readers.echo_tops.nexrad import is_nexrad, read_nexrad
-from airside.readers.sources import InputFiles, find_files
+from airside.readers.sources import InputFiles, damage, find_files
 
 
 def read_echo_tops(where: str | Path | Sequence[str] | InputFiles, delay_s: float = 0.0) -> EchoTops:
@@ -22,10 +24,11 @@ def read_echo_tops(where: str | Path | Sequence[str] | InputFiles, delay_s: floa
     read, skipped = [], []
     for path, source in track(where.labels().items(), "Echo-top files"):
         try:
-            with named_damage(path):
-                read.append(_read(path))
+            read.append(_read(path))
         except NotEchoTops as error:
             skipped.append(f"{source}: {error}")
+        except AirsideError as error:
+            damage(error, path, skip=False, among_others=len(where.paths) > 1)
     if not read:
         raise AirsideError(f"echo_tops: '{where.name}' holds no echo tops. {'; '.join(skipped[:3])}.")
     if other := next((each for each in read if each.lattice != read[0].lattice), None):
@@ -35,7 +38,19 @@ def read_echo_tops(where: str | Path | Sequence[str] | InputFiles, delay_s: floa
     return EchoTops(read, delay_s, [f"No echo tops in {each}." for each in skipped])
 
 
+def check_frames(path: Path) -> None:
+    """Decode all of a file, since damage may lie in any frame."""
+    with suppress(NotEchoTops):
+        tops = EchoTops([_read(path)])
+        deque(tops.frames(range(tops.shape[0])), maxlen=0)
+
+
 def _read(path: Path) -> FileFrames:
+    with named_damage(path):
+        return _by_content(path)
+
+
+def _by_content(path: Path) -> FileFrames:
     with path.open("rb") as file:
         head = file.read(64)
     if head.startswith((b"\x89HDF", b"CDF")):

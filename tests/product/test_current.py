@@ -1,0 +1,154 @@
+"""Which results are current, and the partial runs that build on them."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.support import ROOT, digests
+
+
+def made_again(out, run):
+    """The datasets that a run makes."""
+    before = json.loads((out / "made_with.json").read_bytes())
+    done = run()
+    assert done.code == 0, done.errors
+    after = json.loads((out / "made_with.json").read_bytes())
+    return {name.partition(".")[2] for name in after if after[name]["run"] != before[name]["run"]}
+
+
+def test_after_a_parameter_edit_no_result_passes_for_current(holding, tmp_path):
+    report, marker = (
+        tmp_path / "out/08_reporting/holding/report.html",
+        tmp_path / "out/07_model_output/holding/OUT_OF_DATE.txt",
+    )
+    assert holding().code == holding("--status").code == 0
+    assert not marker.exists()
+
+    (tmp_path / "conf/local/parameters.yml").write_text("holding: {detector: network}")
+    assert holding("--status").code == 0
+
+    for path in (report, marker, report.parents[1] / "index.html"):
+        assert "holding.detector was combined and is now network" in path.read_text(encoding="utf-8")
+    assert "out of date" in holding("--nodes=holding.survey_flights,holding.check_inputs").errors
+    assert holding().code == 0
+    assert not marker.exists()
+    assert "Out of date" not in report.read_text(encoding="utf-8")
+
+
+def test_a_partial_run_or_a_changed_input_outdates_the_results(holding, points, tmp_path):
+    holding()
+    assert "holding.ingested was made again since" in holding("--to-nodes=holding.ingest_flights").log
+
+    holding()
+    points[:2000].to_csv(tmp_path / "in" / "day.csv", index=False)
+    holding("--status")
+    assert "day.csv has changed" in (tmp_path / "out/07_model_output/holding/OUT_OF_DATE.txt").read_text(
+        encoding="utf-8"
+    )
+
+
+def test_a_file_that_comes_or_goes_outdates_the_results_and_our_own_files_are_no_input(holding, points, tmp_path):
+    marker, more = tmp_path / "out/07_model_output/holding/OUT_OF_DATE.txt", tmp_path / "in" / "more.csv"
+    assert holding().code == holding(f"--params=out={tmp_path}/in/results").code == holding("--status").code == 0
+    assert not marker.exists()
+
+    points[:500].assign(icao24="aaaaaa").to_csv(more, index=False)
+    holding("--status")
+    assert "more.csv is new" in marker.read_text(encoding="utf-8")
+
+    assert holding().code == 0
+    more.unlink()
+    holding("--status")
+    assert "more.csv has gone" in marker.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("--from-nodes=holding.attribute", "it is missing. Run the whole pipeline"),
+        ("--nodes=holding.train_causes --tags=apply", "No node fits"),
+        ("--to-nodes=holding.atribute", "Did you mean 'holding.attribute'"),
+        ("--to-outputs=holding.period", "Did you mean 'holding.periods'"),
+        ("--runner=Paralel", "Did you mean 'ParallelRunner'"),
+    ],
+)
+def test_options_that_cannot_work_get_one_line(holding, option, message):
+    assert message in holding(*option.split()).errors
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ["--to-nodes=holding.list_periods", "--from-nodes=holding.train_causes"],
+        ["--to-outputs=holding.model", "--from-nodes=holding.attribute"],
+        ["--to-nodes=holding.measure_flights", "--only-missing-outputs"],
+    ],
+    ids=" ".join,
+)
+def test_a_run_in_two_parts_gives_the_tables_of_a_whole_one(holding, airport, tmp_path, steps):
+    (tmp_path / "metars.txt").write_text("\n".join(airport.metars))
+    airport.regulations.to_csv(tmp_path / "regulations.csv", index=False)
+    given = f"--params=metars={tmp_path}/metars.txt,regulations={tmp_path}/regulations.csv"
+    assert holding(given).code == 0
+    whole = digests(tmp_path / "out" / "07_model_output")
+    shutil.rmtree(tmp_path / "out")
+
+    assert [holding(given, step).code for step in steps] == [0, 0]
+
+    assert digests(tmp_path / "out" / "07_model_output") == whole
+    assert json.loads((tmp_path / "out/08_reporting/holding/run.json").read_bytes())["mode"] == "train and apply"
+
+
+def test_only_what_is_missing_or_out_of_date_is_made_again(holding, points, tmp_path):
+    out, published = tmp_path / "out", {"holdings", "arrivals", "periods"}
+
+    def remade(*options):
+        return made_again(out, lambda: holding("--only-missing-outputs", *options))
+
+    assert holding().code == 0
+    assert remade() == set()
+
+    (out / "07_model_output/holding/arrivals.csv").unlink()
+    assert remade() == published
+    (out / "08_reporting/holding/report.html").unlink()
+    assert remade() == {"report", "figure"}
+    assert remade("--params=holding.detector=network") == published | {
+        *("measured", "labelled_periods", "model", "report", "figure")
+    }
+    points[:2000].to_csv(tmp_path / "in" / "day.csv", index=False)
+    assert "ingested" in remade("--params=holding.detector=network")
+
+
+def test_results_of_one_model_do_not_pass_for_those_of_another(holding, tmp_path):
+    shutil.copytree(ROOT / "tests" / "stored" / "holding_1", theirs := tmp_path / "theirs")
+    applying = ["--tags=apply", "--only-missing-outputs", f"--params=models={theirs}"]
+    assert holding().code == 0
+
+    assert "holdings" in made_again(tmp_path / "out", lambda: holding(*applying))
+    assert made_again(tmp_path / "out", lambda: holding(*applying)) == set()
+
+    (theirs / "model.json").write_text((theirs / "model.json").read_text() + "\n")
+    assert "holdings" in made_again(tmp_path / "out", lambda: holding(*applying))
+
+
+def test_nothing_is_trained_on_what_an_applying_run_left_unsplit(holding):
+    assert holding().code == holding("--tags=apply").code == 0
+
+    assert "it was made with --tags=apply" in holding("--from-nodes=holding.train_causes").errors
+    assert holding("--from-nodes=holding.attribute").code == 0
+
+
+def test_a_ledger_that_lists_the_files_in_every_entry_still_opens(holding, tmp_path):
+    assert holding().code == 0
+    ledger = tmp_path / "out" / "made_with.json"
+    entries = json.loads(ledger.read_bytes())
+    files = entries["holding.ingested"]["files"]
+    files = entries[files]["files"] if isinstance(files, str) else files
+    for entry in entries.values():
+        del entry["trained"]
+        entry["parameters"].pop("models", None)
+        entry["files"] = files
+    ledger.write_text(json.dumps(entries))
+
+    assert made_again(tmp_path / "out", lambda: holding("--only-missing-outputs")) == set()
