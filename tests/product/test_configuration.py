@@ -26,6 +26,7 @@ def test_every_catalog_entry_is_used_and_every_free_input_is_declared(pipeline):
 
     assert declared <= pipeline.datasets()
     assert {name for name in pipeline.inputs() if not name.startswith("params:")} - declared == {"run_context"}
+    assert pipeline.outputs() <= declared
 
 
 def test_every_parameter_is_read_by_the_code():

@@ -1,6 +1,7 @@
 """Files of flights: the public sets, the forms in which users save tables, and wrong units."""
 
 import gzip
+import json
 
 import numpy as np
 import pandas as pd
@@ -157,3 +158,43 @@ def test_odd_but_clear_columns_give_the_one_flight(change, tmp_path):
 def test_a_missing_column_is_named(tmp_path):
     with pytest.raises(AirsideError, match=r"a\.csv has no column altitude"):
         read(tmp_path, "a.csv", FLIGHTS.drop(columns="altitude").to_csv(index=False))
+
+
+def sbs_log(points):
+    """A message of velocity, then one of position, for each point."""
+    rows = []
+    for point in points.itertuples():
+        start = ["MSG", 4, 1, 1, "3944E1", 1, f"{point.timestamp:%Y/%m/%d}", f"{point.timestamp:%H:%M:%S}.000", "", ""]
+        rows.append([*start, "AFR1", "", point.groundspeed, point.track, "", "", 0])
+        rows.append([*start, "", int(point.altitude), "", "", point.latitude, point.longitude, ""])
+    return [list(map(str, row)) for row in rows]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        ",".join,
+        ", ".join,
+        "\t".join,
+        lambda row: ",".join(row).lower(),
+        lambda row: ",".join(f'"{cell}"' for cell in row),
+        lambda row: ";".join(row).replace(".", ",").replace("35000", "35.000").replace("2024/06/23", "23.06.2024"),
+    ],
+    ids=["receiver", "spaces", "tabs", "lower case", "quotes", "German spreadsheet"],
+)
+def test_an_sbs_log_reads_the_same_after_a_spreadsheet_saved_it(tmp_path, line):
+    flown = flight(seconds=60).round(5).drop(columns="callsign")
+    (tmp_path / "log.txt").write_text("Receiver 1\n\n" + "\n".join(map(line, sbs_log(flown))), "utf-8-sig")
+
+    read = read_flights(tmp_path / "log.txt")
+
+    pd.testing.assert_frame_equal(read[flown.columns], flown, check_dtype=False, check_categorical=False)
+
+
+@pytest.mark.parametrize("start", [1719144000.0, 1719144000000, "2024-06-23T12:00:00Z"])
+def test_the_offsets_of_a_trace_are_seconds_however_its_start_is_written(tmp_path, start):
+    flown = flight(seconds=60)
+    trace = [[5.0 * row.Index, row.latitude, row.longitude, 35_000, 450, row.track] for row in flown.itertuples()]
+    (tmp_path / "trace.json").write_text(json.dumps({"icao": "3944e1", "timestamp": start, "trace": trace}))
+
+    assert read_flights(tmp_path / "trace.json")["timestamp"].tolist() == flown["timestamp"].tolist()

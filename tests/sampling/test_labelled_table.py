@@ -112,3 +112,20 @@ def test_parquet_keeps_its_types_even_with_gaps(tmp_path):
 def test_bad_input_gets_one_message(tmp_path, contents, message):
     with pytest.raises(AirsideError, match=message):
         read(tmp_path, *contents)
+
+
+def test_a_class_typed_in_several_ways_is_one_class_and_a_true_minus_is_a_minus(tmp_path):
+    text = "n,kind\n−1,severe\n2,severe\n3,Severe\n4,severe.\n5,a\n6,A\n"
+
+    rows, as_typed = (read(tmp_path, text, text_columns=names).rows for names in ([], ["kind"]))
+
+    assert rows["kind"].tolist() == ["severe"] * 4 + ["a", "A"]
+    assert (rows["n"][0], rows["n"].dtype) == (-1, np.int64)
+    assert as_typed["kind"].nunique() == 5
+
+
+@pytest.mark.parametrize("shift", range(9))
+def test_accents_survive_wherever_the_head_of_a_long_file_ends(tmp_path, shift):
+    text = f"{'n' * (shift + 1)},kind\n" + "1,sévère\n" * 7000
+
+    assert set(read(tmp_path, text).rows["kind"]) == {"sévère"}

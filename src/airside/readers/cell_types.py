@@ -12,7 +12,7 @@ _GAPS = ["-", "--", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none"]
 _BOOLEANS = {"true": True, "false": False}
 _INTEGER = r"[-+]?\d{1,18}"
 _GROUPED_INTEGER = r"-?\d{1,3}([,\s]\d{3}){0,4}"
-_NUMBER = r"(?i)[-+−]?((\d+|\d{1,3}([ ,.\xa0\u202f]\d{3})+)([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|[-+]?inf"
+_NUMBER = r"(?i)[-+]?((\d+|\d{1,3}([ ,.\xa0\u202f]\d{3})+)([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|[-+]?inf"
 # 007 would lose its zeros, a telephone number its sign, and a very long number its last digits.
 _CODE = r"0\d+|\+\d{8,}|\d{19,}"
 _HEXADECIMAL = r"(?i)\d+e\d+"
@@ -21,6 +21,7 @@ _MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _LOCAL_DAY = rf"\d\d?[/.-]\d\d?[/.-]\d{{4}}|\d\d?[ -]{_MONTH}[ -]\d{{2,4}}|{_MONTH} \d\d?, \d{{4}}"
 _LOCAL_TIME = rf"({_LOCAL_DAY})([T ,]+\d\d?:\d\d.*)?"
 _MOSTLY = 0.9
+_LONGEST_CODE = 2
 _ADVICE = "Correct it, or list the column in augmentation.text_columns."
 
 
@@ -30,7 +31,7 @@ def typed(table: UserTable, name: str, day_first: bool | None) -> pd.Series:
     Words such as NA mark a gap only among those types. In text they may be values.
     """
     text = table.cells[name]
-    known = text[text.notna() & ~text.str.lower().isin(_GAPS)]
+    known = text[text.notna() & ~text.str.lower().isin(_GAPS)].str.replace("−", "-")
     if known.empty:
         return text
     spellings = known.value_counts(sort=False)
@@ -69,7 +70,14 @@ def typed(table: UserTable, name: str, day_first: bool | None) -> pd.Series:
 def typed_label(table: UserTable, name: str) -> pd.Series:
     """Classes are text, `none` and `NA` among them, unless all are whole numbers or all booleans."""
     is_plain = table.cells[name].dropna().str.fullmatch(r"(?i)-?\d+|true|false").all()
-    return typed(table, name, None) if is_plain else table.cells[name]
+    return typed(table, name, None) if is_plain else _one_spelling(table.cells[name])
+
+
+def _one_spelling(labels: pd.Series) -> pd.Series:
+    """`Severe` and `severe.` take the commoner spelling. Short codes such as `A` and `a` may be different classes."""
+    spellings = labels.value_counts().index.to_series()
+    words = spellings.str.normalize("NFKC").str.casefold().str.rstrip(".")
+    return labels.map(spellings.groupby(words.where(words.str.len() > _LONGEST_CODE, spellings)).transform("first"))
 
 
 def _numbers(table: UserTable, name: str, known: pd.Series) -> pd.Series:

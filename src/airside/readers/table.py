@@ -128,7 +128,10 @@ def _is_gzip(path: Path) -> bool:
 def read_head(path: Path) -> tuple[str, str]:
     """The first lines of a text file, which may be compressed, and its encoding. Empty for binary files."""
     raw = read_bytes(path, _HEAD_BYTES)
-    match = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"]).best()
+    if len(raw) == _HEAD_BYTES:
+        raw = raw.rstrip(bytes(range(128, 256)))  # or it could end inside a character
+    matches = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"])
+    match = max(matches, key=lambda each: each.encoding == "utf_8", default=None)
     return (str(match), match.encoding) if match else ("", "utf_8")
 
 
@@ -303,7 +306,7 @@ def _read_text(
     missing = {at: _MISSING_WORDS + ["M"] * (at not in dtype) for at in range(len(headings) + 1)}
     chosen = {name: headings[position].strip() for name, position in positions.items()}
     first = next(iter(chosen))
-    marks = _number_marks(path, titles, separator)
+    marks = number_marks(path, titles, separator)
     for cells in read_cells(
         path, titles, separator, len(headings), encoding, rows_each, dtype=dtype, na_values=missing, **marks
     ):
@@ -313,7 +316,7 @@ def _read_text(
         yield UserTable(path, cells, chosen, "line")
 
 
-def _number_marks(path: Path, titles: int, separator: str) -> dict[str, Any]:
+def number_marks(path: Path, titles: int, separator: str) -> dict[str, Any]:
     """Among decimal commas, 7.000 is seven thousand, unless some number shows a decimal point."""
     if separator == ",":
         return {}

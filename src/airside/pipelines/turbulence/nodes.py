@@ -67,6 +67,7 @@ def train_paper_classifiers(
     augmented: storage.Table,
     facts: dict[str, Any],
     control: storage.Table,
+    control_facts: dict[str, Any],
     measured: dict[str, storage.ChunkedTable],
     files: InputFiles,
     settings: TurbulenceSettings,
@@ -76,7 +77,11 @@ def train_paper_classifiers(
     sample = turbulence.sample_sectors(measured["sectors"], settings.paper.comparison_sectors, seed)
     classifier, results = turbulence.compare_classifiers(simulated, augmented, control, sample, settings, seed)
     quality = turbulence.assess_new_rows(augmented, settings.thresholds)
-    return classifier, results | {"augmentation": facts | quality, "measured_input": files.name}
+    return classifier, results | {
+        "augmentation": facts | quality,
+        "control_augmentation": control_facts,
+        "measured_input": files.name,
+    }
 
 
 def evaluate(

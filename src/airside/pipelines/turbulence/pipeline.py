@@ -54,7 +54,7 @@ def create_pipeline() -> Pipeline:
             nodes.train_paper_classifiers,
             [
                 *("simulated_sectors", "augmented", "augmentation_facts"),
-                *("control_augmented", "measured", "scan_files", _SETTINGS, SEED),
+                *("control_augmented", "control_facts", "measured", "scan_files", _SETTINGS, SEED),
             ],
             ["paper_classifier", "paper_results"],
         ),

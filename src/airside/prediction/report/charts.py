@@ -105,9 +105,10 @@ def _plan_km(origin: pd.Series, rows: pd.DataFrame) -> Floats:
 
 @style.styled
 def example_maps(examples: Sequence[Example], simulated: bool, tops: EchoTops | None = None) -> Figure:
-    figure = style.new_figure(0.6 + 3.1 * -(-len(examples) // 3))
+    rows = -(-len(examples) // 3)
+    figure = style.new_figure(0.6 + 3.1 * rows)
     for number, example in enumerate(examples, start=1):
-        axes = figure.add_subplot(-(-len(examples) // 3), 3, number)
+        axes = figure.add_subplot(rows, 3, number)
         predicted = example.predicted
         since_s = (example.flown["timestamp"] - predicted["issued_at"].iloc[0]).dt.total_seconds()
         past = example.flown[since_s.between(-_PAST_S, 0)]
@@ -131,7 +132,7 @@ def example_maps(examples: Sequence[Example], simulated: bool, tops: EchoTops | 
             shaded = _draw_tops(axes, tops, now, predicted["issued_at"].iloc[0])
         axes.set_aspect("equal", "box" if tops else "datalim")
         axes.set_title(example.title.replace(", ", "\n") if tops else example.title, fontsize=9)
-        axes.set(xlabel="East (km)", ylabel="North (km)" if number % 3 == 1 else "")
+        axes.set(xlabel="East (km)" * (number > len(examples) - 3), ylabel="North (km)" if number % 3 == 1 else "")
     if tops:
         figure.colorbar(shaded, ax=figure.axes, label="Echo top (1,000 ft); grey is unknown", shrink=0.7)
     return finished(figure, simulated, 4)

@@ -128,7 +128,8 @@ def _basis(files: InputFiles, flights: pd.DataFrame, model: TrajectoryModel, fam
             f"The model learnt from {trained}; only other flights are scored. "
             f"For {1 - familiar_share:.0%} of the predictions, "
             "no similar flight of those had ended by then. "
-            "These let the present turn and climb fade out, with wide bounds."
+            "These let the present turn and climb fade out, with wide bounds"
+            + (", before any correction for storms." if model.storms.predictor and not others else ".")
             if model.predictor.members
             else "With too few flights to learn from, each prediction lets the present turn and climb fade out."
         )

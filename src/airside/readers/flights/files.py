@@ -76,7 +76,7 @@ def read_files(files: InputFiles, layouts: Mapping[str, Layout], day_first: bool
         try:
             if path in lists:
                 raise NotFlights("a list of flights, joined to the positions")
-            tables, name, layout = _read(path, layouts)
+            tables, name, layout = _read(path, layouts, day_first)
             for table in tables:
                 units = stated_units(table, layout.units if layout else Units())
                 points = as_points(table, units, day_first)
@@ -179,11 +179,15 @@ def _flight_list(path: Path, layouts: Mapping[str, Layout]) -> pd.DataFrame | No
         return None  # whatever is wrong with it is told when it is read
 
 
-def _read(path: Path, layouts: Mapping[str, Layout]) -> tuple[Iterable[UserTable], str, Layout | None]:
+def _read(
+    path: Path, layouts: Mapping[str, Layout], day_first: bool | None
+) -> tuple[Iterable[UserTable], str, Layout | None]:
     head, encoding = _head(path)
     if is_sbs(head):
         check_size(path)
-    content = read_sbs(path, encoding) if is_sbs(head) else read_json(path, head) if is_json(head) else None
+    content = (
+        read_sbs(path, head, encoding, day_first) if is_sbs(head) else read_json(path, head) if is_json(head) else None
+    )
     if isinstance(content, UserTable):
         if content.cells.empty:
             raise NotFlights("no positions")

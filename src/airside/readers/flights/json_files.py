@@ -8,7 +8,9 @@ import pandas as pd
 import pyarrow as pa
 
 from airside.errors import AirsideError
+from airside.readers.flights.points import DAY_FIRST_KEY
 from airside.readers.table import UserTable, read_bytes
+from airside.readers.times import utc_times
 
 _TRACE_FIELDS = [
     "offset_s",
@@ -47,7 +49,11 @@ def read_json(path: Path, head: str) -> pd.DataFrame | UserTable:
 def _trace(path: Path, content: dict[str, Any]) -> UserTable:
     cells = pd.DataFrame([entry[: len(_TRACE_FIELDS)] for entry in content["trace"]])
     cells = cells.reindex(columns=range(len(_TRACE_FIELDS))).set_axis(_TRACE_FIELDS, axis=1).set_axis(cells.index + 1)
-    cells["timestamp"] = content["timestamp"] + cells["offset_s"].astype(float)
+    header = UserTable(
+        path, pd.DataFrame({"timestamp": [content["timestamp"]]}, [1]), {"timestamp": "timestamp"}, "point"
+    )
+    offsets = pd.to_timedelta((cells["offset_s"].astype(float) * 1000).round(), unit="ms")
+    cells["timestamp"] = utc_times(header, "timestamp", None, DAY_FIRST_KEY).iloc[0] + offsets
     callsigns = [details.get("flight") if isinstance(details, dict) else None for details in cells["details"]]
     cells = cells.assign(callsign=callsigns, icao24=content["icao"], typecode=content.get("t"))
     cells = cells.drop(columns=["offset_s", "flags", "details"])

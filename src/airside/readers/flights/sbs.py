@@ -3,10 +3,9 @@
 import re
 from pathlib import Path
 
-import pandas as pd
-
-from airside.errors import AirsideError
-from airside.readers.table import UserTable
+from airside.readers.flights.points import DAY_FIRST_KEY
+from airside.readers.table import UserTable, named_faults, number_marks, read_cells
+from airside.readers.times import utc_times
 
 _FIELDS = {
     0: "message",
@@ -22,38 +21,34 @@ _FIELDS = {
     16: "vertical_rate",
     21: "onground",
 }
+_TEXT_FIELDS = (0, 4, 6, 7, 10)
+# As a receiver writes it, or as a spreadsheet saves it again.
+_MESSAGE = re.compile(r'^\ufeff?"?MSG"?([,;\t]) ?"?\d', re.MULTILINE | re.IGNORECASE)
 _MOST_FIELDS = 40
 _VELOCITY_LASTS_S = 10
 _CALLSIGN_LASTS_S = 1800
 
 
 def is_sbs(head: str) -> bool:
-    return bool(re.search(r"^MSG,\d,", head, re.MULTILINE))
+    return bool(_MESSAGE.search(head))
 
 
-def read_sbs(path: Path, encoding: str) -> UserTable:
+def read_sbs(path: Path, head: str, encoding: str, day_first: bool | None) -> UserTable:
     """The messages with a position, each with the velocity and callsign last heard from that aircraft."""
-    try:
-        cells = pd.read_csv(
-            path,
-            names=range(_MOST_FIELDS),
-            dtype=str,
-            encoding=encoding,
-            encoding_errors="replace",
-            skip_blank_lines=False,
-        )
-    except pd.errors.ParserError as error:
-        raise AirsideError(f"{path} is a damaged SBS log: {str(error).strip()}. Remove that line.") from None
-    cells = cells[list(_FIELDS)].rename(columns=_FIELDS).set_axis(cells.index + 1)
-    cells = cells[cells["message"].eq("MSG") & cells["icao24"].notna() & cells["clock"].notna()]
-    cells["timestamp"] = cells["date"].str.replace("/", "-") + " " + cells["clock"]
-    time = pd.to_datetime(cells["timestamp"], format="ISO8601", errors="coerce")
-    cells = cells.loc[time.sort_values(kind="stable").index]
+    separator = _MESSAGE.findall(head)[0]
+    options = {"dtype": dict.fromkeys(_TEXT_FIELDS, "string"), **number_marks(path, -1, separator)}
+    with named_faults(path):
+        cells = next(read_cells(path, -1, separator, _MOST_FIELDS, encoding, **options))
+    cells = cells[list(_FIELDS)].rename(columns=_FIELDS)
+    cells = cells[cells["message"].str.upper().eq("MSG") & cells["icao24"].notna() & cells["clock"].notna()]
+    cells = cells.assign(timestamp=cells["date"] + " " + cells["clock"], icao24=cells["icao24"].str.lower())
+    headings = {name: name for name in cells}
+    cells["timestamp"] = utc_times(UserTable(path, cells, headings, "line"), "timestamp", day_first, DAY_FIRST_KEY)
+    cells = cells.sort_values("timestamp", kind="stable")
     for name in ("groundspeed", "track", "vertical_rate", "callsign"):
-        heard = time[cells.index].where(cells[name].notna()).groupby(cells["icao24"]).ffill()
-        is_fresh = (time[cells.index] - heard).dt.total_seconds() <= (
-            _CALLSIGN_LASTS_S if name == "callsign" else _VELOCITY_LASTS_S
-        )
-        cells[name] = cells[name].astype("string").groupby(cells["icao24"]).ffill().where(is_fresh)
-    cells = cells[cells["latitude"].notna()].drop(columns=["message", "date", "clock"])
-    return UserTable(path, cells, {name: name for name in cells}, "line")
+        heard = cells[["timestamp", name]].where(cells[name].notna(), axis=0).groupby(cells["icao24"]).ffill()
+        lasts_s = _CALLSIGN_LASTS_S if name == "callsign" else _VELOCITY_LASTS_S
+        cells[name] = heard[name].where((cells["timestamp"] - heard["timestamp"]).dt.total_seconds() <= lasts_s)
+    return UserTable(
+        path, cells[cells["latitude"].notna()].drop(columns=["message", "date", "clock"]), headings, "line"
+    )
