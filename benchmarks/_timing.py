@@ -10,6 +10,8 @@ from typing import TypeVar
 
 Result = TypeVar("Result")
 ROOT = Path(__file__).parents[1]
+# The results of a default run, kept so that its models are trained once.
+TRAINED = ROOT / "build" / "benchmarks"
 
 
 def fastest(call: Callable[[], Result], repeats: int = 3) -> tuple[float, Result]:

@@ -1,18 +1,14 @@
-"""Each pipeline's default run and its `--tags=apply`, from start-up to report; then all five in one run."""
+"""Each pipeline's default run, from start-up to report; then all five in one run."""
 
-import tempfile
 from typing import Any
 
 from airside.parameters import PIPELINE_INPUTS
-from benchmarks._timing import kedro
+from benchmarks._timing import TRAINED, kedro
 
 
 def run() -> dict[str, Any]:
-    results: dict[str, Any] = {}
-    with tempfile.TemporaryDirectory() as out:
-        for name in PIPELINE_INPUTS:
-            for mode, options in (("train", []), ("apply", ["--tags=apply"])):
-                seconds, megabytes = kedro("run", f"--pipeline={name}", *options, f"--params=out={out}")
-                results[f"{name}_{mode}"] = {"seconds": round(seconds), "megabytes": round(megabytes)}
-        seconds, megabytes = kedro("run", f"--params=out={out}")
-    return results | {"all": {"seconds": round(seconds), "megabytes": round(megabytes)}}
+    results = {}
+    for name in [*PIPELINE_INPUTS, "__default__"]:
+        seconds, megabytes = kedro("run", f"--pipeline={name}", f"--params=out={TRAINED}")
+        results[name] = {"seconds": round(seconds), "megabytes": round(megabytes)}
+    return results

@@ -1,4 +1,4 @@
-"""Time and peak memory of finding holdings and conflicts in ever more weeks, by `kedro run` and in Python."""
+"""Time and peak memory of the three pipelines of flights, by `kedro run`, at 10 and 100 million points."""
 
 import tempfile
 from pathlib import Path
@@ -6,12 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from airside.holding import detect_holdings
 from airside.holding.simulator import simulate_airport
-from airside.readers import read_flights
-from benchmarks._timing import ROOT, fastest, kedro
+from benchmarks._timing import ROOT, kedro
 
-MILLIONS = (1, 10, 100)
+MILLIONS = (10, 100)
 _DAYS_A_FILE = 7
 
 
@@ -38,12 +36,12 @@ def run() -> dict[str, Any]:
             case["conflict_s"], case["conflict_mb"] = kedro(
                 "run", "--pipeline=conflict", "--tags=apply", f"{given},models={models}"
             )
+            case["trajectory_s"], case["trajectory_mb"] = kedro(
+                "run", "--pipeline=trajectory", f"{given},trajectory.paper.networks=[]"
+            )
             cases.append(case)
-        # Last, since a child's peak memory starts from its parent's.
-        for case in cases[:2]:
-            paths = [str(path) for path in sorted(flights.iterdir())[: case["million_points"]]]
-            case["holding_in_python_s"] = fastest(lambda paths=paths: len(detect_holdings(read_flights(paths))), 1)[0]
     growth = {
-        f"{name}_memory_growth": cases[-1][f"{name}_mb"] / cases[-2][f"{name}_mb"] for name in ("holding", "conflict")
+        f"{name}_memory_growth": cases[-1][f"{name}_mb"] / cases[-2][f"{name}_mb"]
+        for name in ("holding", "conflict", "trajectory")
     }
     return {"cases": cases, **growth}

@@ -9,7 +9,7 @@ models: null
 seed: 0
 # The address of a Dask scheduler, such as tcp://127.0.0.1:8786. While null, partitions are worked through here.
 scheduler: null
-# Whether a damaged file of scans or flights is left out and listed in the report. Otherwise it stops the run.
+# Whether a damaged file among many is left out and listed in the report. Otherwise it stops the run.
 skip_damaged_files: false
 
 # Each input is a file, a folder, a glob, a list of these, sample:NAME or public:NAME.

@@ -3,7 +3,8 @@
 import copy
 import logging
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -52,10 +53,31 @@ def _value(key: str, text: str) -> Any:
         raise AirsideError(f"--params: the value of '{key}', {text}, is not valid YAML. Put it in quotes.") from None
 
 
+class _ParamsOption(click.Option):
+    """A file of `--config` may give the parameters as a block."""
+
+    def type_cast_value(self, ctx: click.Context, value: Any) -> Any:
+        if isinstance(value, dict):
+            return value
+        return super().type_cast_value(ctx, [value] if isinstance(value, str) else value)
+
+
+def _as_run(read_config: Callable, context: click.Context, *arguments: Any) -> Any:
+    """Kedro reads the section of a `--config` file that has the command's name. Under `airside` too, that is `run`."""
+    name, context.info_name = context.info_name, "run"
+    try:
+        return read_config(context, *arguments)
+    finally:
+        context.info_name = name
+
+
 def _options() -> list[click.Parameter]:
     help_text = "Parameters as key=value,key=value, with dots for nested keys. May be repeated."
-    return [copy.copy(option) for option in kedro_run.params if option.name != "params"] + [
-        click.Option(["--params"], multiple=True, help=help_text),
+    kedros: dict[Any, Any] = {option.name: copy.copy(option) for option in kedro_run.params if option.name != "params"}
+    kedros["config"].callback = partial(_as_run, kedros["config"].callback)
+    return [
+        *kedros.values(),
+        _ParamsOption(["--params"], multiple=True, help=help_text),
         click.Option(
             ["--status"], is_flag=True, help="Run nothing, and say which results under `out` are out of date."
         ),
@@ -68,7 +90,7 @@ def cli() -> None:
 
 
 @cli.command(params=_options())
-def run(pipeline: str | None, pipelines: list[str], params: tuple[str, ...], status: bool, **options: Any) -> None:
+def run(pipeline: str | None, pipelines: list[str], params: Any, status: bool, **options: Any) -> None:
     """Run a pipeline."""
     assert kedro_run.callback is not None
     names = [*pipelines, pipeline] if pipeline else pipelines
@@ -77,7 +99,7 @@ def run(pipeline: str | None, pipelines: list[str], params: tuple[str, ...], sta
     for logger in quiet:
         logger.setLevel(logging.CRITICAL)
     try:
-        given = parse_params(params)
+        given = params if isinstance(params, dict) else parse_params(params)
         if status:
             _print_status(_config(options, given))
             return

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import json
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NewType
@@ -120,9 +121,11 @@ class PartsDataset(OutputDataset):
     def __init__(self, out: str, location: str, tables: list[str], metadata: Any = None) -> None:
         super().__init__(out, location, metadata)
         self._tables = tables
+        self._chunks_saved: Counter[str] = Counter()
 
     def load(self) -> dict[str, storage.ChunkedTable]:
-        parts = written_files(self._source())
+        # A staged folder has only this run's chunks, and is listed once, when the run ends.
+        parts = written_files(self.path) if self._source() == self.path else sorted(self._source().iterdir())
         return {
             name: storage.ChunkedTable.from_parquet([path for path in parts if path.name.startswith(f"{name}-")])
             for name in self._tables
@@ -131,12 +134,16 @@ class PartsDataset(OutputDataset):
     def save(self, data: dict[str, storage.Table]) -> None:
         folder = self._target()
         folder.mkdir(exist_ok=True)
-        number = len(written_files(folder))
         for name, chunk in data.items():
             # An empty chunk is kept only to give an empty table its columns.
-            if len(chunk) or not any(folder.glob(f"{name}-*")):
-                storage.write_table([chunk], folder / f"{name}-{number:06d}.parquet", with_csv=False)
-        list_as_written(folder)
+            if len(chunk) or not self._chunks_saved[name]:
+                storage.write_table([chunk], folder / f"{name}-{self._chunks_saved[name]:07d}.parquet", with_csv=False)
+                self._chunks_saved[name] += 1
+        if not self.is_staged:
+            self.list_chunks()
+
+    def list_chunks(self) -> None:
+        list_as_written(self._target())
 
     def preview(self) -> TablePreview:
         return _preview(self.load()[self._tables[0]])

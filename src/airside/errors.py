@@ -1,7 +1,9 @@
 """The one error that users are meant to read."""
 
+import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
+from tempfile import gettempdir
 
 
 class AirsideError(ValueError):
@@ -18,6 +20,11 @@ def users_fault(error: BaseException | None) -> str | None:
     while error is not None:
         if isinstance(error, AirsideError):
             return str(error)
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            return (
+                "No space left on device. Earlier results are unchanged. "
+                f"Make room for `out`, and for temporary files in {gettempdir()} (set by TMPDIR)."
+            )
         if isinstance(error, OSError) and error.strerror:
             return f"{error.filename or 'A file'}: {error.strerror}. Earlier results are unchanged."
         if isinstance(error, MemoryError):

@@ -10,7 +10,7 @@ from kedro.framework.project import pipelines
 from kedro.pipeline import Pipeline
 
 from airside import status, workers
-from airside.datasets import InputDataset, ModelDataset, OutputDataset, ReportDataset
+from airside.datasets import InputDataset, ModelDataset, OutputDataset, PartsDataset, ReportDataset
 from airside.errors import AirsideError
 from airside.ledger import LEDGER, Entry, Ledger, changes, file_marks, named_places, upstream
 from airside.parameters import PIPELINE_INPUTS
@@ -145,6 +145,8 @@ class Run:
 
     def finish(self) -> None:
         try:
+            for name in self._of(PartsDataset).keys() & self._entries.keys():
+                self._datasets[name].list_chunks()
             self._ledger.entries |= self._entries
             self._ledger.write(staged_path(self._out, self._out / LEDGER))
             outdated = status.mark_results(self._out, self._ledger, self._config.conf_source)

@@ -10,7 +10,7 @@ from airside.config import AirsideConfigLoader
 from airside.errors import AirsideError
 from airside.parameters import Parameters
 from airside.validation import _keys
-from tests.support import ROOT
+from tests.support import ROOT, python
 
 BASE = sorted((ROOT / "conf" / "base").glob("parameters*.yml"))
 
@@ -86,3 +86,10 @@ def test_parameter_files_past_the_limits_are_refused(tmp_path, name, text, messa
 
     with pytest.raises(AirsideError, match=message):
         AirsideConfigLoader(str(tmp_path), base_env="base")["parameters"]
+
+
+@pytest.mark.parametrize("params", ["{holding: {detector: netwrk}}", "holding.detector=netwrk"])
+def test_the_installed_command_takes_kedros_file_of_options(tmp_path, params):
+    (tmp_path / "options.yml").write_text(f"run:\n  pipeline: holding\n  params: {params}")
+
+    assert "Did you mean 'network'" in python("airside", "--config=options.yml", cwd=tmp_path).errors

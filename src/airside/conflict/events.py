@@ -52,9 +52,9 @@ def alert_rows(alerts: pd.DataFrame) -> pd.DataFrame:
     return alerts[["timestamp", *_LABELS[:2], *_PREDICTED, *_LABELS[2:], "near_runway", "source", "dataset"]]
 
 
-def with_split(rows: pd.DataFrame, flights: pd.DataFrame, has_trained: bool) -> pd.DataFrame:
-    """A pair is `test` only if this run learnt from neither flight."""
-    by_id = flights.set_index("flight_id")
-    is_test = rows[_PAIR].isin(set(by_id.index[by_id["split"] == "test"])).all(axis=1)
+def with_split(rows: pd.DataFrame, by_id: pd.DataFrame, has_trained: bool) -> pd.DataFrame:
+    """A pair is `test` only if this run learnt from neither flight. `by_id` lists the flights."""
+    a, b = (by_id.loc[rows[name]].set_axis(rows.index) for name in _PAIR)
+    is_test = (a["split"] == "test") & (b["split"] == "test")
     split = pd.Series(np.where(is_test, "test", "train"), rows.index, "string").where(np.full(len(rows), has_trained))
-    return rows.assign(simulated=rows[_PAIR[0]].map(by_id["simulated"]).astype(bool), split=split)
+    return rows.assign(simulated=a["simulated"].astype(bool), split=split)

@@ -100,10 +100,9 @@ def replay(
 def publish_tables(
     replayed: Parts, listed: storage.Table, context: storage.RunContext
 ) -> tuple[storage.ChunkedTable, storage.Table]:
-    alerts = replayed["alerts"].map(
-        lambda chunk: conflict.with_split(conflict.alert_rows(chunk), listed, context.trains)
-    )
-    return alerts, conflict.with_split(conflict.event_rows(replayed["encounters"].to_pandas()), listed, context.trains)
+    with_split = partial(conflict.with_split, by_id=listed.set_index("flight_id"), has_trained=context.trains)
+    alerts = replayed["alerts"].map(conflict.alert_rows).map(with_split)
+    return alerts, with_split(conflict.event_rows(replayed["encounters"].to_pandas()))
 
 
 def write_report(
