@@ -26,6 +26,7 @@ class Entry:
     sources: dict[str, str]  # the run that made each saved dataset that leads to it
     places: list[str]  # the files, folders and globs that the user named
     trained: bool | None = None  # whether its run trained, if that shapes it
+    conf: str = ""  # the folder that its run was configured from
 
 
 def flattened(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

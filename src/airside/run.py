@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from kedro.framework.project import pipelines
 from kedro.pipeline import Pipeline
 
 from airside import status, workers
@@ -118,7 +117,7 @@ class Run:
         return {name: file_marks(each) for name, each in files.items()}
 
     def _entry(self, name: str, runs: dict[str, str]) -> Entry:
-        before, read = upstream(pipelines["__default__"], name), upstream(self._pipeline, name)
+        before, read = upstream(status.whole_pipeline(), name), upstream(self._pipeline, name)
         inputs = [each.load() for source, each in self._of(InputDataset).items() if source in before]
         files = {path: mark for source in self._marks.keys() & before for path, mark in self._marks[source].items()}
         has_model = bool(before & self._of(ModelDataset).keys())
@@ -137,6 +136,7 @@ class Run:
             },
             named_places(inputs),
             self._trains if has_model or "run_context" in read else None,
+            str(Path(self._config.conf_source).resolve()),
         )
 
     def abandon(self) -> None:

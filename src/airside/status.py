@@ -5,21 +5,27 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from kedro.framework.project import pipelines
+from kedro.pipeline import Pipeline
 
 from airside.config import AirsideConfigLoader, chosen_inputs
 from airside.datasets import OutputDataset
 from airside.errors import AirsideError
 from airside.ledger import Entry, Ledger, parameters_behind
 from airside.parameters import PIPELINE_INPUTS
+from airside.pipeline_registry import register_pipelines
 from airside.reporting.index import index_page, with_notice
 from airside.storage.transaction import Transaction, staged_path
 
 REPORTS, TABLES, MARKER = "08_reporting", "07_model_output", "OUT_OF_DATE.txt"
 
 
+@cache
+def whole_pipeline() -> Pipeline:
+    return register_pipelines()["__default__"]
+
+
 def behind(dataset: str, parameters: dict[str, Any]) -> dict[str, Any]:
-    return parameters_behind(dataset, pipelines["__default__"], parameters, chosen_inputs(parameters))
+    return parameters_behind(dataset, whole_pipeline(), parameters, chosen_inputs(parameters))
 
 
 def is_applying(tags: Collection[str] | None) -> bool:
@@ -35,11 +41,21 @@ def why_unfit(name: str, dataset: OutputDataset, ledger: Ledger, parameters: dic
     return ledger.why_outdated(name, lambda _: behind(name, parameters | ({"models": None} if trains else {})))
 
 
-def mark_results(out: Path, ledger: Ledger, conf_source: str) -> dict[str, str]:
-    """Within a transaction on `out`. Returns why each pipeline's results are out of date, or nothing if they are not.
+def why_outdated(dataset: str, ledger: Ledger, conf_source: str) -> str:
+    """Judged by what its own command would use today, so that one run's --params leave the others be."""
 
-    Each is judged by what its own command would use today, so that one run's --params leave the others be.
-    """
+    def now(entry: Entry) -> dict[str, Any]:
+        config = AirsideConfigLoader(conf_source, entry.environment, entry.given, base_env="base")
+        return behind(dataset, config["parameters"])
+
+    try:
+        return ledger.why_outdated(dataset, now)
+    except AirsideError:
+        return "its parameters are no longer valid"
+
+
+def mark_results(out: Path, ledger: Ledger, conf_source: str) -> dict[str, str]:
+    """Within a transaction on `out`. Returns why each pipeline's results are out of date, or nothing if they are not."""
 
     def newest(path: Path) -> Path:
         return staged_path(out, path) if staged_path(out, path).exists() else path
@@ -47,11 +63,6 @@ def mark_results(out: Path, ledger: Ledger, conf_source: str) -> dict[str, str]:
     def stage(path: Path, text: str) -> None:
         staged_path(out, path).parent.mkdir(parents=True, exist_ok=True)
         staged_path(out, path).write_text(text, encoding="utf-8")
-
-    @cache
-    def today(run: str) -> dict[str, Any]:
-        entry = next(each for each in ledger.entries.values() if each.run == run)
-        return AirsideConfigLoader(conf_source, entry.environment, entry.given, base_env="base")["parameters"]
 
     folders = {name: newest(out / REPORTS / name / "metrics.json").parent for name in PIPELINE_INPUTS}
     folders = {
@@ -61,14 +72,7 @@ def mark_results(out: Path, ledger: Ledger, conf_source: str) -> dict[str, str]:
     }
     outdated = {}
     for name, folder in folders.items():
-
-        def now(entry: Entry, report: str = f"{name}.report") -> dict[str, Any]:
-            return behind(report, today(entry.run))
-
-        try:
-            outdated[name] = ledger.why_outdated(f"{name}.report", now)
-        except AirsideError:
-            outdated[name] = "its parameters are no longer valid"
+        outdated[name] = why_outdated(f"{name}.report", ledger, conf_source)
         page = (folder / "report.html").read_text(encoding="utf-8")
         if (noticed := with_notice(page, outdated[name])) != page:
             stage(out / REPORTS / name / "report.html", noticed)

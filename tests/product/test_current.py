@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from airside.catalog import open_catalog
 from tests.support import ROOT, digests
 
 
@@ -26,6 +27,8 @@ def test_after_a_parameter_edit_no_result_passes_for_current(holding, tmp_path):
     assert not marker.exists()
 
     (tmp_path / "conf/local/parameters.yml").write_text("holding: {detector: network}")
+    with pytest.warns(UserWarning, match="holding results .* out of date: holding.detector was combined"):
+        open_catalog(tmp_path / "out")
     assert holding("--status").code == 0
 
     for path in (report, marker, report.parents[1] / "index.html"):
@@ -146,7 +149,7 @@ def test_a_ledger_that_lists_the_files_in_every_entry_still_opens(holding, tmp_p
     files = entries["holding.ingested"]["files"]
     files = entries[files]["files"] if isinstance(files, str) else files
     for entry in entries.values():
-        del entry["trained"]
+        del entry["trained"], entry["conf"]
         entry["parameters"].pop("models", None)
         entry["files"] = files
     ledger.write_text(json.dumps(entries))
