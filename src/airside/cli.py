@@ -99,7 +99,7 @@ def run(pipeline: str | None, pipelines: list[str], params: Any, status: bool, *
     for logger in quiet:
         logger.setLevel(logging.CRITICAL)
     try:
-        given = params if isinstance(params, dict) else parse_params(params)
+        given = _given(params)
         if status:
             _print_status(_config(options, given))
             return
@@ -117,6 +117,18 @@ def run(pipeline: str | None, pipelines: list[str], params: Any, status: bool, *
             raise
         click.echo(f"Error: {message}", err=True)
         raise SystemExit(1) from None
+
+
+def _given(params: Any) -> dict[str, Any]:
+    """`--params` go over those of a `--config` file. Kedro would drop the file's, and with them the user's inputs."""
+    from airside.config import merged
+
+    in_file = (click.get_current_context().default_map or {}).get("params") or ()
+    lower, upper = (
+        each if isinstance(each, dict) else parse_params((each,) if isinstance(each, str) else each)
+        for each in (in_file, params)
+    )
+    return merged(lower, upper)
 
 
 def _config(options: dict[str, Any], given: dict[str, Any]) -> Any:

@@ -33,7 +33,7 @@ class AirsideConfigLoader(OmegaConfigLoader):
         return self._layered(key)
 
     def _parameters(self) -> Parameters:
-        values = _merged(self._layered("parameters"), self.runtime_params or {})
+        values = merged(self._layered("parameters"), self.runtime_params or {})
         return validated(Parameters, values, "Parameters")
 
     def _layered(self, key: str) -> dict[str, Any]:
@@ -44,7 +44,7 @@ class AirsideConfigLoader(OmegaConfigLoader):
         if stray := [path for root in roots for path in root.glob(f"{key}*.y*ml")]:
             raise AirsideError(f"{stray[0]} would be ignored. Move it into {stray[0].parent / 'local'}.")
         self._register_runtime_params_resolver()
-        merged: dict[str, Any] = {}
+        layered: dict[str, Any] = {}
         for env in dict.fromkeys(["base", "local", self.env or "local"]):
             for folder in filter(Path.is_dir, (root / env for root in roots)):
                 for path in folder.rglob(f"{key}*.y*ml"):
@@ -58,8 +58,8 @@ class AirsideConfigLoader(OmegaConfigLoader):
                         f"A {key} file in {folder} cannot be read: {' '.join(str(error).split()).rstrip('.')}. "
                         "Use YAML in UTF-8, indented with spaces, with quotes round a value that starts with *."
                     ) from None
-                merged = _merged(merged, layer)
-        return merged
+                layered = merged(layered, layer)
+        return layered
 
 
 def chosen_inputs(given: dict[str, Any]) -> dict[str, dict[str, Any]]:
@@ -75,9 +75,9 @@ def _absolute(path: str) -> str:
     return Path(path).expanduser().resolve().as_posix()
 
 
-def _merged(lower: dict[str, Any], upper: dict[str, Any]) -> dict[str, Any]:
-    merged = dict(lower)
+def merged(lower: dict[str, Any], upper: dict[str, Any]) -> dict[str, Any]:
+    both = dict(lower)
     for key, value in upper.items():
-        both_blocks = isinstance(value, dict) and isinstance(merged.get(key), dict)
-        merged[key] = _merged(merged[key], value) if both_blocks else value
-    return merged
+        both_blocks = isinstance(value, dict) and isinstance(both.get(key), dict)
+        both[key] = merged(both[key], value) if both_blocks else value
+    return both

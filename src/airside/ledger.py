@@ -27,6 +27,7 @@ class Entry:
     places: list[str]  # the files, folders and globs that the user named
     trained: bool | None = None  # whether its run trained, if that shapes it
     conf: str = ""  # the folder that its run was configured from
+    applied: list[str] = field(default_factory=list)  # the sources that are models, if its run did not train
 
 
 def flattened(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -105,6 +106,8 @@ class Ledger:
         try:
             stored = json.loads((out / LEDGER).read_bytes())
             for entry in stored.values():
+                # Release 0.2 did not note which they were.
+                entry.setdefault("applied", [name for name in entry["sources"] if name.endswith(("model", "choice"))])
                 entry["files"] = stored[entry["files"]]["files"] if isinstance(entry["files"], str) else entry["files"]
             return cls({name: Entry(**entry) for name, entry in stored.items()})
         except (OSError, ValueError, TypeError, AttributeError, KeyError):
@@ -128,4 +131,9 @@ class Ledger:
         if changed := self._input_changes[inputs]:
             return changed
         remade = [name for name, run in entry.sources.items() if name in self.entries and self.entries[name].run != run]
-        return f"{remade[0]} was made again since" if remade else ""
+        if remade:
+            return f"{remade[0]} was made again since"
+        # A partial run rests on what its sources rest on. A model that is merely applied may be of any age.
+        earlier = [name for name, run in entry.sources.items() if run != entry.run and name in self.entries]
+        whys = (self.why_outdated(name, parameters_now) for name in earlier if name not in entry.applied)
+        return next(filter(None, whys), "")

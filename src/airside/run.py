@@ -91,7 +91,7 @@ class Run:
             self._announce_model(name, dataset)
         elif why := status.why_unfit(name, dataset, self._ledger, self._parameters, self._trains):
             raise AirsideError(
-                f"This run needs {dataset.path}, which is out of date: {why}. Run the whole pipeline, "
+                f"This run cannot build on {dataset.path}: {why}. Run the whole pipeline, "
                 "with --only-missing-outputs to keep what is current."
             )
 
@@ -137,6 +137,7 @@ class Run:
             named_places(inputs),
             self._trains if has_model or "run_context" in read else None,
             str(Path(self._config.conf_source).resolve()),
+            [] if self._trains else sorted(read & self._of(ModelDataset).keys()),
         )
 
     def abandon(self) -> None:

@@ -50,7 +50,10 @@ def nodes_to_run(whole: Pipeline, filters: dict[str, Any], only_missing: bool, c
 
         def is_current(name: str) -> bool:
             if isinstance(dataset := catalog[name], OutputDataset):
-                return not status.why_unfit(name, dataset, ledger, parameters, trains)
+                is_of_training = name in ledger.entries and ledger.entries[name].trained
+                return not (
+                    status.why_unfit(name, dataset, ledger, parameters, trains) or (is_of_training and not trains)
+                )
             return dataset.exists()
 
         return [node.name for node in not_current(chosen, whole, catalog, is_current).nodes]

@@ -44,9 +44,13 @@ def why_unfit(name: str, dataset: OutputDataset, ledger: Ledger, parameters: dic
 def why_outdated(dataset: str, ledger: Ledger, conf_source: str) -> str:
     """Judged by what its own command would use today, so that one run's --params leave the others be."""
 
+    by_run: dict[str, dict[str, Any]] = {}
+
     def now(entry: Entry) -> dict[str, Any]:
-        config = AirsideConfigLoader(conf_source, entry.environment, entry.given, base_env="base")
-        return behind(dataset, config["parameters"])
+        if entry.run not in by_run:
+            config = AirsideConfigLoader(conf_source, entry.environment, entry.given, base_env="base")
+            by_run[entry.run] = behind(dataset, config["parameters"])
+        return by_run[entry.run]
 
     try:
         return ledger.why_outdated(dataset, now)
@@ -55,7 +59,7 @@ def why_outdated(dataset: str, ledger: Ledger, conf_source: str) -> str:
 
 
 def mark_results(out: Path, ledger: Ledger, conf_source: str) -> dict[str, str]:
-    """Within a transaction on `out`. Returns why each pipeline's results are out of date, or nothing if they are not."""
+    """Within a transaction on `out`. Returns why each pipeline's results are out of date, if they are."""
 
     def newest(path: Path) -> Path:
         return staged_path(out, path) if staged_path(out, path).exists() else path

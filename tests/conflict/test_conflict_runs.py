@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pandas as pd
 import pytest
@@ -113,3 +114,12 @@ def test_the_stored_models_of_format_1_still_answer():
         tracks.at(segment[:4] * 0, seconds[0] + pd.Series([30, 60, 90, 120.0]).to_numpy())[1], abs=0.02
     )
     assert ConflictModel.load(ROOT / "tests" / "stored" / "conflict_1").facts["method"] == "trees"
+
+
+def test_a_detector_refuses_paths_that_it_was_not_trained_with(airside, small, head_on, tmp_path):
+    shutil.copytree(small[0] / "06_models" / "conflict", tmp_path / "models" / "conflict")
+    shutil.copytree(ROOT / "tests" / "stored" / "conflict_paths_1", tmp_path / "models" / "conflict_paths")
+
+    run = airside("--pipeline=conflict", "--tags=apply", head_on, f"--params=models={tmp_path}/models")
+
+    assert "another conflict_paths model" in run.errors

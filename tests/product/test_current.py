@@ -33,7 +33,7 @@ def test_after_a_parameter_edit_no_result_passes_for_current(holding, tmp_path):
 
     for path in (report, marker, report.parents[1] / "index.html"):
         assert "holding.detector was combined and is now network" in path.read_text(encoding="utf-8")
-    assert "out of date" in holding("--nodes=holding.survey_flights,holding.check_inputs").errors
+    assert "cannot build on" in holding("--nodes=holding.survey_flights,holding.check_inputs").errors
     assert holding().code == 0
     assert not marker.exists()
     assert "Out of date" not in report.read_text(encoding="utf-8")
@@ -149,9 +149,23 @@ def test_a_ledger_that_lists_the_files_in_every_entry_still_opens(holding, tmp_p
     files = entries["holding.ingested"]["files"]
     files = entries[files]["files"] if isinstance(files, str) else files
     for entry in entries.values():
-        del entry["trained"], entry["conf"]
+        del entry["trained"], entry["conf"], entry["applied"]
         entry["parameters"].pop("models", None)
         entry["files"] = files
     ledger.write_text(json.dumps(entries))
 
     assert made_again(tmp_path / "out", lambda: holding("--only-missing-outputs")) == set()
+
+
+def test_a_partial_run_is_out_of_date_when_what_its_sources_rest_on_is(holding, tmp_path):
+    assert holding().code == holding("--from-nodes=holding.attribute").code == 0
+
+    assert "out of date" in holding("--nodes=holding.measure_flights").log
+
+
+def test_options_on_the_command_line_go_over_those_of_a_file(holding, tmp_path):
+    (tmp_path / "options.yml").write_text("run: {params: {seed: 7, out: elsewhere}}")
+
+    assert holding(f"--config={tmp_path}/options.yml").code == 0
+
+    assert json.loads((tmp_path / "out/08_reporting/holding/run.json").read_bytes())["parameters"]["seed"] == 7

@@ -38,8 +38,32 @@ def test_a_damaged_file_of_flights_stops_the_run_unless_such_files_are_skipped(h
     assert (stopped.code, skipping.code) == (1, 0)
     assert "broken.parquet" in stopped.errors
     assert "skip_damaged_files=true" in stopped.errors
-    assert "broken.parquet" in (tmp_path / "out/08_reporting/holding/report.html").read_text(encoding="utf-8")
+    assert "flights</code> broken.parquet" in (tmp_path / "out/08_reporting/holding/report.html").read_text(
+        encoding="utf-8"
+    )
     assert digests(tmp_path / "in") == before
+
+
+DAMAGE = {
+    "is empty": lambda text: b"",
+    "a web page": lambda text: b"<!DOCTYPE html><html>503</html>",
+    "nothing readable": lambda text: np.random.default_rng(0).bytes(2000),
+    "zero bytes": lambda text: text[: text.rindex(b"\n", 0, -5000) + 1] + bytes(5000),
+    "cut short": lambda text: text[: text.rindex(b",") - 25],
+}
+
+
+@pytest.mark.parametrize("message", DAMAGE)
+def test_what_a_failed_copy_leaves_is_never_passed_over_or_half_read(tmp_path, message):
+    for name, table in (("flights", flight(seconds=6000)), ("scans", pd.concat([small_table()] * 8))):
+        (folder := tmp_path / name).mkdir()
+        table.to_csv(folder / "a.csv", index=False)
+        (folder / "b.csv").write_bytes(DAMAGE[message]((folder / "a.csv").read_bytes()))
+
+    with pytest.raises(AirsideError, match=rf"b\.csv .*{message}.*skip_damaged_files"):
+        read_flights(tmp_path / "flights")
+    with pytest.raises(AirsideError, match=rf"b\.csv .*{message}.*skip_damaged_files"):
+        list(measure_files(find_files("scans", [f"{tmp_path}/scans"]), Site(), TurbulenceSettings()))
 
 
 def test_a_damaged_scan_is_skipped_and_named_when_asked(tmp_path):

@@ -198,3 +198,11 @@ def test_the_offsets_of_a_trace_are_seconds_however_its_start_is_written(tmp_pat
     (tmp_path / "trace.json").write_text(json.dumps({"icao": "3944e1", "timestamp": start, "trace": trace}))
 
     assert read_flights(tmp_path / "trace.json")["timestamp"].tolist() == flown["timestamp"].tolist()
+
+
+def test_an_sbs_log_whose_hours_a_spreadsheet_dropped_is_refused(tmp_path):
+    text = "\n".join(map(",".join, sbs_log(flight(seconds=60))))
+    (tmp_path / "log.csv").write_text(text.replace(",12:", ","))
+
+    with pytest.raises(AirsideError, match=r"line 1.*dropped the hours"):
+        read_flights(tmp_path / "log.csv")

@@ -70,6 +70,14 @@ class ConflictModel:
         ]:
             raise AirsideError(f"The saved model was trained for another zone: {'; '.join(differences)}. {cure}")
 
+    def check_paths(self, fingerprint: str) -> None:
+        """Models of release 0.2 do not name their paths."""
+        if self.facts.get("paths_fingerprint", fingerprint) != fingerprint:
+            raise AirsideError(
+                "The saved detector was trained with another conflict_paths model than the one beside it. "
+                "Copy both from one run, or run the whole pipeline."
+            )
+
     def detect(self, snapshot: pd.DataFrame, threshold: float = 0.5) -> pd.DataFrame:
         """The pairs at risk among aircraft at one moment, in traffic's columns: their labels and `probability`."""
         names = list(NUMBERS)

@@ -1,11 +1,15 @@
 """The section of a report that says which files were read and which points were dropped."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
+from airside.readers.sources import InputFiles
 from airside.reporting.page import Grid, Section
 from airside.reporting.words import counted
+from airside.storage.record import RunContext, run_record
+from airside.storage.tables import ChunkedTable
 
 _FATES = {
     "fragment": "in a piece of track under 20 s long",
@@ -73,3 +77,14 @@ def cleaning_section(counts: pd.DataFrame, files: pd.DataFrame) -> Section:
             ),
         ],
     )
+
+
+def flights_record(
+    context: RunContext, inputs: dict[str, InputFiles], ingested: dict[str, ChunkedTable], notes: Sequence[str] = ()
+) -> dict[str, Any]:
+    """The record of a run that may have read `flights`."""
+    if not inputs["flights"].paths:
+        return run_record(context, inputs, notes)
+    files = ingested["files"].to_pandas()
+    inputs = inputs | {"flights": inputs["flights"].with_damaged(files["source"], files["skipped"])}
+    return run_record(context, inputs, [*layout_notes(files), *notes])

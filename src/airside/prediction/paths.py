@@ -1,5 +1,6 @@
 """Predicted paths for another model to learn from. No flight's path comes from a network that trained on it."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -25,6 +26,12 @@ class PathModel:
     @property
     def horizons_s(self) -> list[int]:
         return self.predictor.horizons_s.astype(int).tolist() if self.predictor and self.predictor.members else []
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for the same networks, saved or not."""
+        members = self.predictor.members if self.predictor else []
+        return hashlib.sha256(b"".join(weights["out"].tobytes() for weights in members)).hexdigest()[:16]
 
     def paths(self, flights: pd.DataFrame, tracks: Tracks, segment: Ints, seconds: Floats) -> Floats:
         """Latitude, longitude, altitude, and the 90% radius and half-height, as (moment, horizon, quantity).

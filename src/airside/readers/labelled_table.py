@@ -14,18 +14,9 @@ import pyarrow.parquet as pq
 
 from airside.errors import AirsideError, nearest
 from airside.readers.cell_types import typed, typed_label
+from airside.readers.content import is_parquet, named_faults
 from airside.readers.sources import InputFiles
-from airside.readers.table import (
-    SEPARATORS,
-    EmptyTable,
-    UserTable,
-    first_lines,
-    is_parquet,
-    named_faults,
-    plain,
-    read_cells,
-    split_line,
-)
+from airside.readers.table import SEPARATORS, EmptyTable, UserTable, first_lines, plain, read_cells, split_line
 
 MOST_ROWS = 200_000
 MOST_COLUMNS = 200

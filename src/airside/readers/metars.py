@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from airside.errors import AirsideError
+from airside.readers.content import check_no_holes, check_size, named_faults, read_bytes, read_head
 from airside.readers.sources import InputFiles
-from airside.readers.table import check_size, locate, named_faults, read_bytes, read_head, read_headings, read_table
+from airside.readers.table import locate, read_headings, read_table
 from airside.readers.times import utc_times
 
 _SPELLINGS = {"time": ["valid", "observation_time", "timestamp", "time"], "report": ["metar", "raw_text", "report"]}
@@ -59,7 +60,9 @@ def find_metars(path: Path, day_first: bool | None) -> pd.DataFrame:
         found["time"] = utc_times(table, "time", day_first, "ingest.day_first")
     else:
         with named_faults(path):
-            text = read_bytes(path).decode(read_head(path)[1], errors="replace")
+            encoding = read_head(path)[1]
+            check_no_holes(path, encoding)
+            text = read_bytes(path).decode(encoding, errors="replace")
         text = re.sub(_STARTS_NO_REPORT, " ", re.sub(r"(?m)^#.*", "", "\n".join(text.upper().splitlines())))
         pattern = re.compile(f"(?:{_DATE})?{_REPORT}")
         found = pd.DataFrame(

@@ -3,7 +3,7 @@
 import glob
 import logging
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.util import find_spec
@@ -18,6 +18,7 @@ logger = logging.getLogger(__name__)
 _LAYERS = "02_intermediate 03_primary 04_feature 05_model_input 06_models 07_model_output 08_reporting"
 SAMPLES_FOLDER = "01_raw/samples"
 _WRITTEN = (SAMPLES_FOLDER, "made_with.json", *_LAYERS.split())
+_DAMAGED = "damaged"
 _TRAFFIC_CREDIT = "the OpenSky Network, through Xavier Olive's traffic"
 
 
@@ -45,6 +46,11 @@ class InputFiles:
     def is_mixed(self) -> bool:
         return bool(self.simulated_datasets) and not self.simulated
 
+    def with_damaged(self, sources: Iterable[str], reasons: Iterable[str]) -> "InputFiles":
+        """For inputs whose damage is found on the way: of the files that were left out, note the damaged ones."""
+        lines = [f"{source}: {why}" for source, why in zip(sources, reasons, strict=True) if why.startswith(_DAMAGED)]
+        return replace(self, damaged=tuple(lines))
+
     def dataset_of(self, path: Path) -> str:
         """The entry of the user's list that brought this file."""
         return self.datasets.get(path, self.name)
@@ -58,7 +64,7 @@ class InputFiles:
 def damage(error: AirsideError, path: Path, skip: bool, among_others: bool) -> str:
     """The reason to list for a file that cannot be read, if such files are skipped. Otherwise the run stops."""
     if skip:
-        return f"damaged ({str(error).replace(str(path), path.name).rstrip('.')})"
+        return f"{_DAMAGED} ({str(error).replace(str(path), path.name).rstrip('.')})"
     raise AirsideError(str(error) + " To leave such files out, set skip_damaged_files=true." * among_others) from None
 
 

@@ -4,12 +4,10 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -18,13 +16,22 @@ import pyarrow.parquet as pq
 
 from airside.arrays import Floats
 from airside.errors import AirsideError
+from airside.readers.content import (
+    BLOCK_BYTES,
+    check_no_holes,
+    check_not_junk,
+    check_size,
+    is_gzip,
+    is_parquet,
+    last_line,
+    named_faults,
+    read_head,
+)
 
-MAX_FILE_BYTES = 4 * 2**30
 _ALL_ROWS = 2**31 - 1
-_HEAD_BYTES = 2**16
-_BLOCK_BYTES = 2**24
 _MAX_TITLE_LINES = 100
 _SURELY_A_HEADER = 5
+_ROWS_THAT_SHOW_A_HABIT = 3
 SEPARATORS = (",", ";", "\t", "|", r"\s+")
 _TEXT_TYPES = (pa.string(), pa.large_string())
 _MISSING_WORDS = ["-", "--", "none", "NONE", "NAN", "Null"]
@@ -98,43 +105,6 @@ class UserTable:
         return self.refuse(name, has_comma, "could have a decimal comma or a thousands comma. Save it with neither.")
 
 
-def check_size(path: Path) -> None:
-    """Refuse a file that is too large to be read whole."""
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise AirsideError(f"{path} is over {MAX_FILE_BYTES // 2**30} GiB. Split it, for example by hour.")
-
-
-def read_bytes(path: Path, count: int | None = None) -> bytes:
-    """A file's content, unpacked. readsb gzips its traces without saying so in their names."""
-    with pa.input_stream(path, compression="gzip" if _is_gzip(path) else "detect") as stream:
-        if count is not None:
-            return stream.read(count)
-        check_size(path)
-        blocks: list[bytes] = []
-        while block := stream.read(_BLOCK_BYTES):
-            blocks.append(block)
-            if len(blocks) * _BLOCK_BYTES > MAX_FILE_BYTES:
-                raise AirsideError(
-                    f"{path} unpacks to over {MAX_FILE_BYTES // 2**30} GiB. Split it, for example by hour."
-                )
-        return b"".join(blocks)
-
-
-def _is_gzip(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(2) == b"\x1f\x8b"
-
-
-def read_head(path: Path) -> tuple[str, str]:
-    """The first lines of a text file, which may be compressed, and its encoding. Empty for binary files."""
-    raw = read_bytes(path, _HEAD_BYTES)
-    if len(raw) == _HEAD_BYTES:
-        raw = raw.rstrip(bytes(range(128, 256)))  # or it could end inside a character
-    matches = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"])
-    match = max(matches, key=lambda each: each.encoding == "utf_8", default=None)
-    return (str(match), match.encoding) if match else ("", "utf_8")
-
-
 def read_headings(path: Path, names: Sequence[str]) -> list[str]:
     """The headings of a table: of a text file, those of the line that holds most of `names`."""
     with named_faults(path):
@@ -176,21 +146,6 @@ def read_in_pieces(
                 yield piece
     if not has_rows:
         raise EmptyTable(f"{path} has a header but no rows.")
-
-
-@contextmanager
-def named_faults(path: Path) -> Iterator[None]:
-    """Turn a library's failure to read the file into a message that names it."""
-    try:
-        yield
-    except (OSError, EOFError, pa.ArrowException, pd.errors.ParserError) as error:
-        cause = str(error).strip().rstrip(".").removeprefix("Error tokenizing data. C error: ")
-        raise AirsideError(f"{path} cannot be read: {cause}. Mend the file or save it again.") from None
-
-
-def is_parquet(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(4) == b"PAR1" or path.suffix.lower() in {".parquet", ".pq"}
 
 
 def plain(heading: str) -> str:
@@ -238,7 +193,7 @@ def _read_parquet(
     _check_header(path, headings, positions, required, advice)
     chosen = {name: headings[position] for name, position in positions.items()}
     labels = [chosen[name] for name in as_text if name in chosen and types[chosen[name]] in _TEXT_TYPES]
-    with pq.ParquetFile(path, read_dictionary=labels, pre_buffer=False, buffer_size=_BLOCK_BYTES) as file:
+    with pq.ParquetFile(path, read_dictionary=labels, pre_buffer=False, buffer_size=BLOCK_BYTES) as file:
         columns, first = list(chosen.values()), 1
         is_small = file.metadata.num_rows <= rows_each
         for batch in [file.read(columns)] if is_small else file.iter_batches(rows_each, columns=columns):
@@ -272,6 +227,7 @@ def split_line(line: str, separator: str) -> list[str]:
 def first_lines(path: Path) -> tuple[list[str], str]:
     """The lines of a text file among which its header is sought, and its encoding."""
     head, encoding = read_head(path)
+    check_not_junk(path, head)
     return io.StringIO(head.replace("\0", ""), newline=None).read().split("\n")[:_MAX_TITLE_LINES], encoding
 
 
@@ -333,14 +289,24 @@ def number_marks(path: Path, titles: int, separator: str) -> dict[str, Any]:
     )
 
 
+def _check_last_row(path: Path, titles: int, separator: str, width: int, encoding: str) -> None:
+    """Where every row is written whole, an unfinished last one shows a copy that stopped, and its last value is cut."""
+    if (last := last_line(path, encoding)) and 1 < len(split_line(last, separator)) < width:
+        rows = [split_line(line, separator) for line in first_lines(path)[0][titles + 1 : -1] if line.strip()]
+        if len(rows) >= _ROWS_THAT_SHOW_A_HABIT and all(len(row) == width for row in rows):
+            raise AirsideError(f"{path} is cut short in its last row. Copy it again, or remove that row.")
+
+
 def read_cells(
     path: Path, titles: int, separator: str, width: int, encoding: str, rows_each: int = _ALL_ROWS, **options: Any
 ) -> Iterator[pd.DataFrame]:
     """What stands below the header of a text file, by line number and position. `options` are for pandas."""
+    check_no_holes(path, encoding)
+    _check_last_row(path, titles, separator, width, encoding)
     # One spare column catches rows with more cells than the header, which would shift the values.
     reader = pd.read_csv(
         path,
-        compression="gzip" if _is_gzip(path) else "infer",
+        compression="gzip" if is_gzip(path) else "infer",
         sep=separator,
         encoding=encoding,
         encoding_errors="replace",

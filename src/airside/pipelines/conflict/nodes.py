@@ -79,19 +79,21 @@ def train_detector(
     encounters: conflict.Encounters,
     trained_on: dict[str, int],
     paper: dict[str, Any],
+    paths: prediction.PathModel,
     settings: ConflictSettings,
     seed: int,
 ) -> conflict.ConflictModel:
     """Train, calibrate and test the detector."""
     model = conflict.train_detector(encounters, trained_on, settings, seed)
-    return replace(model, facts=model.facts | {"paper": paper})
+    return replace(model, facts=model.facts | {"paper": paper, "paths_fingerprint": paths.fingerprint})
 
 
 def replay(
-    states: Parts, model: conflict.ConflictModel, settings: ConflictSettings
+    states: Parts, model: conflict.ConflictModel, paths: prediction.PathModel, settings: ConflictSettings
 ) -> Iterator[dict[str, storage.Table]]:
     """Replay the traffic as it was flown."""
     model.check(settings)
+    model.check_paths(paths.fingerprint)
     yield from mapped(
         partial(conflict.replay_part, model=model, settings=settings), conflict.time_parts(states["states"], settings)
     )
@@ -116,5 +118,5 @@ def write_report(
     context: storage.RunContext,
 ) -> reporting.Report:
     """Draw the figures and write the report."""
-    record = storage.run_record(context, {"flights": files}, flights.layout_notes(ingested["files"].to_pandas()))
+    record = flights.flights_record(context, {"flights": files}, ingested)
     return conflict.compose_report(files, ingested, listed, replayed, events, model, settings, record)

@@ -15,7 +15,7 @@ def create_pipeline() -> Pipeline:
     applying = [
         node(nodes.list_flights, ["flight_files", "ingested", _SETTINGS], "flights"),
         node(nodes.describe_states, ["ingested", "path_model", _SETTINGS, INGEST], "states"),
-        node(nodes.replay, ["states", "model", _SETTINGS], "replayed"),
+        node(nodes.replay, ["states", "model", "path_model", _SETTINGS], "replayed"),
         node(nodes.publish_tables, ["replayed", "flights", "run_context"], ["alerts", "events"]),
         node(
             nodes.write_report,
@@ -29,7 +29,9 @@ def create_pipeline() -> Pipeline:
         node(nodes.choose_paper_rows, ["paper_pairs", _SETTINGS], ["paper_rows", "label"]),
         augmentation("augmentation", "paper_rows", "label", "conflict.augmentation", "augmented", "augmentation_facts"),
         node(nodes.run_paper, ["paper_pairs", "augmented", "augmentation_facts", _SETTINGS, SEED], "paper_results"),
-        node(nodes.train_detector, ["encounters", "trained_on", "paper_results", _SETTINGS, SEED], "model"),
+        node(
+            nodes.train_detector, ["encounters", "trained_on", "paper_results", "path_model", _SETTINGS, SEED], "model"
+        ),
     ]
     return Pipeline(
         ingest() + Pipeline(applying, tags="apply") + Pipeline(training),

@@ -122,6 +122,5 @@ def write_report(
     context: storage.RunContext,
 ) -> reporting.Report:
     """Draw the figures and write the report."""
-    notes = flights.layout_notes(ingested["files"].to_pandas()) if inputs["flights"].paths else []
-    record = storage.run_record(context, inputs, notes)
+    record = flights.flights_record(context, inputs, ingested)
     return holding.compose_report(inputs, ingested, survey, attribution, model, settings, record)

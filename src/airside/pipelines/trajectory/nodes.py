@@ -188,9 +188,7 @@ def write_report(
     settings: TrajectorySettings = TrajectorySettings(),  # noqa: B008 (frozen)
 ) -> reporting.Report:
     """Draw the figures and write the report."""
-    inputs, notes, tops = {"flights": files}, flights.layout_notes(ingested["files"].to_pandas()), None
-    if echo_tops.paths:
-        tops = _echo_tops(echo_tops, settings)
-        inputs, notes = inputs | {"echo_tops": echo_tops}, notes + tops.notes
-    record = storage.run_record(context, inputs, notes)
+    tops = _echo_tops(echo_tops, settings) if echo_tops.paths else None
+    inputs = {"flights": files} | ({"echo_tops": echo_tops} if tops else {})
+    record = flights.flights_record(context, inputs, ingested, tops.notes if tops else [])
     return prediction.compose_report(files, ingested, listed, predicted, model, record, tops)

@@ -145,9 +145,10 @@ def write_report(
     context: storage.RunContext,
 ) -> reporting.Report:
     """Draw the maps and write the report."""
-    inputs = {"scans": scan_files, "site": site_file, "pilot_reports": report_files}
-    record = storage.run_record(context, inputs, survey.assumptions)
     left_out = measured["left_out"].to_pandas()
+    read = scan_files.with_damaged(left_out.get("source", []), left_out.get("reason", []))
+    inputs = {"scans": read, "site": site_file, "pilot_reports": report_files}
+    record = storage.run_record(context, inputs, survey.assumptions)
     return turbulence.compose_report(
         scan_files, edr, scans, survey, left_out, approaches, pilot_check, model, site, settings, record
     )

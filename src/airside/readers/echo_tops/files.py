@@ -60,4 +60,6 @@ def _by_content(path: Path) -> FileFrames:
         return read_deeptp(path)
     if is_nexrad(head):
         return read_nexrad(path)
+    if path.suffix.lower() in {".nc", ".nc4", ".h5", ".hdf5", ".npz"}:
+        raise AirsideError(f"{path} does not hold what its name says. Fetch it again, or move it out of the input.")
     raise NotEchoTops("not CF netCDF, NEXRAD Level III, KNMI HDF5 or DeepTP's grids")

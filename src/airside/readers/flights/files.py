@@ -11,24 +11,14 @@ import pandas as pd
 
 from airside.errors import AirsideError
 from airside.progress import track
+from airside.readers.content import check_not_junk, check_size, is_parquet, named_faults, read_head
 from airside.readers.flights.json_files import is_json, read_json
 from airside.readers.flights.layouts import LABELS, Layout, Units, shipped_layouts
 from airside.readers.flights.plausibility import check_units
 from airside.readers.flights.points import as_labels, as_points, stated_units
 from airside.readers.flights.sbs import is_sbs, read_sbs
 from airside.readers.sources import InputFiles, damage, find_files
-from airside.readers.table import (
-    EmptyTable,
-    UserTable,
-    check_size,
-    is_parquet,
-    locate,
-    named_faults,
-    read_head,
-    read_headings,
-    read_in_pieces,
-    read_table,
-)
+from airside.readers.table import EmptyTable, UserTable, locate, read_headings, read_in_pieces, read_table
 from airside.storage.labels import concat_tables
 
 _NOT_DATA = r".*\.(md|html?|pdf|png|jpe?g|ya?ml|xml|ini|db|py|ipynb)"
@@ -160,8 +150,13 @@ def _head(path: Path) -> tuple[str, str]:
         raise NotFlights("not a file of flights")
     with named_faults(path):
         if not path.stat().st_size:
+            check_not_junk(path, "")
             raise NotFlights("an empty file")
-        return ("", "") if is_parquet(path) else read_head(path)
+        if is_parquet(path):
+            return "", ""
+        head, encoding = read_head(path)
+    check_not_junk(path, head)
+    return head, encoding
 
 
 def _table_layout(path: Path, layouts: Mapping[str, Layout]) -> tuple[str, Layout]:

@@ -8,8 +8,9 @@ import pandas as pd
 import pyarrow as pa
 
 from airside.errors import AirsideError
+from airside.readers.content import read_bytes
 from airside.readers.flights.points import DAY_FIRST_KEY
-from airside.readers.table import UserTable, read_bytes
+from airside.readers.table import UserTable
 from airside.readers.times import utc_times
 
 _TRACE_FIELDS = [

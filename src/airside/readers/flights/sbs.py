@@ -3,8 +3,9 @@
 import re
 from pathlib import Path
 
+from airside.readers.content import named_faults
 from airside.readers.flights.points import DAY_FIRST_KEY
-from airside.readers.table import UserTable, named_faults, number_marks, read_cells
+from airside.readers.table import UserTable, number_marks, read_cells
 from airside.readers.times import utc_times
 
 _FIELDS = {
@@ -43,7 +44,10 @@ def read_sbs(path: Path, head: str, encoding: str, day_first: bool | None) -> Us
     cells = cells[cells["message"].str.upper().eq("MSG") & cells["icao24"].notna() & cells["clock"].notna()]
     cells = cells.assign(timestamp=cells["date"] + " " + cells["clock"], icao24=cells["icao24"].str.lower())
     headings = {name: name for name in cells}
-    cells["timestamp"] = utc_times(UserTable(path, cells, headings, "line"), "timestamp", day_first, DAY_FIRST_KEY)
+    table = UserTable(path, cells, headings, "line")
+    if (wrong := cells["clock"].str.count(":") != 2).any():
+        table.refuse("clock", wrong, "is not hours, minutes and seconds. A spreadsheet may have dropped the hours.")
+    cells["timestamp"] = utc_times(table, "timestamp", day_first, DAY_FIRST_KEY)
     cells = cells.sort_values("timestamp", kind="stable")
     for name in ("groundspeed", "track", "vertical_rate", "callsign"):
         heard = cells[["timestamp", name]].where(cells[name].notna(), axis=0).groupby(cells["icao24"]).ffill()

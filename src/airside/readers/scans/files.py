@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from airside.errors import AirsideError
+from airside.readers.content import check_not_junk, check_size, read_head
 from airside.readers.scans.gate_table import read_gate_table
 from airside.readers.scans.halo import is_halo, read_halo
 from airside.readers.scans.netcdf import is_netcdf, read_netcdf
 from airside.readers.scans.rays import NotAScan, Rays
 from airside.readers.scans.windscanner import is_windscanner, read_windscanner
-from airside.readers.table import check_size, read_head
 
 _SIDE_FILES = {
     r".*_(scanner|system)\.txt": "a WindScanner side file",
@@ -34,6 +34,7 @@ def read_rays(path: str | Path, columns: Mapping[str, str] | None = None, day_fi
     except OSError as error:
         raise AirsideError(f"{path} cannot be read: {error.strerror or error}.") from None
     if not magic:
+        check_not_junk(path, head)
         raise NotAScan("an empty file")
     if magic == b"PK\3\4":
         raise NotAScan("a workbook or zip archive; save it as CSV, or unpack it")
