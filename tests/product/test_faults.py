@@ -21,7 +21,7 @@ from airside.pipelines.trajectory.nodes import check_echo_tops
 from airside.pipelines.turbulence.nodes import check_report_files
 from airside.readers import InputFiles, Site, read_echo_tops, read_flights
 from airside.readers.flights import files as flight_files
-from airside.readers.sources import find_files
+from airside.readers.sources import MadeSample, find_files
 from airside.turbulence import measure_files
 from airside.turbulence.settings import TurbulenceSettings
 from airside.weather.metar import decode_metars
@@ -249,3 +249,14 @@ def test_a_step_on_the_globe_is_measured_back_and_is_as_long_as_the_geodesic(lat
     assert Geod(ellps="WGS84").inv(longitude, latitude, end[1, 0], end[0, 0])[2] == pytest.approx(
         np.hypot(east_m, north_m), rel=1e-3, abs=0.01
     )
+
+
+def test_the_sources_of_samples_do_not_depend_on_where_they_lie(tmp_path):
+    specs = ["sample:quickstart", "sample:made"]
+
+    labels = [
+        list(find_files("flights", specs, {"made": MadeSample(lambda out=out: out / "a.csv", True)}).labels().values())
+        for out in (tmp_path, ROOT / "zzz")
+    ]
+
+    assert labels == [sorted(specs)] * 2

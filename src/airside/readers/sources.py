@@ -57,8 +57,12 @@ class InputFiles:
 
     def labels(self) -> dict[Path, str]:
         """A short name for each file: its path below the folder that they all share."""
-        root = os.path.commonpath([path.parent for path in self.paths]) if self.paths else ""
-        return {path: path.relative_to(root).as_posix() for path in self.paths}
+        # Where samples lie depends on `out` and on the installation, which must not show in the tables.
+        samples = {path for path in self.paths if len(self.paths) > 1 and self.dataset_of(path).startswith("sample:")}
+        root = os.path.commonpath([path.parent for path in self.paths if path not in samples] or [""])
+        return {
+            path: self.dataset_of(path) if path in samples else path.relative_to(root).as_posix() for path in self.paths
+        }
 
 
 def damage(error: AirsideError, path: Path, skip: bool, among_others: bool) -> str:
@@ -109,10 +113,14 @@ def find_files(key: str, specs: Sequence[str], made: Mapping[str, MadeSample] | 
         else:
             found = local_files(key, spec)
         datasets |= {Path(os.path.abspath(path)): spec for path in found}  # noqa: PTH100 (links keep their names)
+
+    def order(path: Path) -> tuple[str, Path]:
+        return (datasets[path] if datasets[path].startswith("sample:") else ""), path
+
     unique = {path.resolve(): path for path in reversed(datasets)}
     return InputFiles(
         ", ".join(specs),
-        tuple(sorted(unique.values())),
+        tuple(sorted(unique.values(), key=order)),
         simulated=simulated == list(specs),
         credit="; ".join(dict.fromkeys(credits)),
         datasets=datasets,
