@@ -7,9 +7,12 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
 
+from airside.arrays import wrap_deg
 from airside.flights import clean_flights
-from airside.flights.tracks import Tracks
+from airside.flights.geodesy import EARTH_RADIUS_M, unit_vectors
+from airside.flights.tracks import TRACK, Tracks
 from airside.prediction.library import Library
 from airside.prediction.moments import issue_times, observe, outcome
 from airside.prediction.motion import after_motion, constant_turn, dead_reckoning, motion_between
@@ -109,3 +112,21 @@ def test_improvement_ratios_are_those_in_the_papers_text():
     altitude = {row["baseline"]: row["altitude"] for row in improvement_ratios(rows) if row["network"][:2] == "DA"}
 
     assert altitude == pytest.approx({"T-CNN-BiLSTM": 0.1560, "F-CNN-BiLSTM": 0.6015, "CNN-BiLSTM": 0.3508}, abs=1e-4)
+
+
+def test_the_search_for_similar_flights_finds_what_comparing_every_point_finds():
+    rng = np.random.default_rng(0)
+    places = rng.uniform([44.95, 4.95, -40], [45.05, 5.05, 40], (60, 3))
+    flights = [
+        flight(north, east, track % 360, 120, speed_kt=200, icao24=f"{at:06x}")
+        for at, (north, east, track) in enumerate(places)
+    ]
+    library, later_s = Library.of(clean_flights(pd.concat(flights))), np.full(20, 2e9)
+    asked = np.c_[rng.uniform([44.98, 4.98], [45.02, 5.02], (20, 2)), np.tile([35_000, 200, 0, 0], (20, 1))]
+    asked[:, 4] = rng.uniform(-30, 30, 20) % 360
+
+    _, found, _ = library.nearest(asked, np.zeros(20, int), later_s, later_s, 5)
+
+    apart_m = EARTH_RADIUS_M * cdist(unit_vectors(asked[:, 0], asked[:, 1]), library.states[:, :3])
+    unlike = (apart_m / 3000) ** 2 + (wrap_deg(asked[:, 4:5] - library.states[:, TRACK]) / 15) ** 2
+    assert found.tolist() == np.minimum.reduceat(unlike, library.bounds[:-1], axis=1).argsort()[:, :5].tolist()

@@ -35,7 +35,7 @@ class Survey:
 def survey_flights(measured: dict[str, ChunkedTable], named: list[str], settings: HoldingSettings) -> Survey:
     """In an order that does not depend on the partitions. Tables with no rows still have their columns."""
     one_in = sum(map(len, measured["paths"])) // _MOST_POINTS_DRAWN + 1
-    measured = measured | {"paths": measured["paths"].map(lambda chunk: chunk.head(len(chunk) // one_in))}
+    measured = measured | {"paths": measured["paths"].map(lambda chunk: chunk.head(len(chunk) // one_in).copy())}
     tables = {name: chunks.to_pandas() for name, chunks in measured.items()}
     if any(table.empty for table in tables.values()):
         tables = {name: tables[name] if len(tables[name]) else empty for name, empty in _no_rows(settings).items()}

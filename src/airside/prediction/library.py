@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import product
 from typing import Self
 
 import numba
@@ -30,6 +31,8 @@ PRESENT_MIRROR = np.array([1, 1, -1, 1, -1, 1, 1, 1, -1, 1, -1, 1, 1, 1, -1, 1, 
 FUTURE_MIRROR = np.array([1, -1, 1, -1, 1, 1, -1, 1], np.float32)
 _CELL_M = 12_000.0
 _CELLS = 2**11
+_NEIGHBOURS = np.array(sorted(product((-1, 0, 1), repeat=3), key=lambda steps: np.abs(steps).sum()))
+_ROUNDING = 1e-6
 # How much of each difference makes two states one unit unlike.
 _UNLIKE_M, _UNLIKE_FT, _UNLIKE_DEG, _UNLIKE_KT, _UNLIKE_FPM = 3000.0, 4000.0, 15.0, 70.0, 1800.0
 _MOST_UNLIKE = 7.0
@@ -81,9 +84,9 @@ class Library:
 
     @cached_property
     def _index(self) -> tuple[Ints, Ints, Ints, Floats]:
-        """The points in order of their cell in space: cell, point, segment and a copy of the state."""
+        """The points in order of their cell in space, then of track: cell, point, segment and a copy of the state."""
         cells = _cells(self.states)
-        order = np.argsort(cells, kind="stable")
+        order = np.lexsort((self.states[:, TRACK], cells))
         segment = np.repeat(np.arange(len(self.flight)), np.diff(self.bounds))
         return cells[order], order, segment[order], self.states[order]
 
@@ -91,8 +94,11 @@ class Library:
         self, numbers: Floats, flight: Ints, now_s: Floats, ended_by_s: Floats, count: int
     ) -> tuple[Ints, Ints, Floats]:
         """The point (-1 for none), segment and unlikeness of the states most like these, as (state, rank)."""
+        ends_s = np.r_[-np.inf, np.sort(self.ended_s), np.inf]
+        later = np.searchsorted(ends_s, now_s)
+        least_age_s = np.minimum(ends_s[later] - now_s, now_s - ends_s[later - 1])
         search = partial(_nearest, *self._index, self.flight, self.ended_s, count=count)
-        point, segment, unlike = by_blocks(search, numbers, flight, now_s, ended_by_s)
+        point, segment, unlike = by_blocks(search, numbers, flight, now_s, ended_by_s, least_age_s)
         return point, segment, unlike
 
     def similar(
@@ -153,6 +159,24 @@ def _cells(states: Floats) -> Ints:
     return np.array([_cell(state[X], state[Y], state[Z]) for state in states], np.int64)
 
 
+@numba.njit(cache=True, nogil=True, inline="always")
+def _to_cell(coordinate: float, step: int) -> float:
+    """The unlikeness, squared, of the gap along one axis to the next cell that way."""
+    within = (coordinate * (EARTH_RADIUS_M / _CELL_M) + _CELLS // 2) % 1
+    return (abs(step) * (within if step < 0 else 1 - within) * _CELL_M / _UNLIKE_M) ** 2
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def _age_cost(age_s: float) -> float:
+    return _AGE_COST * min(age_s / 3600, 1.0)
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def _turn_size(track: float, other: float) -> float:
+    turn = abs(track - other)
+    return min(turn, 360 - turn)
+
+
 @numba.njit(cache=True, nogil=True)
 def _nearest(
     cells: Ints,
@@ -165,27 +189,39 @@ def _nearest(
     flight: Ints,
     now_s: Floats,
     ended_by_s: Floats,
+    least_age_s: Floats,
     count: int,
 ) -> tuple[Ints, Ints, Floats]:
+    """Exact within the 27 cells around. It skips the cells and the tracks that cannot beat what it has found."""
     best_point, best_segment = np.full((len(numbers), count), -1), np.zeros((len(numbers), count), np.int64)
     best = np.full((len(numbers), count), _MOST_UNLIKE**2)
     for query in range(len(numbers)):
         x, y, z = unit_vector(numbers[query, 0], numbers[query, 1])
-        home, cost = _cell(x, y, z), best[query]
-        for row in range(9):
-            middle = home + ((row // 3 - 1) * _CELLS + row % 3 - 1) * _CELLS
-            for at in range(np.searchsorted(cells, middle - 1), np.searchsorted(cells, middle + 2)):
-                turn = abs(states[at, TRACK] - numbers[query, 4])
-                total = (min(turn, 360 - turn) / _UNLIKE_DEG) ** 2
-                if total >= cost[-1]:
-                    continue
+        home, cost, track = _cell(x, y, z), best[query], numbers[query, 4] % 360
+        for dx, dy, dz in _NEIGHBOURS:
+            least = _to_cell(x, dx) + _to_cell(y, dy) + _to_cell(z, dz) + _age_cost(least_age_s[query]) - _ROUNDING
+            if least >= cost[-1]:
+                continue
+            cell = home + (dx * _CELLS + dy) * _CELLS + dz
+            first, end = np.searchsorted(cells, cell), np.searchsorted(cells, cell + 1)
+            right = first + np.searchsorted(states[first:end, TRACK], track)
+            left = right - 1
+            # Outwards from the aircraft's own track, round the compass, always on the nearer side.
+            for _ in range(end - first):
+                right, left = first if right == end else right, end - 1 if left < first else left
+                to_right, to_left = _turn_size(states[right, TRACK], track), _turn_size(states[left, TRACK], track)
+                at = right if to_right <= to_left else left
+                right, left = right + (to_right <= to_left), left - (to_right > to_left)
+                total = (min(to_right, to_left) / _UNLIKE_DEG) ** 2
+                if total + least >= cost[-1]:
+                    break
                 apart_sq = (states[at, X] - x) ** 2 + (states[at, Y] - y) ** 2 + (states[at, Z] - z) ** 2
                 total += apart_sq * (EARTH_RADIUS_M / _UNLIKE_M) ** 2
                 total += ((states[at, ALTITUDE] - numbers[query, 2]) / _UNLIKE_FT) ** 2
                 total += ((states[at, SPEED] - numbers[query, 3]) / _UNLIKE_KT) ** 2
                 total += ((states[at, CLIMB] - numbers[query, 5]) / _UNLIKE_FPM) ** 2
                 segment = segments[at]
-                total += _AGE_COST * min(abs(now_s[query] - ended_s[segment]) / 3600, 1.0)
+                total += _age_cost(abs(now_s[query] - ended_s[segment]))
                 if total >= cost[-1] or flights[segment] == flight[query] or ended_s[segment] >= ended_by_s[query]:
                     continue
                 # Each segment has one place in the sorted list: its own earlier one, or else the last.

@@ -30,6 +30,7 @@ class ChunkedTable:
     def to_pandas(self) -> Table:
         """The whole table in memory."""
         chunks = list(self)
+        chunks = [chunk for chunk in chunks if len(chunk)] or chunks[:1]
         return pd.concat(chunks, ignore_index=True) if chunks else pd.DataFrame()
 
     @classmethod

@@ -141,8 +141,9 @@ def _events_section(
     names = {
         dataset: short_name(dataset) for dataset in list(dict.fromkeys(row["dataset"] for row in rates))[:_MOST_MAPS]
     }
+    # Copies, since a slice would keep its whole partition in memory.
     traffic = points.map(
-        lambda chunk: chunk[["dataset", "latitude", "longitude"]][:: count // _POINTS_DRAWN + 1]
+        lambda chunk: chunk[:: count // _POINTS_DRAWN + 1][["dataset", "latitude", "longitude"]].copy()
     ).to_pandas()
     parts: list[Any] = [
         Grid(
