@@ -25,7 +25,7 @@ def open_catalog(out: str | Path = "data") -> DataCatalog:
             entry
             and entry.conf
             and Path(entry.conf).parent.exists()
-            and (why := why_outdated(f"{name}.report", ledger, entry.conf))
+            and (why := why_outdated(name, ledger, entry.conf))
         ):
             warnings.warn(f"The {name} results in {out} are out of date: {why}.", stacklevel=2)
     config = AirsideConfigLoader(str(PACKAGED_CONF), runtime_params={"out": str(out)}, base_env="base")

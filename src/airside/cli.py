@@ -152,9 +152,8 @@ def _narrowed(names: list[str], options: dict[str, Any], given: dict[str, Any]) 
 def _print_status(config: Any) -> None:
     from airside.status import check_results
 
-    for name, why in check_results(
-        Path(config["parameters"]["out"]).expanduser().resolve(), config.conf_source
-    ).items():
+    out = Path(config["parameters"]["out"]).expanduser().resolve()
+    for name, why in check_results(out, config.conf_source).items():
         click.echo(f"{name}: out of date, as {why}." if why else f"{name}: current.")
 
 

@@ -1,7 +1,7 @@
 """Say which results under `out` are out of date: in the index, on their reports and beside their tables."""
 
 from collections.abc import Collection
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from kedro.pipeline import Pipeline
 from airside.config import AirsideConfigLoader, chosen_inputs
 from airside.datasets import OutputDataset
 from airside.errors import AirsideError
-from airside.ledger import Entry, Ledger, parameters_behind
+from airside.ledger import LEDGER, Entry, Ledger, parameters_behind
 from airside.parameters import PIPELINE_INPUTS
 from airside.pipeline_registry import register_pipelines
 from airside.reporting.index import index_page, with_notice
@@ -41,19 +41,24 @@ def why_unfit(name: str, dataset: OutputDataset, ledger: Ledger, parameters: dic
     return ledger.why_outdated(name, lambda _: behind(name, parameters | ({"models": None} if trains else {})))
 
 
-def why_outdated(dataset: str, ledger: Ledger, conf_source: str) -> str:
-    """Judged by what its own command would use today, so that one run's --params leave the others be."""
+def why_outdated(pipeline: str, ledger: Ledger, conf_source: str) -> str:
+    """Of a pipeline's report and tables, each judged by what its own command would use today.
 
+    So one run's --params leave the results of the others be.
+    """
     by_run: dict[str, dict[str, Any]] = {}
 
-    def now(entry: Entry) -> dict[str, Any]:
+    def now(dataset: str, entry: Entry) -> dict[str, Any]:
         if entry.run not in by_run:
             config = AirsideConfigLoader(conf_source, entry.environment, entry.given, base_env="base")
-            by_run[entry.run] = behind(dataset, config["parameters"])
-        return by_run[entry.run]
+            by_run[entry.run] = config["parameters"]
+        return behind(dataset, by_run[entry.run])
 
+    results = whole_pipeline().only_nodes_with_tags("apply").all_outputs() - {f"{pipeline}.figure"}
+    made = [name for name in reversed(ledger.entries) if name in results and name.startswith(f"{pipeline}.")]
     try:
-        return ledger.why_outdated(dataset, now)
+        whys = (ledger.why_outdated(name, partial(now, name)) for name in made or [f"{pipeline}.report"])
+        return next(filter(None, whys), "")
     except AirsideError:
         return "its parameters are no longer valid"
 
@@ -74,14 +79,15 @@ def mark_results(out: Path, ledger: Ledger, conf_source: str) -> dict[str, str]:
         for name, folder in folders.items()
         if all((folder / each).exists() for each in ("metrics.json", "run.json", "report.html"))
     }
-    outdated = {}
+    made = {dataset.partition(".")[0] for dataset in ledger.entries} | folders.keys()
+    outdated = {name: why_outdated(name, ledger, conf_source) for name in PIPELINE_INPUTS if name in made}
     for name, folder in folders.items():
-        outdated[name] = why_outdated(f"{name}.report", ledger, conf_source)
         page = (folder / "report.html").read_text(encoding="utf-8")
         if (noticed := with_notice(page, outdated[name])) != page:
             stage(out / REPORTS / name / "report.html", noticed)
-        if outdated[name]:
-            stage(out / TABLES / name / MARKER, f"These tables are out of date: {outdated[name]}.\n")
+    for name, why in outdated.items():
+        if why:
+            stage(out / TABLES / name / MARKER, f"These tables are out of date: {why}.\n")
     if folders:
         stage(out / REPORTS / "index.html", index_page(folders, outdated))
     return outdated
@@ -95,7 +101,7 @@ def unmark_current(out: Path, outdated: dict[str, str]) -> None:
 
 def check_results(out: Path, conf_source: str) -> dict[str, str]:
     """The same, outside a run."""
-    if not (out / REPORTS).exists():
+    if not (out / REPORTS).exists() and not (out / LEDGER).exists():
         raise AirsideError(f"There are no results in {out}. Name their folder with --params out=FOLDER.")
     transaction = Transaction(out)
     transaction.begin()

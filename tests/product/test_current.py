@@ -169,3 +169,14 @@ def test_options_on_the_command_line_go_over_those_of_a_file(holding, tmp_path):
     assert holding(f"--config={tmp_path}/options.yml").code == 0
 
     assert json.loads((tmp_path / "out/08_reporting/holding/run.json").read_bytes())["parameters"]["seed"] == 7
+
+
+def test_tables_made_without_a_report_go_out_of_date_too(holding, tmp_path):
+    marker = tmp_path / "out/07_model_output/holding/OUT_OF_DATE.txt"
+    assert holding("--to-outputs=holding.holdings").code == 0
+    assert not marker.exists()
+
+    (tmp_path / "conf/local/parameters.yml").write_text("holding: {detector: network}")
+
+    assert holding("--status").code == 0
+    assert "holding.detector" in marker.read_text(encoding="utf-8")

@@ -59,7 +59,7 @@ class InputFiles:
         """A short name for each file: its path below the folder that they all share."""
         # Where samples lie depends on `out` and on the installation, which must not show in the tables.
         samples = {path for path in self.paths if len(self.paths) > 1 and self.dataset_of(path).startswith("sample:")}
-        root = os.path.commonpath([path.parent for path in self.paths if path not in samples] or [""])
+        root = os.path.commonpath([path.parent for path in self.paths if path not in samples] or [Path()])
         return {
             path: self.dataset_of(path) if path in samples else path.relative_to(root).as_posix() for path in self.paths
         }
