@@ -195,7 +195,8 @@ def _nearest(
     """Exact within the 27 cells around. It skips the cells and the tracks that cannot beat what it has found."""
     best_point, best_segment = np.full((len(numbers), count), -1), np.zeros((len(numbers), count), np.int64)
     best = np.full((len(numbers), count), _MOST_UNLIKE**2)
-    for query in range(len(numbers)):
+    # In a large input, most flights are older than the sample that was learnt from.
+    for query in np.flatnonzero(ended_by_s > (ended_s.min() if len(ended_s) else np.inf)):
         x, y, z = unit_vector(numbers[query, 0], numbers[query, 1])
         home, cost, track = _cell(x, y, z), best[query], numbers[query, 4] % 360
         for dx, dy, dz in _NEIGHBOURS:
