@@ -31,6 +31,8 @@ def by_blocks(function: Callable[..., Iterable[Any]], *arrays: Any) -> list[Any]
     """`function(*arrays)`, which gives arrays with a row for each of theirs, in blocks that fit a core's cache."""
     import numpy as np
 
+    if len(arrays[0]) < _ROWS_A_BLOCK:
+        return list(function(*arrays))
     blocks = zip(*(np.array_split(each, len(each) // _ROWS_A_BLOCK + 1) for each in arrays), strict=True)
     return [np.concatenate(parts) for parts in zip(*threaded(lambda block: function(*block), blocks), strict=True)]
 
