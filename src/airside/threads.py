@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any, TypeVar
 
@@ -18,13 +18,18 @@ _ROWS_A_BLOCK = 512
 def threaded(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """The results in order, with few items in flight. The matrices are small, so BLAS gets no threads of its own."""
     with _thread_pools().limit(limits=1, user_api="blas"), ThreadPoolExecutor(_THREADS) as pool:
-        waiting: deque[Future[Result]] = deque()
-        for item in items:
-            waiting.append(pool.submit(function, item))
-            if len(waiting) > _THREADS:
-                yield waiting.popleft().result()
-        while waiting:
+        yield from results_in_order((pool.submit(function, item) for item in items), lambda: _THREADS)
+
+
+def results_in_order(futures: Iterable[Any], most_waiting: Callable[[], int]) -> Iterator[Any]:
+    """Takes another future, and so starts its work, only while few enough are waiting."""
+    waiting: deque[Any] = deque()
+    for future in futures:
+        waiting.append(future)
+        if len(waiting) > most_waiting():
             yield waiting.popleft().result()
+    while waiting:
+        yield waiting.popleft().result()
 
 
 def by_blocks(function: Callable[..., Iterable[Any]], *arrays: Any) -> list[Any]:

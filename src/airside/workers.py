@@ -2,12 +2,11 @@
 
 import os
 import warnings
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from airside.errors import AirsideError
-from airside.threads import threaded
+from airside.threads import results_in_order, threaded
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -26,16 +25,14 @@ def mapped(function: Callable[[Item], Result], items: Iterable[Item], are_small:
         yield from (threaded if are_small else map)(function, items)
         return
     with connect() as client:
-        waiting: deque[Any] = deque()
-        for item in items:
+
+        def submit(item: Item) -> Any:
             with warnings.catch_warnings():
                 # The item travels with its task, and is not scattered, so the scheduler can repeat a lost one.
                 warnings.filterwarnings("ignore", "Sending large graph")
-                waiting.append(client.submit(_call, _Sealed(function), _Sealed(item), pure=False))
-            if len(waiting) > sum(client.nthreads().values()):
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+                return client.submit(_call, _Sealed(function), _Sealed(item), pure=False)
+
+        yield from results_in_order(map(submit, items), lambda: sum(client.nthreads().values()))
 
 
 def connect() -> Any:

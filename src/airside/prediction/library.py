@@ -90,11 +90,15 @@ class Library:
         segment = np.repeat(np.arange(len(self.flight)), np.diff(self.bounds))
         return cells[order], order, segment[order], self.states[order]
 
+    @cached_property
+    def _ends_in_order_s(self) -> Floats:
+        return np.r_[-np.inf, np.sort(self.ended_s), np.inf]
+
     def nearest(
         self, numbers: Floats, flight: Ints, now_s: Floats, ended_by_s: Floats, count: int
     ) -> tuple[Ints, Ints, Floats]:
         """The point (-1 for none), segment and unlikeness of the states most like these, as (state, rank)."""
-        ends_s = np.r_[-np.inf, np.sort(self.ended_s), np.inf]
+        ends_s = self._ends_in_order_s
         later = np.searchsorted(ends_s, now_s)
         least_age_s = np.minimum(ends_s[later] - now_s, now_s - ends_s[later - 1])
         search = partial(_nearest, *self._index, self.flight, self.ended_s, count=count)

@@ -61,10 +61,7 @@ def read_labelled_table(
 def check_labelled_file(path: Path, label: str | None) -> None:
     """Refuse a file that is no table with rows and this label. One past the limit is left for its reader to refuse."""
     if label and path.stat().st_size <= MOST_BYTES:
-        table = _read(path, label)
-        if table.cells.empty:
-            raise EmptyTable(f"{path} has a header but no rows.")
-        find_column(label, list(table.cells), f"label, in {path}")
+        find_column(label, list(_read(path, label).cells), f"label, in {path}")
 
 
 def find_column(name: str, headings: Collection[str], key: str) -> str:
@@ -85,8 +82,6 @@ def _listed(headings: Collection[str]) -> str:
 
 def _check_shape(tables: list[UserTable], name: str) -> None:
     first, last = tables[0], tables[-1]
-    if last.cells.empty:
-        raise EmptyTable(f"{last.path} has a header but no rows.")
     if unshared := set(first.cells) ^ set(last.cells):
         raise AirsideError(f"Only one of {first.path} and {last.path} has the columns {_listed(sorted(unshared))}.")
     for count, most, what in (
@@ -103,6 +98,8 @@ def _read(path: Path, label: str) -> UserTable:
     if cells.columns.has_duplicates:
         twice = cells.columns[cells.columns.duplicated()][0]
         raise AirsideError(f"{path} has two columns named '{twice}'. Rename or remove one.")
+    if cells.empty:
+        raise EmptyTable(f"{path} has a header but no rows.")
     return UserTable(path, cells, {name: name for name in cells}, row_word)
 
 

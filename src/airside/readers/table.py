@@ -136,11 +136,8 @@ def read_in_pieces(
     """The same, so many rows at a time, for a file of any size."""
     has_rows = False
     with named_faults(path):
-        if is_parquet(path):
-            pieces = _read_parquet(path, spellings, required, advice, as_text, rows_each)
-        else:
-            pieces = _read_text(path, spellings, required, advice, as_text, rows_each)
-        for piece in pieces:
+        read = _read_parquet if is_parquet(path) else _read_text
+        for piece in read(path, spellings, required, advice, as_text, rows_each):
             if len(piece.cells):
                 has_rows = True
                 yield piece
