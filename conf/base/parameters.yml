@@ -38,4 +38,15 @@ holding_table: null
 table: null
 label: null
 
+# The IANA zone, such as Europe/Paris, of an input's times where they carry none. While null, they are UTC.
+timezones:
+  scans: null
+  pilot_reports: null
+  flights: null
+  echo_tops: null
+  metars: null
+  regulations: null
+  holding_table: null
+  table: null
+
 # In each pipeline's own file, `default_inputs` says what it runs on when you give it none of its inputs.

@@ -40,10 +40,13 @@ class InputDataset(AbstractDataset[None, InputFiles]):
         )
         self._files: InputFiles | None = None
         self.skip_damaged = False
+        self.timezones: dict[str, str | None] = {}
 
     def load(self) -> InputFiles:
         # Listed once, so that every node sees the same files while an instrument adds more.
-        self._files = self._files or replace(self._resolve(), skip_damaged=self.skip_damaged)
+        self._files = self._files or replace(
+            self._resolve(), skip_damaged=self.skip_damaged, timezone=self.timezones.get(self._key)
+        )
         return self._files
 
     def _resolve(self) -> InputFiles:
@@ -170,8 +173,9 @@ class FolderDataset(FileDataset):
 
 
 class ReportDataset(FolderDataset):
-    def headline(self) -> str:
-        return json.loads(self.preview())["headline"]
+    def last_lines(self) -> list[str]:
+        metrics = json.loads(self.preview())
+        return [metrics["headline"], *metrics["notices"]]
 
     def preview(self) -> JSONPreview:
         return JSONPreview((self._source() / "metrics.json").read_text(encoding="utf-8"))

@@ -49,7 +49,7 @@ def parameters_behind(
         for name in upstream(whole, dataset)
         if name.startswith("params:")
     }
-    chosen = {key: parameters[key] for key in sorted({*blocks, "models", "skip_damaged_files"})}
+    chosen = {key: parameters[key] for key in sorted({*blocks, "models", "skip_damaged_files", "timezones"})}
     return flattened(chosen | inputs[dataset.partition(".")[0]])
 
 

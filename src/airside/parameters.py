@@ -1,10 +1,12 @@
 """The parameters that a run accepts, and which inputs belong to which pipeline."""
 
 from typing import Annotated
+from zoneinfo import available_timezones
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from airside.conflict.settings import ConflictSettings
+from airside.errors import nearest
 from airside.flights.settings import IngestSettings
 from airside.holding.settings import HoldingSettings
 from airside.prediction.settings import TrajectorySettings
@@ -27,6 +29,27 @@ PIPELINE_INPUTS = {
 PATH_KEYS = {"out", "models", "scheduler"}.union(*PIPELINE_INPUTS.values())
 
 
+def _known_zone(name: str) -> str:
+    zones = {zone.lower(): zone for zone in available_timezones()}
+    if name.lower() not in zones:
+        raise ValueError(f"'{name}' is no IANA time zone. The nearest is {zones[nearest(name, zones)]}")
+    return zones[name.lower()]
+
+
+Zone = Annotated[str, AfterValidator(_known_zone)] | None
+
+
+class Timezones(Settings):
+    scans: Zone = None
+    pilot_reports: Zone = None
+    flights: Zone = None
+    echo_tops: Zone = None
+    metars: Zone = None
+    regulations: Zone = None
+    holding_table: Zone = None
+    table: Zone = None
+
+
 class Parameters(Settings):
     out: Text = "data"
     models: Text | None = None
@@ -45,6 +68,7 @@ class Parameters(Settings):
     holding_table: Input = None
     table: Input = None
     label: Text | None = None
+    timezones: Timezones = Timezones()
     default_inputs: dict[str, dict[str, Input]] = {}
     turbulence: TurbulenceSettings = TurbulenceSettings()
     ingest: IngestSettings = Field(default_factory=IngestSettings)

@@ -65,6 +65,7 @@ class Run:
             workers.connect().close()
         for dataset in self._of(InputDataset).values():
             dataset.skip_damaged = self._parameters["skip_damaged_files"]
+            dataset.timezones = self._parameters["timezones"]
             self._check_untouched(dataset.load().paths)
         if self._trains and self._parameters["models"]:
             logger.warning("'models' is read only with --tags=apply. This run trains its own.")
@@ -164,7 +165,8 @@ class Run:
                 logger.warning("The %s results in this folder are out of date: %s.", name, why)
         reports = self._of(ReportDataset).values()
         for report in reports:
-            logger.info(report.headline())
+            for line in report.last_lines():
+                logger.info(line)
             logger.info("Report: %s", report.path / "report.html")
         if len(reports) > 1:
             logger.info("All reports: %s", self._out / status.REPORTS / "index.html")

@@ -40,6 +40,7 @@ class InputFiles:
     datasets: dict[Path, str] = field(default_factory=dict)
     simulated_datasets: tuple[str, ...] = ()
     skip_damaged: bool = False
+    timezone: str | None = None  # the IANA zone of times that carry none, from `timezones.<input>`
     damaged: tuple[str, ...] = ()  # the files that were left out, each with the reason
 
     @property

@@ -1,1 +1,2 @@
+from .page import Chapter as Chapter
 from .page import Report as Report

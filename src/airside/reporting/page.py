@@ -6,10 +6,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, Self
 
 import jinja2
 import pandas as pd
+from pydantic import ConfigDict, TypeAdapter, with_config
 
 from airside.reporting.style import Picture
 
@@ -33,8 +34,28 @@ class Section:
     simulated: bool = False
 
 
+@with_config(ConfigDict(ser_json_bytes="base64", val_json_bytes="base64"))
+@dataclass(frozen=True)
+class Chapter:
+    """Sections that one node writes and another sets in a page, such as a paper's part of the validation."""
+
+    sections: Sequence[Section]
+    metrics: dict[str, Any]
+
+    def save(self, folder: Path) -> None:
+        (folder / "chapter.json").write_bytes(
+            TypeAdapter(Chapter).dump_json(Chapter(self.sections, _plain(self.metrics)))
+        )
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return TypeAdapter(cls).validate_json((folder / "chapter.json").read_bytes())
+
+
 @dataclass(frozen=True)
 class Report:
+    """As `report`, the answer. As `validation`, the held-out scores, the baselines and the paper."""
+
     title: str
     headline: str
     basis: str
@@ -44,6 +65,12 @@ class Report:
     metrics: dict[str, Any]
     record: dict[str, Any] = field(default_factory=dict)
     is_mixed: bool = False  # of real and simulated data
+    page: Literal["report", "validation"] = "report"
+
+    @property
+    def notices(self) -> list[str]:
+        """What the run left out. It stands at the top of the page, and in the last lines of the log."""
+        return self.record.get("notices", [])
 
     @property
     def badge(self) -> str:
@@ -53,14 +80,16 @@ class Report:
         return render("page.html", report=self, most_rows=_MOST_ROWS)
 
     def save(self, folder: Path) -> None:
-        (folder / "report.html").write_text(self.html(), encoding="utf-8")
+        (folder / f"{self.page}.html").write_text(self.html(), encoding="utf-8")
         pictures = [part for section in self.sections for part in section.parts if isinstance(part, Picture)]
         for picture in pictures:
             (folder / f"{picture.name}.png").write_bytes(picture.png)
-        metrics = {"headline": self.headline, "simulated": self.simulated, **self.metrics}
+        metrics = {"headline": self.headline, "notices": self.notices, "simulated": self.simulated, **self.metrics}
         metrics["badge"] = self.badge
         metrics["lead_figure"] = f"{pictures[0].name}.png" if pictures else None
-        for name, content in (("metrics.json", metrics), ("run.json", self.record)):
+        is_answer = self.page == "report"
+        files = {"metrics.json": metrics, "run.json": self.record} if is_answer else {"validation.json": metrics}
+        for name, content in files.items():
             (folder / name).write_text(json.dumps(_plain(content), indent=1, ensure_ascii=False), encoding="utf-8")
 
 
