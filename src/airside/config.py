@@ -8,7 +8,7 @@ from kedro.config import OmegaConfigLoader
 from omegaconf.errors import OmegaConfBaseException
 
 from airside.errors import AirsideError, nearest
-from airside.packaged import PACKAGED_CONF
+from airside.packaged import PACKAGED_CONF, merged
 from airside.parameters import PIPELINE_INPUTS, Parameters
 from airside.readers.yaml_files import check_yaml
 from airside.validation import validated
@@ -73,11 +73,3 @@ def chosen_inputs(given: dict[str, Any]) -> dict[str, dict[str, Any]]:
 
 def _absolute(path: str) -> str:
     return Path(path).expanduser().resolve().as_posix()
-
-
-def merged(lower: dict[str, Any], upper: dict[str, Any]) -> dict[str, Any]:
-    both = dict(lower)
-    for key, value in upper.items():
-        both_blocks = isinstance(value, dict) and isinstance(both.get(key), dict)
-        both[key] = merged(both[key], value) if both_blocks else value
-    return both

@@ -13,7 +13,7 @@ from airside.prediction.settings import TrajectorySettings
 from airside.readers.site import Site
 from airside.sampling.settings import TableAugmentation
 from airside.turbulence.settings import TurbulenceSettings
-from airside.validation import Settings
+from airside.validation import Settings, from_conf
 
 Text = Annotated[str, Field(min_length=1)]
 Input = Text | Annotated[list[Text], Field(min_length=1)] | None
@@ -51,28 +51,30 @@ class Timezones(Settings):
 
 
 class Parameters(Settings):
-    out: Text = "data"
-    models: Text | None = None
-    seed: int = Field(0, ge=0, lt=2**31)
-    scheduler: Text | None = None
-    skip_damaged_files: bool = False
-    scans: Input = None
-    site: Site | Text | None = None
-    pilot_reports: Input = None
-    flights: Input = None
-    echo_tops: Input = None
-    airport: Input = None
-    aircraft: Input = None
-    metars: Input = None
-    regulations: Input = None
-    holding_table: Input = None
-    table: Input = None
-    label: Text | None = None
-    timezones: Timezones = Timezones()
-    default_inputs: dict[str, dict[str, Input]] = {}
-    turbulence: TurbulenceSettings = TurbulenceSettings()
-    ingest: IngestSettings = Field(default_factory=IngestSettings)
-    trajectory: TrajectorySettings = TrajectorySettings()
-    holding: HoldingSettings = HoldingSettings()
-    conflict: ConflictSettings = ConflictSettings()
-    augmentation: TableAugmentation = TableAugmentation()
+    BLOCK = ""
+
+    out: Text = from_conf()
+    models: Text | None = from_conf()
+    seed: int = from_conf(ge=0, lt=2**31)
+    scheduler: Text | None = from_conf()
+    skip_damaged_files: bool = from_conf()
+    scans: Input = from_conf()
+    site: Site | Text | None = from_conf()
+    pilot_reports: Input = from_conf()
+    flights: Input = from_conf()
+    echo_tops: Input = from_conf()
+    airport: Input = from_conf()
+    aircraft: Input = from_conf()
+    metars: Input = from_conf()
+    regulations: Input = from_conf()
+    holding_table: Input = from_conf()
+    table: Input = from_conf()
+    label: Text | None = from_conf()
+    timezones: Timezones = from_conf()
+    default_inputs: dict[str, dict[str, Input]] = from_conf()
+    turbulence: TurbulenceSettings = from_conf()
+    ingest: IngestSettings = from_conf()
+    trajectory: TrajectorySettings = from_conf()
+    holding: HoldingSettings = from_conf()
+    conflict: ConflictSettings = from_conf()
+    augmentation: TableAugmentation = from_conf()

@@ -1,26 +1,37 @@
 """Strict settings, and plain messages for the ways in which they can be wrong."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, TypeVar, get_args
+from typing import Any, ClassVar, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from airside.errors import AirsideError, nearest
+from airside.packaged import default_parameters, merged
 
 _BOUNDS = {"gt": "more than", "ge": "at least", "lt": "less than", "le": "at most"}
 
 
 class Settings(BaseModel):
-    """A frozen block of parameters that refuses unknown keys."""
+    """A frozen block of parameters that refuses unknown keys. Its defaults stand in conf/base, under `BLOCK`."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    BLOCK: ClassVar[str | None] = None
 
-    @field_validator("*", mode="before")
+    @model_validator(mode="before")
     @classmethod
-    def _empty_block_keeps_defaults(cls, value: Any, info: ValidationInfo) -> Any:
-        """YAML reads a block whose lines are all commented out as null."""
-        annotation = cls.model_fields[str(info.field_name)].annotation
-        return {} if value is None and _is_model(annotation) else value
+    def _over_the_defaults(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        defaults = {} if cls.BLOCK is None else default_parameters(cls.BLOCK)
+        blocks = [name for name, field in cls.model_fields.items() if _is_model(field.annotation)]
+        # YAML reads a block whose lines are all commented out as null.
+        given = given | {name: {} for name in blocks if given.get(name) is None}
+        return merged({name: value for name, value in defaults.items() if name in cls.model_fields}, given)
+
+
+def from_conf(**bounds: Any) -> Any:
+    """A field of `Settings` whose default is written in conf/base, and only there."""
+    return Field(**bounds)
 
 
 Model = TypeVar("Model", bound=BaseModel)

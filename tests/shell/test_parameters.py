@@ -88,13 +88,13 @@ def test_yaml_traps_in_a_file_show_the_right_spelling(tmp_path, text, message):
         loader(tmp_path, text)["parameters"]
 
 
-def test_the_commented_files_and_the_python_defaults_agree():
-    values = {}
-    for path in (ROOT / "conf" / "base").glob("parameters*.yml"):
-        values |= yaml.safe_load(path.read_text(encoding="utf-8"))
-    del values["default_inputs"]
+def test_python_takes_its_defaults_from_the_commented_files():
+    written = yaml.safe_load((ROOT / "conf" / "base" / "parameters_conflict.yml").read_bytes())["conflict"]
 
-    assert Parameters(**values) == Parameters()
+    settings = Parameters(conflict={"zone": {"radius_nm": 3}}).conflict
+
+    assert (settings.zone.radius_nm, settings.zone.height_ft) == (3, written["zone"]["height_ft"])
+    assert settings.augmentation.method == written["augmentation"]["method"]
 
 
 def test_folders_globs_and_odd_names(tmp_path):

@@ -5,7 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from airside.sampling.settings import AugmentationSettings
-from airside.validation import Settings
+from airside.validation import Settings, from_conf
 
 
 class LowerMinima(Settings):
@@ -15,17 +15,21 @@ class LowerMinima(Settings):
 
 
 class Ellipsoid(Settings):
-    radius_m: float = Field(1000.0, gt=0, le=50_000)
-    half_height_m: float = Field(150.0, gt=0, le=1500)
+    BLOCK = "conflict.zone.ellipsoid"
+
+    radius_m: float = from_conf(gt=0, le=50_000)
+    half_height_m: float = from_conf(gt=0, le=1500)
 
 
 class Zone(Settings):
-    shape: Literal["cylinder", "ellipsoid"] = "cylinder"
-    radius_nm: float = Field(5.0, gt=0, le=30)
-    height_ft: float = Field(1000.0, gt=0, le=5000)
-    tolerance_ft: float = Field(200.0, ge=0)
-    lower: tuple[LowerMinima, ...] = ()
-    ellipsoid: Ellipsoid = Ellipsoid()
+    BLOCK = "conflict.zone"
+
+    shape: Literal["cylinder", "ellipsoid"] = from_conf()
+    radius_nm: float = from_conf(gt=0, le=30)
+    height_ft: float = from_conf(gt=0, le=5000)
+    tolerance_ft: float = from_conf(ge=0)
+    lower: tuple[LowerMinima, ...] = from_conf()
+    ellipsoid: Ellipsoid = from_conf()
 
     @model_validator(mode="after")
     def _leaves_some_height(self) -> Self:
@@ -35,44 +39,56 @@ class Zone(Settings):
 
 
 class Envelope(Settings):
-    climb_fpm: float = Field(5000.0, ge=0)
-    speed_gain_kt: float = Field(80.0, ge=0)
+    BLOCK = "conflict.envelope"
+
+    climb_fpm: float = from_conf(ge=0)
+    speed_gain_kt: float = from_conf(ge=0)
 
 
 class Learning(Settings):
-    method: Literal["best", "trees", "rvm"] = "best"
-    test_share: float = Field(0.2, gt=0, le=0.5)
-    pairs: int = Field(6_000_000, ge=10_000, le=50_000_000)
-    test_pairs: int = Field(2_000_000, ge=10_000, le=20_000_000)
-    states: int = Field(300_000, ge=1000)
-    trees: int = Field(200, ge=1)
-    rvm_samples: int = Field(10_000, ge=100, le=200_000)
+    BLOCK = "conflict.learning"
+
+    method: Literal["best", "trees", "rvm"] = from_conf()
+    test_share: float = from_conf(gt=0, le=0.5)
+    pairs: int = from_conf(ge=10_000, le=50_000_000)
+    test_pairs: int = from_conf(ge=10_000, le=20_000_000)
+    states: int = from_conf(ge=1000)
+    trees: int = from_conf(ge=1)
+    rvm_samples: int = from_conf(ge=100, le=200_000)
 
 
 class PathSettings(Settings):
-    use: bool = True
-    networks: int = Field(3, ge=2, le=20)
-    steps: int = Field(2000, ge=1)
+    BLOCK = "conflict.paths"
+
+    use: bool = from_conf()
+    networks: int = from_conf(ge=2, le=20)
+    steps: int = from_conf(ge=1)
 
 
 class Search(Settings):
-    population: int = Field(6, ge=3)
-    generations: int = Field(3, ge=1)
-    samples: int = Field(1500, ge=100)
+    BLOCK = "conflict.paper.search"
+
+    population: int = from_conf(ge=3)
+    generations: int = from_conf(ge=1)
+    samples: int = from_conf(ge=100)
 
 
 class PaperSettings(Settings):
-    searches: tuple[Literal["genetic", "swarm", "bayesian"], ...] = ("bayesian",)
-    search: Search = Search()
+    BLOCK = "conflict.paper"
+
+    searches: tuple[Literal["genetic", "swarm", "bayesian"], ...] = from_conf()
+    search: Search = from_conf()
 
 
 class ConflictSettings(Settings):
-    zone: Zone = Zone()
-    look_ahead_s: int = Field(120, ge=30, le=600)
-    every_s: int = Field(10, ge=1, le=12)
-    threshold: float = Field(0.5, gt=0, lt=1)
-    envelope: Envelope = Envelope()
-    learning: Learning = Learning()
-    paths: PathSettings = PathSettings()
-    paper: PaperSettings = PaperSettings()
-    augmentation: AugmentationSettings = AugmentationSettings(method="smote", rows_per_class=5000, rare_classes="keep")
+    BLOCK = "conflict"
+
+    zone: Zone = from_conf()
+    look_ahead_s: int = from_conf(ge=30, le=600)
+    every_s: int = from_conf(ge=1, le=12)
+    threshold: float = from_conf(gt=0, lt=1)
+    envelope: Envelope = from_conf()
+    learning: Learning = from_conf()
+    paths: PathSettings = from_conf()
+    paper: PaperSettings = from_conf()
+    augmentation: AugmentationSettings = from_conf()

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, model_validator
 
 from airside.sampling.settings import AugmentationSettings
-from airside.validation import Settings
+from airside.validation import Settings, from_conf
 
 
 def _rising(bounds: tuple[float, float]) -> tuple[float, float]:
@@ -21,8 +21,10 @@ Method = Literal["pooled", "corrected_fit", "paper"]
 
 
 class Thresholds(Settings):
-    moderate: float = Field(0.3, gt=0)
-    severe: float = Field(0.5, gt=0, le=2)
+    BLOCK = "turbulence.thresholds"
+
+    moderate: float = from_conf(gt=0)
+    severe: float = from_conf(gt=0, le=2)
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -32,89 +34,111 @@ class Thresholds(Settings):
 
 
 class Columns(Settings):
-    time: str = "time"
-    azimuth: str = "azimuth"
-    elevation: str = "elevation"
-    range: str = "range"
-    radial_velocity: str = "radial_velocity"
-    cnr: str = "cnr"
-    pulse_ns: str = "pulse_ns"
+    BLOCK = "turbulence.reading.columns"
+
+    time: str = from_conf()
+    azimuth: str = from_conf()
+    elevation: str = from_conf()
+    range: str = from_conf()
+    radial_velocity: str = from_conf()
+    cnr: str = from_conf()
+    pulse_ns: str = from_conf()
 
 
 class Reading(Settings):
-    columns: Columns = Columns()
-    day_first: bool | None = None
+    BLOCK = "turbulence.reading"
+
+    columns: Columns = from_conf()
+    day_first: bool | None = from_conf()
 
 
 class InstrumentSettings(Settings):
-    pulse_ns: PulseNs | None = None
-    pulse_range_ns: Annotated[tuple[PulseNs, PulseNs], AfterValidator(_rising)] = (100.0, 500.0)
-    gate_length_m: float | None = Field(None, ge=1, le=500)
-    swept_share: float | None = Field(None, ge=0, le=1)
-    min_cnr_db: float | None = Field(None, ge=-100, le=100)
+    BLOCK = "turbulence.instrument"
+
+    pulse_ns: PulseNs | None = from_conf()
+    pulse_range_ns: Annotated[tuple[PulseNs, PulseNs], AfterValidator(_rising)] = from_conf()
+    gate_length_m: float | None = from_conf(ge=1, le=500)
+    swept_share: float | None = from_conf(ge=0, le=1)
+    min_cnr_db: float | None = from_conf(ge=-100, le=100)
 
 
 class SectorSettings(Settings):
-    width_deg: float = Field(30.0, ge=2, le=180)
-    length_m: float = Field(300.0, ge=30, le=5000)
-    min_signal_share: float = Field(0.5, ge=0.2, le=1)
+    BLOCK = "turbulence.sectors"
+
+    width_deg: float = from_conf(ge=2, le=180)
+    length_m: float = from_conf(ge=30, le=5000)
+    min_signal_share: float = from_conf(ge=0.2, le=1)
 
 
 class Simulation(Settings):
-    training_fields: int = Field(168, ge=7, le=5000)
-    validation_fields: int = Field(120, ge=4, le=5000)
-    test_fields: int = Field(100, ge=4, le=5000)
-    outer_scale_m: Annotated[tuple[OuterScaleM, OuterScaleM], AfterValidator(_rising)] = (50.0, 1000.0)
+    BLOCK = "turbulence.simulation"
+
+    training_fields: int = from_conf(ge=7, le=5000)
+    validation_fields: int = from_conf(ge=4, le=5000)
+    test_fields: int = from_conf(ge=4, le=5000)
+    outer_scale_m: Annotated[tuple[OuterScaleM, OuterScaleM], AfterValidator(_rising)] = from_conf()
 
 
 class Boosting(Settings):
-    learning_rate: Rate = 0.01
-    n_estimators: int = Field(150, ge=1, le=10_000)
-    max_depth: int = Field(6, ge=1, le=20)
-    min_child_weight: float = Field(5.0, ge=0)
-    reg_alpha: float = Field(1.0, ge=0)
-    reg_lambda: float = Field(1.0, ge=0)
-    gamma: float = Field(0.1, ge=0)
+    BLOCK = "turbulence.paper.xgboost"
+
+    learning_rate: Rate = from_conf()
+    n_estimators: int = from_conf(ge=1, le=10_000)
+    max_depth: int = from_conf(ge=1, le=20)
+    min_child_weight: float = from_conf(ge=0)
+    reg_alpha: float = from_conf(ge=0)
+    reg_lambda: float = from_conf(ge=0)
+    gamma: float = from_conf(ge=0)
 
 
 class Grids(Settings):
-    xgboost_learning_rate: list[Rate] = Field([0.01, 0.1], min_length=1)
-    xgboost_max_depth: list[PositiveInt] = Field([3, 6], min_length=1)
-    knn_neighbours: list[PositiveInt] = Field([5, 25], min_length=1)
-    svm_c: list[PositiveFloat] = Field([1.0, 100.0], min_length=1)
-    forest_max_depth: list[PositiveInt] = Field([6, 12], min_length=1)
+    BLOCK = "turbulence.paper.grids"
+
+    xgboost_learning_rate: list[Rate] = from_conf(min_length=1)
+    xgboost_max_depth: list[PositiveInt] = from_conf(min_length=1)
+    knn_neighbours: list[PositiveInt] = from_conf(min_length=1)
+    svm_c: list[PositiveFloat] = from_conf(min_length=1)
+    forest_max_depth: list[PositiveInt] = from_conf(min_length=1)
 
 
 class PaperSettings(Settings):
-    training_sectors: int = Field(20_510, ge=100)
-    test_sectors: int = Field(8790, ge=100)
-    comparison_sectors: int = Field(3000, ge=100)
-    xgboost: Boosting = Boosting()
-    search_method: Literal["grid", "genetic", "swarm", "bayesian"] = "grid"
-    grids: Grids = Grids()
+    BLOCK = "turbulence.paper"
+
+    training_sectors: int = from_conf(ge=100)
+    test_sectors: int = from_conf(ge=100)
+    comparison_sectors: int = from_conf(ge=100)
+    xgboost: Boosting = from_conf()
+    search_method: Literal["grid", "genetic", "swarm", "bayesian"] = from_conf()
+    grids: Grids = from_conf()
 
 
 class Approaches(Settings):
-    length_m: float = Field(5556.0, ge=100, le=30_000)
-    glide_deg: float = Field(3.0, gt=0, le=10)
-    height_tolerance_m: float = Field(150.0, gt=0)
+    BLOCK = "turbulence.approaches"
+
+    length_m: float = from_conf(ge=100, le=30_000)
+    glide_deg: float = from_conf(gt=0, le=10)
+    height_tolerance_m: float = from_conf(gt=0)
 
 
 class PilotMatching(Settings):
-    minutes: float = Field(10.0, gt=0, le=1440)
-    distance_m: float = Field(1000.0, gt=0)
-    height_m: float = Field(150.0, gt=0)
+    BLOCK = "turbulence.pilot_matching"
+
+    minutes: float = from_conf(gt=0, le=1440)
+    distance_m: float = from_conf(gt=0)
+    height_m: float = from_conf(gt=0)
 
 
 class TurbulenceSettings(Settings):
-    method: Method = "pooled"
-    thresholds: Thresholds = Thresholds()
-    reading: Reading = Reading()
-    instrument: InstrumentSettings = InstrumentSettings()
-    sectors: SectorSettings = SectorSettings()
-    approaches: Approaches = Approaches()
-    pilot_matching: PilotMatching = PilotMatching()
-    simulation: Simulation = Simulation()
-    paper: PaperSettings = PaperSettings()
-    augmentation: AugmentationSettings = AugmentationSettings(rare_classes="keep")
-    control_augmentation: AugmentationSettings = AugmentationSettings(method="smote", rare_classes="keep")
+    BLOCK = "turbulence"
+
+    method: Method = from_conf()
+    thresholds: Thresholds = from_conf()
+    reading: Reading = from_conf()
+    instrument: InstrumentSettings = from_conf()
+    sectors: SectorSettings = from_conf()
+    approaches: Approaches = from_conf()
+    pilot_matching: PilotMatching = from_conf()
+    simulation: Simulation = from_conf()
+    paper: PaperSettings = from_conf()
+    augmentation: AugmentationSettings = from_conf()
+    control_augmentation: AugmentationSettings = from_conf()

@@ -1,0 +1,21 @@
+"""The user's own parameters outside a run, so that the Python readers know the layouts that the pipelines do."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from airside.packaged import default_parameters, merged
+from airside.readers.yaml_files import check_yaml
+
+
+def user_parameters() -> dict[str, Any]:
+    """The defaults, under conf/base and conf/local of the working folder or the nearest one above that has them."""
+    confs = (folder / "conf" for folder in [Path.cwd(), *Path.cwd().parents])
+    conf = next((each for each in confs if (each / "base").is_dir() or (each / "local").is_dir()), Path("conf"))
+    parameters = default_parameters()
+    for environment in ("base", "local"):
+        for path in sorted((conf / environment).rglob("parameters*.y*ml")):
+            check_yaml(path)
+            parameters = merged(parameters, yaml.safe_load(path.read_bytes()) or {})
+    return parameters
