@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from airside.flights import clean_flights
-from airside.holding.detection import find_holdings, labelled
-from airside.holding.fuel import burn, fit_winds, with_aircraft
-from airside.holding.paths import Points
+from airside.holding.detection.paths import Points
+from airside.holding.detection.search import find_holdings, labelled
+from airside.holding.efficiency.fuel import burn, fit_winds, with_aircraft
 from airside.holding.settings import FuelSettings
 from airside.holding.simulator import simulate_airport
 from airside.readers import InputFiles, read_aircraft

@@ -60,7 +60,7 @@ holding.model:
   out: ${globals:out}
   location: 06_models/holding
   models: ${globals:models}
-  model: airside.holding.model.CauseModel
+  model: airside.holding.causes.model.CauseModel
   metadata: {kedro-viz: {layer: models}}
 
 holding.holdings:

@@ -6,9 +6,9 @@ import pytest
 
 from airside.flights import clean_flights
 from airside.holding import detect_holdings
-from airside.holding.network import judge_windows
-from airside.holding.paths import Points
-from airside.holding.scores import score_detections
+from airside.holding.detection.network import judge_windows
+from airside.holding.detection.paths import Points
+from airside.holding.detection.scores import score_detections
 from airside.holding.simulator import simulate_airport
 from airside.readers import read_flights
 from tests.support import NOON, manoeuvre, real

@@ -6,8 +6,8 @@ from airside.errors import AirsideError
 from airside.flights import clean_flights
 from airside.flights.performance import fuel_flow_kgps
 from airside.holding import count_periods, measure_flights, with_regulations
+from airside.holding.efficiency.terminal_area import with_additional_time
 from airside.holding.settings import HoldingSettings, TerminalArea
-from airside.holding.terminal_area import with_additional_time
 from airside.readers import InputFiles, read_aircraft, read_flights, read_holding_table, read_regulations
 from airside.readers.sources import traffic_folder
 from airside.weather.metar import FEATURES

@@ -8,8 +8,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 
 from airside.flights.units import M_PER_NM
+from airside.holding.efficiency.stacks import from_airport_m
 from airside.holding.report.summary import Body
-from airside.holding.stacks import from_airport_m
 from airside.reporting.style import BLUE, FAINT, GREEN, INK, MUTED, ORANGE, PURPLE, mark_simulated, new_figure, styled
 
 CAUSE_COLOURS = {"weather": BLUE, "other": ORANGE, "unknown": "#aab3bd"}

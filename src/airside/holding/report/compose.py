@@ -4,13 +4,13 @@ import logging
 from typing import Any
 
 from airside.flights.report import cleaning_metrics, cleaning_section
-from airside.holding.attribution import Attribution
-from airside.holding.model import CauseModel
+from airside.holding.causes.attribution import Attribution
+from airside.holding.causes.model import CauseModel
+from airside.holding.efficiency.survey import Survey
 from airside.holding.report import evidence, findings
 from airside.holding.report.summary import Body
 from airside.holding.settings import HoldingSettings
 from airside.holding.simulator.airport import TRUE_HOLDINGS
-from airside.holding.survey import Survey
 from airside.readers.sources import InputFiles
 from airside.reporting.page import Report
 from airside.reporting.words import counted, listed, mass, number

@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from airside.holding.detection.scores import score_detections
 from airside.holding.report import paper_charts
 from airside.holding.report.paper_charts import METHODS
 from airside.holding.report.summary import Body
-from airside.holding.scores import score_detections
 from airside.holding.simulator.airport import TRUE_CAUSES, TRUE_HOLDINGS
 from airside.reporting.page import Grid, Section
 from airside.reporting.style import Picture

@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 
 from airside.flights.performance import CO2_PER_FUEL
-from airside.holding.attribution import NO_MODEL, NO_WEATHER, UNLIKE, UNSURE
-from airside.holding.model import CauseModel
+from airside.holding.causes.attribution import NO_MODEL, NO_WEATHER, UNLIKE, UNSURE
+from airside.holding.causes.model import CauseModel
 from airside.holding.report.charts import by_cause_and_event, by_hour_and_day, stack_maps
 from airside.holding.report.summary import Body, totals
 from airside.holding.settings import HoldingSettings

@@ -7,10 +7,10 @@ import pandas as pd
 
 from airside.arrays import ratio
 from airside.flights.performance import CO2_PER_FUEL
-from airside.holding.attribution import Attribution, holding_rows
-from airside.holding.model import CauseModel
-from airside.holding.shares import weather_shares
-from airside.holding.survey import Survey
+from airside.holding.causes.attribution import Attribution, holding_rows
+from airside.holding.causes.model import CauseModel
+from airside.holding.causes.shares import weather_shares
+from airside.holding.efficiency.survey import Survey
 from airside.reporting.words import counted, listed, mass
 
 

@@ -11,7 +11,7 @@ from airside.flights.airports import airports, icao_codes, nearest_airports
 from airside.flights.frames import as_times
 from airside.flights.geodesy import distances_m, offsets
 from airside.flights.units import M_PER_FT, M_PER_NM, MPS_PER_KT
-from airside.holding.paths import Points
+from airside.holding.detection.paths import Points
 from airside.holding.settings import HoldingSettings
 
 # A track that ends like this, or pauses so long, has landed.

@@ -10,10 +10,10 @@ from sklearn.calibration import calibration_curve
 from sklearn.model_selection import train_test_split
 
 from airside.arrays import Bools, Floats, Ints
-from airside.holding.classifier import CauseClassifier, weather_matrix
-from airside.holding.climate import climate_of
-from airside.holding.model import CauseModel
-from airside.holding.paper import LABELS, UNLABELLED, base_classifiers, describe, self_train
+from airside.holding.causes.classifier import CauseClassifier, weather_matrix
+from airside.holding.causes.climate import climate_of
+from airside.holding.causes.model import CauseModel
+from airside.holding.causes.paper import LABELS, UNLABELLED, base_classifiers, describe, self_train
 from airside.holding.settings import HoldingSettings, LearningSettings
 from airside.progress import track
 

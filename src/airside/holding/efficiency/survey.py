@@ -6,10 +6,10 @@ import pandas as pd
 
 from airside.errors import AirsideError
 from airside.flights.cleaning import clean_flights
-from airside.holding.measure import measure_flights
+from airside.holding.efficiency.measure import measure_flights
+from airside.holding.efficiency.stacks import name_stacks
+from airside.holding.efficiency.terminal_area import with_additional_time
 from airside.holding.settings import HoldingSettings
-from airside.holding.stacks import name_stacks
-from airside.holding.terminal_area import with_additional_time
 from airside.readers.aircraft import read_aircraft
 from airside.readers.sources import InputFiles
 from airside.storage.tables import ChunkedTable

@@ -7,7 +7,7 @@ from airside.arrays import Floats, ranges
 from airside.errors import AirsideError
 from airside.flights.frames import as_times, unix_seconds
 from airside.flights.performance import fuel_flow_kgps, landing_mass_kg, true_per_indicated, usual_turn_rate_dps
-from airside.holding.paths import Paths, Points
+from airside.holding.detection.paths import Paths, Points
 from airside.holding.settings import FuelSettings
 
 PERIOD_S = 1800

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from airside.arrays import Bools, Floats, Ints
 from airside.flights.performance import usual_turn_rate_dps
-from airside.holding.paths import GAP_S
+from airside.holding.detection.paths import GAP_S
 
 _TURNING_DPS = 0.45
 _PAUSE_S, _JERK_S, _CORNER_TO_CORNER_S = 12.0, 32.0, 55.0

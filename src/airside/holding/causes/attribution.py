@@ -7,11 +7,11 @@ import pandas as pd
 
 from airside.arrays import Floats
 from airside.flights.performance import CO2_PER_FUEL
-from airside.holding.classifier import weather_matrix
-from airside.holding.climate import is_unlike
-from airside.holding.events import strongest_events
-from airside.holding.model import CauseModel
-from airside.holding.periods import KEYS, PERIOD
+from airside.holding.causes.classifier import weather_matrix
+from airside.holding.causes.climate import is_unlike
+from airside.holding.causes.events import strongest_events
+from airside.holding.causes.model import CauseModel
+from airside.holding.causes.periods import KEYS, PERIOD
 from airside.weather.metar import FEATURES, FLAGS
 
 NO_WEATHER, NO_MODEL, UNLIKE, UNSURE = "no weather", "no model", "unlike the training climate", "not sure enough"

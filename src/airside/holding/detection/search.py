@@ -12,10 +12,10 @@ from airside.flights.frames import as_times
 from airside.flights.geodesy import EARTH_RADIUS_M, unit_vectors
 from airside.flights.tracks import in_flight_order
 from airside.flights.units import MPS_PER_KT
-from airside.holding.laps import LEAST_TURN_DEG, close_laps
-from airside.holding.network import joined, judge_windows
-from airside.holding.paths import Paths, Points
-from airside.holding.turns import Path
+from airside.holding.detection.laps import LEAST_TURN_DEG, close_laps
+from airside.holding.detection.network import joined, judge_windows
+from airside.holding.detection.paths import Paths, Points
+from airside.holding.detection.turns import Path
 
 Detector = Literal["combined", "network"]
 _LABELS = ("flight_id", "icao24", "callsign")

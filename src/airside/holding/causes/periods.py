@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from airside.errors import AirsideError
-from airside.holding.fuel import PERIOD_S
+from airside.holding.efficiency.fuel import PERIOD_S
 from airside.readers.metars import NIL
 from airside.weather.metar import FEATURES, decode_metars
 

@@ -9,10 +9,10 @@ from airside.flights.airports import airports
 from airside.flights.geodesy import distances_m
 from airside.flights.performance import CO2_PER_FUEL
 from airside.flights.units import M_PER_NM
-from airside.holding.arrivals import list_legs, time_arrivals
-from airside.holding.detection import find_holdings, labelled
-from airside.holding.fuel import burn, fit_winds, with_aircraft
-from airside.holding.paths import Points
+from airside.holding.detection.paths import Points
+from airside.holding.detection.search import find_holdings, labelled
+from airside.holding.efficiency.arrivals import list_legs, time_arrivals
+from airside.holding.efficiency.fuel import burn, fit_winds, with_aircraft
 from airside.holding.settings import HoldingSettings
 
 _LABELS = ("flight_id", "icao24", "callsign", "typecode", "source", "dataset")

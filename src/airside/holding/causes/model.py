@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import expit
 
 from airside.arrays import Floats
-from airside.holding.classifier import log_odds
+from airside.holding.causes.classifier import log_odds
 from airside.storage.models import pack_arrays, read_model, unpack_arrays, write_model
 
 FORMAT_VERSION = 1

@@ -4,7 +4,7 @@ import numba
 import numpy as np
 
 from airside.arrays import Bools, Floats, Ints
-from airside.holding.paths import GAP_S
+from airside.holding.detection.paths import GAP_S
 
 FULL_TURN_DEG = 330.0
 # Entry and exit may cut a single racetrack short. The network has to vouch for those.

@@ -11,8 +11,8 @@ from sklearn.semi_supervised import SelfTrainingClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from airside.arrays import Floats, Ints
-from airside.holding.classifier import MONOTONE, log_odds
-from airside.holding.events import cluster
+from airside.holding.causes.classifier import MONOTONE, log_odds
+from airside.holding.causes.events import cluster
 from airside.holding.settings import PaperSettings
 
 UNLABELLED = -1

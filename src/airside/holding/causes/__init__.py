@@ -1,0 +1,1 @@
+"""Why flights held: periods, their weather, and the model of their causes."""

@@ -1,0 +1,1 @@
+"""Finding the holdings in cleaned tracks."""

@@ -1,0 +1,1 @@
+"""What each arrival lost: its additional time, fuel and cost."""
