@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from airside.airports.places import airports, nearest_airports
 from airside.arrays import Bools, Floats, wrap_deg
-from airside.flights.airports import airports, nearest_airports
 from airside.flights.geodesy import offsets
 from airside.flights.units import MPS_PER_KT
 

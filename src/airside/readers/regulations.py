@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from airside.flights.airports import icao_codes
+from airside.airports.places import icao_codes
 from airside.readers.sources import InputFiles
 from airside.readers.table import EmptyTable, UserTable, read_table
 from airside.readers.times import utc_times

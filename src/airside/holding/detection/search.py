@@ -5,8 +5,8 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from airside.airports.places import airports, nearest_airports
 from airside.arrays import Bools, Floats, Ints
-from airside.flights.airports import airports, nearest_airports
 from airside.flights.cleaning import clean_flights
 from airside.flights.frames import as_times
 from airside.flights.geodesy import EARTH_RADIUS_M, unit_vectors

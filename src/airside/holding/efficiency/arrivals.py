@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from airside.airports.places import airports, icao_codes, nearest_airports
 from airside.arrays import Bools, Floats, Ints, ranges, wrap_deg
 from airside.errors import AirsideError
-from airside.flights.airports import airports, icao_codes, nearest_airports
 from airside.flights.frames import as_times
 from airside.flights.geodesy import distances_m, offsets
 from airside.flights.units import M_PER_FT, M_PER_NM, MPS_PER_KT

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from airside.flights.airports import airports
+from airside.airports.places import airports
 from airside.flights.geodesy import distances_m
 from airside.flights.performance import CO2_PER_FUEL
 from airside.flights.units import M_PER_NM

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from airside.flights.airports import airports
+from airside.airports.places import airports
 from airside.flights.geodesy import offsets
 from airside.flights.units import M_PER_NM
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from airside.flights.airports import airports
+from airside.airports.places import airports
 from airside.flights.frames import as_times
 from airside.flights.simulator import as_received, fly
 from airside.holding.simulator.arrival import simulate_arrival
