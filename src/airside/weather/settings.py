@@ -1,4 +1,4 @@
-"""How echo tops are looked at. conf/base/parameters_trajectory.yml explains each parameter."""
+"""How echo tops are looked at. conf/base/parameters_storms.yml explains each parameter."""
 
 from airside.validation import Settings, from_conf
 

@@ -9,7 +9,8 @@ import tensorflow as tf
 from keras import layers
 
 from airside.arrays import Floats, Ints
-from airside.prediction.settings import Hyperparameters, NetworkName, StormNetworkName
+from airside.prediction.settings import Hyperparameters, NetworkName
+from airside.prediction.storms.settings import StormNetworkName
 
 FEATURE_ATTENTION, TEMPORAL_ATTENTION = "feature_attention", "temporal_attention"
 

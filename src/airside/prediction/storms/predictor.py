@@ -12,9 +12,9 @@ from airside.prediction.moments import Moments
 from airside.prediction.motion import ALONG, HEIGHT, above_ground
 from airside.prediction.network import Weights
 from airside.prediction.predictor import LEAST_BOUNDS, Forecast
-from airside.prediction.settings import Method
 from airside.prediction.storms.features import StormInputs
 from airside.prediction.storms.network import ensemble
+from airside.prediction.storms.settings import Method
 from airside.weather.settings import CubeSettings
 
 SKIES = 2  # clear at the aircraft's layers, or not

@@ -19,9 +19,9 @@ from airside.arrays import Floats, Ints
 from airside.prediction.features import usual_size
 from airside.prediction.moments import LAGS_S
 from airside.prediction.motion import unexplained
-from airside.prediction.settings import SamplerName
 from airside.prediction.storms.features import BEARINGS_DEG, ways_ahead
 from airside.prediction.storms.limits import Limits
+from airside.prediction.storms.settings import SamplerName
 from airside.prediction.storms.windows import FUTURE_S, Windows
 
 _PATH_COMPONENTS, _WEATHER_COMPONENTS = 8, 4

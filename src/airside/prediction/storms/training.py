@@ -11,13 +11,13 @@ from airside.learning.intervals import bounds_by_spread
 from airside.prediction.motion import ACROSS, ALONG, QUANTITIES
 from airside.prediction.network import SPREADS, Weights
 from airside.prediction.predictor import misses
-from airside.prediction.settings import Method, WeatherSettings
 from airside.prediction.storms.cases import Cases
 from airside.prediction.storms.features import StormInputs
 from airside.prediction.storms.fitting import fit_network, storm_trainer
 from airside.prediction.storms.limits import Limits
 from airside.prediction.storms.network import ensemble
 from airside.prediction.storms.predictor import SKIES, StormCalibration, StormPredictor, flight_state, shown_to, sky_of
+from airside.prediction.storms.settings import Method, WeatherSettings
 from airside.prediction.storms.synthesis import synthesise
 from airside.prediction.storms.windows import Windows
 

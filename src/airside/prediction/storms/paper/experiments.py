@@ -9,11 +9,12 @@ import pandas as pd
 from airside.arrays import Floats
 from airside.flights.cleaning import clean_flights
 from airside.flights.settings import Cleaning
-from airside.prediction.settings import PAPERS_SEVERE_SHARE, TrajectorySettings, WeatherSettings
+from airside.prediction.settings import TrajectorySettings
 from airside.prediction.splits import TEST, TRAIN, list_flights
 from airside.prediction.storms.limits import Limits
 from airside.prediction.storms.paper.rows import compare_rows, track_points
 from airside.prediction.storms.paper.samples import VARIABLES, Samples, last_states, reckoned, rmse_of
+from airside.prediction.storms.settings import PAPERS_SEVERE_SHARE, WeatherSettings
 from airside.prediction.storms.study import window_sources
 from airside.prediction.storms.survey import with_weather
 from airside.prediction.storms.synthesis import synthesise

@@ -8,7 +8,8 @@ from keras import layers
 
 from airside.arrays import Floats
 from airside.prediction.paper.networks import build_network, fit, outputs_of, start_afresh
-from airside.prediction.settings import Hyperparameters, StormNetworkName, StormPaperSettings
+from airside.prediction.settings import Hyperparameters
+from airside.prediction.storms.settings import StormNetworkName, StormPaperSettings
 
 # Its section 3.1.2, as (filters, kernel, stride), and its equations 6 and 7.
 _CONVOLUTIONS = ((1, 6, 1), (2, 3, 2), (4, 1, 2))

@@ -7,8 +7,8 @@ from scipy.ndimage import gaussian_filter1d
 
 from airside import sampling
 from airside.arrays import Bools, Floats
-from airside.prediction.settings import SamplerName
 from airside.prediction.storms.paper.samples import VARIABLES
+from airside.prediction.storms.settings import SamplerName
 from airside.prediction.storms.synthesis import sampler_named
 from airside.prediction.storms.windows import Windows
 

@@ -1,0 +1,42 @@
+"""Parameters of prediction in severe weather. conf/base/parameters_storms.yml explains each."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from airside.validation import Settings, from_conf
+from airside.weather.settings import CubeSettings
+
+PAPERS_SEVERE_SHARE = 0.047
+StormNetworkName = Literal["LSTM", "CNN-LSTM", "CNN-LSTM-Attention", "CNN-BiLSTM"]
+SamplerName = Literal["ctgan", "smote"]
+Method = Literal["no_weather", "none", "repetition", "reweighting", "smote", "ctgan"]
+
+
+class StormPaperSettings(Settings):
+    BLOCK = "trajectory.weather.paper"
+
+    data: Literal["input", "simulated"] = from_conf()
+    networks: list[StormNetworkName] = from_conf()
+    targets: list[Literal["published", "relative"]] = from_conf(min_length=1)
+    severe_shares: list[Annotated[float, Field(gt=PAPERS_SEVERE_SHARE, le=0.5)]] = from_conf(min_length=1)
+    samplers: list[SamplerName] = from_conf(min_length=1)
+    window: int = from_conf(ge=2, le=120)
+    windows: int = from_conf(ge=100)
+    epochs: int = from_conf(ge=1)
+    units: int = from_conf(ge=1, le=512)
+    ctgan_epochs: int = from_conf(ge=1)
+
+
+class WeatherSettings(Settings):
+    BLOCK = "trajectory.weather"
+
+    delay_s: float = from_conf(ge=0, le=86_400)
+    cubes: CubeSettings = from_conf()
+    methods: list[Method] = from_conf(min_length=1)
+    seeds: int = from_conf(ge=2, le=20)
+    severe_share: float = from_conf(gt=0, le=0.9)
+    windows: int = from_conf(ge=100)
+    steps: int = from_conf(ge=1, le=1_000_000)
+    ctgan_epochs: int = from_conf(ge=1)
+    paper: StormPaperSettings = from_conf()
