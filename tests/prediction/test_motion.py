@@ -13,7 +13,6 @@ from airside.arrays import wrap_deg
 from airside.flights import clean_flights
 from airside.flights.geodesy import EARTH_RADIUS_M, unit_vectors
 from airside.flights.tracks import TRACK, Tracks
-from airside.prediction.library import Library
 from airside.prediction.moments import issue_times, observe, outcome
 from airside.prediction.motion import after_motion, constant_turn, dead_reckoning, motion_between
 from airside.prediction.paper.experiments import PUBLISHED, improvement_ratios
@@ -21,6 +20,7 @@ from airside.prediction.paper.networks import build_network, mean_attention
 from airside.prediction.paper.windows import Scaling, axis_errors, make_windows
 from airside.prediction.predictor import inputs_for, is_familiar
 from airside.prediction.settings import Hyperparameters, NetworkName
+from airside.prediction.similar.library import Library
 from airside.readers.flights.layouts import NUMBERS
 from tests.support import NOON, flight, metres_apart
 

@@ -11,8 +11,8 @@ from airside.flights.settings import Cleaning
 from airside.flights.simulator import as_received, fly
 from airside.flights.tracks import Tracks
 from airside.learning.bootstrap import resampled_ratios
-from airside.prediction.library import Library
 from airside.prediction.moments import observe
+from airside.prediction.similar.library import Library
 from airside.prediction.storms.features import BEARINGS_DEG, ways_ahead
 from airside.prediction.storms.limits import Limits
 from airside.prediction.storms.routes import usual_routes

@@ -1,3 +1,4 @@
+from .ensemble.training import train_predictor as train_predictor
 from .model import TrajectoryModel as TrajectoryModel
 from .paper.experiments import run_paper as run_paper
 from .paths import PathModel as PathModel
@@ -17,4 +18,3 @@ from .storms.study import StormStudy as StormStudy
 from .storms.study import study_storms as study_storms
 from .storms.study import window_sources as window_sources
 from .storms.survey import with_weather as with_weather
-from .training import train_predictor as train_predictor

@@ -10,8 +10,8 @@ import pandas as pd
 from airside.errors import AirsideError
 from airside.flights.settings import Cleaning
 from airside.flights.tracks import Tracks
-from airside.prediction.library import Library
 from airside.prediction.predictor import Calibration, TrajectoryPredictor, as_cleaned, batches, prediction_rows
+from airside.prediction.similar.library import Library
 from airside.prediction.storms.forecasting import Weather
 from airside.prediction.storms.predictor import StormCalibration, StormPredictor
 from airside.prediction.storms.study import StormStudy

@@ -13,11 +13,11 @@ from airside.flights.frames import as_times
 from airside.flights.settings import Cleaning
 from airside.flights.tracks import Tracks, in_flight_order
 from airside.learning.intervals import bound_at
-from airside.prediction.features import MIRRORS, Inputs, base_motion, network_inputs, usual_size
-from airside.prediction.library import Library, callsign_codes, label_codes
+from airside.prediction.ensemble.features import MIRRORS, Inputs, base_motion, network_inputs, usual_size
+from airside.prediction.ensemble.network import forward
 from airside.prediction.moments import Moments, issue_times, observe
 from airside.prediction.motion import ACROSS, ALONG, HEIGHT, MIRROR, TURN, above_ground, after_motion, dead_reckoning
-from airside.prediction.network import forward
+from airside.prediction.similar.library import Library, callsign_codes, label_codes
 from airside.threads import by_blocks
 
 _MOMENTS_A_BATCH = 8192

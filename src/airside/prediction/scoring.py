@@ -12,10 +12,10 @@ from airside.flights.frames import as_times
 from airside.flights.settings import Cleaning
 from airside.flights.tracks import Tracks
 from airside.learning.bootstrap import resampled_ratios
-from airside.prediction.library import label_codes
 from airside.prediction.moments import Moments, outcome
 from airside.prediction.motion import ACROSS, ALONG, PACE, TURN, constant_turn, dead_reckoning
 from airside.prediction.predictor import Forecast, TrajectoryPredictor, batches, misses, prediction_rows
+from airside.prediction.similar.library import label_codes
 from airside.prediction.splits import TEST, TRAIN
 from airside.prediction.storms.forecasting import Weather
 from airside.storage.tables import ChunkedTable

@@ -9,11 +9,11 @@ import pandas as pd
 
 from airside.arrays import Floats, Ints
 from airside.flights.tracks import Tracks
-from airside.prediction.features import usual_size
-from airside.prediction.library import label_codes
+from airside.prediction.ensemble.features import usual_size
+from airside.prediction.ensemble.network import SPREADS
 from airside.prediction.motion import QUANTITIES
-from airside.prediction.network import SPREADS
 from airside.prediction.predictor import Forecast, TrajectoryPredictor
+from airside.prediction.similar.library import label_codes
 from airside.prediction.storms.features import StormInputs, storm_inputs
 from airside.prediction.storms.routes import ROUTE_AHEAD_M, usual_routes
 from airside.prediction.storms.windows import Windows, WindowSource

@@ -6,7 +6,7 @@ import numba
 import numpy as np
 
 from airside.arrays import Bools, Floats
-from airside.prediction.features import OWN_MIRROR, own_features, squash, usual_size
+from airside.prediction.ensemble.features import OWN_MIRROR, own_features, squash, usual_size
 from airside.prediction.moments import Moments
 from airside.prediction.motion import ALONG, HEIGHT, MIRROR, dead_reckoning
 from airside.prediction.predictor import Forecast

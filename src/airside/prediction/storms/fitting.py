@@ -8,9 +8,9 @@ import numpy as np
 import tensorflow as tf
 
 from airside.arrays import Floats, Ints
-from airside.prediction.fitting import Trainer, distances, spread_loss
+from airside.prediction.ensemble.fitting import Trainer, distances, spread_loss
+from airside.prediction.ensemble.network import Weights
 from airside.prediction.motion import MIRROR
-from airside.prediction.network import Weights
 from airside.prediction.storms.features import StormInputs
 from airside.prediction.storms.network import forward, initial_weights
 

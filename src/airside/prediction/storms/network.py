@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from airside.arrays import Floats
+from airside.prediction.ensemble.network import SPREADS, Weights, dense_layer, drawn_weights
 from airside.prediction.motion import MIRROR, QUANTITIES
-from airside.prediction.network import SPREADS, Weights, dense_layer, drawn_weights
 from airside.prediction.storms.features import BEARINGS_DEG, StormInputs
 from airside.threads import by_blocks
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from airside.arrays import Bools, Floats, Ints
 from airside.learning.intervals import bound_at
-from airside.prediction.features import usual_size
+from airside.prediction.ensemble.features import usual_size
+from airside.prediction.ensemble.network import Weights
 from airside.prediction.moments import Moments
 from airside.prediction.motion import ALONG, HEIGHT, above_ground
-from airside.prediction.network import Weights
 from airside.prediction.predictor import LEAST_BOUNDS, Forecast
 from airside.prediction.storms.features import StormInputs
 from airside.prediction.storms.network import ensemble

@@ -16,7 +16,7 @@ from sklearn.metrics import pairwise_distances_argmin_min
 
 from airside import sampling
 from airside.arrays import Floats, Ints
-from airside.prediction.features import usual_size
+from airside.prediction.ensemble.features import usual_size
 from airside.prediction.moments import LAGS_S
 from airside.prediction.motion import unexplained
 from airside.prediction.storms.features import BEARINGS_DEG, ways_ahead

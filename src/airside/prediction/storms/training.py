@@ -8,8 +8,8 @@ import numpy as np
 
 from airside.arrays import Bools, Floats, Ints
 from airside.learning.intervals import bounds_by_spread
+from airside.prediction.ensemble.network import SPREADS, Weights
 from airside.prediction.motion import ACROSS, ALONG, QUANTITIES
-from airside.prediction.network import SPREADS, Weights
 from airside.prediction.predictor import misses
 from airside.prediction.storms.cases import Cases
 from airside.prediction.storms.features import StormInputs

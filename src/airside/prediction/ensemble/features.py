@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from airside.arrays import Floats
-from airside.prediction.library import FUTURE_MIRROR, PRESENT_MIRROR
 from airside.prediction.moments import LAGS_S, Moments
 from airside.prediction.motion import (
     ACROSS,
@@ -18,6 +17,7 @@ from airside.prediction.motion import (
     fading_turn,
     unexplained,
 )
+from airside.prediction.similar.library import FUTURE_MIRROR, PRESENT_MIRROR
 
 _RECKONED_BELOW_S = 15.0
 

@@ -9,9 +9,9 @@ import numpy as np
 import tensorflow as tf
 
 from airside.arrays import Floats, Ints
-from airside.prediction.features import MIRRORS, Inputs
+from airside.prediction.ensemble.features import MIRRORS, Inputs
+from airside.prediction.ensemble.network import Weights, forward, initial_weights
 from airside.prediction.motion import MIRROR
-from airside.prediction.network import Weights, forward, initial_weights
 from airside.progress import track
 from airside.threads import prefetched
 

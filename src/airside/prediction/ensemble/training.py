@@ -9,8 +9,7 @@ from airside.arrays import Floats
 from airside.flights.settings import Cleaning
 from airside.flights.tracks import Tracks, in_flight_order
 from airside.learning.intervals import COVERAGE, FEWEST_TO_CALIBRATE, bounds_by_spread
-from airside.prediction.features import Inputs, base_motion, usual_size
-from airside.prediction.library import Library
+from airside.prediction.ensemble.features import Inputs, base_motion, usual_size
 from airside.prediction.moments import issue_times, observe, outcome
 from airside.prediction.motion import dead_reckoning
 from airside.prediction.predictor import (
@@ -23,6 +22,7 @@ from airside.prediction.predictor import (
     misses,
 )
 from airside.prediction.settings import TrajectorySettings
+from airside.prediction.similar.library import Library
 
 logger = logging.getLogger(__name__)
 
@@ -69,7 +69,7 @@ def train_predictor(
             horizons_s, [], library, plan.similar_flights, 0.0, Calibration(unknown, knots, unaided)
         )
 
-    from airside.prediction.fitting import fit_members
+    from airside.prediction.ensemble.fitting import fit_members
 
     baseline = misses(reckoned / size, truth / size)
     by_dataset = pd.DataFrame(baseline.reshape(len(moments), -1)).groupby(dataset).transform("mean").to_numpy()

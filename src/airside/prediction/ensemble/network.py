@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from airside.prediction.features import Inputs
-from airside.prediction.library import FUTURE_FEATURES, PRESENT_FEATURES
+from airside.prediction.ensemble.features import Inputs
 from airside.prediction.motion import QUANTITIES
+from airside.prediction.similar.library import FUTURE_FEATURES, PRESENT_FEATURES
 
 Weights = dict[str, np.ndarray]
 SPREADS = 2  # horizontal and vertical

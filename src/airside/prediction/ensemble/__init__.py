@@ -1,0 +1,1 @@
+"""The predictor's networks: their inputs, their layers and their training."""
