@@ -1,1 +1,1 @@
-"""Searches and interval calibration that several sciences share."""
+"""The splits, the bootstrap, the calibration and the searches that all the sciences share."""

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import xgboost
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.model_selection import GroupKFold
 
 from airside.arrays import Floats, Ints
 from airside.learning.intervals import conformal_bounds
+from airside.learning.splits import deal_folds, each_fold
 from airside.turbulence.neighbours import to_edr, to_scale
 
 _OF_THE_WHOLE_SWEEP = ["x_outer_scale", "x_uneven_sweep", "x_noise_share"]
@@ -43,7 +43,7 @@ class PooledEdrRegressor(RegressorMixin, BaseEstimator):
         # A field's sectors share an error that is chance, and trees would learn it by heart. It is found
         # from trees that saw neither that field nor the features by which a field can be recognised.
         local, error = xgboost.DMatrix(X.filter(regex="^x_").drop(columns=_OF_THE_WHOLE_SWEEP), gap), np.empty(len(gap))
-        for seen, unseen in GroupKFold(3).split(gap, groups=groups):
+        for seen, unseen in each_fold(deal_folds(groups, 3, self.random_state)):
             correction = xgboost.train(options | {"min_child_weight": 200}, local.slice(seen), self.n_estimators // 2)
             error[unseen] = gap[unseen] - correction.predict(local.slice(unseen))
         shared = pd.Series(error).groupby(groups).transform("median").to_numpy()

@@ -4,18 +4,17 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Floats, ratio
+from airside.learning.bootstrap import resampled_ratios
 from airside.turbulence.classes import CLASSES, classify
 from airside.turbulence.settings import Thresholds
-
-_RESAMPLES = 200
 
 
 def class_scores(truth: np.ndarray, answer: np.ndarray, field: np.ndarray) -> dict[str, float]:
     """Accuracy, its standard error over fields, and each class's precision, recall and F1."""
     is_right = truth == answer
-    by_field = pd.Series(is_right).groupby(field).agg(["sum", "size"]).to_numpy()
-    drawn = by_field[np.random.default_rng(0).integers(len(by_field), size=(_RESAMPLES, len(by_field)))].sum(axis=1)
-    scores = {"accuracy": is_right.mean(), "accuracy_se": np.std(drawn[:, 0] / drawn[:, 1])}
+    by_field = pd.Series(is_right).groupby(field).agg(["sum", "size"])
+    resampled = resampled_ratios(by_field["sum"].to_numpy(float), by_field["size"].to_numpy(float))
+    scores = {"accuracy": is_right.mean(), "accuracy_se": np.std(resampled)}
     for name in CLASSES:
         said, real = answer == name, truth == name
         hits = (said & real).sum()
