@@ -58,7 +58,8 @@ class InputDataset(AbstractDataset[None, InputFiles]):
         if self._value is None or isinstance(self._value, dict):
             return InputFiles(inline=self._value)
         specs = [self._value] if isinstance(self._value, str) else self._value
-        return find_files(self._key, specs, made_samples(self._key, self._out / SAMPLES_FOLDER))
+        samples = made_samples(self._key, self._out / SAMPLES_FOLDER)
+        return find_files(self._key, specs, samples, skip_damaged=self.skip_damaged)
 
     def save(self, data: None) -> None:
         raise AirsideError("Inputs are never written to.")
@@ -175,7 +176,7 @@ class FolderDataset(FileDataset):
 class ReportDataset(FolderDataset):
     def last_lines(self) -> list[str]:
         metrics = json.loads(self.preview())
-        return [metrics["headline"], *metrics["notices"]]
+        return [metrics["finding"], *metrics["notices"]]
 
     def preview(self) -> JSONPreview:
         return JSONPreview((self._source() / "metrics.json").read_text(encoding="utf-8"))

@@ -1,13 +1,24 @@
 """The one error that users are meant to read."""
 
 import errno
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from tempfile import gettempdir
 
+SCRATCH_PREFIX = "airside-inputs-"
+
 
 class AirsideError(ValueError):
     """A fault in the user's input or parameters. The message says where it is and what to do."""
+
+    def __str__(self) -> str:
+        return without_scratch(super().__str__())
+
+
+def without_scratch(text: str) -> str:
+    """Users know a file as flights.zip/day.csv, and not by the temporary folder into which it was unpacked."""
+    return re.sub(rf"{re.escape(gettempdir())}[/\\]{SCRATCH_PREFIX}\w+[/\\]\d+[/\\]", "", text)
 
 
 def nearest(name: object, valid: Iterable[object]) -> str:

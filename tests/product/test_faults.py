@@ -38,7 +38,7 @@ def test_a_damaged_file_of_flights_stops_the_run_unless_such_files_are_skipped(h
     assert (stopped.code, skipping.code) == (1, 0)
     assert "broken.parquet" in stopped.errors
     assert "skip_damaged_files=true" in stopped.errors
-    assert "flights</code> broken.parquet" in (tmp_path / "out/08_reporting/holding/report.html").read_text(
+    assert "not read: broken.parquet (damaged)" in (tmp_path / "out/08_reporting/holding/report.html").read_text(
         encoding="utf-8"
     )
     assert digests(tmp_path / "in") == before
@@ -98,7 +98,7 @@ def test_a_damaged_side_file_stops_the_run_or_is_listed_and_changes_nothing(hold
     assert re.search(r"torn\.gz.*skip_damaged_files=true", stopped.errors)
     assert skipping.code == 0
     assert digests(tables) == before
-    assert f"{key}</code> torn.gz: damaged" in (tmp_path / "out/08_reporting/holding/report.html").read_text("utf-8")
+    assert "not read: torn.gz (damaged)" in (tmp_path / "out/08_reporting/holding/report.html").read_text("utf-8")
 
 
 def test_a_damaged_table_to_augment_is_left_out_but_a_wrong_label_is_no_damage(airside, points, tmp_path):
@@ -113,7 +113,7 @@ def test_a_damaged_table_to_augment_is_left_out_but_a_wrong_label_is_no_damage(a
     assert airside(*given, "--params=label=kind,skip_damaged_files=true").code == 0
 
     assert (~pd.read_parquet(tmp_path / "out/07_model_output/augmentation/augmented.parquet")["synthetic"]).sum() == 300
-    assert "b.parquet: damaged" in (tmp_path / "out/08_reporting/augmentation/report.html").read_text("utf-8")
+    assert "b.parquet (damaged)" in (tmp_path / "out/08_reporting/augmentation/report.html").read_text("utf-8")
 
 
 def test_damaged_echo_tops_and_pilot_reports_are_named_or_left_out(tmp_path):
@@ -131,7 +131,7 @@ def test_damaged_echo_tops_and_pilot_reports_are_named_or_left_out(tmp_path):
     reports = check_report_files(replace(reports, skip_damaged=True), TurbulenceSettings())
 
     assert [path.name for path in (*tops.paths, *reports.paths)] == ["echo_tops.nc", "good.csv"]
-    assert [line.partition(":")[0] for line in (*tops.damaged, *reports.damaged)] == ["torn.nc", "torn.csv"]
+    assert [*tops.unread, *reports.unread] == ["torn.nc", "torn.csv"]
 
 
 @pytest.mark.parametrize("writes", [0, 3, 8])

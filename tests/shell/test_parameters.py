@@ -100,7 +100,7 @@ def test_python_takes_its_defaults_from_the_commented_files():
 def test_folders_globs_and_odd_names(tmp_path):
     for name in ("May, week [1]/a.nc", "May, week [1]/day/b.nc", "May, week [1]/.hidden", "c.nc", "d.txt"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text("x")
+        (tmp_path / name).write_text(name)
 
     def names(*specs):
         return list(find_files("scans", [f"{tmp_path}/{spec}" for spec in specs]).labels().values())

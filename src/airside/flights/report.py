@@ -7,8 +7,9 @@ import pandas as pd
 
 from airside.readers.sources import InputFiles
 from airside.reporting.page import Grid, Section
+from airside.reporting.record import run_record
 from airside.reporting.words import counted
-from airside.storage.record import RunContext, run_record
+from airside.storage.record import RunContext
 from airside.storage.tables import ChunkedTable
 
 _FATES = {
@@ -86,5 +87,5 @@ def flights_record(
     if not inputs["flights"].paths:
         return run_record(context, inputs, notes)
     files = ingested["files"].to_pandas()
-    inputs = inputs | {"flights": inputs["flights"].with_damaged(files["source"], files["skipped"])}
+    inputs = inputs | {"flights": inputs["flights"].with_skipped(files["source"], files["skipped"])}
     return run_record(context, inputs, [*layout_notes(files), *notes])

@@ -17,3 +17,4 @@ from .scans.sweeps import split_sweeps as split_sweeps
 from .site import Site as Site
 from .site import read_site as read_site
 from .sources import InputFiles as InputFiles
+from .sources import as_input as as_input

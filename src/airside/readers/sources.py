@@ -1,24 +1,27 @@
-"""From what a user names (a file, a folder, a glob, a sample or a public set) to the files themselves."""
+"""From what a user names (a file, folder, glob, archive, URL, sample, public set or table) to files on this machine."""
 
-import glob
 import logging
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from airside.errors import AirsideError, nearest
+from airside.errors import AirsideError, nearest, without_scratch
+from airside.readers.archives import unpack
+from airside.readers.copies import identical_files
+from airside.readers.file_kinds import foreign_format, is_archive
+from airside.readers.folders import SAMPLES_FOLDER, absolute, local_files
+from airside.readers.input_files import DAMAGED, InputFiles, Origin, short_names
 from airside.readers.public import fetch_public
+from airside.readers.urls import Mark, is_url, remote_files, shown_url
+
+__all__ = ["SAMPLES_FOLDER", "InputFiles", "local_files"]
 
 logger = logging.getLogger(__name__)
 
-_LAYERS = "02_intermediate 03_primary 04_feature 05_model_input 06_models 07_model_output 08_reporting"
-SAMPLES_FOLDER = "01_raw/samples"
-_WRITTEN = (SAMPLES_FOLDER, "made_with.json", *_LAYERS.split())
-_DAMAGED = "damaged"
 _TRAFFIC_CREDIT = "the OpenSky Network, through Xavier Olive's traffic"
 
 
@@ -28,49 +31,160 @@ class MadeSample:
     simulated: bool
 
 
-@dataclass(frozen=True)
-class InputFiles:
-    """The files of one input. It has none where the user left that input out."""
+def as_input(
+    key: str,
+    given: Any,
+    *,
+    timezone: str | None = None,
+    skip_damaged: bool = False,
+    storage_options: Mapping[str, Any] | None = None,
+) -> InputFiles:
+    """The files of the input `key`, from whatever a caller may hold.
 
-    name: str = ""
-    paths: tuple[Path, ...] = ()
-    simulated: bool = False  # all of them are
-    credit: str = ""
-    inline: dict[str, Any] | None = None  # the content itself, where it was given as parameters
+    `given` is InputFiles; None; a path, glob, URL, sample or public set, or a list of them; a DataFrame, or traffic's
+    Traffic or Flight; an iterable of those; or a dict of partitions, each a table or a function that loads one.
+    """
+    names = [given] if isinstance(given, str | os.PathLike) else given
+    if given is None or isinstance(given, InputFiles):
+        files = given or InputFiles()
+    elif isinstance(names, list | tuple) and all(isinstance(name, str | os.PathLike) for name in names):
+        specs = [os.fspath(name) for name in names]
+        files = find_files(key, specs, storage_options=storage_options, skip_damaged=skip_damaged)
+    else:
+        from airside.readers.in_memory import write_tables  # which imports pandas
+
+        files = write_tables(key, given)
+    return replace(files, timezone=timezone or files.timezone, skip_damaged=skip_damaged or files.skip_damaged)
+
+
+def list_files(key: str, spec: str, storage_options: Mapping[str, Any] | None = None) -> dict[str, Mark]:
+    """Each file or URL with its size and its time or ETag, to tell when it changes. Nothing is unpacked or fetched.
+
+    Samples and public sets are known by their name, and list nothing.
+    """
+    if spec.startswith(("sample:", "public:")):
+        return {}
+    if is_url(spec := _without_file_scheme(spec)):
+        return {file.shown: file.mark for file in remote_files(key, spec, storage_options)}
+    return {
+        str(path): [(facts := path.stat()).st_size, facts.st_mtime_ns] if path.exists() else []
+        for path in local_files(key, spec)
+    }
+
+
+def find_files(
+    key: str,
+    specs: Sequence[str],
+    made: Mapping[str, MadeSample] | None = None,
+    storage_options: Mapping[str, Any] | None = None,
+    skip_damaged: bool = False,
+) -> InputFiles:
+    """Resolve the input `key`. Folders are searched whole, but for hidden files, documents and what Airside wrote."""
+    found = _Found(skip_damaged)
+    credits, simulated = [], []
+    for spec in specs:
+        if spec.startswith("public:"):
+            paths, credit = fetch_public(spec.removeprefix("public:"), key)
+            credits.append(credit)
+        elif spec.startswith("sample:"):
+            sample = _sample(key, spec, specs, made or {})
+            paths = [sample.write().absolute()]
+            if sample.simulated:
+                simulated.append(spec)
+            else:
+                credits.append(_TRAFFIC_CREDIT)
+        elif is_url(place := _without_file_scheme(spec)):
+            for file in remote_files(key, spec, storage_options):
+                found.add(file.fetch(), Origin(file.shown), shown_url(spec))
+                found.named[shown_url(spec)] = file.named
+            continue
+        else:
+            paths = local_files(key, place)
+            found.named[spec] = absolute(place).as_posix()
+        for path in paths:
+            found.add(path, Origin(path.as_posix()), spec)
+    files = found.as_files(", ".join(map(shown_url, specs)))
+    if specs and not files.paths:
+        reasons = [f" {name}: {reason}." for name, reason in files.unread.items()]
+        raise AirsideError(f"{key}: '{files.name}' holds no file that can be read.{''.join(reasons[:3])}")
+    return replace(
+        files,
+        simulated=simulated == list(specs),
+        credit="; ".join(dict.fromkeys(credits)),
+        simulated_datasets=tuple(simulated),
+    )
+
+
+@dataclass
+class _Found:
+    """The files of an input, as they are gathered."""
+
+    skip_damaged: bool
+    origins: dict[Path, Origin] = field(default_factory=dict)
     datasets: dict[Path, str] = field(default_factory=dict)
-    simulated_datasets: tuple[str, ...] = ()
-    skip_damaged: bool = False
-    timezone: str | None = None  # the IANA zone of times that carry none, from `timezones.<input>`
-    damaged: tuple[str, ...] = ()  # the files that were left out, each with the reason
+    named: dict[str, str] = field(default_factory=dict)
+    unread: dict[Origin, str] = field(default_factory=dict)
 
-    @property
-    def is_mixed(self) -> bool:
-        return bool(self.simulated_datasets) and not self.simulated
+    def add(self, path: Path, origin: Origin, dataset: str) -> None:
+        if path.is_dir():
+            self.unread[origin] = "a folder that may not be opened"
+        elif path.is_symlink() and not path.exists():
+            self.unread[origin] = "a broken link"
+        elif suffix := foreign_format(path.name):
+            self.unread[origin] = f"the format {suffix} is not one that Airside reads"
+        elif is_archive(path.name):
+            self._add_members(path, origin, dataset)
+        else:
+            self.origins.setdefault(path, origin)
+            self.datasets.setdefault(path, dataset)
 
-    def with_damaged(self, sources: Iterable[str], reasons: Iterable[str]) -> "InputFiles":
-        """For inputs whose damage is found on the way: of the files that were left out, note the damaged ones."""
-        lines = [f"{source}: {why}" for source, why in zip(sources, reasons, strict=True) if why.startswith(_DAMAGED)]
-        return replace(self, damaged=tuple(lines))
+    def _add_members(self, archive: Path, origin: Origin, dataset: str) -> None:
+        try:
+            members = unpack(archive)
+        except AirsideError as error:
+            self.unread[origin] = damage(error, archive, self.skip_damaged, among_others=self.named.get(dataset) != origin.place)
+            return
+        for name, path in members.items():
+            if path:
+                self.add(path, Origin(origin.place, name), dataset)
+            else:
+                self.unread[Origin(origin.place, name)] = "a link in an archive, which is not followed"
 
-    def dataset_of(self, path: Path) -> str:
-        """The entry of the user's list that brought this file."""
-        return self.datasets.get(path, self.name)
+    def as_files(self, name: str) -> InputFiles:
+        copies: dict[Path, str] = {}
+        for group in identical_files(self.origins):
+            original, *others = sorted(group, key=self._likeliest_original)
+            copies |= {path: str(self.origins[original]) for path in others}
+        paths = sorted((path for path in self.origins if path not in copies), key=self._order)
+        datasets = {path: self.datasets[path] for path in paths}
+        named = tuple(place for dataset, place in self.named.items() if dataset in datasets.values())
+        names = short_names([*self.unread, *(self.origins[path] for path in paths)], named)
+        return InputFiles(
+            name,
+            tuple(paths),
+            datasets=datasets,
+            named=named,
+            skip_damaged=self.skip_damaged,
+            origins={path: self.origins[path] for path in paths if self.origins[path].place != path.as_posix()},
+            unread={names[origin]: reason for origin, reason in sorted(self.unread.items())},
+            copies={str(self.origins[path]): original for path, original in copies.items()},
+        )
 
-    def labels(self) -> dict[Path, str]:
-        """A short name for each file: its path below the folder that they all share."""
-        # Where samples lie depends on `out` and on the installation, which must not show in the tables.
-        samples = {path for path in self.paths if len(self.paths) > 1 and self.dataset_of(path).startswith("sample:")}
-        root = os.path.commonpath([path.parent for path in self.paths if path not in samples] or [Path()])
-        return {
-            path: self.dataset_of(path) if path in samples else path.relative_to(root).as_posix() for path in self.paths
-        }
+    def _likeliest_original(self, path: Path) -> tuple[bool, int, Origin]:
+        """A loose file before an archive's, and scan.nc before scan (copy).nc."""
+        return bool(self.origins[path].member), len(path.name), self.origins[path]
+
+    def _order(self, path: Path) -> tuple[str, list[str]]:
+        dataset = self.datasets[path]
+        return (dataset if dataset.startswith("sample:") else ""), str(self.origins[path]).split("/")
 
 
 def damage(error: AirsideError, path: Path, skip: bool, among_others: bool) -> str:
     """The reason to list for a file that cannot be read, if such files are skipped. Otherwise the run stops."""
     if skip:
-        return f"{_DAMAGED} ({str(error).replace(str(path), path.name).rstrip('.')})"
-    raise AirsideError(str(error) + " To leave such files out, set skip_damaged_files=true." * among_others) from None
+        return f"{DAMAGED} ({str(error).replace(without_scratch(str(path)), path.name).rstrip('.')})"
+    advice = " To leave such files out, set skip_damaged_files=true." if among_others else ""
+    raise AirsideError(f"{error}{advice}") from None
 
 
 def without_damaged(files: InputFiles, read: Callable[[Path], Any]) -> InputFiles:
@@ -86,47 +200,30 @@ def without_damaged(files: InputFiles, read: Callable[[Path], Any]) -> InputFile
     if len(faults) == len(files.paths):
         raise faults[files.paths[0]]
     labels = files.labels()
-    damaged = [f"{labels[path]}: {damage(error, path, files.skip_damaged, True)}" for path, error in faults.items()]
-    for line in damaged:
-        logger.warning("  Left out %s.", line)
-    return replace(files, paths=tuple(path for path in files.paths if path not in faults), damaged=tuple(damaged))
+    damaged = {labels[path]: damage(error, path, files.skip_damaged, True) for path, error in faults.items()}
+    for label, reason in damaged.items():
+        logger.warning("  Left out %s: %s.", label, reason)
+    sound = tuple(path for path in files.paths if path not in faults)
+    return replace(files, paths=sound, unread=files.unread | damaged)
 
 
-def find_files(key: str, specs: Sequence[str], made: Mapping[str, MadeSample] | None = None) -> InputFiles:
-    """Resolve the input `key`. Folders are searched whole, but for hidden files and what Airside wrote."""
-    datasets: dict[Path, str] = {}
-    credits, simulated = [], []
-    for spec in specs:
-        if spec.startswith("public:"):
-            found, credit = fetch_public(spec.removeprefix("public:"), key)
-            credits.append(credit)
-        elif spec.startswith("sample:"):
-            samples = (_traffic_samples() if key == "flights" else {}) | dict(made or {})
-            name = spec.removeprefix("sample:")
-            if name not in samples:
-                advice = f"Did you mean sample:{nearest(name, samples)}?" if samples else "This input has no samples."
-                raise AirsideError(f"{key}: there is no {spec}. {advice}")
-            if samples[name].simulated and not all(each.startswith("sample:") for each in specs):
-                raise AirsideError(f"{key}: a sample cannot be mixed with other inputs. Give one or the other.")
-            found = [samples[name].write()]
-            simulated += [spec] * samples[name].simulated
-            credits += [_TRAFFIC_CREDIT] * (not samples[name].simulated)
-        else:
-            found = local_files(key, spec)
-        datasets |= {Path(os.path.abspath(path)): spec for path in found}  # noqa: PTH100 (links keep their names)
+def _without_file_scheme(spec: str) -> str:
+    if not spec.startswith("file://"):
+        return spec
+    from urllib.request import url2pathname
 
-    def order(path: Path) -> tuple[str, Path]:
-        return (datasets[path] if datasets[path].startswith("sample:") else ""), path
+    return url2pathname(spec.removeprefix("file://").removeprefix("localhost"))
 
-    unique = {path.resolve(): path for path in reversed(datasets)}
-    return InputFiles(
-        ", ".join(specs),
-        tuple(sorted(unique.values(), key=order)),
-        simulated=simulated == list(specs),
-        credit="; ".join(dict.fromkeys(credits)),
-        datasets=datasets,
-        simulated_datasets=tuple(simulated),
-    )
+
+def _sample(key: str, spec: str, specs: Sequence[str], made: Mapping[str, MadeSample]) -> MadeSample:
+    samples = (_traffic_samples() if key == "flights" else {}) | dict(made)
+    name = spec.removeprefix("sample:")
+    if name not in samples:
+        advice = f"Did you mean sample:{nearest(name, samples)}?" if samples else "This input has no samples."
+        raise AirsideError(f"{key}: there is no {spec}. {advice}")
+    if samples[name].simulated and not all(each.startswith("sample:") for each in specs):
+        raise AirsideError(f"{key}: a sample cannot be mixed with other inputs. Give one or the other.")
+    return samples[name]
 
 
 def traffic_folder() -> Path:
@@ -141,31 +238,3 @@ def _traffic_samples() -> dict[str, MadeSample]:
         path.name.removesuffix(".json.gz"): MadeSample(partial(Path, path), simulated=False)
         for path in traffic_folder().glob("data/samples/*/*.json.gz")
     }
-
-
-def local_files(key: str, spec: str) -> list[Path]:
-    named = Path(spec).expanduser()
-    # A real name wins over a pattern, since names may hold brackets.
-    matches = [named] if named.exists() else list(map(Path, glob.glob(str(named), recursive=True)))  # noqa: PTH207
-    if not matches:
-        raise AirsideError(
-            f"{key}: nothing matches '{spec}' (looked from {Path.cwd()}). "
-            "Give a file, a folder, a glob, sample:NAME or public:NAME."
-        )
-    paths = [match for match in matches if match.is_file()]
-    for folder in filter(Path.is_dir, matches):
-        outs = [each.parent for each in folder.resolve().rglob(".airside")] + [
-            each for each in folder.resolve().parents if (each / ".airside").exists()
-        ]
-        ours = [out / name for out in outs for name in _WRITTEN]
-        inside = [each for each in ours if each.is_relative_to(folder.resolve()) and each != folder.resolve()]
-        paths += [
-            path
-            for path in folder.rglob("*")
-            if path.is_file()
-            and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-            and not any(path.resolve().is_relative_to(each) for each in inside)
-        ]
-    if not paths:
-        raise AirsideError(f"{key}: the folder '{spec}' holds no files.")
-    return paths

@@ -84,7 +84,9 @@ class Report:
         pictures = [part for section in self.sections for part in section.parts if isinstance(part, Picture)]
         for picture in pictures:
             (folder / f"{picture.name}.png").write_bytes(picture.png)
-        metrics = {"headline": self.headline, "notices": self.notices, "simulated": self.simulated, **self.metrics}
+        # Whoever quotes the headline alone must learn what it leaves out.
+        metrics: dict[str, Any] = {"headline": " ".join([self.headline, *self.notices]), "finding": self.headline}
+        metrics |= {"notices": self.notices, "simulated": self.simulated, **self.metrics}
         metrics["badge"] = self.badge
         metrics["lead_figure"] = f"{pictures[0].name}.png" if pictures else None
         is_answer = self.page == "report"

@@ -1,5 +1,4 @@
 from .record import RunContext as RunContext
-from .record import run_record as run_record
 from .tables import ChunkedTable as ChunkedTable
 from .tables import Table as Table
 from .tables import write_table as write_table

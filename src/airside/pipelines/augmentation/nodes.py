@@ -56,5 +56,5 @@ def write_report(
     files: InputFiles, plan: sampling.Plan, choice: sampling.Choice, made: sampling.Made, context: storage.RunContext
 ) -> reporting.Report:
     """Draw the figures and write the report."""
-    record = storage.run_record(context, {"table": files}, made.renamed)
+    record = reporting.run_record(context, {"table": files}, made.renamed)
     return sampling.compose_report(files, plan, choice, made, record, is_compared_now=context.trains)

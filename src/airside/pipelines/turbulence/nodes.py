@@ -146,9 +146,10 @@ def write_report(
 ) -> reporting.Report:
     """Draw the maps and write the report."""
     left_out = measured["left_out"].to_pandas()
-    read = scan_files.with_damaged(left_out.get("source", []), left_out.get("reason", []))
+    unread = left_out.query("whole_file and rays == 0") if len(left_out) else left_out
+    read = scan_files.with_skipped(unread.get("source", []), unread.get("reason", []))
     inputs = {"scans": read, "site": site_file, "pilot_reports": report_files}
-    record = storage.run_record(context, inputs, survey.assumptions)
+    record = reporting.run_record(context, inputs, survey.assumptions)
     return turbulence.compose_report(
         scan_files, edr, scans, survey, left_out, approaches, pilot_check, model, site, settings, record
     )

@@ -1,0 +1,42 @@
+"""What a file's name says about it."""
+
+import re
+
+_PACKED = r"(\.(gz|bz2|xz|zst))?"
+_NEVER_DATA = re.compile(
+    r"(readme|licen[cs]e|copying|citation|changelog)([._-].*)?"
+    r"|(md5|sha\d+)sums?(\.txt)?|checksums?\.txt|manifest\.(tsv|txt|json)|thumbs\.db|desktop\.ini"
+    r"|_(success|metadata|common_metadata)"
+    r"|.*\.(md|rst|pdf|docx?|pptx?|html?|png|jpe?g|gif|svg|bmp|mp4|py|ipynb|sh|bat|md5|sha\d+|crc)"
+)
+_SETTINGS = re.compile(r".*\.(ya?ml|toml|ini|cfg)")
+_FOREIGN = re.compile(
+    r".*(?P<suffix>\.(7z|rar|mat|sav|dta|rds|rdata|pkl|pickle|mdb|accdb|sqlite3?|duckdb|avro|orc"
+    rf"|grib2?|grb2?|bufr|kml|kmz|gpx|shp|pcap)){_PACKED}"
+)
+_ARCHIVE = re.compile(r".*\.(zip|tar|tar\.(gz|xz|bz2)|tgz|txz|tbz2?)")
+
+
+def is_hidden(name: str) -> bool:
+    """Also what macOS adds to an archive, and the lock that Excel puts beside an open workbook."""
+    return name.startswith((".", "~$")) or name == "__MACOSX"
+
+
+def is_never_data(name: str) -> bool:
+    """Documents, pictures, programs and checksums."""
+    return bool(_NEVER_DATA.fullmatch(name.lower()))
+
+
+def is_settings(name: str) -> bool:
+    return bool(_SETTINGS.fullmatch(name.lower()))
+
+
+def is_archive(name: str) -> bool:
+    """By name, since workbooks and NumPy's .npz are zip files too."""
+    return bool(_ARCHIVE.fullmatch(name.lower()))
+
+
+def foreign_format(name: str) -> str | None:
+    """The suffix of a format that holds data, and that no reader here opens."""
+    found = _FOREIGN.fullmatch(name.lower())
+    return found["suffix"] if found else None

@@ -1,0 +1,23 @@
+"""The temporary folder for what is unpacked, fetched or given in memory. It lasts as long as this process."""
+
+import os
+from functools import cache
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from airside.errors import SCRATCH_PREFIX
+
+_NUMBERS = count()
+
+
+@cache
+def _folder_of(process: int) -> TemporaryDirectory[str]:
+    return TemporaryDirectory(prefix=SCRATCH_PREFIX, ignore_cleanup_errors=True)
+
+
+def scratch_path(name: str) -> Path:
+    """A free path that ends in `name`, a relative path. A message shows only that name: see `AirsideError`."""
+    path = Path(_folder_of(os.getpid()).name, str(next(_NUMBERS)), name)
+    path.parent.mkdir(parents=True)
+    return path

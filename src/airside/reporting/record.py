@@ -1,0 +1,60 @@
+"""The record of a run: enough to repeat it, and notices of what it left out."""
+
+import platform
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from importlib.metadata import PackageNotFoundError, requires, version
+from typing import Any
+
+from airside.readers.copies import sha256
+from airside.readers.input_files import InputFiles
+from airside.reporting.words import counted, listed
+from airside.storage.record import RunContext
+
+_MOST_REASONS = 3
+
+
+def run_record(
+    context: RunContext, inputs: Mapping[str, InputFiles], assumptions: Sequence[str], notices: Sequence[str] = ()
+) -> dict[str, Any]:
+    """The content of run.json. `notices` are short sentences on what else was left out, besides whole files."""
+    unread = {name: files.unread for name, files in inputs.items() if files.unread}
+    return {
+        "finished_at": datetime.now(UTC).isoformat(timespec="seconds"),
+        "environment": context.environment,
+        "mode": "train and apply" if context.trains else "apply",
+        "parameters": context.parameters,
+        "inputs": {
+            name: [{"file": str(files.origin_of(path)), "sha256": sha256(path)} for path in files.paths]
+            for name, files in inputs.items()
+        },
+        "notices": [*(unread_notice(name, reasons) for name, reasons in unread.items()), *notices],
+        "unread_files": unread,
+        "copies": {name: files.copies for name, files in inputs.items() if files.copies},
+        "versions": _versions(),
+        "assumptions": list(assumptions),
+    }
+
+
+def unread_notice(key: str, reasons: Mapping[str, str]) -> str:
+    """One sentence on the files of an input that were not read. A reason's details, in brackets, stay in run.json."""
+    names = defaultdict(list)
+    for name, reason in reasons.items():
+        names[re.split(r" \(|; ", reason)[0]].append(name)
+    groups = [f"{listed(each)} ({reason})" for reason, each in names.items()]
+    shown = "; ".join(groups[:_MOST_REASONS]) + ("; and others" if len(groups) > _MOST_REASONS else "")
+    verb = "was" if len(reasons) == 1 else "were"
+    return f"{counted(len(reasons), 'file')} given as {key} {verb} not read: {shown}. run.json has the details."
+
+
+def _versions() -> dict[str, str]:
+    versions = {"python": platform.python_version(), "airside": version("airside")}
+    for requirement in requires("airside") or []:
+        name = re.split(r"[^\w.-]", requirement)[0]
+        try:
+            versions[name] = version(name)
+        except PackageNotFoundError:
+            continue  # meant for another platform
+    return versions
