@@ -15,10 +15,10 @@ def sha256(path: Path) -> str:
 
 def identical_files(paths: Iterable[Path]) -> list[list[Path]]:
     """Groups of two or more. Only files alike in size and in their first bytes are read whole."""
-    groups = [[path for path in paths if path.stat().st_size]]
+    groups = [list(paths)]
     for sign in (_size, _head_digest, sha256):
         groups = [alike for group in groups for alike in _split(group, sign)]
-    return groups
+    return [group for group in groups if _size(group[0])]  # each empty file is to be told
 
 
 def _split(paths: list[Path], sign: Callable[[Path], Hashable]) -> list[list[Path]]:

@@ -142,7 +142,9 @@ class _Found:
         try:
             members = unpack(archive)
         except AirsideError as error:
-            self.unread[origin] = damage(error, archive, self.skip_damaged, among_others=self.named.get(dataset) != origin.place)
+            self.unread[origin] = damage(
+                error, archive, self.skip_damaged, among_others=self.named.get(dataset) != origin.place
+            )
             return
         for name, path in members.items():
             if path:

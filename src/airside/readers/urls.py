@@ -80,7 +80,8 @@ def remote_files(key: str, spec: str, storage_options: Mapping[str, Any] | None)
         raise AirsideError(f"{key}: there are no files of data at {shown_url(spec)}.")
     named = shown_url(store.unstrip_protocol(place))
     return [
-        RemoteFile(store, name, shown_url(store.unstrip_protocol(name)), _mark(facts), named) for name, facts in found.items()
+        RemoteFile(store, name, shown_url(store.unstrip_protocol(name)), _mark(facts), named)
+        for name, facts in found.items()
     ]
 
 
