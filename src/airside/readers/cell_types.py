@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from airside.readers.table import UserTable
-from airside.readers.times import utc_times
+from airside.readers.times import Clock, utc_times
 
 _GAPS = ["-", "--", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none"]
 _BOOLEANS = {"true": True, "false": False}
@@ -63,7 +63,7 @@ def typed(table: UserTable, name: str, day_first: bool | None) -> pd.Series:
         return times.reindex(text.index)
     if are_all(_LOCAL_TIME, "a date"):
         dated = replace(table, cells=known.to_frame(name))
-        return utc_times(dated, name, day_first, "augmentation.day_first").reindex(text.index)
+        return utc_times(dated, name, Clock(None, day_first, "table", "augmentation.day_first")).reindex(text.index)
     return text
 
 

@@ -1,9 +1,15 @@
 """A file's bytes and first lines, and the signs that it is too large or damaged."""
 
+import bz2
+import gzip
+import io
+import lzma
 import re
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, Any, Literal
 
 import charset_normalizer
 import pandas as pd
@@ -14,7 +20,18 @@ from airside.errors import AirsideError
 MAX_FILE_BYTES = 4 * 2**30
 BLOCK_BYTES = 2**24
 _HEAD_BYTES = 2**16
-_DATA_NAME = re.compile(r"\.(csv|tsv|txt|parquet|pq|jsonl?|sbs|hpl|nc4?|cdf|h5|hdf5?|npz)(\.gz)?$", re.IGNORECASE)
+_DATA_NAME = re.compile(
+    r"(?i)\.(csv|tsv|txt|parquet|pq|feather|arrow|jsonl?|ndjson|xls[xmb]?|ods|sbs|hpl|scn|nc4?|cdf|h5|hdf5?|npz)"
+    r"(\.(gz|bz2|xz|zst))?$"
+)
+_UNPACKERS: dict[bytes, Callable[[Path], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+    b"\x28\xb5\x2f\xfd": lambda path: io.BufferedReader(pa.input_stream(path, compression="zstd")),
+}
+_WORKBOOK_NAME = re.compile(r"(?i)\.(xls[xmb]?|ods)(\.\w+)?$")
+_JSON_START = re.compile(r'\s*(\[\s*[\[\]{]|\{\s*["}])')
 _CURE = "Fetch it again, or move it out of the input."
 
 
@@ -26,7 +43,7 @@ def check_size(path: Path) -> None:
 
 def read_bytes(path: Path, count: int | None = None) -> bytes:
     """A file's content, unpacked. readsb gzips its traces without saying so in their names."""
-    with _opened(path) as stream:
+    with opened(path) as stream:
         if count is not None:
             return stream.read(count)
         check_size(path)
@@ -40,13 +57,20 @@ def read_bytes(path: Path, count: int | None = None) -> bytes:
         return b"".join(blocks)
 
 
-def _opened(path: Path) -> pa.NativeFile:
-    return pa.input_stream(path, compression="gzip" if is_gzip(path) else "detect")
+def opened(path: Path) -> IO[bytes]:
+    """A file to read, unpacked on the way if it is compressed."""
+    unpack = _unpacker(path)
+    return unpack(path) if unpack else path.open("rb")
 
 
-def is_gzip(path: Path) -> bool:
+def is_compressed(path: Path) -> bool:
+    return _unpacker(path) is not None
+
+
+def _unpacker(path: Path) -> Callable[[Path], Any] | None:
     with path.open("rb") as file:
-        return file.read(2) == b"\x1f\x8b"
+        start = file.read(8)
+    return next((unpack for magic, unpack in _UNPACKERS.items() if start.startswith(magic)), None)
 
 
 def read_head(path: Path) -> tuple[str, str]:
@@ -64,14 +88,25 @@ def named_faults(path: Path) -> Iterator[None]:
     """Turn a library's failure to read the file into a message that names it."""
     try:
         yield
-    except (OSError, EOFError, pa.ArrowException, pd.errors.ParserError) as error:
+    except (OSError, EOFError, lzma.LZMAError, zlib.error, pa.ArrowException, pd.errors.ParserError) as error:
         cause = str(error).strip().rstrip(".").removeprefix("Error tokenizing data. C error: ")
         raise AirsideError(f"{path} cannot be read: {cause}. Mend the file or save it again.") from None
 
 
+def table_format(path: Path) -> Literal["parquet", "arrow", "workbook", "json", "text"]:
+    """How a file is to be read as a table, by its content. Some programs save text under the name `.xls`."""
+    start = read_bytes(path, 256)
+    if start.startswith(b"PAR1") or path.suffix.lower() in {".parquet", ".pq"}:
+        return "parquet"
+    if start.startswith((b"ARROW1", b"FEA1", b"\xff\xff\xff\xff")):
+        return "arrow"
+    if start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")) and _WORKBOOK_NAME.search(path.name):
+        return "workbook"
+    return "json" if _JSON_START.match(start.replace(b"\0", b"").decode("ascii", "ignore")) else "text"
+
+
 def is_parquet(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(4) == b"PAR1" or path.suffix.lower() in {".parquet", ".pq"}
+    return table_format(path) == "parquet"
 
 
 def check_not_junk(path: Path, head: str) -> None:
@@ -90,16 +125,18 @@ def check_not_junk(path: Path, head: str) -> None:
 def check_no_holes(path: Path, encoding: str) -> None:
     """A crash or a stopped download leaves zero bytes, which pandas would pass over. An archive has its checksum."""
     hole = bytes(8 if encoding.startswith("utf_16") else 2)
-    with _opened(path) as stream:
-        while stream.seekable() and (block := stream.read(BLOCK_BYTES)):
+    if is_compressed(path):
+        return
+    with path.open("rb") as stream:
+        while block := stream.read(BLOCK_BYTES):
             if hole in block:
                 raise AirsideError(f"{path} has a stretch of zero bytes in place of text. {_CURE}")
 
 
 def last_line(path: Path, encoding: str) -> str:
     """What follows the last line break of a file that is not compressed."""
-    with _opened(path) as stream:
-        if not stream.seekable():
-            return ""
-        stream.seek(max(stream.size() - _HEAD_BYTES, 0))
+    if is_compressed(path):
+        return ""
+    with path.open("rb") as stream:
+        stream.seek(max(path.stat().st_size - _HEAD_BYTES, 0))
         return re.split("[\r\n]", stream.read().decode(encoding, "replace"))[-1]

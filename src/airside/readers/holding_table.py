@@ -11,7 +11,7 @@ from airside.errors import AirsideError
 from airside.readers.regulations import causes
 from airside.readers.sources import InputFiles
 from airside.readers.table import UserTable, read_table
-from airside.readers.times import utc_times
+from airside.readers.times import Clock, utc_times
 from airside.weather.metar import FEATURES, FLAGS, MOST_VISIBILITY_M, NO_CEILING_M
 
 _SPELLINGS = {name: [name] for name in FEATURES} | {
@@ -48,7 +48,7 @@ def read_holding_file(path: Path, day_first: bool | None) -> pd.DataFrame:
         ceiling=periods["ceiling"].clip(upper=NO_CEILING_M),
         **{name: _flags(table, name) for name in FLAGS},
         airport=cells.get("airport"),
-        start=utc_times(table, "time", day_first, "ingest.day_first") if "time" in cells else pd.NaT,
+        start=utc_times(table, "time", Clock(None, day_first, "holding_table")) if "time" in cells else pd.NaT,
         given=causes(table, "reason") if "reason" in cells else None,
         fuel_kg=table.numbers("fuel", within=(0, 1e7)) if "fuel" in cells else np.nan,
         holding_flights=table.numbers("flights", within=(0, 1e4)) if "flights" in cells else np.nan,

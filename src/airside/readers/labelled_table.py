@@ -16,7 +16,8 @@ from airside.errors import AirsideError, nearest
 from airside.readers.cell_types import typed, typed_label
 from airside.readers.content import is_parquet, named_faults
 from airside.readers.sources import InputFiles
-from airside.readers.table import SEPARATORS, EmptyTable, UserTable, first_lines, plain, read_cells, split_line
+from airside.readers.table import EmptyTable, UserTable, plain, read_cells, split_line
+from airside.readers.table.text import SEPARATORS, first_lines
 
 MOST_ROWS = 200_000
 MOST_COLUMNS = 200

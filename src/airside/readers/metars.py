@@ -10,7 +10,7 @@ from airside.errors import AirsideError
 from airside.readers.content import check_no_holes, check_size, named_faults, read_bytes, read_head
 from airside.readers.sources import InputFiles
 from airside.readers.table import locate, read_headings, read_table
-from airside.readers.times import utc_times
+from airside.readers.times import Clock, utc_times
 
 _SPELLINGS = {"time": ["valid", "observation_time", "timestamp", "time"], "report": ["metar", "raw_text", "report"]}
 _REPORT = (
@@ -57,7 +57,7 @@ def find_metars(path: Path, day_first: bool | None) -> pd.DataFrame:
     if len(locate(headings, _SPELLINGS)) == len(_SPELLINGS):
         table = read_table(path, _SPELLINGS, list(_SPELLINGS), "", as_text=list(_SPELLINGS))
         found = table.cells["report"].astype(str).str.upper().str.extract(_REPORT)
-        found["time"] = utc_times(table, "time", day_first, "ingest.day_first")
+        found["time"] = utc_times(table, "time", Clock(None, day_first, "metars"))
     else:
         with named_faults(path):
             encoding = read_head(path)[1]

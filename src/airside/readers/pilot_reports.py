@@ -7,7 +7,7 @@ import pandas as pd
 
 from airside.readers.sources import InputFiles
 from airside.readers.table import read_table
-from airside.readers.times import utc_times
+from airside.readers.times import Clock, utc_times
 
 _SPELLINGS = {
     "time": ["time", "timestamp", "valid"],
@@ -48,7 +48,9 @@ def read_reports_file(path: Path, day_first: bool | None) -> pd.DataFrame:
     classes = np.select([text.str.contains(words) for words in _WORDS.values()], list(_WORDS), "")
     return pd.DataFrame(
         {
-            "timestamp": utc_times(table, "time", day_first, "turbulence.reading.day_first"),
+            "timestamp": utc_times(
+                table, "time", Clock(None, day_first, "pilot_reports", "turbulence.reading.day_first")
+            ),
             "latitude": table.numbers("latitude", within=(-90, 90)),
             "longitude": table.numbers("longitude", within=(-180, 360)),
             "altitude": table.numbers("altitude"),

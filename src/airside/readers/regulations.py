@@ -8,7 +8,7 @@ import pandas as pd
 from airside.airports.places import icao_codes
 from airside.readers.sources import InputFiles
 from airside.readers.table import EmptyTable, UserTable, read_table
-from airside.readers.times import utc_times
+from airside.readers.times import Clock, utc_times
 
 _SPELLINGS = {
     "airport": ["airport", "aerodrome", "icao", "reference_location"],
@@ -48,7 +48,7 @@ def read_regulations_file(path: Path, day_first: bool | None) -> pd.DataFrame | 
         table = read_table(path, _SPELLINGS, list(_SPELLINGS), advice, list(_SPELLINGS))
     except EmptyTable:
         return None
-    start, end = (utc_times(table, name, day_first, "ingest.day_first") for name in ("start", "end"))
+    start, end = (utc_times(table, name, Clock(None, day_first, "regulations")) for name in ("start", "end"))
     if (end < start).any():
         table.refuse("end", end < start, "is before the start. Check the dates.")
     for name in ("airport", "reason"):

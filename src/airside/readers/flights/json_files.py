@@ -9,9 +9,8 @@ import pyarrow as pa
 
 from airside.errors import AirsideError
 from airside.readers.content import read_bytes
-from airside.readers.flights.points import DAY_FIRST_KEY
 from airside.readers.table import UserTable
-from airside.readers.times import utc_times
+from airside.readers.times import Clock, utc_times
 
 _TRACE_FIELDS = [
     "offset_s",
@@ -54,7 +53,7 @@ def _trace(path: Path, content: dict[str, Any]) -> UserTable:
         path, pd.DataFrame({"timestamp": [content["timestamp"]]}, [1]), {"timestamp": "timestamp"}, "point"
     )
     offsets = pd.to_timedelta((cells["offset_s"].astype(float) * 1000).round(), unit="ms")
-    cells["timestamp"] = utc_times(header, "timestamp", None, DAY_FIRST_KEY).iloc[0] + offsets
+    cells["timestamp"] = utc_times(header, "timestamp", Clock(None, None)).iloc[0] + offsets
     callsigns = [details.get("flight") if isinstance(details, dict) else None for details in cells["details"]]
     cells = cells.assign(callsign=callsigns, icao24=content["icao"], typecode=content.get("t"))
     cells = cells.drop(columns=["offset_s", "flags", "details"])

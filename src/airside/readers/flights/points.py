@@ -9,7 +9,7 @@ import pandas as pd
 from airside.flights.units import M_PER_FT, MPS_PER_FPM, MPS_PER_KT
 from airside.readers.flights.layouts import LABELS, NUMBERS, Units
 from airside.readers.table import UserTable
-from airside.readers.times import utc_times
+from airside.readers.times import Clock, utc_times
 
 TO_OUR_UNIT = {
     "altitude": {"ft": 1.0, "m": 1 / M_PER_FT, "FL": 100.0},
@@ -18,7 +18,6 @@ TO_OUR_UNIT = {
 }
 _TRUE_WORDS = {"true", "t", "1", "1.0", "-1", "-1.0", "yes", "y", "wahr", "vrai"}
 _NO_LABEL = {"", "0", "000000", "nan", "none", "null", "n/a"}
-DAY_FIRST_KEY = "ingest.day_first"
 
 
 def stated_units(table: UserTable, units: Units) -> Units:
@@ -48,7 +47,7 @@ def as_points(table: UserTable, units: Units, day_first: bool | None) -> pd.Data
         says_ground = _mapped(cells["altitude"], lambda text: text.str.lower() == "ground", False)
         cells = cells.assign(altitude=cells["altitude"].mask(says_ground))
         table, on_ground = UserTable(table.path, cells, table.headings, table.row_word), on_ground | says_ground
-    time = utc_times(table, "timestamp", day_first, DAY_FIRST_KEY)
+    time = utc_times(table, "timestamp", Clock(None, day_first))
     points = {"timestamp": time, "onground": on_ground, "position_age_s": np.nan}
     for name in NUMBERS:
         factor = TO_OUR_UNIT[name][getattr(units, name)] if name in TO_OUR_UNIT else 1.0
@@ -57,9 +56,7 @@ def as_points(table: UserTable, units: Units, day_first: bool | None) -> pd.Data
         points["groundspeed"] = points["track"] = np.nan  # zeros that stand for nothing
     if "position_time" in cells and cells["position_time"].notna().any():
         dated = UserTable(table.path, cells[cells["position_time"].notna()], table.headings, table.row_word)
-        points["position_age_s"] = (
-            time - utc_times(dated, "position_time", day_first, DAY_FIRST_KEY)
-        ).dt.total_seconds()
+        points["position_age_s"] = (time - utc_times(dated, "position_time", Clock(None, day_first))).dt.total_seconds()
     points |= _with_blanks_filled(as_labels(table)).items()
     return pd.DataFrame(points, copy=False).set_axis(pd.RangeIndex(len(cells)), copy=False)
 

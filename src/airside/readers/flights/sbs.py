@@ -4,9 +4,8 @@ import re
 from pathlib import Path
 
 from airside.readers.content import named_faults
-from airside.readers.flights.points import DAY_FIRST_KEY
 from airside.readers.table import UserTable, number_marks, read_cells
-from airside.readers.times import utc_times
+from airside.readers.times import Clock, utc_times
 
 _FIELDS = {
     0: "message",
@@ -47,7 +46,7 @@ def read_sbs(path: Path, head: str, encoding: str, day_first: bool | None) -> Us
     table = UserTable(path, cells, headings, "line")
     if (wrong := cells["clock"].str.count(":") != 2).any():
         table.refuse("clock", wrong, "is not hours, minutes and seconds. A spreadsheet may have dropped the hours.")
-    cells["timestamp"] = utc_times(table, "timestamp", day_first, DAY_FIRST_KEY)
+    cells["timestamp"] = utc_times(table, "timestamp", Clock(None, day_first))
     cells = cells.sort_values("timestamp", kind="stable")
     for name in ("groundspeed", "track", "vertical_rate", "callsign"):
         heard = cells[["timestamp", name]].where(cells[name].notna(), axis=0).groupby(cells["icao24"]).ffill()

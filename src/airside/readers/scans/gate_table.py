@@ -10,7 +10,7 @@ import pandas as pd
 from airside.errors import AirsideError
 from airside.readers.scans.rays import NotAScan, Rays
 from airside.readers.table import MissingColumns, UserTable, read_table
-from airside.readers.times import utc_times
+from airside.readers.times import Clock, utc_times
 
 REQUIRED = ("time", "azimuth", "elevation", "range", "radial_velocity")
 OPTIONAL = ("cnr", "pulse_ns")
@@ -53,7 +53,9 @@ def _gates(table: UserTable, day_first: bool | None) -> pd.DataFrame:
             raise AirsideError(f"{table.path}: column '{table.headings[name]}' must be in {unit}. Convert it.")
     gates = pd.DataFrame(
         {
-            "time": utc_times(table, "time", day_first, "turbulence.reading.day_first").dt.tz_localize(None),
+            "time": utc_times(
+                table, "time", Clock(None, day_first, "scans", "turbulence.reading.day_first")
+            ).dt.tz_localize(None),
             "azimuth": table.numbers("azimuth", needed=True) % 360,
             "elevation": table.numbers("elevation", needed=True, within=(-90, 180)),
             "range": table.numbers("range", needed=True, within=(0, 500_000)).round(2),

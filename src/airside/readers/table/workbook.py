@@ -1,0 +1,113 @@
+"""Spreadsheets: .xlsx, .xls and .ods. Every sheet with the columns is read, and any other is named in the log."""
+
+import io
+import logging
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from airside.errors import AirsideError
+from airside.readers.content import read_bytes
+from airside.readers.table.headings import (
+    MAX_TITLE_LINES,
+    MissingColumns,
+    Wanted,
+    above_the_values,
+    find_header,
+    with_time_index,
+)
+from airside.readers.table.user_table import MISSING_WORDS, UserTable
+
+logger = logging.getLogger(__name__)
+
+Rows = Sequence[Sequence[Any]]
+_NO_NUMBER = {*MISSING_WORDS, "M", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None"}
+
+
+def read_sheets(path: Path) -> dict[str, Rows]:
+    """The cells of each sheet that has any, from its first row."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
+        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+    except CalamineError as error:
+        raise AirsideError(f"{path} cannot be read as a workbook: {error}. Save it again, with no password.") from None
+    if not any(sheets.values()):
+        raise AirsideError(f"{path} is a workbook with no cells.")
+    return {name: rows for name, rows in sheets.items() if rows}
+
+
+def as_text(cell: Any) -> str:
+    """A cell as CSV would have it. A workbook holds whole numbers as fractions."""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    if isinstance(cell, date) and not isinstance(cell, datetime):
+        return f"{cell} 00:00:00"
+    return str(cell).strip()
+
+
+def _header(rows: Rows, wanted: Wanted) -> tuple[int, list[str], int]:
+    """The number of rows above the values, the headings, and how many of them are wanted."""
+    top = [list(map(as_text, row)) for row in rows[:MAX_TITLE_LINES]]
+    if wanted.is_by_position:
+        return *above_the_values(top), 0
+    number, _, found = find_header(([row] for row in top), wanted.spellings)
+    first_row = next((row for row in top[number + 1 :] if any(row)), [])
+    return number + 1, with_time_index(top[number], first_row), found
+
+
+def workbook_headings(path: Path, wanted: Wanted) -> list[str]:
+    return max((_header(rows, wanted) for rows in read_sheets(path).values()), key=lambda header: header[2])[1]
+
+
+def read_workbook(path: Path, wanted: Wanted) -> Iterator[UserTable]:
+    """A piece for each sheet. One with most of the columns but not all is refused, since it was meant to be read."""
+    sheets = read_sheets(path)
+    pieces, faults = [], {}
+    for sheet, rows in sheets.items():
+        try:
+            pieces.append(_read_sheet(path, rows, wanted, sheet if len(sheets) > 1 else None))
+        except MissingColumns as error:
+            faults[sheet] = error
+    if faults:
+        sheet, fault = max(faults.items(), key=lambda item: item[1].found)
+        if not pieces or 2 * fault.found > len(wanted.required):
+            raise MissingColumns(str(fault).replace(str(path), f"{path}, sheet '{sheet}',", 1), fault.found)
+    for sheet in faults:
+        leave_out_sheet(path, sheet)
+    yield from pieces
+
+
+def leave_out_sheet(path: Path, sheet: str) -> None:
+    logger.warning("  Left out the sheet '%s' of %s, which lacks the columns.", sheet, path.name)
+
+
+def _read_sheet(path: Path, rows: Rows, wanted: Wanted, sheet: str | None) -> UserTable:
+    above, headings, _ = _header(rows, wanted)
+    positions = wanted.positions(path, headings)
+    body = rows[above:]
+    cells = pd.DataFrame(
+        {name: _column([row[at] for row in body], name in wanted.as_text) for name, at in positions.items()}
+    )
+    cells.index = row_names(above + 1, len(body), sheet)
+    chosen = {name: headings[at] for name, at in positions.items()}
+    first = next(iter(chosen))
+    return UserTable(path, cells[cells[first] != chosen[first]].dropna(how="all"), chosen, "row")
+
+
+def row_names(first: int, count: int, sheet: str | None) -> pd.Index:
+    numbers = pd.RangeIndex(first, first + count)
+    return numbers if sheet is None else numbers.astype(str) + f" of sheet '{sheet}'"
+
+
+def _column(cells: list[Any], is_text: bool) -> pd.Series:
+    if not is_text and all(type(cell) in (float, int) or cell == "" for cell in cells):
+        return pd.Series([None if cell == "" else cell for cell in cells], dtype=float)
+    text = pd.Series(list(map(as_text, cells)), dtype=object)
+    # In a column of text, M is a code, not IEM's mark of a missing number.
+    text = text.mask(text.isin(_NO_NUMBER - {"M"} if is_text else _NO_NUMBER) | (text == ""))
+    return text.astype("category") if is_text else text

@@ -1,0 +1,17 @@
+"""What the parameters say about the times of one input."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Clock:
+    """It settles what a file leaves open. With no `timezone`, times that carry no zone are UTC."""
+
+    timezone: str | None = None
+    day_first: bool | None = None
+    input: str = "flights"
+    day_first_key: str = "ingest.day_first"
+
+    @property
+    def timezone_key(self) -> str:
+        return f"timezones.{self.input}"
