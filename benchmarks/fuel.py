@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from airside.flights import clean_flights
-from airside.holding.detection.paths import Points
+from airside.flights.point_arrays import Points
 from airside.holding.detection.search import find_holdings, labelled
 from airside.holding.efficiency.fuel import burn, fit_winds, with_aircraft
 from airside.holding.settings import FuelSettings

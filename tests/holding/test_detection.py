@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from airside.flights import clean_flights
+from airside.flights.point_arrays import Points
 from airside.holding import detect_holdings
 from airside.holding.detection.network import judge_windows
-from airside.holding.detection.paths import Points
 from airside.holding.detection.scores import score_detections
 from airside.holding.simulator import simulate_airport
 from airside.readers import read_flights

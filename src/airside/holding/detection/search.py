@@ -10,11 +10,12 @@ from airside.arrays import Bools, Floats, Ints
 from airside.flights.cleaning import clean_flights
 from airside.flights.frames import as_times
 from airside.flights.geodesy import EARTH_RADIUS_M, unit_vectors
+from airside.flights.point_arrays import Points
 from airside.flights.tracks import in_flight_order
 from airside.flights.units import MPS_PER_KT
 from airside.holding.detection.laps import LEAST_TURN_DEG, close_laps
 from airside.holding.detection.network import joined, judge_windows
-from airside.holding.detection.paths import Paths, Points
+from airside.holding.detection.paths import Paths
 from airside.holding.detection.turns import Path
 
 Detector = Literal["combined", "network"]

@@ -10,8 +10,8 @@ from airside.arrays import Bools, Floats, Ints, ranges, wrap_deg
 from airside.errors import AirsideError
 from airside.flights.frames import as_times
 from airside.flights.geodesy import distances_m, offsets
+from airside.flights.point_arrays import Points
 from airside.flights.units import M_PER_FT, M_PER_NM, MPS_PER_KT
-from airside.holding.detection.paths import Points
 from airside.holding.settings import HoldingSettings
 
 # A track that ends like this, or pauses so long, has landed.

@@ -7,7 +7,8 @@ from airside.arrays import Floats, ranges
 from airside.errors import AirsideError
 from airside.flights.frames import as_times, unix_seconds
 from airside.flights.performance import fuel_flow_kgps, landing_mass_kg, true_per_indicated, usual_turn_rate_dps
-from airside.holding.detection.paths import Paths, Points
+from airside.flights.point_arrays import Points
+from airside.holding.detection.paths import Paths
 from airside.holding.settings import FuelSettings
 
 PERIOD_S = 1800

@@ -8,8 +8,8 @@ import pandas as pd
 from airside.airports.places import airports
 from airside.flights.geodesy import distances_m
 from airside.flights.performance import CO2_PER_FUEL
+from airside.flights.point_arrays import Points
 from airside.flights.units import M_PER_NM
-from airside.holding.detection.paths import Points
 from airside.holding.detection.search import find_holdings, labelled
 from airside.holding.efficiency.arrivals import list_legs, time_arrivals
 from airside.holding.efficiency.fuel import burn, fit_winds, with_aircraft
