@@ -1,4 +1,4 @@
-"""Made-up storms over real Swiss routes, and flights that go round them."""
+"""Made-up storms, and real flights over Switzerland that are steered round them."""
 
 from airside.weather.simulator.season import simulate_storms, write_storms
 

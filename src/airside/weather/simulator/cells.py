@@ -8,18 +8,19 @@ from airside.arrays import Floats
 # Columns of an array of cells. The place is that at birth; radius and top are those in its prime.
 BORN_S, LIFE_S, X_M, Y_M, EAST_MPS, NORTH_MPS, RADIUS_M, TOP_FT = range(8)
 _SHOWERS_A_DAY = 60
-_SYSTEMS_A_DAY = 2.4  # which makes about 4.7% of flights severe, as in the paper
 
 
-def draw_cells(seconds: float, half_size_m: tuple[float, float], rng: np.random.Generator) -> Floats:
+def draw_cells(
+    from_s: float, to_s: float, systems_a_day: float, half_size_m: tuple[float, float], rng: np.random.Generator
+) -> Floats:
     """Low showers, which trouble no one at cruising level, and clusters or lines of thunderstorms."""
-    days = seconds / 86_400
+    days = (to_s - from_s) / 86_400
     showers = [
-        _system(at_s, 1, False, half_size_m, rng) for at_s in rng.uniform(0, seconds, int(_SHOWERS_A_DAY * days))
+        _system(at_s, 1, False, half_size_m, rng) for at_s in rng.uniform(from_s, to_s, int(_SHOWERS_A_DAY * days))
     ]
-    # One in each equal span of time, so that the days held out are as stormy as the rest.
-    count = max(round(_SYSTEMS_A_DAY * days), 1)
-    starts_s = (np.arange(count) + rng.random(count)) * seconds / count
+    # One in each equal span of time, so that any days held out have their share.
+    count = max(round(systems_a_day * days), 1)
+    starts_s = from_s + (np.arange(count) + rng.random(count)) * (to_s - from_s) / count
     return np.vstack([*showers, *(_system(at_s, int(rng.integers(2, 7)), True, half_size_m, rng) for at_s in starts_s)])
 
 
