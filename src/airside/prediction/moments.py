@@ -8,10 +8,12 @@ import numpy as np
 from airside.arrays import Floats, Ints
 from airside.flights.cleaning import MIN_SEGMENT_S
 from airside.flights.tracks import Tracks
-from airside.prediction.motion import TURN, motion_between
+from airside.prediction.motion import TURN, State, motion_between
 
 LAGS_S = np.array([4.0, 10, 20, 30, 45, 60, 90, 120, 180, 300])
-_TURN_RATE_LAG = 1
+# The rate of turn is measured over the longer of these, and is steady if both agree.
+_SHORT_LAG_S, _LONG_LAG_S = 4.0, 10.0
+_SPARSEST_FOR_TURNS_S = 20.0
 _FASTEST_TURN_DPS = 6.0
 
 
@@ -24,8 +26,8 @@ class Moments:
     issued_s: Floats
     age_s: Floats  # of that point
     step_s: Floats  # the usual time between recent points
-    numbers: Floats  # (moment, column): traffic's numbers at that point
-    past: Floats  # (moment, lag, quantity): the motion backwards, NaN before the segment began
+    numbers: Floats  # (moment, `State`) at that point
+    past: Floats  # (moment, lag, `Motion`): the motion backwards, NaN before the segment began
 
     def __len__(self) -> int:
         return len(self.point)
@@ -37,18 +39,22 @@ class Moments:
     def start(self) -> Floats:
         return self.numbers.T
 
+    def motion_back(self, lag_s: float) -> Floats:
+        """To one of `LAGS_S` before the last point, and 0 where the segment had not begun."""
+        return np.nan_to_num(self.past[:, LAGS_S.tolist().index(lag_s)])
+
     @property
     def turn_rate_dps(self) -> Floats:
-        rate = -np.nan_to_num(self.past[:, _TURN_RATE_LAG, TURN]) / LAGS_S[_TURN_RATE_LAG]
+        rate = -self.motion_back(_LONG_LAG_S)[:, TURN] / _LONG_LAG_S
         return rate.clip(-_FASTEST_TURN_DPS, _FASTEST_TURN_DPS)
 
     @property
     def steady_turn_rate_dps(self) -> Floats:
         """The slower of the last two rates of turn, if they agree and the points are close enough to tell."""
-        turned = -np.nan_to_num(self.past[:, :2, TURN])
-        newer, older = turned[:, 0] / LAGS_S[0], (turned[:, 1] - turned[:, 0]) / (LAGS_S[1] - LAGS_S[0])
+        short_deg, long_deg = (-self.motion_back(lag_s)[:, TURN] for lag_s in (_SHORT_LAG_S, _LONG_LAG_S))
+        newer, older = short_deg / _SHORT_LAG_S, (long_deg - short_deg) / (_LONG_LAG_S - _SHORT_LAG_S)
         slower = np.sign(newer) * np.minimum(np.minimum(np.abs(newer), np.abs(older)), _FASTEST_TURN_DPS)
-        return np.where((newer * older > 0) & (self.step_s <= LAGS_S[2]), slower, 0.0)
+        return np.where((newer * older > 0) & (self.step_s <= _SPARSEST_FOR_TURNS_S), slower, 0.0)
 
     def ahead_s(self, horizons_s: Floats) -> Floats:
         """From the last point to each horizon, as (moment, horizon)."""
@@ -92,4 +98,4 @@ def outcome(tracks: Tracks, moments: Moments, horizons_s: Floats) -> Floats:
 
 
 def _states(tracks: Tracks, segment: Ints, seconds: Floats) -> Floats:
-    return tracks.at(np.repeat(segment, seconds.shape[1]), seconds.ravel()).reshape(6, *seconds.shape)
+    return tracks.at(np.repeat(segment, seconds.shape[1]), seconds.ravel()).reshape(len(State), *seconds.shape)

@@ -16,14 +16,28 @@ from airside.learning.intervals import bound_at
 from airside.prediction.ensemble.features import MIRRORS, Inputs, base_motion, network_inputs, usual_size
 from airside.prediction.ensemble.network import forward
 from airside.prediction.moments import Moments, issue_times, observe
-from airside.prediction.motion import ACROSS, ALONG, HEIGHT, MIRROR, TURN, above_ground, after_motion, dead_reckoning
+from airside.prediction.motion import (
+    ACROSS,
+    ALONG,
+    HEIGHT,
+    HORIZONTAL,
+    MIRROR,
+    TURN,
+    VERTICAL,
+    State,
+    above_ground,
+    after_motion,
+    dead_reckoning,
+)
 from airside.prediction.similar.library import Library, callsign_codes, label_codes
+from airside.prediction.similar.neighbours import Neighbour
 from airside.threads import by_blocks
 
 _MOMENTS_A_BATCH = 8192
 # Points this much further apart than any in training look unlike what the networks know.
 _SPARSER_THAN_TRAINED = 2.5
 _TERMINAL_BELOW_FT = 24_000.0
+LEVEL_FPM = 300.0
 _LOWEST_BOUND_FT = -1500.0
 LEAST_BOUNDS = (20.0, 15.0)  # m and ft: ADS-B itself is no finer
 _WIDER_IF_UNFAMILIAR = 1.3
@@ -55,7 +69,7 @@ class TrajectoryPredictor:
     similar_flights: int
     longest_step_s: float
     calibration: Calibration
-    # By flight_id, the network that left it out; any other flight was seen by none. It is not saved.
+    # By flight_id, the network that left it out; any other flight was seen by none.
     folds: Mapping[str, int] = field(default_factory=dict)
 
     def predict(self, flights: Any, every_s: float = 60.0, cleaning: Cleaning = Cleaning()) -> pd.DataFrame:  # noqa: B008
@@ -122,7 +136,7 @@ def inputs_for(
 
 
 def is_familiar(inputs: Inputs) -> Bools:
-    return inputs.present[..., 0].sum(axis=1) > 0
+    return inputs.present[..., Neighbour.FOUND].sum(axis=1) > 0
 
 
 def ensemble(members: Sequence[dict[str, np.ndarray]], inputs: Inputs) -> tuple[Floats, Floats]:
@@ -140,7 +154,7 @@ def _mean_answer(members: Sequence[dict[str, np.ndarray]], inputs: Inputs) -> tu
 
 def blended(reckoned: Floats, answer: Floats, trust: Floats) -> Floats:
     share = np.ones(answer.shape[-2:])
-    share[:, [ALONG, ACROSS]], share[:, HEIGHT] = trust[:, :1], trust[:, 1]
+    share[:, [ALONG, ACROSS]], share[:, HEIGHT] = trust[:, HORIZONTAL, None], trust[:, VERTICAL]
     return reckoned + share * (answer - reckoned)
 
 
@@ -156,11 +170,11 @@ def unaided_bounds(moments: Moments, ahead_s: Floats, trained: Floats) -> Floats
     The floor is in usual sizes, and grows where aircraft manoeuvre: low down, in a turn or a climb, or
     after much turning, as in a hold. It also grows with the time between points.
     """
-    is_low = moments.numbers[:, 2, None] < _TERMINAL_BELOW_FT
+    is_low = moments.numbers[:, State.ALTITUDE, None] < _TERMINAL_BELOW_FT
     radius = np.where(is_low, 2.4 + ahead_s**0.5 / 3, 1.3 + ahead_s / 400)
     turned_deg = np.abs(np.nan_to_num(moments.past[..., TURN])).max(axis=1, initial=0)
     radius = radius + (2 * np.abs(moments.turn_rate_dps) + (turned_deg / 90) ** 2 + moments.step_s / 40)[:, None]
-    height = np.where(is_low | (np.abs(moments.numbers[:, 5, None]) > 300), 1.0 + ahead_s**0.5 / 4, 0.6)
+    height = np.where(is_low | (np.abs(moments.numbers[:, State.CLIMB, None]) > LEVEL_FPM), 1.0 + ahead_s**0.5 / 4, 0.6)
     floor = np.stack([radius, height], axis=-1)
     return np.fmax(floor, _WIDER_IF_UNFAMILIAR * trained) * usual_size(ahead_s)[..., [ALONG, HEIGHT]]
 
@@ -169,7 +183,7 @@ def prediction_rows(flights: pd.DataFrame, moments: Moments, forecast: Forecast,
     """A row for each moment and horizon."""
     latitude, longitude, altitude, speed, track = after_motion(moments.start, forecast.motion).reshape(5, -1)
     radius_m, half_height_ft = forecast.bounds.reshape(-1, 2).T
-    labels = [name for name in ("flight_id", "icao24", "callsign", "source") if name in flights]
+    labels = [name for name in ("flight_id", "given_id", "icao24", "callsign", "source") if name in flights]
     who = flights[labels].iloc[np.repeat(moments.point, len(horizons_s))].reset_index(drop=True).astype("string")
     rows = who.drop(columns="source", errors="ignore").assign(
         issued_at=as_times(np.repeat(moments.issued_s, len(horizons_s))),

@@ -13,8 +13,8 @@ from airside.flights.settings import Cleaning
 from airside.flights.tracks import Tracks
 from airside.learning.bootstrap import resampled_ratios
 from airside.prediction.moments import Moments, outcome
-from airside.prediction.motion import ACROSS, ALONG, PACE, TURN, constant_turn, dead_reckoning
-from airside.prediction.predictor import Forecast, TrajectoryPredictor, batches, misses, prediction_rows
+from airside.prediction.motion import ACROSS, ALONG, SPEED, TURN, State, constant_turn, dead_reckoning
+from airside.prediction.predictor import LEVEL_FPM, Forecast, TrajectoryPredictor, batches, misses, prediction_rows
 from airside.prediction.similar.library import label_codes
 from airside.prediction.splits import TEST, TRAIN
 from airside.prediction.storms.forecasting import Weather
@@ -23,7 +23,6 @@ from airside.weather.severity import NO_DATA
 
 METHODS = ("airside", "dead_reckoning", "constant_turn")
 PHASES = ("climb", "level", "descent", "turning")
-_LEVEL_FPM = 300.0
 _TURNING_DPS = 0.5
 _MOST_SCORED_ROWS = 1_000_000
 
@@ -87,9 +86,9 @@ def error_rows(
         dead_reckoning(moments.start, ahead_s),
         constant_turn(moments.start, ahead_s, moments.turn_rate_dps),
     )
-    climb = moments.numbers[:, 5]
+    climb = moments.numbers[:, State.CLIMB]
     phase = np.select(
-        [np.abs(moments.turn_rate_dps) > _TURNING_DPS, climb > _LEVEL_FPM, climb < -_LEVEL_FPM], [3, 0, 2], 1
+        [np.abs(moments.turn_rate_dps) > _TURNING_DPS, climb > LEVEL_FPM, climb < -LEVEL_FPM], [3, 0, 2], 1
     )
     each = np.repeat(np.arange(len(moments)), len(horizons_s))
     rows = flights[["flight_id", "dataset"]].iloc[moments.point[each]].reset_index(drop=True).astype("string")
@@ -106,7 +105,7 @@ def error_rows(
             np.abs(miss[..., [ALONG, ACROSS]]).reshape(-1, 2).T
         )
         columns[f"{method}_kt"], columns[f"{method}_deg"] = np.abs(
-            [miss[..., PACE], wrap_deg(miss[..., TURN])]
+            [miss[..., SPEED], wrap_deg(miss[..., TURN])]
         ).reshape(2, -1)
     columns["radius_m"], columns["half_height_ft"] = forecast.bounds.reshape(-1, 2).T
     return rows.assign(**columns)

@@ -5,33 +5,54 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from airside.arrays import Floats
+from airside.prediction.features import KEEPS, Features, columns
 from airside.prediction.moments import LAGS_S, Moments
-from airside.prediction.motion import (
-    ACROSS,
-    ALONG,
-    HEIGHT,
-    MIRROR,
-    PACE,
-    TURN,
-    dead_reckoning,
-    fading_turn,
-    unexplained,
-)
-from airside.prediction.similar.library import FUTURE_MIRROR, PRESENT_MIRROR
+from airside.prediction.motion import MIRROR, Motion, State, dead_reckoning, fading_turn, unexplained
+from airside.prediction.similar.neighbours import Future, Neighbour
 
 _RECKONED_BELOW_S = 15.0
+_TERMINAL_FT = 12_000
+# The quantity that each column of a past flight's future is a guess of.
+_GUESSES = {
+    Future.JOINED_ALONG_M: Motion.ALONG,
+    Future.JOINED_ACROSS_M: Motion.ACROSS,
+    Future.COPIED_ALONG_M: Motion.ALONG,
+    Future.COPIED_ACROSS_M: Motion.ACROSS,
+    Future.HEIGHT_FT: Motion.HEIGHT,
+    Future.SPEED_KT: Motion.SPEED,
+    Future.TURN_DEG: Motion.TURN,
+}
+
+
+class Own(Features):
+    """The aircraft's present state."""
+
+    ALTITUDE_FT = 15_000, KEEPS
+    TERMINAL_ALTITUDE_FT = 4000, KEEPS  # the same, up to `_TERMINAL_FT`
+    SPEED_KT = 120, KEEPS
+    CLIMB_FPM = 1500, KEEPS
+    GENTLE_CLIMB = 1, KEEPS  # squashed, so that the start of a climb shows
+    # Aircraft level off at whole thousands of feet.
+    SINE_OF_THOUSANDS = 2, KEEPS
+    COSINE_OF_THOUSANDS = 2, KEEPS
+    POINT_AGE_S = 30, KEEPS
+    LOG_OF_STEP = 2, KEEPS
+
+
+# Taken off after scaling, to bring usual values near 0.
+_CENTRES = {Own.ALTITUDE_FT: 1.0, Own.TERMINAL_ALTITUDE_FT: 1.5, Own.SPEED_KT: 2.5}
 
 
 class Inputs(NamedTuple):
     """Motions are departures from the fading turn, in units of their usual size at each horizon."""
 
     own: Any  # (moment, feature)
-    present: Any  # (moment, flight, feature)
-    future: Any  # (moment, flight, horizon, feature)
+    present: Any  # (moment, flight, `Neighbour`)
+    future: Any  # (moment, flight, horizon, `Future`)
 
 
 def usual_size(seconds: Floats) -> Floats:
-    """Of a departure from straight flight after so long, as (..., quantity)."""
+    """Of a departure from straight flight after so long, as (..., `Motion`)."""
     distance_m = 40 + 1.6 * seconds**1.45
     return np.stack(
         [distance_m, distance_m, 15 + 4 * seconds, 1 + 0.3 * seconds**0.8, 1 + 0.4 * seconds**0.75], axis=-1
@@ -44,26 +65,27 @@ def squash(values: Floats) -> Floats:
 
 
 def own_features(moments: Moments) -> Floats:
+    """The motion back to each lag, then whether each lag is known, then `Own`."""
     past = unexplained(moments.start, moments.past, LAGS_S)
-    altitude, speed, climb = moments.numbers[:, 2], moments.numbers[:, 3], moments.numbers[:, 5]
-    state = [
-        altitude / 15_000 - 1,
-        np.minimum(altitude, 12_000) / 4000 - 1.5,
-        speed / 120 - 2.5,
-        climb / 1500,
-        squash(climb / 300),
-        # Aircraft level off at whole thousands of feet.
-        np.sin(2 * np.pi * altitude / 1000) / 2,
-        np.cos(2 * np.pi * altitude / 1000) / 2,
-        moments.age_s / 30,
-        np.log(moments.step_s.clip(1)) / 2,
-    ]
-    scaled = squash(2 * np.nan_to_num(past) / usual_size(LAGS_S)).reshape(len(moments), len(LAGS_S) * len(MIRROR))
-    return np.column_stack([scaled, np.isfinite(past[..., 0]), *state]).astype(np.float32)
+    altitude, speed, climb = moments.start[[State.ALTITUDE, State.SPEED, State.CLIMB]]
+    state = {
+        Own.ALTITUDE_FT: altitude,
+        Own.TERMINAL_ALTITUDE_FT: np.minimum(altitude, _TERMINAL_FT),
+        Own.SPEED_KT: speed,
+        Own.CLIMB_FPM: climb,
+        Own.GENTLE_CLIMB: squash(climb / 300),
+        Own.SINE_OF_THOUSANDS: np.sin(2 * np.pi * altitude / 1000),
+        Own.COSINE_OF_THOUSANDS: np.cos(2 * np.pi * altitude / 1000),
+        Own.POINT_AGE_S: moments.age_s,
+        Own.LOG_OF_STEP: np.log(moments.step_s.clip(1)),
+    }
+    now = [state[feature] / feature.scale - _CENTRES.get(feature, 0.0) for feature in Own]
+    lags = squash(2 * np.nan_to_num(past) / usual_size(LAGS_S)).reshape(len(moments), len(LAGS_S) * len(Motion))
+    return np.column_stack([lags, np.isfinite(past[..., Motion.ALONG]), *now]).astype(np.float32)
 
 
-OWN_MIRROR = np.concatenate([np.tile(MIRROR, len(LAGS_S)), np.ones(len(LAGS_S) + 9)]).astype(np.float32)
-MIRRORS = Inputs(OWN_MIRROR, PRESENT_MIRROR, FUTURE_MIRROR)
+OWN_MIRROR = np.concatenate([np.tile(MIRROR, len(LAGS_S)), np.full(len(LAGS_S), KEEPS), Own.mirror()], dtype=np.float32)
+MIRRORS = Inputs(OWN_MIRROR, Neighbour.mirror(), Future.mirror())
 
 
 def base_motion(moments: Moments, horizons_s: Floats) -> Floats:
@@ -75,9 +97,9 @@ def base_motion(moments: Moments, horizons_s: Floats) -> Floats:
 
 def network_inputs(moments: Moments, present: Floats, future: Floats, horizons_s: Floats) -> Inputs:
     """`future` is changed in place."""
-    quantity = [ALONG, ACROSS, ALONG, ACROSS, HEIGHT, PACE, TURN]
+    guesses, quantities = future[..., columns(min(_GUESSES), max(_GUESSES))], list(_GUESSES.values())
     base, size = base_motion(moments, horizons_s), usual_size(moments.ahead_s(horizons_s))
-    future[..., :-1] -= base[:, None, :, quantity].astype(np.float32)
-    future[..., :-1] /= size[:, None, :, quantity].astype(np.float32)
-    future *= present[..., :1, None]
+    guesses -= base[:, None, :, quantities].astype(np.float32)
+    guesses /= size[:, None, :, quantities].astype(np.float32)
+    future *= present[..., Neighbour.FOUND, None, None]
     return Inputs(own_features(moments), present, future)

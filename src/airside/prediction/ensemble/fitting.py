@@ -11,7 +11,9 @@ import tensorflow as tf
 from airside.arrays import Floats, Ints
 from airside.prediction.ensemble.features import MIRRORS, Inputs
 from airside.prediction.ensemble.network import Weights, forward, initial_weights
-from airside.prediction.motion import MIRROR
+from airside.prediction.features import columns
+from airside.prediction.motion import ACROSS, ALONG, HEIGHT, MIRROR, SPEED, TURN
+from airside.prediction.similar.neighbours import Neighbour
 from airside.progress import track
 from airside.threads import prefetched
 
@@ -19,7 +21,8 @@ _STEPS_A_CALL = 50
 _BATCH = 128
 _PEAK_RATE = 4e-3
 _WEIGHT_DECAY = 0.1
-_SPREAD_LOSS = 0.05
+# Weights of the other losses, beside the horizontal error's 1.
+_VERTICAL_LOSS, _SPEED_AND_TURN_LOSS, _SPREAD_LOSS = 0.4, 0.1, 0.05
 _FLIGHT_DROPOUT = 0.2
 _FEATURE_NOISE = 0.03
 
@@ -81,7 +84,7 @@ def _varied(inputs: Inputs, target: Floats, weight: Floats, rows: Ints, rng: np.
     own, present, future, target = (values[rows] for values in (*inputs, target))
     for values, signs in zip((own, present, future, target), (*MIRRORS, MIRROR), strict=True):
         values[:, ::2] *= signs
-    present[..., 0] *= rng.random(present.shape[:-1], np.float32) > _FLIGHT_DROPOUT
+    present[..., Neighbour.FOUND] *= rng.random(present.shape[:-1], np.float32) > _FLIGHT_DROPOUT
     own += _FEATURE_NOISE * rng.standard_normal(own.shape, np.float32)
     return [own, present, future, target, weight[rows]]
 
@@ -92,13 +95,15 @@ def _loss(weights: Any, own: Any, present: Any, future: Any, target: Any, weight
     miss = motion - target
     errors = distances(miss)
     known = tf.cast(weight > 0, tf.float32)
-    loss = weight * errors * [1.0, 0.4] + 0.1 * known * tf.abs(miss[..., 3:])
+    speed_and_turn = tf.abs(miss[..., columns(SPEED, TURN)])
+    loss = weight * errors * [1.0, _VERTICAL_LOSS] + _SPEED_AND_TURN_LOSS * known * speed_and_turn
     return tf.reduce_mean(loss + known * spread_loss(log_spread, errors))
 
 
 def distances(miss: Any) -> Any:
     """Horizontal and vertical, as (..., 2)."""
-    return tf.stack([tf.sqrt(tf.reduce_sum(miss[..., :2] ** 2, -1) + 1e-5), tf.abs(miss[..., 2])], -1)
+    horizontal = tf.sqrt(tf.reduce_sum(miss[..., columns(ALONG, ACROSS)] ** 2, -1) + 1e-5)
+    return tf.stack([horizontal, tf.abs(miss[..., int(HEIGHT)])], -1)
 
 
 def spread_loss(log_spread: Any, errors: Any) -> Any:

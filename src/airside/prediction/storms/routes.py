@@ -9,7 +9,8 @@ from airside.flights.geodesy import east_north_m, turn_deg, unit_vector
 from airside.flights.tracks import SPEED, TRACK, Tracks, X, Y, Z
 from airside.flights.units import MPS_PER_KT
 from airside.prediction.moments import Moments
-from airside.prediction.similar.library import STEP_S, Library, label_codes
+from airside.prediction.similar.library import Library, label_codes
+from airside.prediction.similar.neighbours import STEP_S
 
 # Along the route, from its point abeam the aircraft.
 ROUTE_AHEAD_M = np.array([0.0, 35_000, 70_000, 110_000, 160_000, 220_000])
