@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 from airside.flights.selection import latest_flights, points_of
+from airside.learning.splits import TEST as TEST
+from airside.learning.splits import TRAIN as TRAIN
+from airside.learning.splits import split_by_time
 from airside.storage.tables import ChunkedTable
-
-TRAIN, TEST = "train", "test"
 
 
 def list_flights(points: ChunkedTable, test_share: float, simulated_datasets: Sequence[str] = ()) -> pd.DataFrame:
@@ -29,10 +29,9 @@ def list_flights(points: ChunkedTable, test_share: float, simulated_datasets: Se
         for chunk in points
     ]
     flights = pd.concat(summaries).sort_values(["start", "flight_id"], ignore_index=True).drop_duplicates("flight_id")
-    by_dataset = flights.groupby("dataset")
-    is_test = by_dataset.cumcount() >= np.floor(by_dataset["start"].transform("size") * (1 - test_share) + 1e-9)
+    split = split_by_time(flights["start"], test_share, within=flights["dataset"])
     is_simulated = flights["dataset"].isin(simulated_datasets).to_numpy(bool)
-    return flights.assign(split=np.where(is_test, TEST, TRAIN), simulated=is_simulated)
+    return flights.assign(split=split, simulated=is_simulated)
 
 
 def main_flights(flights: pd.DataFrame) -> pd.DataFrame:

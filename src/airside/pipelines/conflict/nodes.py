@@ -10,7 +10,7 @@ from typing import Any
 from airside import conflict, flights, prediction, reporting, storage
 from airside.conflict.settings import ConflictSettings
 from airside.flights.settings import IngestSettings
-from airside.prediction.settings import PredictorSettings, TrajectorySettings
+from airside.prediction.settings import PredictorSettings
 from airside.readers.sources import InputFiles
 from airside.workers import mapped
 
@@ -34,9 +34,8 @@ def train_paths(
     )
     horizons_s = [settings.look_ahead_s * (step + 1) // _HORIZONS for step in range(_HORIZONS)]
     points = prediction.sample_points(ingested["points"], listed[listed["split"] != "test"], plan.training_points)
-    wanted = TrajectorySettings(horizons_s=horizons_s, predictor=plan)
     return prediction.PathModel(
-        prediction.train_predictor(points, wanted, ingest.cleaning, seed) if len(points) else None
+        prediction.train_predictor(points, horizons_s, plan, ingest.cleaning, seed) if len(points) else None
     )
 
 

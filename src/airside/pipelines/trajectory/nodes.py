@@ -73,7 +73,9 @@ def train_predictor(
     training = prediction.main_flights(listed).query(f"split == '{prediction.TRAIN}'")
     points = prediction.sample_points(ingested["points"], training, settings.predictor.training_points)
     trained_on = points.groupby("dataset", observed=True)["flight_id"].nunique().to_dict()
-    return prediction.train_predictor(points, settings, ingest.cleaning, seed), trained_on
+    return prediction.train_predictor(
+        points, settings.horizons_s, settings.predictor, ingest.cleaning, seed
+    ), trained_on
 
 
 def train_apart(
