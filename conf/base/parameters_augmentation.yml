@@ -13,7 +13,7 @@ augmentation:
   # How often each is tried. Each time, another fifth of the rows validates.
   seeds: 3
 
-  # The rows that each class has afterwards; one that has more keeps them. While null, as many as the largest has.
+  # The training rows that each class has afterwards; one that has more keeps them. While null, the largest's.
   rows_per_class: null
   # The same for single classes, as {severe: 500}. Given alone, it leaves the other classes as they are.
   class_rows: {}

@@ -8,7 +8,7 @@ from sklearn.metrics import f1_score
 from airside.sampling import med, mmd, moment_errors
 from airside.sampling.example import flight_states
 from airside.sampling.tables.gain import macro_f1
-from airside.sampling.tables.splits import NEVER_HELD_OUT, deal_folds, split_of
+from airside.sampling.tables.splits import NEVER_HELD_OUT, held_out_folds, split_of
 from tests.support import flight
 
 
@@ -50,7 +50,7 @@ def test_folds_keep_groups_whole_and_share_a_rare_class_evenly():
     groups = pd.Series(np.arange(1000) // 10)
     labels = pd.Series(np.where(np.arange(1000) % 40 == 0, "rare", "common"))
 
-    folds = deal_folds(labels, groups, 10, seed=0)
+    folds = held_out_folds(labels, groups, 10, seed=0)
 
     assert folds.groupby(groups).nunique().max() == 1
     assert folds[labels == "rare"].value_counts().tolist() == [5] * 5
@@ -62,7 +62,7 @@ def test_folds_keep_groups_whole_and_share_a_rare_class_evenly():
 def test_a_class_too_small_to_share_is_never_held_out():
     labels = pd.Series(["a"] * 100 + ["b"] * 50 + ["c"] * 12)
 
-    folds = deal_folds(labels, pd.Series(range(162)), 10, seed=0)
+    folds = held_out_folds(labels, pd.Series(range(162)), 10, seed=0)
 
     assert (folds == NEVER_HELD_OUT).equals(labels == "c")
 

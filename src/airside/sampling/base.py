@@ -66,6 +66,8 @@ class Sampler(BaseOverSampler):
         totals = strategy(labels.to_numpy()) if callable(strategy) else strategy
         if not isinstance(totals, Mapping):
             names, classes = list(counts), np.repeat(np.arange(len(counts)), list(counts.values()))
+            if isinstance(strategy, float) and 0 < strategy < 1:
+                strategy *= 1 + 1e-12  # 0.29 * 100 falls just short of 29, and imbalanced-learn rounds down
             try:
                 more = check_sampling_strategy(strategy, classes, self._sampling_type)
             except ValueError as error:
@@ -107,7 +109,8 @@ class LearningSampler(Sampler):
     def _fit_resample(self, table: pd.DataFrame, classes: Ints, asked: Ints) -> pd.DataFrame:
         coder = TableCoder(table)
         real = coder.encode(table, classes)
-        return coder.decode(self._make_rows(real, classes, asked), asked, real, classes)
+        made = coder.with_point_masses(self._make_rows(real, classes, asked), asked, classes, self._rng())
+        return coder.decode(made, asked, real, classes)
 
 
 def _as_labels(y: Any) -> pd.Series:

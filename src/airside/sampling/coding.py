@@ -1,6 +1,6 @@
 """Any table as the two arrays that samplers learn from, and new rows of those arrays as a table again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from sklearn.metrics import pairwise_distances_argmin
 from airside.arrays import Bools, Floats, Ints
 from airside.errors import AirsideError
 from airside.sampling.columns import Category, Quantity, kind_of
+from airside.sampling.masses import point_masses, spread_like
 
 MOST_CELLS = 50_000_000
 
@@ -86,6 +87,20 @@ class TableCoder:
 
     def _points(self, rows: Coded) -> Floats:
         return np.hstack([(rows.numbers - self._mean) / self._deviation, rows.one_hot() / np.sqrt(2)])
+
+    def with_point_masses(self, made: Coded, asked: Ints, classes: Ints, rng: np.random.Generator) -> Coded:
+        """New rows in which each point mass has the share that it has in their class. A sampler would smear it."""
+        numbers = made.numbers.astype(float)
+        gaps = zip(self._empty_together, made.codes[:, len(self.categories) :].T, strict=True)
+        is_filled = {at: flags == 0 for group, flags in gaps for at in group}
+        for at, real, column in zip(self.quantities, self.numbers(self._table).T, numbers.T, strict=True):
+            is_known = ~np.isnan(real)
+            masses = point_masses(real[is_known], classes[is_known])
+            for each in np.unique(asked) if len(masses) else []:
+                rows, peers = (asked == each) & is_filled.get(at, True), real[is_known & (classes == each)]
+                if rows.any() and len(peers):
+                    column[rows] = spread_like(column[rows], peers, masses, rng)
+        return replace(made, numbers=numbers)
 
     def decode(self, made: Coded, asked: Ints, real: Coded, classes: Ints) -> pd.DataFrame:
         """New rows of the classes `asked`, in the table's own types."""

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from airside.learning.splits import TRAIN
 from airside.readers.sources import InputFiles
 from airside.reporting.page import Grid, Report, Section
 from airside.reporting.words import counted, number
@@ -11,7 +12,6 @@ from airside.sampling.tables.choice import Choice
 from airside.sampling.tables.comparison import NONE, REWEIGHTING
 from airside.sampling.tables.plan import Plan
 from airside.sampling.tables.result import Made
-from airside.sampling.tables.splits import TRAIN
 
 _TREATMENTS = {
     "number": "Numbers",
@@ -92,6 +92,7 @@ def _basis(files: InputFiles, plan: Plan, made: Made) -> str:
 
 def _rows_section(plan: Plan, made: Made, with_pictures: bool) -> Section:
     measures = {row["class"]: row for row in made.measures}
+    training = plan.part(TRAIN)[1].value_counts()
     rows = []
     for name, count in plan.counts.items():
         more, measure = plan.new_rows.get(name, 0), measures.get(name, {})
@@ -100,6 +101,7 @@ def _rows_section(plan: Plan, made: Made, with_pictures: bool) -> Section:
                 "Class": name,
                 "Given": f"{count:,}",
                 "New": f"{more:,}",
+                "To train on": f"{training[name] + more:,}",
                 "In all": f"{count + more:,}",
                 "MMD": number(measure.get("mmd"), ".3f"),
                 "MED": number(measure.get("med"), ".3f"),

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from airside.learning.splits import TEST, TRAIN, VALIDATION
 from airside.reporting.page import Grid, Section
 from airside.reporting.style import Picture
 from airside.reporting.words import counted, give_or_take, number
@@ -9,7 +10,6 @@ from airside.sampling.report import charts
 from airside.sampling.report.words import METHOD_NAMES, in_sentence
 from airside.sampling.tables.choice import Choice
 from airside.sampling.tables.comparison import NONE, REPETITION, REWEIGHTING
-from airside.sampling.tables.splits import TEST, TRAIN, VALIDATION
 
 
 def verdict(row: dict[str, Any]) -> str:

@@ -9,14 +9,14 @@ import pandas as pd
 
 from airside.arrays import Floats
 from airside.errors import AirsideError
+from airside.learning.splits import TEST, TRAIN
 from airside.sampling.augment import loss_points
 from airside.sampling.methods import make_sampler
 from airside.sampling.settings import TableAugmentation
 from airside.sampling.tables.choice import Choice
 from airside.sampling.tables.fidelity import Inspector
 from airside.sampling.tables.gain import Judge
-from airside.sampling.tables.plan import FALLBACK, Plan
-from airside.sampling.tables.splits import TEST, TRAIN
+from airside.sampling.tables.plan import FALLBACK, Plan, rows_to_add
 
 logger = logging.getLogger(__name__)
 
@@ -85,12 +85,8 @@ class _Bench:
     def __init__(self, plan: Plan, settings: TableAugmentation, seed: int, shown_class: str) -> None:
         self._plan, self._settings, self._seed, self._shown = plan, settings, seed, shown_class
         self._judge, self._inspector = Judge(plan), Inspector(plan)
-        # The training part is brought to the balance that the whole table will have.
-        share, training = (plan.split == TRAIN).mean(), plan.part(TRAIN)[1].value_counts()
-        self._new_rows = {
-            name: max(round(share * (plan.counts[name] + count)) - training[name], 1)
-            for name, count in plan.new_rows.items()
-        }
+        more = rows_to_add(plan.part(TRAIN)[1].value_counts().to_dict(), settings)
+        self._new_rows = {name: more.get(name, 1) for name in plan.new_rows}
 
     def try_method(self, method: str) -> Trial:
         if method in {NONE, REWEIGHTING}:

@@ -8,10 +8,10 @@ from scipy.ndimage import gaussian_filter1d
 from sklearn.neighbors import NearestNeighbors
 
 from airside.arrays import Floats
+from airside.learning.splits import TEST, TRAIN, VALIDATION
 from airside.sampling.coding import TableCoder
 from airside.sampling.quality import med, mmd
 from airside.sampling.tables.plan import Plan
-from airside.sampling.tables.splits import TEST, TRAIN, VALIDATION
 
 QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _MOST_ROWS = 2000

@@ -7,9 +7,10 @@ from sklearn.metrics import average_precision_score
 from sklearn.utils.class_weight import compute_sample_weight
 
 from airside.arrays import Floats, Ints
+from airside.learning.bootstrap import group_weights
+from airside.learning.splits import TEST, TRAIN, VALIDATION
 from airside.sampling.coding import TableCoder
 from airside.sampling.tables.plan import Plan
-from airside.sampling.tables.splits import TEST, TRAIN, VALIDATION
 
 _RESAMPLES = 200
 _TREES = {
@@ -34,9 +35,7 @@ class Judge:
         self._parts = {name: self._arrays(*plan.part(name)) for name in (TRAIN, VALIDATION, TEST)}
         groups = pd.factorize(plan.groups[plan.split == TEST])[0]
         # The same resamples serve every method, so that their differences are paired.
-        self._weights = (
-            np.random.default_rng(0).poisson(size=(_RESAMPLES, groups.max() + 1)).astype(np.uint8)[:, groups]
-        )
+        self._weights = group_weights(groups.max() + 1, _RESAMPLES).astype(np.uint8)[:, groups]
 
     def _arrays(self, features: pd.DataFrame, labels: pd.Series) -> tuple[Floats, Ints]:
         codes = self._coder.encode(features).codes[:, : len(self._coder.categories)]

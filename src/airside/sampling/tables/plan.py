@@ -6,6 +6,7 @@ from functools import cached_property
 import pandas as pd
 
 from airside.errors import AirsideError, nearest
+from airside.learning.splits import TRAIN
 from airside.readers.labelled_table import LabelledTable, find_column
 from airside.readers.table import plain
 from airside.sampling.base import Sampler
@@ -13,7 +14,7 @@ from airside.sampling.coding import TableCoder
 from airside.sampling.methods import make_sampler
 from airside.sampling.original_ctgan import check_installed
 from airside.sampling.settings import TableAugmentation
-from airside.sampling.tables.splits import NEVER_HELD_OUT, TRAIN, deal_folds, split_of
+from airside.sampling.tables.splits import NEVER_HELD_OUT, held_out_folds, split_of
 
 MOST_CLASSES = 50
 MOST_NEW_ROWS = 1_000_000
@@ -64,24 +65,26 @@ def plan_table(table: LabelledTable, settings: TableAugmentation, seed: int, hol
     if settings.method == "original_ctgan":
         check_installed()
     sampler = make_sampler(FALLBACK if settings.method == "best" else settings.method, settings, seed)
-    new_rows = _new_rows(counts, settings)
+    group_column, groups = _groups(table, settings.group)
+    folds = pd.Series(NEVER_HELD_OUT, labels.index)
+    if hold_out:
+        folds = held_out_folds(labels, groups[labels.index], max(sampler.min_class_rows, _LEAST_FOR_NETWORKS), seed)
+    training = labels[split_of(folds, turn=0) == TRAIN].value_counts().reindex(list(counts)).to_dict()
+    _check_class_rows(training, settings)
+    new_rows = rows_to_add(training, settings)
     too_rare = [name for name in new_rows if counts[name] < sampler.min_class_rows]
     if settings.rare_classes == "refuse":
         try:
             sampler.check_class_rows({name: counts[name] for name in too_rare})
         except AirsideError as error:
             raise AirsideError(f"{error} To leave it as it is, set augmentation.rare_classes=keep.") from None
-    group_column, groups = _groups(table, settings.group)
-    folds = pd.Series(NEVER_HELD_OUT, labels.index)
-    if hold_out:
-        folds = deal_folds(labels, groups[labels.index], max(sampler.min_class_rows, _LEAST_FOR_NETWORKS), seed)
     new_rows = {name: count for name, count in new_rows.items() if name not in too_rare}
     plan = Plan(table, labels, folds, groups[labels.index], group_column, counts, new_rows, too_rare)
     TableCoder(plan.part(TRAIN)[0])  # refuses what no sampler could learn from
     return plan
 
 
-def _new_rows(counts: dict[str, int], settings: TableAugmentation) -> dict[str, int]:
+def _check_class_rows(counts: dict[str, int], settings: TableAugmentation) -> None:
     for name, total in settings.class_rows.items():
         if name not in counts:
             raise AirsideError(
@@ -89,8 +92,12 @@ def _new_rows(counts: dict[str, int], settings: TableAugmentation) -> dict[str, 
             )
         if total < counts[name]:
             raise AirsideError(
-                f"augmentation.class_rows: '{name}' has {counts[name]:,} rows, and none is ever removed."
+                f"augmentation.class_rows: '{name}' has {counts[name]:,} training rows, and none is ever removed."
             )
+
+
+def rows_to_add(counts: dict[str, int], settings: TableAugmentation) -> dict[str, int]:
+    """New rows join the training part, so `counts` are of that part, and it is what comes out balanced."""
     usual = settings.rows_per_class or (0 if settings.class_rows else max(counts.values()))
     more = {name: settings.class_rows.get(name, usual) - count for name, count in counts.items()}
     new_rows = {name: count for name, count in more.items() if count > 0}

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from airside.learning.splits import TRAIN
 from airside.sampling.augment import loss_points
 from airside.sampling.base import stacked
 from airside.sampling.methods import make_sampler
@@ -13,7 +14,6 @@ from airside.sampling.settings import TableAugmentation
 from airside.sampling.tables.choice import Choice
 from airside.sampling.tables.fidelity import Inspector
 from airside.sampling.tables.plan import FALLBACK, Plan
-from airside.sampling.tables.splits import TRAIN
 
 
 @dataclass(frozen=True)
