@@ -15,7 +15,7 @@ augmentation:
 
   # The training rows that each class has afterwards; one that has more keeps them. While null, the largest's.
   rows_per_class: null
-  # The same for single classes, as {severe: 500}. Given alone, it leaves the other classes as they are.
+  # The rows of single classes in the whole table, as {severe: 500}. Given alone, it leaves the others as they are.
   class_rows: {}
   # A class with too few rows to learn from: refuse to run, or keep it as it is.
   rare_classes: refuse

@@ -50,8 +50,8 @@ def test_a_users_table_is_balanced_scored_and_then_applied_to_all_of_it(augment,
     rows, metrics = results(out)
     given = rows[:400].drop(columns="synthetic").rename(columns={"input_synthetic": "synthetic"})
     pd.testing.assert_frame_equal(given[table.columns], table)
-    assert rows["Kind"].value_counts().tolist() == [299] * 3
-    assert rows["synthetic"].tolist() == [False] * 400 + [True] * 498
+    assert rows.query("split == 'train'")["Kind"].value_counts().tolist() == [179] * 3
+    assert rows["synthetic"].tolist() == [False] * 400 + [True] * 298
     assert rows["airside_source"].unique().tolist() == ["mine.csv", "smote"]
     assert rows["split"][:400].value_counts().tolist() == pytest.approx([240, 80, 80], abs=2)
     assert set(rows["split"][400:]) == {"train"}
@@ -60,7 +60,7 @@ def test_a_users_table_is_balanced_scored_and_then_applied_to_all_of_it(augment,
     # The classes lie 3.75 deviations apart, so about 3% of each falls over a border.
     assert all(0.8 < row["f1"] <= 1 for row in scores.values())
     assert (scores["repetition"]["copies"], scores["repetition"]["nearness"]) == pytest.approx((1, 0), abs=1e-4)
-    assert "498 rows added to 400 by SMOTE" in run.log
+    assert "298 rows added to 400 by SMOTE" in run.log
     assert "<b>severe" not in (out / "08_reporting/augmentation/report.html").read_text()
     assert '"=1+1' not in (out / "07_model_output/augmentation/augmented.csv").read_text()
 

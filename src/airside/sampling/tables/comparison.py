@@ -85,7 +85,7 @@ class _Bench:
     def __init__(self, plan: Plan, settings: TableAugmentation, seed: int, shown_class: str) -> None:
         self._plan, self._settings, self._seed, self._shown = plan, settings, seed, shown_class
         self._judge, self._inspector = Judge(plan), Inspector(plan)
-        more = rows_to_add(plan.part(TRAIN)[1].value_counts().to_dict(), settings)
+        more = rows_to_add(plan.part(TRAIN)[1].value_counts().to_dict(), plan.counts, settings)
         self._new_rows = {name: more.get(name, 1) for name in plan.new_rows}
 
     def try_method(self, method: str) -> Trial:

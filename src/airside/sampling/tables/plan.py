@@ -69,9 +69,9 @@ def plan_table(table: LabelledTable, settings: TableAugmentation, seed: int, hol
     folds = pd.Series(NEVER_HELD_OUT, labels.index)
     if hold_out:
         folds = held_out_folds(labels, groups[labels.index], max(sampler.min_class_rows, _LEAST_FOR_NETWORKS), seed)
-    training = labels[split_of(folds, turn=0) == TRAIN].value_counts().reindex(list(counts)).to_dict()
-    _check_class_rows(training, settings)
-    new_rows = rows_to_add(training, settings)
+    training = labels[split_of(folds, turn=0) == TRAIN].value_counts().to_dict()
+    _check_class_rows(counts, settings)
+    new_rows = rows_to_add(training, counts, settings)
     too_rare = [name for name in new_rows if counts[name] < sampler.min_class_rows]
     if settings.rare_classes == "refuse":
         try:
@@ -92,14 +92,15 @@ def _check_class_rows(counts: dict[str, int], settings: TableAugmentation) -> No
             )
         if total < counts[name]:
             raise AirsideError(
-                f"augmentation.class_rows: '{name}' has {counts[name]:,} training rows, and none is ever removed."
+                f"augmentation.class_rows: '{name}' has {counts[name]:,} rows, and none is ever removed."
             )
 
 
-def rows_to_add(counts: dict[str, int], settings: TableAugmentation) -> dict[str, int]:
-    """New rows join the training part, so `counts` are of that part, and it is what comes out balanced."""
-    usual = settings.rows_per_class or (0 if settings.class_rows else max(counts.values()))
-    more = {name: settings.class_rows.get(name, usual) - count for name, count in counts.items()}
+def rows_to_add(training: dict[str, int], counts: dict[str, int], settings: TableAugmentation) -> dict[str, int]:
+    """New rows join the training part, so that is what they balance. `class_rows` counts the whole table's `counts`."""
+    usual = settings.rows_per_class or (0 if settings.class_rows else max(training.values()))
+    more = {name: usual - training[name] for name in counts}
+    more |= {name: total - counts[name] for name, total in settings.class_rows.items()}
     new_rows = {name: count for name, count in more.items() if count > 0}
     if sum(new_rows.values()) > MOST_NEW_ROWS:
         raise AirsideError(
