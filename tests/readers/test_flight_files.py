@@ -66,7 +66,8 @@ def test_heathrows_list_is_joined_and_its_double_recordings_are_merged():
 def test_toulouse_keeps_its_ids_and_loses_its_wild_values():
     flights = clean_flights(read_flights(real("adsb/toulouse_arrivals")))
 
-    assert flights["flight_id"].nunique() == 100
+    # FHRDG's id holds two journeys, seven hours apart.
+    assert (flights["given_id"].nunique(), flights["flight_id"].nunique()) == (100, 101)
     assert "AFR14VB_022_2024_10_5" in set(flights["flight_id"])
     assert flights.eval("-1500 <= altitude <= 62000 and 0 <= track < 360 and 0 <= groundspeed < 900").all()
 

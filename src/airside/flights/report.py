@@ -5,13 +5,16 @@ from typing import Any
 
 import pandas as pd
 
+from airside.errors import AirsideError
+from airside.readers.flights.sbs import RECEIVER_CLOCK
 from airside.readers.sources import InputFiles
 from airside.reporting.page import Grid, Section
 from airside.reporting.record import run_record
-from airside.reporting.words import counted
+from airside.reporting.words import counted, listed
 from airside.storage.record import RunContext
 from airside.storage.tables import ChunkedTable
 
+_MOST_FILES = 20
 _FATES = {
     "fragment": "in a piece of track under 20 s long",
     "recorded_twice": "second recording of the same flight",
@@ -21,12 +24,13 @@ _FATES = {
 
 
 def cleaning_metrics(counts: pd.DataFrame, files: pd.DataFrame) -> dict[str, Any]:
-    by_fate = counts.set_index("fate")["points"]
+    by_fate = counts.groupby("fate", sort=False)["points"].sum()
     is_derived = by_fate.index.str.startswith("derived_")
     return {
         "rows_read": int(files["rows"].sum()),
         "rows": by_fate[~is_derived].to_dict(),
         "derived": by_fate[is_derived].rename(lambda name: name.removeprefix("derived_")).to_dict(),
+        "aircraft_lost": int(files["aircraft_lost"].sum()),
         "skipped_files": files.loc[files["skipped"] != "", ["source", "skipped"]].to_dict("records"),
     }
 
@@ -39,6 +43,52 @@ def layout_notes(files: pd.DataFrame) -> list[str]:
         + f" {caveat}".rstrip()
         for (dataset, layout, caveat), group in read.groupby(["dataset", "layout", "caveat"])
     ]
+
+
+def lost_notes(files: pd.DataFrame, lost: pd.DataFrame) -> pd.DataFrame:
+    """The files, each with how many of its aircraft lost most of their points, and a note on the worst."""
+    worst_first = lost.sort_values(["rows", "aircraft"], ascending=[False, True])
+    notes = pd.Series(
+        [
+            f"{each.aircraft} kept {each.kept:,} of {each.rows:,} ({_fate_words(str(each.fate))})"
+            for each in worst_first.itertuples()
+        ],
+        worst_first["source"].to_numpy(object),
+        object,
+    ).groupby(level=0)
+    return files.assign(
+        aircraft_lost=files["source"].map(notes.size()).fillna(0).astype(int),
+        lost_note=files["source"].map(notes.first()).astype("string").fillna("").astype(object),
+    )
+
+
+def flight_notices(files: pd.DataFrame) -> list[str]:
+    """What a reader must know before trusting an answer, besides the files that were not read."""
+    notices, lost = [], files[files["aircraft_lost"] > 0]
+    if count := int(lost["aircraft_lost"].sum()):
+        worst = lost.iloc[int(lost["aircraft_lost"].argmax())]
+        notices.append(
+            f"{count:,} aircraft lost most of {'its' if count == 1 else 'their'} points in cleaning. "
+            f"In {worst['source']}, {worst['lost_note']}."
+        )
+    if (files["clock"] == RECEIVER_CLOCK).any():
+        notices.append(
+            "Times are those of the receiver's own clock, and may not be UTC. Set timezones.flights to convert them."
+        )
+    return notices
+
+
+def check_clocks(files: pd.DataFrame, others: Sequence[str]) -> None:
+    """Refuse to set flights in a receiver's unknown zone against these other inputs, whose times are UTC."""
+    if others and len(local := files["source"][files["clock"] == RECEIVER_CLOCK]):
+        raise AirsideError(
+            f"flights: {local.iloc[0]} is an SBS log, in the local time of its receiver, so it cannot be set against "
+            f"{listed(list(others))}. Set timezones.flights to that zone, such as Europe/Paris or UTC."
+        )
+
+
+def _fate_words(fate: str) -> str:
+    return _FATES.get(fate, fate.replace("_", " "))
 
 
 def cleaning_log_lines(counts: pd.DataFrame, files: pd.DataFrame) -> list[str]:
@@ -58,12 +108,12 @@ def cleaning_section(counts: pd.DataFrame, files: pd.DataFrame) -> Section:
     return Section(
         "Read and dropped",
         [
-            [*layout_notes(files), "Times with no zone are taken as UTC."],
+            [*layout_notes(files), "Times with no zone are taken as UTC, unless timezones.flights gives one."],
             Grid(
                 "What became of each row. A dropped row is counted under its first fault.",
                 [
                     {
-                        "Row": _FATES.get(fate, fate.replace("_", " ")),
+                        "Row": _fate_words(fate),
                         "Count": f"{count:,}",
                         "Share": f"{count / facts['rows_read']:.1%}",
                     }
@@ -71,6 +121,13 @@ def cleaning_section(counts: pd.DataFrame, files: pd.DataFrame) -> Section:
                 ],
             ),
             f"Derived from the path, where missing or at odds with it: {derived}.",
+            Grid(
+                "Aircraft that lost most of their points to faults.",
+                [
+                    {"File": row.source, "Aircraft": f"{row.aircraft_lost:,}", "For example": row.lost_note}
+                    for row in files[files["aircraft_lost"] > 0].head(_MOST_FILES).itertuples()
+                ],
+            ),
             Grid(
                 "Files that gave no positions.",
                 [{"File": row["source"], "Reason": row["skipped"]} for row in facts["skipped_files"]],
@@ -88,4 +145,4 @@ def flights_record(
         return run_record(context, inputs, notes)
     files = ingested["files"].to_pandas()
     inputs = inputs | {"flights": inputs["flights"].with_skipped(files["source"], files["skipped"])}
-    return run_record(context, inputs, [*layout_notes(files), *notes])
+    return run_record(context, inputs, [*layout_notes(files), *notes], flight_notices(files))

@@ -16,6 +16,14 @@ def compact(table: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
+def in_order_of_labels(table: pd.DataFrame) -> pd.DataFrame:
+    """With sorted categories, so that the same rows are stored as the same bytes."""
+    table = table.copy(deep=False)
+    for name in _label_columns(table):
+        table[name] = table[name].cat.reorder_categories(table[name].cat.categories.sort_values())
+    return table
+
+
 def concat_tables(tables: list[pd.DataFrame]) -> pd.DataFrame:
     """Join tables of the same columns end to end, keeping their labels as categories."""
     labels = {name for table in tables for name in _label_columns(table)}

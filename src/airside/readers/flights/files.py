@@ -16,7 +16,7 @@ from airside.readers.flights.json_files import is_json, read_json
 from airside.readers.flights.layouts import LABELS, Layout, Units, shipped_layouts
 from airside.readers.flights.plausibility import check_units
 from airside.readers.flights.points import as_labels, as_points, stated_units
-from airside.readers.flights.sbs import is_sbs, read_sbs
+from airside.readers.flights.sbs import RECEIVER_CLOCK, is_sbs, read_sbs
 from airside.readers.sources import InputFiles, damage, find_files
 from airside.readers.table import EmptyTable, UserTable, locate, read_headings, read_in_pieces, read_table
 from airside.storage.labels import concat_tables
@@ -43,6 +43,7 @@ class FileRead:
     caveat: str = ""
     points: pd.DataFrame | None = None
     skipped: str = ""
+    clock: str = ""
 
 
 def read_flights(
@@ -74,8 +75,16 @@ def read_files(files: InputFiles, layouts: Mapping[str, Layout], day_first: bool
                 points = points if known is None else _joined(points, known)
                 for key, value in origin.items():
                     points[key] = pd.Categorical.from_codes(np.zeros(len(points), np.int8), [value])
+                points["max_gap_s"] = np.float32(layout.max_gap_s if layout else 0)
                 rows, has_points = rows + len(points), True
-                yield FileRead(source, origin["dataset"], name, layout.caveat if layout else "", points)
+                yield FileRead(
+                    source,
+                    origin["dataset"],
+                    name,
+                    layout.caveat if layout else "",
+                    points,
+                    clock=RECEIVER_CLOCK if name == "SBS" and not files.timezone else "",
+                )
             continue
         except (NotFlights, EmptyTable) as error:
             reason = "no rows" if isinstance(error, EmptyTable) else str(error)

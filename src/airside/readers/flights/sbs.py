@@ -7,6 +7,8 @@ from airside.readers.content import named_faults
 from airside.readers.table import UserTable, number_marks, read_cells
 from airside.readers.times import Clock, utc_times
 
+# dump1090 stamps its messages with the local time of the machine that it runs on.
+RECEIVER_CLOCK = "receiver"
 _FIELDS = {
     0: "message",
     4: "icao24",
