@@ -14,11 +14,11 @@ from airside.learning.bootstrap import resampled_ratios
 from airside.prediction.moments import observe
 from airside.prediction.similar.library import Library
 from airside.prediction.storms.features import BEARINGS_DEG, ways_ahead
-from airside.prediction.storms.limits import Limits
 from airside.prediction.storms.routes import usual_routes
-from airside.prediction.storms.scores import compared
-from airside.prediction.storms.synthesis import synthesise
-from airside.prediction.storms.windows import WindowSource
+from airside.prediction.storms.training.scores import compared
+from airside.prediction.storms.windows.drawing import WindowSource
+from airside.prediction.storms.windows.limits import Limits
+from airside.prediction.storms.windows.synthesis import synthesise
 from airside.readers.echo_tops.files import read_echo_tops
 from airside.weather.settings import CubeSettings
 from tests.prediction.detours import detours
@@ -125,13 +125,16 @@ def test_the_bootstrap_gives_the_standard_error_of_a_mean():
     assert np.isnan(resampled_ratios(values[:1], np.ones(1))).all()
 
 
-def test_rmse_and_its_change_count_each_window_for_what_it_stands_for():
+def test_errors_and_their_changes_count_each_window_for_what_it_stands_for():
     errors = pd.DataFrame({"unaided": [2.0, 10.0], "none": [2.0, 2.0], "smote": [1.0, 1.0]})
 
     scores = compared(errors, pd.Series(["a", "b"]), pd.Series([7.0, 1.0]))
 
     assert scores["unaided"]["rmse_m"] == pytest.approx(4)
-    expected = {"rmse_m": 1, "change": -0.75, "change_low": -0.9, "change_high": -0.5, "own_change": -0.5}
+    assert (scores["unaided"]["mean_m"], scores["unaided"]["median_m"]) == (3, 2)
+    assert scores["smote"]["against"]["none"]["mean"] == pytest.approx([-0.5] * 3)
+    assert scores["smote"]["against"]["unaided"]["median"] == pytest.approx([-0.5, -0.9, -0.5])
+    expected = {"rmse_m": 1, "change": -0.75, "change_low": -0.9, "change_high": -0.5}
     assert {key: scores["smote"][key] for key in expected} == pytest.approx(expected)
 
 

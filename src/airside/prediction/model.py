@@ -12,9 +12,8 @@ from airside.flights.settings import Cleaning
 from airside.flights.tracks import Tracks
 from airside.prediction.predictor import Calibration, TrajectoryPredictor, as_cleaned, batches, prediction_rows
 from airside.prediction.similar.library import Library
+from airside.prediction.storms.correction import StormCorrection
 from airside.prediction.storms.forecasting import Weather
-from airside.prediction.storms.predictor import StormCalibration, StormPredictor
-from airside.prediction.storms.study import StormStudy
 from airside.readers.echo_tops.frames import EchoTops
 from airside.storage.models import pack_arrays, read_model, unpack_arrays, write_model
 from airside.weather.settings import CubeSettings
@@ -30,7 +29,7 @@ class TrajectoryModel:
     paper: dict[str, Any]
     # By data set, the predictors of simulated flights that came beside real ones.
     apart: dict[str, TrajectoryPredictor] = field(default_factory=dict)
-    storms: StormStudy = field(default_factory=StormStudy)
+    storms: StormCorrection = field(default_factory=StormCorrection)
     storm_paper: dict[str, Any] = field(default_factory=dict)
 
     def check_horizons(self, horizons_s: list[int]) -> None:
@@ -48,7 +47,7 @@ class TrajectoryModel:
                 f"The saved model was trained with trajectory.weather.cubes at {self.storms.predictor.cubes}. "
                 "Set them to the model's, or run without --tags=apply to train for yours."
             )
-        return Weather(tops, cubes, self.storms.predictor, self.predictor_for(self.storms.results.get("dataset")))
+        return Weather(tops, cubes, self.storms.predictor, self.predictor_for(self.storms.dataset))
 
     def predictor_for(self, dataset: str | None) -> TrajectoryPredictor:
         return self.apart.get(dataset or "", self.predictor)
@@ -56,8 +55,8 @@ class TrajectoryModel:
     def why_weather_is_unused(self, dataset: str) -> str:
         """Empty if it is used for the flights of this data set."""
         if not self.storms.predictor:
-            return self.storms.results.get("left_out", "the model was trained without any")
-        if self.predictor_for(dataset) is not self.predictor_for(self.storms.results["dataset"]):
+            return self.storms.left_out
+        if self.predictor_for(dataset) is not self.predictor_for(self.storms.dataset):
             return "the model knows storms only from its simulated flights. Train it on yours, with their echo tops"
         return ""
 
@@ -87,13 +86,9 @@ class TrajectoryModel:
                 name: store_predictor(each, f"apart_{at}_", arrays)
                 for at, (name, each) in enumerate(self.apart.items())
             },
-            "storms": self.storms.results,
             "storm_paper": self.storm_paper,
         }
-        if storms := self.storms.predictor:
-            _store_networks(storms, "storm_", arrays)
-            cubes = storms.cubes.model_dump()
-            facts["storm_predictor"] = {"method": storms.method, "cubes": cubes, "networks": len(storms.members)}
+        facts |= self.storms.stored(arrays)
         write_model(folder, FORMAT_VERSION, facts, {name: pack_arrays(each) for name, each in arrays.items()})
 
     @classmethod
@@ -105,19 +100,12 @@ class TrajectoryModel:
             name: restore_predictor(each, f"apart_{at}_", arrays)
             for at, (name, each) in enumerate(facts.get("apart", {}).items())
         }
-        storms = None
-        if told := facts.get("storm_predictor"):
-            calibration = StormCalibration(**arrays["storm_calibration.npz"])
-            storms = StormPredictor(
-                told["method"], CubeSettings(**told["cubes"]), _members(told, "storm_", arrays), calibration
-            )
-        study = StormStudy(storms, facts.get("storms", {}))
         return cls(
             restore_predictor(facts, "", arrays),
             facts["trained_on"],
             facts["paper"],
             apart,
-            study,
+            StormCorrection.restored(facts, arrays),
             facts.get("storm_paper", {}),
         )
 
@@ -134,7 +122,7 @@ def store_predictor(predictor: TrajectoryPredictor, prefix: str, into: dict[str,
     }
 
 
-def _store_networks(predictor: TrajectoryPredictor | StormPredictor, prefix: str, into: dict[str, Arrays]) -> None:
+def _store_networks(predictor: TrajectoryPredictor, prefix: str, into: dict[str, Arrays]) -> None:
     into[f"{prefix}calibration.npz"] = _arrays_of(predictor.calibration)
     into |= {f"{prefix}network_{number}.npz": weights for number, weights in enumerate(predictor.members)}
 

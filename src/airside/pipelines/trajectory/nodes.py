@@ -101,16 +101,18 @@ def train_for_storms(
     settings: TrajectorySettings,
     ingest: IngestSettings,
     seed: int,
-) -> prediction.StormStudy:
+) -> prediction.StormCorrection:
     if not echo_tops.paths:
-        return prediction.StormStudy()
+        return prediction.StormCorrection()
     logger.info("Train the correction for storms, with and without augmentation")
     tops, base = _echo_tops(echo_tops, settings), apart.get(listed["dataset"][listed["covered"]].iloc[0], predictor)
-    sources = prediction.window_sources(ingested["points"], listed, tops, settings, ingest.cleaning)
-    study = prediction.study_storms(sources, listed, base, settings, seed)
-    for line in prediction.storm_log_lines(study.results):
+    sources = prediction.window_sources(
+        ingested["points"], listed, tops, settings.weather.cubes, ingest.cleaning, settings.predictor.training_points
+    )
+    correction, scores = prediction.study_storms(sources, listed, base, settings.weather, seed)
+    for line in prediction.storm_log_lines(scores):
         logger.info("  %s", line)
-    return study
+    return correction
 
 
 def train_storm_paper(
@@ -127,7 +129,9 @@ def train_storm_paper(
     if settings.weather.paper.data == "simulated":
         return prediction.run_on_simulator(settings, seed)
     tops = _echo_tops(echo_tops, settings)
-    sources = prediction.window_sources(ingested["points"], listed, tops, settings, ingest.cleaning)
+    sources = prediction.window_sources(
+        ingested["points"], listed, tops, settings.weather.cubes, ingest.cleaning, settings.predictor.training_points
+    )
     return prediction.run_storm_paper(sources, listed, settings.weather, seed)
 
 

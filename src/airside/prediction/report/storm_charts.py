@@ -12,7 +12,7 @@ from airside.reporting import style
 
 METHOD_NAMES = {
     "unaided": "Unaided",
-    "no_weather": "No echo tops",
+    "no_weather": "Weather-blind",
     "none": "No augmentation",
     "repetition": "Repetition",
     "reweighting": "Reweighting",
@@ -20,6 +20,7 @@ METHOD_NAMES = {
     "ctgan": "CTGAN",
     "real": "Original",
 }
+STATISTIC_NAMES = {"mean": "Mean", "median": "Median", "rmse": "RMSE"}
 AXIS_NAMES = {
     "time": "Time flown (s)",
     "latitude": "Latitude (°)",
@@ -32,20 +33,21 @@ AXIS_NAMES = {
 
 @style.styled
 def method_changes(study: dict[str, Any]) -> Figure:
-    figure = style.new_figure(3.0)
+    figure = style.new_figure(3.4)
     panels = figure.subplots(1, len(study["test"]), sharex=True, sharey=True, squeeze=False)[0]
     for axes, (weather, scores) in zip(panels, study["test"].items(), strict=True):
-        table, unaided_m = pd.DataFrame(scores).T.drop("unaided"), scores["unaided"]["rmse_m"]
-        places, seeds = -np.arange(len(table)), np.stack(table["rmse_m_by_seed"]) / unaided_m - 1
+        methods = [name for name in scores if name != "unaided"]
+        places = -np.arange(len(methods))
         axes.axvline(0, color=style.MUTED)
-        axes.hlines(places, *table[["change_low", "change_high"]].T.to_numpy(float), color=style.BLUE)
-        axes.plot(table["change"], places, "o", color=style.BLUE, label="The seeds together")
-        axes.plot(seeds.ravel(), np.repeat(places, seeds.shape[1]) - 0.22, "|", color=style.ORANGE, label="Each seed")
-        axes.set_yticks(places, [METHOD_NAMES[name] for name in table.index])
+        for shift, (statistic, title) in zip((0.2, 0, -0.2), STATISTIC_NAMES.items(), strict=True):
+            change, low, high = np.array([scores[name]["against"]["unaided"][statistic] for name in methods], float).T
+            (dots,) = axes.plot(change, places + shift, "o", markersize=4, label=title)
+            axes.hlines(places + shift, low, high, color=dots.get_color())
+        axes.set_yticks(places, [METHOD_NAMES[name] for name in methods])
         axes.set_title(f"{scores['unaided']['flights']:,} {weather} flights, {study['horizon_s']} s ahead")
-        axes.set_xlabel("RMSE against the unaided predictor's")
+        axes.set_xlabel("Error against the unaided predictor's")
         axes.xaxis.set_major_formatter("{x:+.0%}")
-    return finished(figure, study["simulated"], 2)
+    return finished(figure, study["simulated"], 3)
 
 
 @style.styled

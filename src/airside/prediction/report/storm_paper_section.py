@@ -11,7 +11,7 @@ from airside.prediction.report.storm_charts import (
     densities_and_losses,
     share_sweep,
 )
-from airside.prediction.report.storm_section import rejections
+from airside.prediction.report.storm_validation import rejections
 from airside.prediction.storms.paper.experiments import PUBLISHED_FALL, PUBLISHED_ROWS
 from airside.prediction.storms.paper.samples import VARIABLES
 from airside.reporting.page import Grid, Section

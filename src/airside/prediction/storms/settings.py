@@ -28,15 +28,18 @@ class StormPaperSettings(Settings):
     ctgan_epochs: int = from_conf(ge=1)
 
 
-class WeatherSettings(Settings):
+class StormTrainingSettings(Settings):
     BLOCK = "trajectory.weather"
 
-    delay_s: float = from_conf(ge=0, le=86_400)
-    cubes: CubeSettings = from_conf()
     methods: list[Method] = from_conf(min_length=1)
     seeds: int = from_conf(ge=2, le=20)
     severe_share: float = from_conf(gt=0, le=0.9)
     windows: int = from_conf(ge=100)
     steps: int = from_conf(ge=1, le=1_000_000)
     ctgan_epochs: int = from_conf(ge=1)
+
+
+class WeatherSettings(StormTrainingSettings):
+    delay_s: float = from_conf(ge=0, le=86_400)
+    cubes: CubeSettings = from_conf()
     paper: StormPaperSettings = from_conf()

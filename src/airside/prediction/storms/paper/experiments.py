@@ -11,14 +11,14 @@ from airside.flights.cleaning import clean_flights
 from airside.flights.settings import Cleaning
 from airside.prediction.settings import TrajectorySettings
 from airside.prediction.splits import TEST, TRAIN, list_flights
-from airside.prediction.storms.limits import Limits
 from airside.prediction.storms.paper.rows import compare_rows, track_points
 from airside.prediction.storms.paper.samples import VARIABLES, Samples, last_states, reckoned, rmse_of
 from airside.prediction.storms.settings import PAPERS_SEVERE_SHARE, WeatherSettings
-from airside.prediction.storms.study import window_sources
 from airside.prediction.storms.survey import with_weather
-from airside.prediction.storms.synthesis import synthesise
-from airside.prediction.storms.windows import FUTURE_S, Windows, WindowSource
+from airside.prediction.storms.training.study import window_sources
+from airside.prediction.storms.windows.drawing import FUTURE_S, Windows, WindowSource
+from airside.prediction.storms.windows.limits import Limits
+from airside.prediction.storms.windows.synthesis import synthesise
 from airside.progress import track
 from airside.storage.tables import ChunkedTable
 from airside.weather.severity import SEVERE
@@ -38,7 +38,12 @@ def run_on_simulator(settings: TrajectorySettings, seed: int) -> dict[str, Any]:
     points = ChunkedTable(lambda: iter([cleaned]))
     flights = list_flights(points, settings.test_share, ["simulated"])
     flights = with_weather(points, flights, tops, True, settings.weather.cubes, cleaning)
-    return run_storm_paper(window_sources(points, flights, tops, settings, cleaning), flights, settings.weather, seed)
+    return run_storm_paper(
+        window_sources(points, flights, tops, settings.weather.cubes, cleaning, settings.predictor.training_points),
+        flights,
+        settings.weather,
+        seed,
+    )
 
 
 def run_storm_paper(

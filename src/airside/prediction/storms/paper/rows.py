@@ -9,8 +9,8 @@ from airside import sampling
 from airside.arrays import Bools, Floats
 from airside.prediction.storms.paper.samples import VARIABLES
 from airside.prediction.storms.settings import SamplerName
-from airside.prediction.storms.synthesis import sampler_named
-from airside.prediction.storms.windows import Windows
+from airside.prediction.storms.windows.drawing import Windows
+from airside.prediction.storms.windows.synthesis import sampler_named
 
 COLUMNS = ("time", *VARIABLES)
 _BINS = 60

@@ -6,7 +6,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from airside.arrays import Floats, wrap_deg
 from airside.prediction.motion import after_motion, dead_reckoning, unexplained
 from airside.prediction.paper.windows import Targets
-from airside.prediction.storms.windows import FUTURE_S, Windows
+from airside.prediction.storms.windows.drawing import FUTURE_S, Windows
 from airside.weather.cubes import as_cubes
 
 VARIABLES = ("latitude", "longitude", "altitude", "groundspeed", "track")

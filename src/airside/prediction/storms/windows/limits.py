@@ -10,7 +10,7 @@ from airside.arrays import Bools, Floats, wrap_deg
 from airside.flights.units import M_PER_FT, MPS_PER_KT
 from airside.prediction.moments import LAGS_S
 from airside.prediction.motion import ACROSS, ALONG, HEIGHT
-from airside.prediction.storms.windows import FUTURE_S, Windows
+from airside.prediction.storms.windows.drawing import FUTURE_S, Windows
 
 # Types are seldom known, so the most that any of these can do is allowed.
 _TYPES = ("a320", "b738", "b789", "e190")

@@ -20,9 +20,9 @@ from airside.prediction.ensemble.features import usual_size
 from airside.prediction.moments import LAGS_S
 from airside.prediction.motion import unexplained
 from airside.prediction.storms.features import BEARINGS_DEG, ways_ahead
-from airside.prediction.storms.limits import Limits
 from airside.prediction.storms.settings import SamplerName
-from airside.prediction.storms.windows import FUTURE_S, Windows
+from airside.prediction.storms.windows.drawing import FUTURE_S, Windows
+from airside.prediction.storms.windows.limits import Limits
 
 _PATH_COMPONENTS, _WEATHER_COMPONENTS = 8, 4
 _FEWEST_ROWS = 20

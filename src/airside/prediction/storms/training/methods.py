@@ -11,15 +11,15 @@ from airside.learning.intervals import bounds_by_spread
 from airside.prediction.ensemble.network import SPREADS, Weights
 from airside.prediction.motion import ACROSS, ALONG, QUANTITIES
 from airside.prediction.predictor import misses
-from airside.prediction.storms.cases import Cases
 from airside.prediction.storms.features import StormInputs
-from airside.prediction.storms.fitting import fit_network, storm_trainer
-from airside.prediction.storms.limits import Limits
 from airside.prediction.storms.network import ensemble
 from airside.prediction.storms.predictor import SKIES, StormCalibration, StormPredictor, flight_state, shown_to, sky_of
-from airside.prediction.storms.settings import Method, WeatherSettings
-from airside.prediction.storms.synthesis import synthesise
-from airside.prediction.storms.windows import Windows
+from airside.prediction.storms.settings import Method, StormTrainingSettings
+from airside.prediction.storms.training.cases import Cases
+from airside.prediction.storms.training.fitting import fit_network, storm_trainer
+from airside.prediction.storms.windows.drawing import Windows
+from airside.prediction.storms.windows.limits import Limits
+from airside.prediction.storms.windows.synthesis import synthesise
 
 _TRUSTS = np.linspace(0, 1, 5)
 _COST_OF_FULL_TRUST = 0.02
@@ -37,7 +37,7 @@ class StormTraining:
     """Network n has its own seed and leaves out block n. Every method gets the same seeds, steps and blocks."""
 
     def __init__(
-        self, cases: Cases, block: Ints, is_severe: Bools, severe: Windows, settings: WeatherSettings, seed: int
+        self, cases: Cases, block: Ints, is_severe: Bools, severe: Windows, settings: StormTrainingSettings, seed: int
     ) -> None:
         self._cases, self._block, self._is_severe, self._settings, self._seed = cases, block, is_severe, settings, seed
         self._severe = severe  # those windows, with their views
@@ -56,7 +56,7 @@ class StormTraining:
         sky = sky_of(inputs)
         calibration = self._calibration(sky, correction, spread)
         validated = cases.unaided.motion + calibration.trust[sky] * correction * cases.size
-        return Trained(StormPredictor(method, self._settings.cubes, members, calibration), validated, dict(counts))
+        return Trained(StormPredictor(method, cases.cubes, members, calibration), validated, dict(counts))
 
     def _network(self, method: Method, inputs: StormInputs, number: int) -> tuple[Weights, dict[str, int]]:
         cases, plan, rng = self._cases, self._settings, np.random.default_rng([self._seed, number])
@@ -75,7 +75,7 @@ class StormTraining:
             wanted = min(round(len(rows) * lacking / max(natural, 1e-9)), _MOST_SYNTHETIC)
             limits, seed = Limits.of(cases.windows, chance > 0), int(rng.spawn(1)[0].integers(2**31))
             real = self._severe.take(np.flatnonzero(chance[self._is_severe]))
-            made = synthesise(real, limits, cases.layer_ft, wanted, method, plan.ctgan_epochs, seed)
+            made = synthesise(real, limits, cases.cubes.layer_ft, wanted, method, plan.ctgan_epochs, seed)
             more, counts = cases.lent_to(made.windows, rows[made.donor]), made.counts
             inputs = StormInputs(*map(np.concatenate, zip(inputs, more.inputs, strict=True)))
             chance = np.append(chance, np.full(len(made.donor), lacking / max(len(made.donor), 1)))

@@ -16,7 +16,8 @@ from airside.prediction.predictor import Forecast, TrajectoryPredictor
 from airside.prediction.similar.library import label_codes
 from airside.prediction.storms.features import StormInputs, storm_inputs
 from airside.prediction.storms.routes import ROUTE_AHEAD_M, usual_routes
-from airside.prediction.storms.windows import Windows, WindowSource
+from airside.prediction.storms.windows.drawing import Windows, WindowSource
+from airside.weather.settings import CubeSettings
 
 _ROWS_A_BATCH = 4096
 
@@ -26,16 +27,18 @@ class Cases:
     windows: Windows
     unaided: Forecast
     route_m: Floats
-    layer_ft: float
+    cubes: CubeSettings
     horizons_s: Floats
     inputs: StormInputs
 
     @classmethod
-    def _seen(cls, windows: Windows, unaided: Forecast, route_m: Floats, layer_ft: float, horizons_s: Floats) -> Self:
+    def _seen(
+        cls, windows: Windows, unaided: Forecast, route_m: Floats, cubes: CubeSettings, horizons_s: Floats
+    ) -> Self:
         """The views take more memory than all else, and are not kept once the inputs are made of them."""
-        inputs = storm_inputs(windows.moments, unaided, route_m, windows.views_ft, layer_ft, horizons_s)
+        inputs = storm_inputs(windows.moments, unaided, route_m, windows.views_ft, cubes.layer_ft, horizons_s)
         windows = replace(windows, views_ft=np.empty((len(windows), 0, 0)))
-        return cls(windows, unaided, route_m, layer_ft, horizons_s, inputs)
+        return cls(windows, unaided, route_m, cubes, horizons_s, inputs)
 
     @classmethod
     def of(cls, source: WindowSource, windows: Windows, base: TrajectoryPredictor, block_of: pd.Series | None) -> Self:
@@ -54,12 +57,12 @@ class Cases:
                 forecast = predictor.forecast(source.points, moments, ended_by_s)
                 motion[rows], bounds[rows], familiar[rows] = forecast.motion, forecast.bounds, forecast.familiar
                 route_m[rows] = usual_routes(source.points, tracks, moments, predictor.library, ended_by_s)
-        return cls._seen(windows, Forecast(motion, bounds, familiar), route_m, source.cubes.layer_ft, base.horizons_s)
+        return cls._seen(windows, Forecast(motion, bounds, familiar), route_m, source.cubes, base.horizons_s)
 
     def lent_to(self, windows: Windows, donor: Ints) -> Self:
         """Synthetic windows take the forecast and the route of the real ones that they borrow from."""
         unaided = Forecast(*(values[donor] for values in vars(self.unaided).values()))
-        return self._seen(windows, unaided, self.route_m[donor], self.layer_ft, self.horizons_s)
+        return self._seen(windows, unaided, self.route_m[donor], self.cubes, self.horizons_s)
 
     @cached_property
     def size(self) -> Floats:

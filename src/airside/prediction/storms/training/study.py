@@ -1,6 +1,6 @@
 """Train by every method, keep the one that wins on validation, and score them all on the test flights."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,13 +8,15 @@ import pandas as pd
 
 from airside.arrays import Bools, Floats
 from airside.flights.settings import Cleaning
+from airside.learning.splits import TEST, TRAIN
 from airside.prediction.predictor import TrajectoryPredictor, misses
-from airside.prediction.settings import TrajectorySettings
-from airside.prediction.splits import TEST, TRAIN, sample_points
-from airside.prediction.storms.cases import Cases
+from airside.prediction.splits import sample_points
+from airside.prediction.storms.correction import StormCorrection
 from airside.prediction.storms.predictor import StormPredictor
-from airside.prediction.storms.scores import compared
-from airside.prediction.storms.windows import FUTURE_S, Windows, WindowSource
+from airside.prediction.storms.settings import StormTrainingSettings
+from airside.prediction.storms.training.cases import Cases
+from airside.prediction.storms.training.scores import STATISTICS, compared
+from airside.prediction.storms.windows.drawing import FUTURE_S, Windows, WindowSource
 from airside.progress import track
 from airside.readers.echo_tops.frames import EchoTops
 from airside.storage.tables import ChunkedTable
@@ -24,25 +26,22 @@ from airside.weather.severity import NORMAL, SEVERE, severity_of_views
 _SEVERE_FLIGHTS_A_BLOCK = 2
 _STORMY_SHARE = 0.6
 _MOST_TESTED = 40_000
+_TESTED_EVERY_S = 60.0
 # A detour begins before a storm is in view, and ends after it is passed.
 _NEAR_STORM_S = 600.0
 
 
-@dataclass(frozen=True)
-class StormStudy:
-    """With no predictor, `results` is empty if there were no echo tops, and otherwise says why it was `left_out`."""
-
-    predictor: StormPredictor | None = None
-    results: dict[str, Any] = field(default_factory=dict)
-
-
 def window_sources(
-    points: ChunkedTable, flights: pd.DataFrame, tops: EchoTops, settings: TrajectorySettings, cleaning: Cleaning
+    points: ChunkedTable,
+    flights: pd.DataFrame,
+    tops: EchoTops,
+    cubes: CubeSettings,
+    cleaning: Cleaning,
+    most_points: int,
 ) -> dict[str, WindowSource]:
     """Of the surveyed flights that the radar covers, by split. A split with none is left out."""
-    budget, cubes = settings.predictor.training_points, settings.weather.cubes
     return {
-        split: WindowSource(sample_points(points, listed, budget), tops, cubes, cleaning)
+        split: WindowSource(sample_points(points, listed, most_points), tops, cubes, cleaning)
         for split, listed in flights[flights["covered"]].groupby("split")
     }
 
@@ -51,55 +50,69 @@ def study_storms(
     sources: dict[str, WindowSource],
     flights: pd.DataFrame,
     base: TrajectoryPredictor,
-    settings: TrajectorySettings,
+    plan: StormTrainingSettings,
     seed: int,
-) -> StormStudy:
-    """`base` was trained in this run, on these training flights."""
-    plan, rng, horizons_s = settings.weather, np.random.default_rng(seed), base.horizons_s
+) -> tuple[StormCorrection, dict[str, Any]]:
+    """The correction by the best method, and the scores of all. `base` was trained on these training flights."""
+    rng, horizons_s = np.random.default_rng(seed), base.horizons_s
     if TRAIN not in sources or not base.members:
-        return StormStudy(results={"left_out": "too few training flights have echo tops"})
+        return _left_out("too few training flights have echo tops")
     stormy_ids, by_id = flights["flight_id"][flights["in_view"]], flights.set_index("flight_id")
     windows = sources[TRAIN].draw(horizons_s, plan.windows, stormy_ids, _STORMY_SHARE, rng)
-    training = by_id[by_id["split"] == TRAIN]
-    severe = (training["weather"] == SEVERE) & training.index.isin(windows.flight_id)
+    training, flight_id = by_id[by_id["split"] == TRAIN], windows.flight_id
+    severe = (training["weather"] == SEVERE) & training.index.isin(flight_id)
     if severe.sum() < (fewest := _SEVERE_FLIGHTS_A_BLOCK * plan.seeds):
-        reason = f"{severe.sum()} of the training flights met severe weather, and it takes {fewest} to learn from"
-        return StormStudy(results={"left_out": reason})
+        return _left_out(
+            f"{severe.sum()} of the training flights met severe weather, and it takes {fewest} to learn from"
+        )
 
-    from airside.prediction.storms.training import StormTraining
+    from airside.prediction.storms.training.methods import StormTraining
 
     # Spans of time with equal numbers of severe flights, so that a storm is seldom on both sides of a split.
     block_of = ((severe.cumsum() - 1).clip(lower=0) * plan.seeds // severe.sum()).astype(int)
     cases = Cases.of(sources[TRAIN], windows, base, block_of)
-    ids = windows.flight_id
-    is_severe = severe[ids].to_numpy() & _near_storms(windows, plan.cubes)
+    is_severe = severe[flight_id].to_numpy() & _near_storms(windows, cases.cubes)
     windows = windows.take(np.flatnonzero(is_severe))
-    trainer = StormTraining(cases, block_of[ids].to_numpy(), is_severe, windows, plan, seed)
+    trainer = StormTraining(cases, block_of[flight_id].to_numpy(), is_severe, windows, plan, seed)
     trained = {method: trainer.train(method) for method in track(dict.fromkeys(plan.methods), "Methods")}
     column = int(np.abs(horizons_s - FUTURE_S[-1]).argmin())
     validation = _scores(cases, {method: each.validated for method, each in trained.items()}, by_id, column)
-    winner = min(trained, key=lambda method: sum(group[method]["change"] for group in validation.values()))
+    winner = min(trained, key=lambda method: _summed_changes(validation, method))
     predictors = {method: each.predictor for method, each in trained.items()}
 
     test = {}
     if TEST in sources:
-        held_out = sources[TEST].draw(horizons_s, _MOST_TESTED, stormy_ids, _STORMY_SHARE, rng, settings.issue_every_s)
+        held_out = sources[TEST].draw(horizons_s, _MOST_TESTED, stormy_ids, _STORMY_SHARE, rng, _TESTED_EVERY_S)
         if len(held_out):
             test = _tested(Cases.of(sources[TEST], held_out, base, None), predictors, by_id, column)
-    results = {
+    correction = StormCorrection(
+        predictor=predictors[winner],
+        left_out="",
+        dataset=training["dataset"][training["covered"]].iloc[0],
+        simulated=bool(flights["simulated"][flights["covered"]].all()),
+        training_flights=len(set(flight_id)),
+        severe_training_flights=int(severe.sum()),
+    )
+    return correction, {
         "method": winner,
-        "dataset": training["dataset"][training["covered"]].iloc[0],
         "horizon_s": int(horizons_s[column]),
-        "simulated": bool(flights["simulated"][flights["covered"]].all()),
+        "simulated": correction.simulated,
         "seeds": plan.seeds,
         "severe_share": plan.severe_share,
-        "training_flights": len(set(ids)),
-        "severe_training_flights": int(severe.sum()),
         "validation": validation,
         "test": test,
         "synthetic": {method: each.synthetic for method, each in trained.items() if each.synthetic},
     }
-    return StormStudy(predictors[winner], results)
+
+
+def _left_out(reason: str) -> tuple[StormCorrection, dict[str, Any]]:
+    return StormCorrection(left_out=reason), {"left_out": reason}
+
+
+def _summed_changes(scores: dict[str, Any], method: str) -> float:
+    """Mean, median and RMSE count alike, as do severe and normal flights."""
+    changes = [group[method]["against"]["unaided"] for group in scores.values()]
+    return float(np.nansum([change for by_statistic in changes for change, _, _ in by_statistic.values()]))
 
 
 def _near_storms(windows: Windows, cubes: CubeSettings) -> Bools:
@@ -122,7 +135,8 @@ def _tested(cases: Cases, predictors: dict[Any, StormPredictor], by_id: pd.DataF
     for method, predictor in predictors.items():
         alone = {str(at): motion(replace(predictor, members=[each])) for at, each in enumerate(predictor.members)}
         for weather, group in _scores(cases, alone, by_id, column).items():
-            scores[weather][method]["rmse_m_by_seed"] = [group[at]["rmse_m"] for at in alone]
+            for statistic in STATISTICS:
+                scores[weather][method][f"{statistic}_m_by_seed"] = [group[at][f"{statistic}_m"] for at in alone]
     return scores
 
 

@@ -1,0 +1,1 @@
+"""Learning the correction for storms, by each way of meeting their rarity, and scoring it."""

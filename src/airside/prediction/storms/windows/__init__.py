@@ -1,0 +1,1 @@
+"""Pieces of flight with the weather that lay ahead: real ones, and synthetic ones like them."""
