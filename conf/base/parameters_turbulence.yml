@@ -15,15 +15,17 @@ turbulence:
     severe: 0.5
 
   reading:
-    # The headings in your table. Case, spaces and a unit in brackets do not matter.
+    # The headings in your table, or positions counted from 1. A unit or a zone in a heading replaces the one here.
     columns:
-      time: time  # UTC, unless it carries a zone
+      time: time  # UTC, or the zone in timezones.scans
       azimuth: azimuth  # degrees clockwise from north
       elevation: elevation  # degrees above the horizon
-      range: range  # m to the middle of the gate
+      range: range  # m to the middle of the gate, or the gate's number, counted from 0
       radial_velocity: radial_velocity  # m/s, of either sign convention
       cnr: cnr  # dB, optional
       pulse_ns: pulse_ns  # optional
+    # For files that number their gates, as Galion's do. While null, instrument.gate_length_m serves, or they are refused.
+    gate_length_m: null
     # Whether 01/02/2024 is 1 February. While null, a file that does not settle it is refused.
     day_first: null
 

@@ -91,7 +91,7 @@ REFUSED = {
     "header but no rows": HEADER,
     "line 182 has more cells": CLEAN + "2024-06-23 12:00:09,5,3,945,1,5,-8,200\n",
     "two columns named": CLEAN.replace("pulse_ns", "Range"),
-    "must be in metres": CLEAN.replace("range", "range (km)"),
+    "'kg' is not a unit that converts to m": CLEAN.replace("range", "range (kg)"),
     "same time, angles and range": CLEAN + with_cell("radial_velocity", 9.9),
     "cannot be read": TABLE.to_parquet()[:900],
 }

@@ -1,6 +1,5 @@
 """Sites, approaches and pilot reports, on geometry that can be checked with a ruler."""
 
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -9,11 +8,12 @@ import pytest
 
 from airside.errors import AirsideError
 from airside.readers import Site, read_site
+from airside.readers.sources import InputFiles
 from airside.storage import ChunkedTable
 from airside.turbulence import TurbulenceSettings, match_reports, worst_on_approaches
 from airside.turbulence.classes import classify
 from airside.turbulence.ground import at_site
-from airside.turbulence.scans import scan_row, scans_of_file, sector_rows
+from airside.turbulence.scans import measure_files
 from airside.turbulence.simulator.airport import gate_table
 from tests.support import sweep_of
 
@@ -36,14 +36,14 @@ def scan(tmp_path_factory):
     """Sectors that are severe only 2,595 m to the east, and blind to the west."""
     path = tmp_path_factory.mktemp("scan") / "scan.parquet"
     gate_table(sweep_of()).to_parquet(path)
-    (scan,) = scans_of_file(path, "scan", SITE, SETTINGS, Counter())
-    rows = sector_rows(scan)
+    measured, _ = measure_files(InputFiles(paths=(path,), simulated=True), SITE, SETTINGS)
+    rows = measured["sectors"]
     edr = np.where(
         (rows["azimuth"] == 90) & (rows["range_m"] == 2595), 0.6, np.where(rows["azimuth"] > 180, np.nan, 0.1)
     )
     category = classify(edr, SETTINGS.thresholds)
     rows = rows.assign(edr=edr, edr_low=edr, edr_high=edr, category=category, category_paper=category)
-    return ChunkedTable(lambda: iter([rows])), pd.DataFrame([scan_row(scan) | {"simulated": True}])
+    return ChunkedTable(lambda: iter([rows])), measured["scans"]
 
 
 def test_sector_lies_east_of_the_site_at_its_ground_range(scan):

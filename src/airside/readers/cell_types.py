@@ -7,6 +7,7 @@ import pandas as pd
 
 from airside.readers.table import UserTable
 from airside.readers.times import Clock, utc_times
+from airside.readers.zones import LOCAL, TWO_MEANINGS, named_zone, zone_in_heading
 
 _GAPS = ["-", "--", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none"]
 _BOOLEANS = {"true": True, "false": False}
@@ -18,14 +19,17 @@ _CODE = r"0\d+|\+\d{8,}|\d{19,}"
 _HEXADECIMAL = r"(?i)\d+e\d+"
 _ISO_TIME = r"\d{4}[-/]\d\d[-/]\d\d([T ]\d\d:\d\d.*)?"
 _MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_LOCAL_DAY = rf"\d\d?[/.-]\d\d?[/.-]\d{{4}}|\d\d?[ -]{_MONTH}[ -]\d{{2,4}}|{_MONTH} \d\d?, \d{{4}}"
+_LOCAL_DAY = (
+    rf"\d\d?[/.-]\d\d?[/.-](\d{{4}}|\d\d(?=[T ,]+\d\d?:))|\d\d?[ -]{_MONTH}[ -]\d{{2,4}}|{_MONTH} \d\d?, \d{{4}}"
+)
 _LOCAL_TIME = rf"({_LOCAL_DAY})([T ,]+\d\d?:\d\d.*)?"
+_ANY_YEAR = (1678, 2262)  # that pandas can hold
 _MOSTLY = 0.9
 _LONGEST_CODE = 2
 _ADVICE = "Correct it, or list the column in augmentation.text_columns."
 
 
-def typed(table: UserTable, name: str, day_first: bool | None) -> pd.Series:
+def typed(table: UserTable, name: str, clock: Clock) -> pd.Series:
     """Booleans, integers, numbers or UTC times if every cell is one, and otherwise the text as it stands.
 
     Words such as NA mark a gap only among those types. In text they may be values.
@@ -56,21 +60,25 @@ def typed(table: UserTable, name: str, day_first: bool | None) -> pd.Series:
         numbers = _numbers(table, name, known)
         is_whole = words.fullmatch(_GROUPED_INTEGER).all() and (numbers % 1 == 0).all()
         return (numbers.astype(integer_type) if is_whole else numbers).reindex(text.index)
-    if are_all(_ISO_TIME, "a date"):
-        times = pd.to_datetime(known, format="ISO8601", utc=True, errors="coerce")
-        if times.hasnans:
-            table.refuse(name, times.isna(), f"is not a date from 1678 to 2261. {_ADVICE}")
-        return times.reindex(text.index)
-    if are_all(_LOCAL_TIME, "a date"):
-        dated = replace(table, cells=known.to_frame(name))
-        return utc_times(dated, name, Clock(None, day_first, "table", "augmentation.day_first")).reindex(text.index)
+    if are_all(f"{_ISO_TIME}|{_LOCAL_TIME}", "a date"):
+        return _times(table, name, known, clock).reindex(text.index)
     return text
+
+
+def _times(table: UserTable, name: str, known: pd.Series, clock: Clock) -> pd.Series:
+    """A date with no time of day is the same in every zone. Brackets in these headings may hold any remark."""
+    has_clock = known.str.contains(":").any()
+    zone = zone_in_heading(table.headings[name])
+    is_a_zone = zone == LOCAL or zone in TWO_MEANINGS or named_zone(zone) is not None
+    clock = replace(clock, timezone=clock.timezone if has_clock else None, years=_ANY_YEAR)
+    dated = replace(table, cells=known.to_frame(name))
+    return utc_times(dated, name, replace(clock, heeds_headings=bool(has_clock and is_a_zone)))
 
 
 def typed_label(table: UserTable, name: str) -> pd.Series:
     """Classes are text, `none` and `NA` among them, unless all are whole numbers or all booleans."""
     is_plain = table.cells[name].dropna().str.fullmatch(r"(?i)-?\d+|true|false").all()
-    return typed(table, name, None) if is_plain else _one_spelling(table.cells[name])
+    return typed(table, name, Clock()) if is_plain else _one_spelling(table.cells[name])
 
 
 def _one_spelling(labels: pd.Series) -> pd.Series:

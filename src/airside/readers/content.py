@@ -57,6 +57,12 @@ def read_bytes(path: Path, count: int | None = None) -> bytes:
         return b"".join(blocks)
 
 
+def read_text(path: Path, encoding: str) -> str:
+    """A file's text, unpacked, with plain line ends."""
+    with named_faults(path):
+        return io.TextIOWrapper(io.BytesIO(read_bytes(path)), encoding, "replace").read().lstrip("\ufeff")
+
+
 def opened(path: Path) -> IO[bytes]:
     """A file to read, unpacked on the way if it is compressed."""
     unpack = _unpacker(path)

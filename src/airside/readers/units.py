@@ -10,7 +10,7 @@ from airside.flights.units import M_PER_FT, MPS_PER_FPM, MPS_PER_KT
 # Aviation's spellings, where pint would read kilotonnes, nanometres or nothing at all.
 _SPELLINGS = {
     "m": "m|met(er|re)s?",
-    "ft": "ft|feet|foot|'",
+    "ft": "(international )?(ft|feet|foot)|'",
     "FL": "fl|flight ?levels?|(100s?|hundreds?)( of)? ?(ft|feet)",
     "nautical_mile": "nmi?|nautical miles?",
     "mile": "sm|statute miles?",
@@ -20,15 +20,17 @@ _SPELLINGS = {
     "ft/min": "fpm|(ft|feet)( per | |/)?min(ute)?",
     "ft/s": "fps|ft[ /]s",
     "deg": "degs?|degrees?|°|º|dd",
+    "s": "secs?|seconds?",
     "kg": "kgs?",
     "lb": "lbs?",
     "okta": "o[kc]tas?|eighths",
     "dB": "db|decibels?",
 }
-# The units of our own layouts, in SI, so that an ordinary file does not wait for pint to load.
+# The sizes of the commonest units, so that an ordinary file does not wait for pint to load.
 _USUAL = (
     {"m": 1.0, "ft": M_PER_FT, "FL": 100 * M_PER_FT},
     {"m/s": 1.0, "kt": MPS_PER_KT, "km/h": 1 / 3.6, "ft/min": MPS_PER_FPM, "ft/s": M_PER_FT},
+    {"s": 1e9, "ns": 1.0},
 )
 _FOR_PINT = {"FL": "100 ft", "kt": "knot"}
 _NOT_CONVERTED = {"dB", "okta"}

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, model_validator
 
+from airside.readers.scans.layout import ScanLayout
 from airside.sampling.settings import AugmentationSettings
 from airside.validation import Settings, from_conf
 
@@ -31,25 +32,6 @@ class Thresholds(Settings):
         if self.moderate >= self.severe:
             raise ValueError(f"moderate ({self.moderate:g}) must be less than severe ({self.severe:g})")
         return self
-
-
-class Columns(Settings):
-    BLOCK = "turbulence.reading.columns"
-
-    time: str = from_conf()
-    azimuth: str = from_conf()
-    elevation: str = from_conf()
-    range: str = from_conf()
-    radial_velocity: str = from_conf()
-    cnr: str = from_conf()
-    pulse_ns: str = from_conf()
-
-
-class Reading(Settings):
-    BLOCK = "turbulence.reading"
-
-    columns: Columns = from_conf()
-    day_first: bool | None = from_conf()
 
 
 class InstrumentSettings(Settings):
@@ -133,7 +115,7 @@ class TurbulenceSettings(Settings):
 
     method: Method = from_conf()
     thresholds: Thresholds = from_conf()
-    reading: Reading = from_conf()
+    reading: ScanLayout = from_conf()
     instrument: InstrumentSettings = from_conf()
     sectors: SectorSettings = from_conf()
     approaches: Approaches = from_conf()

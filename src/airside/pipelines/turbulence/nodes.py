@@ -146,7 +146,7 @@ def write_report(
 ) -> reporting.Report:
     """Draw the maps and write the report."""
     left_out = measured["left_out"].to_pandas()
-    unread = left_out.query("whole_file and rays == 0") if len(left_out) else left_out
+    unread = left_out.query("whole_file") if len(left_out) else left_out
     read = scan_files.with_skipped(unread.get("source", []), unread.get("reason", []))
     inputs = {"scans": read, "site": site_file, "pilot_reports": report_files}
     record = reporting.run_record(context, inputs, survey.assumptions)

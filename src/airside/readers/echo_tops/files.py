@@ -5,26 +5,26 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import netCDF4
-
 from airside.errors import AirsideError
 from airside.progress import track
+from airside.readers.content import read_bytes
 from airside.readers.echo_tops.deeptp import read_deeptp
 from airside.readers.echo_tops.frames import EchoTops, FileFrames, NotEchoTops, named_damage
 from airside.readers.echo_tops.knmi import is_knmi, read_knmi
 from airside.readers.echo_tops.netcdf import read_netcdf
 from airside.readers.echo_tops.nexrad import is_nexrad, read_nexrad
-from airside.readers.sources import InputFiles, damage, find_files
+from airside.readers.netcdf_units import is_netcdf, open_netcdf
+from airside.readers.sources import InputFiles, as_input, damage
+from airside.readers.times import Clock
 
 
 def read_echo_tops(where: str | Path | Sequence[str] | InputFiles, delay_s: float = 0.0) -> EchoTops:
     """The frames of a file, folder, glob or public set. Only their times and their lattice are read here."""
-    if not isinstance(where, InputFiles):
-        where = find_files("echo_tops", [str(where)] if isinstance(where, str | Path) else where)
+    where = as_input("echo_tops", where)
     read, skipped = [], []
     for path, source in track(where.labels().items(), "Echo-top files"):
         try:
-            read.append(_read(path))
+            read.append(_read(path, where.timezone))
         except NotEchoTops as error:
             skipped.append(f"{source}: {error}")
         except AirsideError as error:
@@ -38,24 +38,23 @@ def read_echo_tops(where: str | Path | Sequence[str] | InputFiles, delay_s: floa
     return EchoTops(read, delay_s, [f"No echo tops in {each}." for each in skipped])
 
 
-def check_frames(path: Path) -> None:
+def check_frames(path: Path, timezone: str | None = None) -> None:
     """Decode all of a file, since damage may lie in any frame."""
     with suppress(NotEchoTops):
-        tops = EchoTops([_read(path)])
+        tops = EchoTops([_read(path, timezone)])
         deque(tops.frames(range(tops.shape[0])), maxlen=0)
 
 
-def _read(path: Path) -> FileFrames:
+def _read(path: Path, timezone: str | None) -> FileFrames:
     with named_damage(path):
-        return _by_content(path)
+        return _by_content(path, Clock(timezone, input="echo_tops"))
 
 
-def _by_content(path: Path) -> FileFrames:
-    with path.open("rb") as file:
-        head = file.read(64)
-    if head.startswith((b"\x89HDF", b"CDF")):
-        with netCDF4.Dataset(path) as opened:
-            return read_knmi(path, opened) if is_knmi(opened) else read_netcdf(path, opened)
+def _by_content(path: Path, clock: Clock) -> FileFrames:
+    head = read_bytes(path, 64)
+    if is_netcdf(head):
+        with open_netcdf(path) as opened:
+            return read_knmi(path, opened) if is_knmi(opened) else read_netcdf(path, opened, clock)
     if head.startswith(b"PK"):
         return read_deeptp(path)
     if is_nexrad(head):

@@ -11,6 +11,7 @@ import pandas as pd
 from airside.arrays import Floats
 from airside.flights.units import M_PER_FT
 from airside.readers.echo_tops.frames import FileFrames, Lattice, NotEchoTops
+from airside.readers.netcdf_units import open_netcdf
 
 _NOTE = "Echo tops were read as KNMI HDF5. 'Missing' is no echo, as KNMI uses it; outside the image is no coverage."
 
@@ -29,7 +30,7 @@ def read_knmi(path: Path, file: netCDF4.Dataset) -> FileFrames:
     feet_of_byte[int(calibration.calibration_out_of_image)] = np.nan
 
     def read(numbers: Sequence[int]) -> Iterator[Floats]:
-        with netCDF4.Dataset(path) as opened:
+        with open_netcdf(path) as opened:
             opened.set_auto_mask(False)
             yield from [feet_of_byte[opened["image1/image_data"][:]]] * len(numbers)
 

@@ -1,5 +1,6 @@
 """NEXRAD Level III Enhanced Echo Tops (product 135), decoded by MetPy and laid on a square lattice."""
 
+import io
 import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC
@@ -10,6 +11,7 @@ import numpy as np
 
 from airside.arrays import Floats
 from airside.errors import AirsideError
+from airside.readers.content import read_bytes
 from airside.readers.echo_tops.frames import FileFrames, Lattice, NotEchoTops
 
 _PRODUCT = 135
@@ -53,7 +55,7 @@ def _product(path: Path) -> Any:
         from metpy.io import Level3File
     except ImportError:
         raise AirsideError(f"{path} is NEXRAD Level III, which needs MetPy: run `uv sync --extra radar`.") from None
-    product = Level3File(str(path))
+    product = Level3File(io.BytesIO(read_bytes(path)))
     if product.prod_desc.prod_code != _PRODUCT:
         raise NotEchoTops(f"NEXRAD's {product.product_name}, not its Enhanced Echo Tops (product {_PRODUCT})")
     return product

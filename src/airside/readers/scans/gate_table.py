@@ -1,77 +1,93 @@
-"""Scans as a plain table, CSV or Parquet, with one row for each gate."""
+"""Scans as a table in any format, with one row for each gate."""
 
-import re
-from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from airside.arrays import Floats
 from airside.errors import AirsideError
+from airside.readers.scans.layout import ScanLayout
 from airside.readers.scans.rays import NotAScan, Rays
 from airside.readers.table import MissingColumns, UserTable, read_table
 from airside.readers.times import Clock, utc_times
 
 REQUIRED = ("time", "azimuth", "elevation", "range", "radial_velocity")
-OPTIONAL = ("cnr", "pulse_ns")
-_UNITS = {
-    "range": ("metres", "km"),
-    "radial_velocity": ("m/s", "kt|knot|km/h|cm/s|mph"),
-    "azimuth": ("degrees", "rad"),
-}
+_ALSO_SPELT = {"time": ["timestamp"], "range": ["range gate", "gate", "gate number", "gate index"]}
+_GATE_WORDS = ("gate", "gates", "number", "index")
+_NEAREST_RANGE_M = 15
 _POINTING = ["time", "elevation", "azimuth"]
+_ANGLE_DECIMALS = 6  # so that an angle given in radians falls on the same side of a sector's edge
 _MAX_CELLS_A_ROW = 20
 _MOST_AZIMUTHS_IN_6_DEG = 15
 _MOST_RAYS_IN_ONE_TICK = 5
 
 
-def read_gate_table(path: Path, columns: Mapping[str, str], day_first: bool | None) -> list[Rays]:
-    """`columns` maps our names to the file's, where they differ."""
-    spellings = {name: [columns.get(name, name), name] for name in REQUIRED + OPTIONAL}
-    spellings["time"].append("timestamp")
+def read_gate_table(path: Path, layout: ScanLayout, clock: Clock) -> list[Rays]:
+    spellings: dict[str, list[str | int]] = {}
+    for name, column in layout.columns.model_dump().items():
+        usual = [name, *_ALSO_SPELT.get(name, [])]
+        # A position is for tables that lack our headings.
+        spellings[name] = [*usual, column] if isinstance(column, int) else [column, *usual]
     advice = "If they have other names, map them under turbulence.reading.columns."
     try:
         table = read_table(path, spellings, REQUIRED, advice)
     except MissingColumns as error:
         if error.found < len(REQUIRED) - 2:
             raise NotAScan(
-                "not a known scan format, nor a table with the columns "
-                f"{', '.join(REQUIRED)} (other names go in turbulence.reading.columns)"
+                "not a known scan format (nor a table with the columns "
+                f"{', '.join(REQUIRED)}; other names go in turbulence.reading.columns)"
             ) from None
         raise
-    gates = _gates(table, day_first)
+    gates = gates_of(table, layout.gate_length_m, clock)
     return [
-        _rays(table, group, None if np.isnan(pulse_ns) else float(pulse_ns))
+        rays_of(table, group, None if np.isnan(pulse_ns) else float(pulse_ns))
         for pulse_ns, group in gates.groupby("pulse_ns", dropna=False)
     ]
 
 
-def _gates(table: UserTable, day_first: bool | None) -> pd.DataFrame:
+def gates_of(table: UserTable, gate_length_m: float | None, clock: Clock) -> pd.DataFrame:
+    """The table in our units."""
     has = table.cells.columns
-    for name, (unit, others) in _UNITS.items():
-        if re.search(rf"[(\[]\s*({others})", table.headings[name], re.IGNORECASE):
-            raise AirsideError(f"{table.path}: column '{table.headings[name]}' must be in {unit}. Convert it.")
     gates = pd.DataFrame(
         {
-            "time": utc_times(
-                table, "time", Clock(None, day_first, "scans", "turbulence.reading.day_first")
-            ).dt.tz_localize(None),
-            "azimuth": table.numbers("azimuth", needed=True) % 360,
-            "elevation": table.numbers("elevation", needed=True, within=(-90, 180)),
-            "range": table.numbers("range", needed=True, within=(0, 500_000)).round(2),
-            "velocity": table.numbers("radial_velocity"),
-            "cnr": table.numbers("cnr") if "cnr" in has else np.nan,
-            "pulse_ns": table.numbers("pulse_ns", within=(10, 2000)) if "pulse_ns" in has else np.nan,
+            "time": utc_times(table, "time", clock).dt.tz_localize(None),
+            "azimuth": table.numbers("azimuth", unit="deg", needed=True).round(_ANGLE_DECIMALS) % 360,
+            "elevation": table.numbers("elevation", unit="deg", needed=True, within=(-90, 180)).round(_ANGLE_DECIMALS),
+            "range": _range_m(table, gate_length_m).round(2),
+            "velocity": table.numbers("radial_velocity", unit="m/s"),
+            "cnr": table.numbers("cnr", unit="dB") if "cnr" in has else np.nan,
+            "pulse_ns": table.numbers("pulse_ns", unit="ns", within=(10, 2000)) if "pulse_ns" in has else np.nan,
         }
     )
     if gates["azimuth"].max() <= 2 * np.pi and gates["azimuth"].round(2).nunique() > _MOST_AZIMUTHS_IN_6_DEG:
-        raise AirsideError(f"{table.path}: column '{table.headings['azimuth']}' seems to be in radians. Use degrees.")
+        raise AirsideError(
+            f"{table.path}: column '{table.headings['azimuth']}' seems to be in radians. "
+            "Put (rad) after the heading of each angle that is."
+        )
     if gates["pulse_ns"].nunique() == 1:
         gates["pulse_ns"] = gates["pulse_ns"].max()  # stated once, on the first row
     return gates
 
 
-def _rays(table: UserTable, gates: pd.DataFrame, pulse_ns: float | None) -> Rays:
+def _range_m(table: UserTable, gate_length_m: float | None) -> Floats:
+    """The column holds either ranges or the numbers of gates, the first of which is 0 and begins at the LiDAR."""
+    values = table.numbers("range", unit="m", remarks=_GATE_WORDS, needed=True, within=(0, 500_000))
+    distinct = np.sort(pd.unique(values))
+    counts_up = (distinct % 1 == 0).all() and (np.diff(distinct) == 1).any()
+    # Some LiDARs do give a range for every metre, but none sees so near.
+    is_numbered = counts_up and (distinct[0] < _NEAREST_RANGE_M or "gate" in table.headings["range"].lower())
+    if not is_numbered or table.stated_unit("range", _GATE_WORDS):
+        return values
+    if gate_length_m is None:
+        raise AirsideError(
+            f"{table.path}: column '{table.headings['range']}' numbers the gates, and the file does not say how long "
+            "they are. Set turbulence.reading.gate_length_m, for example to 30."
+        )
+    return (values + 0.5) * gate_length_m
+
+
+def rays_of(table: UserTable, gates: pd.DataFrame, pulse_ns: float | None) -> Rays:
     ray = gates.groupby(_POINTING, sort=False).ngroup().to_numpy()
     gate, range_m = pd.factorize(gates["range"], sort=True)
     shape = (ray.max() + 1, len(range_m))

@@ -3,20 +3,27 @@
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from airside.errors import AirsideError
+from airside.readers.content import read_text
 from airside.readers.scans.rays import HALO_MIN_SNR_DB, Rays, snr_db
+from airside.readers.times import Clock, in_utc
+
+_DAY = np.timedelta64(1, "D")
 
 
 def is_halo(head: str) -> bool:
-    return head.startswith("Filename:") and "Range gate length" in head
+    return head.lstrip("\ufeff").startswith("Filename:") and "Range gate length" in head
 
 
-def read_halo(path: Path) -> list[Rays]:
+def read_halo(path: Path, encoding: str, clock: Clock) -> list[Rays]:
     import doppy
 
+    # The instrument's computer writes its own decimal mark.
+    text = read_text(path, encoding).replace(",", ".").replace("\n", "\r\n")
     try:
-        raw = doppy.raw.HaloHpl.from_src(path)
+        raw = doppy.raw.HaloHpl.from_src(text.encode("ascii", "replace"))
     except (doppy.exceptions.DoppyException, ValueError, TypeError) as error:
         raise AirsideError(f"{path} is a damaged Halo file ({error}). Move it out of the input.") from None
     header, scan_type = raw.header, raw.header.scan_type.lower()
@@ -27,7 +34,7 @@ def read_halo(path: Path) -> list[Rays]:
         range_m = header.range_gate_length / 2 + sample_m * np.arange(len(range_m))
     return [
         Rays(
-            time=raw.time.astype("datetime64[ns]"),
+            time=in_utc(_dated(raw.time, header.start_time), path, clock),
             azimuth_deg=raw.azimuth % 360,
             elevation_deg=raw.elevation,
             range_m=range_m,
@@ -38,3 +45,9 @@ def read_halo(path: Path) -> list[Rays]:
             swept_share=1.0 if "csm" in scan_type else 0.0,  # csm: continuous scanning mode
         )
     ]
+
+
+def _dated(times: NDArray[np.datetime64], start: np.datetime64) -> NDArray[np.datetime64]:
+    """Rays give only their time of day. Each takes the date that puts it nearest to the one before, or to the start."""
+    days_off = np.cumsum(np.round(np.diff(times, prepend=start) / _DAY)).astype(int)
+    return (times - days_off * _DAY).astype("datetime64[ns]")

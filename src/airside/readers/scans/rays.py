@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from airside.arrays import Floats, Ints
+from airside.arrays import Bools, Floats, Ints
 from airside.errors import AirsideError
 
 # Below these, most velocities are noise. Halo's SNR is over another bandwidth than Leosphere's CNR.
@@ -38,6 +38,11 @@ class Rays:
     latitude: float | None = None
     longitude: float | None = None
     altitude_m: float | None = None
+
+    @property
+    def is_pointed(self) -> Bools:
+        """Whether each ray has its time and both angles."""
+        return np.isfinite(self.azimuth_deg) & np.isfinite(self.elevation_deg) & ~np.isnat(self.time)
 
     def take_rays(self, index: Ints) -> Self:
         return replace(

@@ -12,9 +12,9 @@ MIN_RAYS = 6
 MIN_GATES = 11
 _MIN_SPAN_DEG = 5.0
 _MAX_ELEVATION_DEG = 80.0
-_SAME_POINTING_DEG = 0.05
-_SAME_ELEVATION_DEG = 0.3
-_MAX_PAUSE_S = 120.0
+SAME_POINTING_DEG = 0.05
+SAME_ELEVATION_DEG = 0.3
+MAX_PAUSE_S = 120.0
 
 
 def split_sweeps(rays: Rays) -> tuple[list[Rays], Counter[str]]:
@@ -23,9 +23,8 @@ def split_sweeps(rays: Rays) -> tuple[list[Rays], Counter[str]]:
     A sweep's azimuths rise, do not wrap, and are those of the middle of each ray.
     """
     left_out: Counter[str] = Counter()
-    is_pointed = np.isfinite(rays.azimuth_deg) & np.isfinite(rays.elevation_deg) & ~np.isnat(rays.time)
-    left_out["no time or angle"] = int((~is_pointed).sum())
-    rays = _facing_forward(rays.take_rays(np.flatnonzero(is_pointed)))
+    left_out["no time or angle"] = int((~rays.is_pointed).sum())
+    rays = _facing_forward(rays.take_rays(np.flatnonzero(rays.is_pointed)))
     reason = _why_not_ppi(rays)
     candidates = np.flatnonzero(reason == "")
     sweeps = []
@@ -41,6 +40,12 @@ def split_sweeps(rays: Rays) -> tuple[list[Rays], Counter[str]]:
     return sweeps, +left_out
 
 
+def sweep_starts(rays: Rays) -> Ints:
+    """The rays at which a sweep begins, however short it is."""
+    rays = _facing_forward(rays)
+    return np.array([run[0] for run in _runs(rays, np.flatnonzero(_why_not_ppi(rays) == ""))], int)
+
+
 def _facing_forward(rays: Rays) -> Rays:
     """Some heads go over the top: 170° elevation is 10° in the opposite direction."""
     over = rays.elevation_deg > 90
@@ -52,8 +57,8 @@ def _facing_forward(rays: Rays) -> Rays:
 
 
 def _why_not_ppi(rays: Rays) -> np.ndarray:
-    turns = np.abs(wrap_deg(np.diff(rays.azimuth_deg))) > _SAME_POINTING_DEG
-    tilts = np.abs(np.diff(rays.elevation_deg)) > _SAME_POINTING_DEG
+    turns = np.abs(wrap_deg(np.diff(rays.azimuth_deg))) > SAME_POINTING_DEG
+    tilts = np.abs(np.diff(rays.elevation_deg)) > SAME_POINTING_DEG
     reason = np.full(len(rays.time), "", dtype=object)
     for run in np.split(np.arange(len(reason)), np.flatnonzero(turns) + 1):
         is_whole_file = len(run) == len(reason)
@@ -73,17 +78,17 @@ def _runs(rays: Rays, candidates: Ints) -> list[Ints]:
     steps = wrap_deg(np.diff(rays.azimuth_deg[candidates]))
     pauses = np.diff(rays.time[candidates]) / np.timedelta64(1, "s")
     elevation = rays.elevation_deg[candidates]
-    moving = np.abs(steps)[np.abs(steps) > _SAME_POINTING_DEG]
+    moving = np.abs(steps)[np.abs(steps) > SAME_POINTING_DEG]
     usual_step = float(np.median(moving)) if len(moving) else 0.0
     # Times that are rounded to the minute, or given once a sweep, tick far less often than rays come.
-    longest_pause = max(_MAX_PAUSE_S, 5 * float(np.median(pauses)) if len(pauses) else 0.0)
+    longest_pause = max(MAX_PAUSE_S, 5 * float(np.median(pauses)) if len(pauses) else 0.0)
     starts, turned = [0], 0.0
     for index, step in enumerate(steps.tolist(), start=1):
         if (
-            (step * turned < 0 and abs(step) > _SAME_POINTING_DEG and abs(turned) > _SAME_POINTING_DEG)
+            (step * turned < 0 and abs(step) > SAME_POINTING_DEG and abs(turned) > SAME_POINTING_DEG)
             or abs(turned + step) > 360 - usual_step / 2
             or (turned == 0 and abs(step) > 3 * usual_step)  # the way to the first ray
-            or abs(elevation[index] - elevation[starts[-1]]) > _SAME_ELEVATION_DEG
+            or abs(elevation[index] - elevation[starts[-1]]) > SAME_ELEVATION_DEG
             or not 0 <= pauses[index - 1] <= longest_pause
         ):
             starts.append(index)

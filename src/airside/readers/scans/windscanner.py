@@ -2,6 +2,7 @@
 
 A line has six or eight leading fields, which end with start time, stop time, azimuth and elevation.
 Each gate then has four: range, velocity, CNR and spectral width.
+Times are seconds since 1904 in UTC, whatever zone the computer is set to.
 """
 
 import re
@@ -11,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from airside.errors import AirsideError
+from airside.readers.content import read_text
 from airside.readers.scans.rays import Rays, after_epoch
 
 _EPOCH = "1904-01-01"
@@ -24,7 +26,7 @@ def is_windscanner(head: str) -> bool:
 
 
 def read_windscanner(path: Path, encoding: str) -> list[Rays]:
-    text = path.read_text(encoding=encoding, errors="replace").lstrip("\ufeff").replace(",", ".")
+    text = read_text(path, encoding).replace(",", ".")
     lines = [(number, line.strip().rstrip(";")) for number, line in enumerate(text.split("\n"), start=1)]
     first_ray = next(index for index, (_, line) in enumerate(lines) if _RAY_LINE.match(line))
     lines = [(number, line) for number, line in lines[first_ray:] if line]

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from airside.errors import AirsideError
-from airside.readers.content import read_bytes, read_head
+from airside.readers.content import read_head, read_text
 from airside.readers.table.headings import Wanted, with_time_index
 from airside.readers.table.user_table import UserTable, without_blank_rows
 
@@ -17,7 +17,7 @@ def load_json(path: Path) -> Any:
     """A file's content. That of JSON lines is the list of them."""
     head, encoding = read_head(path)
     first, _, rest = head.strip().partition("\n")
-    text = read_bytes(path).decode(encoding, "replace").lstrip("\ufeff")
+    text = read_text(path, encoding)
     number = 1
     try:
         if not (rest and _is_whole(first.lstrip("\ufeff"))):
@@ -42,20 +42,20 @@ def _is_whole(line: str) -> bool:
     return True
 
 
-def as_frame(path: Path, content: Any) -> pd.DataFrame:
+def as_frame(path: Path, content: Any, dtype: type | None = None) -> pd.DataFrame:
     """The table in some JSON, under its own names. It has no columns if there is none."""
     try:
         if isinstance(content, list):
-            return pd.DataFrame(content)
+            return pd.DataFrame(content, dtype=dtype)
         if {"columns", "data"} <= set(content):
-            return pd.DataFrame(content["data"], columns=content["columns"])
+            return pd.DataFrame(content["data"], columns=content["columns"], dtype=dtype)
         lists = [each for each in content.values() if isinstance(each, list) and each and isinstance(each[0], dict)]
         if len(lists) == 1:
-            return pd.DataFrame(lists[0])  # as a service wraps its answer
+            return pd.DataFrame(lists[0], dtype=dtype)  # as a service wraps its answer
         if all(isinstance(each, list | dict) for each in content.values()):
             is_by_row = all(key.isdigit() for key in content)
-            return pd.DataFrame.from_dict(content, orient="index" if is_by_row else "columns")
-        return pd.DataFrame([content])
+            return pd.DataFrame.from_dict(content, orient="index" if is_by_row else "columns", dtype=dtype)
+        return pd.DataFrame([content], dtype=dtype)
     except (ValueError, TypeError, AttributeError) as error:
         raise AirsideError(f"{path} is not a readable JSON table ({error}). Mend the file or move it.") from None
 

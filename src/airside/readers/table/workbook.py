@@ -33,7 +33,10 @@ def read_sheets(path: Path) -> dict[str, Rows]:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        }
     except CalamineError as error:
         raise AirsideError(f"{path} cannot be read as a workbook: {error}. Save it again, with no password.") from None
     if not any(sheets.values()):

@@ -11,6 +11,8 @@ class Clock:
     day_first: bool | None = None
     input: str = "flights"
     day_first_key: str = "ingest.day_first"
+    years: tuple[int, int] = (1990, 2100)  # a time outside them is a slip
+    heeds_headings: bool = True
 
     @property
     def timezone_key(self) -> str:

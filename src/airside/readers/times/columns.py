@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
+from pathlib import Path
 from typing import NoReturn
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from airside.errors import AirsideError
 from airside.readers.table import UserTable
@@ -16,7 +18,6 @@ from airside.readers.times.spellings import UnknownOrder, from_numbers, from_tex
 from airside.readers.times.summer import both_readings, settled_by_order
 from airside.readers.zones import LOCAL, TWO_MEANINGS, WINTER_NAMES, goes_by, iana_zone, named_zone, zone_in_heading
 
-_EARLIEST, _LATEST = pd.Timestamp("1990"), pd.Timestamp("2100")
 _ZONE_STEP = pd.Timedelta(minutes=15)
 _MOST_BEHIND, _MOST_AHEAD = pd.Timedelta(hours=-12), pd.Timedelta(hours=14)
 _SAME_MINUTE = pd.Timedelta(minutes=1)
@@ -49,6 +50,19 @@ def read_times(table: UserTable, name: str, clock: Clock, by: pd.Series | None =
             "Write it with its offset, or in UTC.",
         )
     return Times(times.dt.tz_localize("UTC"), has_zone=not shown["zone"].isin(["", LOCAL]).any())
+
+
+def in_utc(wall: NDArray[np.datetime64], path: Path, clock: Clock, zone: str = "") -> NDArray[np.datetime64]:
+    """The times of a file that is no table, from the zone that it names, or else the clock's. Gaps stay gaps."""
+    is_utc = zone.upper() in {"UTC", "Z"} if zone else clock.timezone is None
+    is_known = ~np.isnat(wall)
+    if is_utc or not is_known.any():
+        return wall
+    cells = pd.DataFrame({"time": wall[is_known]}, np.flatnonzero(is_known) + 1)
+    table = UserTable(path, cells, {"time": f"time ({zone})" if zone else "time"}, "record")
+    times = wall.astype("datetime64[ns]")
+    times[is_known] = utc_times(table, "time", clock).dt.tz_localize(None)
+    return times
 
 
 def own_times(
@@ -103,10 +117,10 @@ def _as_shown(table: UserTable, name: str, clock: Clock) -> pd.DataFrame:
                 name, column.notna(), f"could be {choices}. Write dates as 2024-02-01, or set {clock.day_first_key}."
             )
         shown = parsed.reindex(codes).set_axis(column.index)
-    if (wrong := ~shown["wall"].between(_EARLIEST, _LATEST)).any():
+    if (wrong := ~shown["wall"].between(*(pd.Timestamp(year, 1, 1) for year in clock.years))).any():
         table.refuse(name, wrong, "is not a date and time. Write it as 2024-02-01 13:05:00, or as Unix seconds.")
     zone = shown["zone"].astype("category")
-    if of_heading := zone_in_heading(table.headings[name]):
+    if clock.heeds_headings and (of_heading := zone_in_heading(table.headings[name])):
         zone = zone.map(lambda own: own or of_heading, na_action=None)
     return pd.DataFrame({"wall": shown["wall"].dt.as_unit("ns"), "zone": zone}, copy=False)
 

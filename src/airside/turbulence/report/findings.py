@@ -1,6 +1,5 @@
 """The sections about the user's scans."""
 
-from collections import Counter
 from typing import Any
 
 import pandas as pd
@@ -15,7 +14,7 @@ from airside.turbulence.approaches import glide_paths
 from airside.turbulence.classes import CLASSES, NO_DATA
 from airside.turbulence.pilot_check import MATCHED
 from airside.turbulence.report.maps import scan_map, worst_over_time
-from airside.turbulence.scans import scans_of_file
+from airside.turbulence.scans import measured_again
 from airside.turbulence.screening import Gate
 from airside.turbulence.settings import TurbulenceSettings
 from airside.turbulence.survey import Survey, describe_scans
@@ -54,11 +53,10 @@ def maps_section(
     chosen = pd.concat([roughest, ranked.drop_duplicates("instrument"), ranked.drop_duplicates("source").head(3)])
     chosen = chosen.drop_duplicates("scan_id").head(_MOST_MAPS)
     sectors = edr.map(lambda chunk: chunk[chunk["scan_id"].isin(chosen["scan_id"])]).to_pandas()
-    paths = {label: path for path, label in files.labels().items()}
+    sweeps = measured_again(files, chosen, site, settings)
     parts: list[Any] = []
     for count, (_, row) in enumerate(chosen.iterrows(), start=1):
-        again = scans_of_file(paths[row["source"]], row["source"], site, settings, Counter())
-        measured = next(scan.measured for scan in again if scan.scan_id == row["scan_id"])
+        measured = sweeps[row["scan_id"]]
         values = sectors.loc[sectors["scan_id"] == row["scan_id"], "edr"].to_numpy()
         png = scan_map(measured, values, glide_paths(site, settings.approaches), settings.thresholds, files.simulated)
         caption = (
