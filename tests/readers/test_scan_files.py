@@ -277,3 +277,6 @@ def test_galion_check_values():
     assert (rays.velocity_mps.shape, rays.range_m[0], len(strong)) == ((288, 42), 15, 7111)
     assert strong.mean() == pytest.approx(-0.7169, abs=5e-5)
     assert str(rays.time[0]).startswith("2017-06-06T05:57:02.531")
+    sweeps, left_out = split_sweeps(rays)
+    assert [len(sweep.time) for sweep in sweeps if sweep.elevation_deg[0] == 56] == [12] * 3
+    assert list(left_out) == ["an RHI"]

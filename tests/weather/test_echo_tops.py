@@ -136,7 +136,7 @@ def test_rainfall_is_not_taken_for_echo_tops():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"units": "dBZ"}, "units of echo_top are 'dbz'"),
+        ({"units": "dBZ"}, "units of echo_top are 'dBZ'"),
         ({"units": "km"}, "higher than any storm"),
         ({"latitude": np.array([44, 45, 47.0])}, "not evenly spaced"),
     ],

@@ -1,5 +1,6 @@
 """Halo Photonics `.hpl`, parsed by doppy."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,8 @@ def read_halo(path: Path, encoding: str, clock: Clock) -> list[Rays]:
     import doppy
 
     # The instrument's computer writes its own decimal mark.
-    text = read_text(path, encoding).replace(",", ".").replace("\n", "\r\n")
+    top, rule, body = read_text(path, encoding).partition("****")
+    text = (re.sub(r"(?<=\d),(?=\d+\s)", ".", top) + rule + body.replace(",", ".")).replace("\n", "\r\n")
     try:
         raw = doppy.raw.HaloHpl.from_src(text.encode("ascii", "replace"))
     except (doppy.exceptions.DoppyException, ValueError, TypeError) as error:

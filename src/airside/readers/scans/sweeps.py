@@ -82,12 +82,14 @@ def _runs(rays: Rays, candidates: Ints) -> list[Ints]:
     usual_step = float(np.median(moving)) if len(moving) else 0.0
     # Times that are rounded to the minute, or given once a sweep, tick far less often than rays come.
     longest_pause = max(MAX_PAUSE_S, 5 * float(np.median(pauses)) if len(pauses) else 0.0)
+    # A file may mix fine and coarse patterns, so a step like the next is never the way to a first ray.
+    is_leap = np.abs(steps) > 3 * np.maximum(usual_step, np.abs(np.append(steps[1:], 0)))
     starts, turned = [0], 0.0
     for index, step in enumerate(steps.tolist(), start=1):
         if (
             (step * turned < 0 and abs(step) > SAME_POINTING_DEG and abs(turned) > SAME_POINTING_DEG)
             or abs(turned + step) > 360 - usual_step / 2
-            or (turned == 0 and abs(step) > 3 * usual_step)  # the way to the first ray
+            or (turned == 0 and is_leap[index - 1])
             or abs(elevation[index] - elevation[starts[-1]]) > SAME_ELEVATION_DEG
             or not 0 <= pauses[index - 1] <= longest_pause
         ):
