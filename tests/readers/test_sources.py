@@ -133,7 +133,8 @@ def test_linked_folders_are_followed_once_and_a_broken_link_is_told(tmp_path):
         (folder / link).symlink_to(target)
     (elsewhere / "back").symlink_to(folder)
 
-    assert contents(folder) == [("a.csv", b"one"), ("june/b.csv", b"two")]
+    assert contents(folder) == contents(folder / "**/*.csv") == [("a.csv", b"one"), ("june/b.csv", b"two")]
+    assert contents(folder / "**/ju?e") == [("june/b.csv", b"two")]
     assert as_input("flights", folder).unread == {"july": "a broken link", "self": "a broken link"}
 
 
@@ -156,6 +157,12 @@ def test_what_was_not_read_stands_in_every_headline(tmp_path):
 
 def test_documents_and_pictures_raise_no_notice(tmp_path):
     assert record(as_input("flights", write(tmp_path, FILES | CLUTTER)))["notices"] == []
+
+
+def test_data_with_a_name_like_a_documents_is_kept(tmp_path):
+    files = {"citation_x.csv": b"one", "license_holders.csv": b"two", "ogimet.html": b"three"}
+
+    assert contents(write(tmp_path, files | {"LICENSE": b"MIT", "CITATION.cff": b"cff"})) == list(files.items())
 
 
 def test_only_files_of_a_foreign_format_are_refused_by_name(tmp_path):

@@ -4,12 +4,12 @@ import re
 
 _PACKED = r"(\.(gz|bz2|xz|zst))?"
 _NEVER_DATA = re.compile(
-    r"(readme|licen[cs]e|copying|citation|changelog)([._-].*)?"
+    r"(readme|licen[cs]e|copying|changelog)([_-][^.]*)?(\.(txt|html?))?|citation\.(cff|bib)"
     r"|(md5|sha\d+)sums?(\.txt)?|checksums?\.txt|manifest\.(tsv|txt|json)|thumbs\.db|desktop\.ini"
     r"|_(success|metadata|common_metadata)"
-    r"|.*\.(md|rst|pdf|docx?|pptx?|html?|png|jpe?g|gif|svg|bmp|mp4|py|ipynb|sh|bat|md5|sha\d+|crc)"
+    r"|.*\.(md|rst|pdf|docx?|pptx?|png|jpe?g|gif|svg|bmp|mp4|py|ipynb|sh|bat|md5|sha\d+|crc)"
 )
-_SETTINGS = re.compile(r".*\.(ya?ml|toml|ini|cfg)")
+_SELDOM_DATA = re.compile(r".*\.(ya?ml|toml|ini|cfg|html?)")
 _FOREIGN = re.compile(
     r".*(?P<suffix>\.(7z|rar|mat|sav|dta|rds|rdata|pkl|pickle|mdb|accdb|sqlite3?|duckdb|avro|orc"
     rf"|grib2?|grb2?|bufr|kml|kmz|gpx|shp|pcap)){_PACKED}"
@@ -27,8 +27,9 @@ def is_never_data(name: str) -> bool:
     return bool(_NEVER_DATA.fullmatch(name.lower()))
 
 
-def is_settings(name: str) -> bool:
-    return bool(_SETTINGS.fullmatch(name.lower()))
+def is_seldom_data(name: str) -> bool:
+    """Settings and web pages. They go to the reader, since a site is YAML and Ogimet serves METARs in a page."""
+    return bool(_SELDOM_DATA.fullmatch(name.lower()))
 
 
 def is_archive(name: str) -> bool:

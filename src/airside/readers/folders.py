@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -42,8 +43,23 @@ def local_files(key: str, spec: str) -> list[Path]:
 
 
 def _matches(pattern: str) -> list[Path]:
-    found = glob.glob(str(Path(pattern).expanduser()), recursive=True)  # noqa: PTH207
-    return sorted(map(absolute, found))
+    """Python's glob would go round a loop of links under `**`, so that part is walked here."""
+    top, is_deep, below = Path(glob.escape(str(Path.cwd())), Path(pattern).expanduser()).as_posix().partition("/**")
+    matches = sorted(map(absolute, glob.glob(top or "/")))  # noqa: PTH207
+    if not is_deep:
+        return matches
+    from fsspec.utils import glob_translate
+
+    wanted = re.compile(glob_translate(f"**{below}" if below[:1] in {"", "/"} else f"**/*{below}"))
+    visited: set[Path] = set()
+    return [
+        path
+        for folder in filter(Path.is_dir, matches)
+        for path in _walk(folder, visited)
+        if any(
+            wanted.match(each.as_posix()) for each in (path.relative_to(folder), *path.relative_to(folder).parents[:-1])
+        )
+    ]
 
 
 def _walk(top: Path, visited: set[Path]) -> Iterator[Path]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from airside.readers.file_kinds import is_never_data, is_settings
+from airside.readers.file_kinds import is_seldom_data
 
 DAMAGED = "damaged"
 # Reasons for passing over a file by which no data is lost.
@@ -59,7 +59,7 @@ class InputFiles:
         unread = {
             source: reason
             for source, reason in zip(sources, reasons, strict=True)
-            if not (_HARMLESS.match(reason) or is_settings(source) or is_never_data(source.rpartition("/")[2]))
+            if not (_HARMLESS.match(reason) or is_seldom_data(source))
         }
         return replace(self, unread=self.unread | unread)
 
