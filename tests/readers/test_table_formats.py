@@ -111,6 +111,10 @@ def test_a_sheet_of_notes_is_named(tmp_path, caplog):
 
 REFUSED = {
     "sheet 'S1', has no column for height": ("a.xlsx", lambda: workbook(TABLE, TABLE.drop(columns="height"))),
+    "sheet 'S1' has values but no header": (
+        "a.xlsx",
+        lambda: workbook(TABLE, TABLE.set_axis(TABLE.iloc[0].tolist(), axis=1)),
+    ),
     "sheets that differ": ("a.xlsx", lambda: workbook(TABLE, TABLE.rename(columns={"height": "height (ft)"}))),
     "row 2 of sheet 'S1', column 'height'": ("a.xlsx", lambda: workbook(TABLE, TABLE.assign(height="high"))),
     "cannot be read as a workbook": ("a.xlsx", lambda: workbook(TABLE)[:900]),

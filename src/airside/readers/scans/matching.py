@@ -64,7 +64,7 @@ def agree(one: Rays, other: Rays, twin: Ints) -> bool:
     """Whether twin rays hold the same velocities. Two instruments may well point alike at the same time."""
     has_twin = np.flatnonzero(twin >= 0)
     gaps = _velocity_gaps(one.take_rays(twin[has_twin]), other.take_rays(has_twin))
-    return not len(gaps) or np.mean(gaps <= _SAME_VELOCITY_MPS) >= _AGREEING_SHARE
+    return bool((gaps <= _SAME_VELOCITY_MPS).sum() >= _AGREEING_SHARE * len(gaps))
 
 
 def _velocity_gaps(one: Rays, other: Rays) -> Floats:

@@ -93,7 +93,7 @@ def _workbook_cells(path: Path, label: str) -> pd.DataFrame:
     labelled = [sheet for sheet, cells in tables.items() if _has_label(list(cells), label)] or list(tables)[:1]
     for sheet, cells in tables.items():
         if sheet not in labelled:
-            workbook.leave_out_sheet(path, sheet)
+            workbook.leave_out_sheet(path, sheets, sheet)
         elif set(cells) != set(tables[labelled[0]]):
             raise AirsideError(
                 f"{path}: the sheets '{labelled[0]}' and '{sheet}' differ in their columns. Make them alike."

@@ -81,11 +81,16 @@ def read_workbook(path: Path, wanted: Wanted) -> Iterator[UserTable]:
         if not pieces or 2 * fault.found > len(wanted.required):
             raise MissingColumns(str(fault).replace(str(path), f"{path}, sheet '{sheet}',", 1), fault.found)
     for sheet in faults:
-        leave_out_sheet(path, sheet)
+        leave_out_sheet(path, sheets, sheet)
     yield from pieces
 
 
-def leave_out_sheet(path: Path, sheet: str) -> None:
+def leave_out_sheet(path: Path, sheets: dict[str, Rows], sheet: str) -> None:
+    """Name a sheet of notes or summaries in the log. One that seems to carry on another, with no header, is refused."""
+    first_row = sheets[sheet][0]
+    is_as_wide = any(len(rows[0]) == len(first_row) for name, rows in sheets.items() if name != sheet)
+    if is_as_wide and any(not isinstance(cell, str) for cell in first_row):
+        raise AirsideError(f"{path}, sheet '{sheet}' has values but no header. Give it one, or remove it.")
     logger.warning("  Left out the sheet '%s' of %s, which lacks the columns.", sheet, path.name)
 
 
