@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from airside.parameters import PIPELINE_INPUTS
 from benchmarks._timing import TRAINED, kedro
 
 
 def run() -> dict[str, Any]:
     results = {}
-    for name in [*PIPELINE_INPUTS, "__default__"]:
+    for name in [*("turbulence", "trajectory", "holding", "conflict", "augmentation"), "__default__"]:
         seconds, megabytes = kedro("run", f"--pipeline={name}", f"--params=out={TRAINED}")
         results[name] = {"seconds": round(seconds), "megabytes": round(megabytes)}
     return results

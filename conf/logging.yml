@@ -18,6 +18,16 @@ loggers:
     level: INFO
   kedro:
     level: WARNING
+  # Kedro logs a failure, and how to resume from it, before raising it. A failed run keeps nothing to resume from.
+  kedro.runner:
+    level: CRITICAL
+  kedro.pipeline.node:
+    level: CRITICAL
+  # Nodes name their heavy types for mypy alone, and Kedro would warn of each.
+  kedro.validation.type_extractor:
+    level: ERROR
+  kedro_viz:
+    level: ERROR
   matplotlib:
     level: ERROR
 

@@ -76,6 +76,6 @@ def airside(monkeypatch, caplog):
         caplog.clear()
         with caplog.at_level(logging.INFO, "airside"):
             result = CliRunner().invoke(cli, ["run", *map(str, arguments)], catch_exceptions=False)
-        return Run(result.exit_code, "\n".join(caplog.messages), result.stderr)
+        return Run(result.exit_code, "\n".join(caplog.messages), result.stderr, result.stdout)
 
     return run

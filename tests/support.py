@@ -20,6 +20,7 @@ from airside.turbulence.simulator.scene import Scene
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("AIRSIDE_DATA", ROOT.parent / "shared" / "data")).resolve()
+PIPELINES = ("turbulence", "trajectory", "holding", "conflict", "augmentation")
 
 
 def real(name):
@@ -45,6 +46,7 @@ class Run:
     code: int
     log: str
     errors: str
+    printed: str = ""
 
 
 def kedro(*arguments):

@@ -49,4 +49,4 @@ timezones:
   holding_table: null
   table: null
 
-# In each pipeline's own file, `default_inputs` says what it runs on when you give it none of its inputs.
+# In each pipeline's own file, `default_inputs` lists its inputs, and what each is while you give it none of them.

@@ -4,6 +4,9 @@ default_inputs:
     flights: [sample:simulated_airport, sample:quickstart, sample:belevingsvlucht]
     metars: sample:simulated_airport
     regulations: sample:simulated_airport
+    airport: null
+    aircraft: null
+    holding_table: null
 
 holding:
   # combined: closed laps, with traffic's network vouching for doubtful ones. network: its windows alone, as in the paper.

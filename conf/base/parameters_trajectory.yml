@@ -1,4 +1,7 @@
 default_inputs:
+  # The real flights of trajectory and conflict, from which the predictor that they share learns.
+  predictor:
+    flights: [sample:quickstart, sample:switzerland]
   trajectory:
     flights: [sample:quickstart, sample:switzerland, sample:simulated_storms]
     echo_tops: sample:simulated_storms

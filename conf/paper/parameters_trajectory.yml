@@ -1,5 +1,7 @@
 # Public real data, and the paper's experiments.
 default_inputs:
+  predictor:
+    flights: [public:toulouse_arrivals, public:deeptp, sample:quickstart, sample:switzerland]
   trajectory:
     # Whole flights into one airport, as in the papers, whose own are not public; and flights with their storms.
     flights: [public:toulouse_arrivals, public:deeptp]

@@ -1,5 +1,7 @@
 # Tiny budgets, to try the wiring. Do not trust the scores or the intervals.
 default_inputs:
+  predictor:
+    flights: sample:quickstart
   trajectory:
     flights: sample:quickstart
     echo_tops: null

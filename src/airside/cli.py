@@ -1,7 +1,6 @@
 """`kedro run` with Kedro's own options, friendlier `--params`, and one plain message for each fault of the input."""
 
 import copy
-import logging
 import re
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
@@ -17,11 +16,13 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from airside.errors import AirsideError, nearest, users_fault
-from airside.parameters import PATH_KEYS
+from airside.packaged import merged
+from airside.project.config import AirsideConfigLoader
+from airside.project.parameters import PATH_KEYS
+from airside.runs.status import check_results
 
 # A comma ends a value only where another key follows, so folder names may hold commas.
 _NEXT_KEY = re.compile(r",\s*(?=[\w.-]+\s*=)")
-_FILTERS = ("tags", "node_names", "from_nodes", "to_nodes", "from_inputs", "to_outputs", "namespaces")
 
 
 def parse_params(texts: tuple[str, ...]) -> dict[str, Any]:
@@ -94,22 +95,13 @@ def run(pipeline: str | None, pipelines: list[str], params: Any, status: bool, *
     """Run a pipeline."""
     assert kedro_run.callback is not None
     names = [*pipelines, pipeline] if pipeline else pipelines
-    # Kedro logs a failure, and how to resume from it, before raising it. Failed runs keep nothing to resume from.
-    quiet = [logging.getLogger(name) for name in ("kedro.runner", "kedro.pipeline.node")]
-    for logger in quiet:
-        logger.setLevel(logging.CRITICAL)
     try:
         given = _given(params)
         if status:
-            _print_status(_config(options, given))
+            config = AirsideConfigLoader(options["conf_source"] or "conf", options["env"], given)
+            click.echo("\n".join(check_results(config)))
             return
         _check_names(names, options)
-        if options["only_missing_outputs"] or any(options[key] for key in _FILTERS if key != "tags"):
-            options |= _narrowed(names, options, given)
-            if not options["node_names"]:
-                click.echo("Nothing to run: every output is there and current.")
-                return
-        options["runner"] = options["runner"] or "airside.runner.InTurnRunner"
         kedro_run.callback(pipeline=None, pipelines=names, params=given, **options)
     except Exception as error:
         message = users_fault(error)
@@ -121,40 +113,12 @@ def run(pipeline: str | None, pipelines: list[str], params: Any, status: bool, *
 
 def _given(params: Any) -> dict[str, Any]:
     """`--params` go over those of a `--config` file. Kedro would drop the file's, and with them the user's inputs."""
-    from airside.config import merged
-
     in_file = (click.get_current_context().default_map or {}).get("params") or ()
     lower, upper = (
         each if isinstance(each, dict) else parse_params((each,) if isinstance(each, str) else each)
         for each in (in_file, params)
     )
     return merged(lower, upper)
-
-
-def _config(options: dict[str, Any], given: dict[str, Any]) -> Any:
-    from airside.config import AirsideConfigLoader
-
-    return AirsideConfigLoader(options["conf_source"] or "conf", options["env"], given, base_env="base")
-
-
-def _narrowed(names: list[str], options: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
-    """The options of a partial run, as one list of nodes. The tag `apply` stays, since it also says how they run."""
-    from airside.selection import nodes_to_run
-    from airside.status import is_applying
-
-    whole = Pipeline(pipelines[name] for name in names or ["__default__"])
-    filters = {key.replace("namespaces", "node_namespaces"): options[key] for key in _FILTERS}
-    nodes = nodes_to_run(whole, filters, options["only_missing_outputs"], _config(options, given))
-    tags = ["apply"] * is_applying(options["tags"])
-    return dict.fromkeys(_FILTERS, ()) | {"node_names": nodes, "tags": tags, "only_missing_outputs": False}
-
-
-def _print_status(config: Any) -> None:
-    from airside.status import check_results
-
-    out = Path(config["parameters"]["out"]).expanduser().resolve()
-    for name, why in check_results(out, config.conf_source).items():
-        click.echo(f"{name}: out of date, as {why}." if why else f"{name}: current.")
 
 
 def _check_names(names: list[str], options: dict[str, Any]) -> None:
@@ -172,6 +136,13 @@ def _check_names(names: list[str], options: dict[str, Any]) -> None:
         [*options["from_inputs"], *options["to_outputs"]],
         {each for node in nodes for each in node.inputs + node.outputs},
     )
-    check("namespace", options["namespaces"] or [], {node.namespace for node in nodes})
+    check("namespace", options["namespaces"] or [], {each for node in nodes for each in node.namespace_prefixes})
     if "." not in (options["runner"] or "."):
         check("runner", [options["runner"]], ["SequentialRunner", "ParallelRunner", "ThreadRunner"])
+    filters = {
+        key: options[key] for key in ("tags", "node_names", "from_nodes", "to_nodes", "from_inputs", "to_outputs")
+    }
+    try:
+        Pipeline(nodes).filter(node_namespaces=options["namespaces"], **filters)
+    except ValueError:
+        raise AirsideError("No node fits all of these options. Leave one out.") from None

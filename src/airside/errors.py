@@ -16,6 +16,13 @@ class AirsideError(ValueError):
         return without_scratch(super().__str__())
 
 
+def missing_input(key: str) -> AirsideError:
+    return AirsideError(
+        f"'{key}' is missing. Once any input is your own, no sample stands in for the others: "
+        f"add {key}=FILE_OR_FOLDER to --params."
+    )
+
+
 def without_scratch(text: str) -> str:
     """Users know a file as flights.zip/day.csv, and not by the temporary folder into which it was unpacked."""
     return re.sub(rf"{re.escape(gettempdir())}[/\\]{SCRATCH_PREFIX}\w+[/\\]\d+[/\\]", "", text)

@@ -6,6 +6,8 @@ from typing import Any
 
 import yaml
 
+from airside.errors import AirsideError
+
 _PACKAGE = Path(__file__).parent
 # A wheel carries conf/ inside the package; a checkout has it beside src/.
 PACKAGED_CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
@@ -19,7 +21,10 @@ def default_parameters(block: str = "") -> dict[str, Any]:
         return default_parameters(outer)[name]
     defaults: dict[str, Any] = {}
     for path in sorted((PACKAGED_CONF / "base").glob("parameters*.yml")):
-        defaults = merged(defaults, yaml.load(path.read_bytes(), yaml.CSafeLoader) or {})
+        try:
+            defaults = merged(defaults, yaml.load(path.read_bytes(), yaml.CSafeLoader) or {})
+        except yaml.YAMLError as error:
+            raise AirsideError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     return defaults
 
 

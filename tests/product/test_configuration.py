@@ -6,9 +6,9 @@ from kedro.framework.project import pipelines
 from kedro.framework.startup import bootstrap_project
 
 from airside.catalog import open_catalog
-from airside.config import AirsideConfigLoader
 from airside.errors import AirsideError
-from airside.parameters import Parameters
+from airside.project.config import AirsideConfigLoader
+from airside.project.parameters import Parameters
 from airside.validation import _keys
 from tests.support import ROOT, python
 
@@ -37,8 +37,8 @@ def test_every_parameter_is_read_by_the_code():
         *blocks, leaf = key.split(".")
         is_passed_whole = bool(blocks) and re.search(rf"\b{blocks[-1]}\.model_dump\(", source)
         return (
-            re.search(rf'\.{leaf}\b(?!\()|"{leaf}"|"params:{leaf}"', source)
-            or f".{leaf}}}" in catalogs
+            re.search(rf'\.{leaf}\b(?!\()|"{leaf}"|"params:{key}"', source)
+            or f"parameter: {leaf}" in catalogs
             or is_passed_whole
         )
 

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from airside.catalog import open_catalog
+from airside.runs import recipes
 from tests.support import ROOT, digests
 
 
@@ -15,7 +16,7 @@ def made_again(out, run):
     done = run()
     assert done.code == 0, done.errors
     after = json.loads((out / "made_with.json").read_bytes())
-    return {name.partition(".")[2] for name in after if after[name]["run"] != before[name]["run"]}
+    return {name for name in after if name not in before or after[name]["run"] != before[name]["run"]}
 
 
 def test_after_a_parameter_edit_no_result_passes_for_current(holding, tmp_path):
@@ -33,7 +34,7 @@ def test_after_a_parameter_edit_no_result_passes_for_current(holding, tmp_path):
 
     for path in (report, marker, report.parents[1] / "index.html"):
         assert "holding.detector was combined and is now network" in path.read_text(encoding="utf-8")
-    assert "cannot build on" in holding("--nodes=holding.survey_flights,holding.check_inputs").errors
+    assert "cannot build on" in holding("--from-nodes=holding.attribute").errors
     assert holding().code == 0
     assert not marker.exists()
     assert "Out of date" not in report.read_text(encoding="utf-8")
@@ -41,7 +42,8 @@ def test_after_a_parameter_edit_no_result_passes_for_current(holding, tmp_path):
 
 def test_a_partial_run_or_a_changed_input_outdates_the_results(holding, points, tmp_path):
     holding()
-    assert "holding.ingested was made again since" in holding("--to-nodes=holding.ingest_flights").log
+    partial = holding("--to-nodes=holding.measure_flights", "--params=holding.detector=network")
+    assert "holding.detector was combined and is now network" in partial.log
 
     holding()
     points[:2000].to_csv(tmp_path / "in" / "day.csv", index=False)
@@ -104,7 +106,7 @@ def test_a_run_in_two_parts_gives_the_tables_of_a_whole_one(holding, airport, tm
 
 
 def test_only_what_is_missing_or_out_of_date_is_made_again(holding, points, tmp_path):
-    out, published = tmp_path / "out", {"holdings", "arrivals", "periods"}
+    out = tmp_path / "out"
 
     def remade(*options):
         return made_again(out, lambda: holding("--only-missing-outputs", *options))
@@ -113,14 +115,62 @@ def test_only_what_is_missing_or_out_of_date_is_made_again(holding, points, tmp_
     assert remade() == set()
 
     (out / "07_model_output/holding/arrivals.csv").unlink()
-    assert remade() == published
+    assert remade() & {"holding.arrivals", "holding.model", "holding.report"} == {"holding.arrivals"}
     (out / "08_reporting/holding/report.html").unlink()
-    assert remade() == {"report", "figure"}
-    assert remade("--params=holding.detector=network") == published | {
-        *("measured", "labelled_periods", "model", "report", "figure")
-    }
+    assert remade() == {"holding.report"}
+    after_edit = remade("--params=holding.detector=network")
+    assert {"holding.holdings", "holding.model", "holding.report"} <= after_edit
+    assert "ingest.points" not in after_edit
     points[:2000].to_csv(tmp_path / "in" / "day.csv", index=False)
-    assert "ingested" in remade("--params=holding.detector=network")
+    assert "ingest.points" in remade("--params=holding.detector=network")
+
+
+def test_a_plain_run_reuses_what_is_current_unless_the_code_has_changed(holding, tmp_path, monkeypatch):
+    assert holding().code == 0
+
+    assert not {"ingest.points", "holding.model"} & made_again(tmp_path / "out", holding)
+
+    monkeypatch.setattr(recipes, "_source_fingerprint", lambda: "edited")
+    assert "holding: current" in holding("--status").printed
+    assert {"ingest.points", "holding.model"} <= made_again(tmp_path / "out", holding)
+
+
+def test_one_file_moved_away_and_another_edited_is_out_of_date(holding, points, tmp_path):
+    first, second = tmp_path / "in" / "day.csv", tmp_path / "more.csv"
+    points[:500].assign(icao24="aaaaaa").to_csv(second, index=False)
+    assert holding(f"--params=flights=[{first},{second}]").code == 0
+
+    first.rename(tmp_path / "elsewhere.csv")
+    points[:400].assign(icao24="aaaaaa").to_csv(second, index=False)
+
+    assert "holding: out of date" in holding("--status").printed
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["07_model_output/holding/arrivals.csv", "08_reporting/holding/report.html", "06_models/holding/model.json"],
+)
+def test_a_deleted_or_altered_result_is_not_vouched_for(holding, tmp_path, name):
+    assert holding().code == 0
+    assert "holding: current" in holding("--status").printed
+
+    if not name.endswith(".html"):
+        (tmp_path / "out" / name).write_text("{}")
+        assert "has been altered" in holding("--status").printed
+    (tmp_path / "out" / name).unlink()
+
+    assert "is missing" in holding("--status").printed
+
+
+def test_a_commit_that_cannot_finish_changes_nothing(holding, tmp_path):
+    assert holding().code == 0
+    shutil.rmtree(tables := tmp_path / "out/07_model_output/holding")
+    tables.write_text("a file in the way, which stops even root")
+    before = digests(tmp_path / "out")
+
+    assert "Earlier results are unchanged" in holding("--params=holding.detector=network").errors
+
+    assert digests(tmp_path / "out") == before
 
 
 def test_results_of_one_model_do_not_pass_for_those_of_another(holding, tmp_path):
@@ -128,11 +178,11 @@ def test_results_of_one_model_do_not_pass_for_those_of_another(holding, tmp_path
     applying = ["--tags=apply", "--only-missing-outputs", f"--params=models={theirs}"]
     assert holding().code == 0
 
-    assert "holdings" in made_again(tmp_path / "out", lambda: holding(*applying))
+    assert "holding.holdings" in made_again(tmp_path / "out", lambda: holding(*applying))
     assert made_again(tmp_path / "out", lambda: holding(*applying)) == set()
 
     (theirs / "model.json").write_text((theirs / "model.json").read_text() + "\n")
-    assert "holdings" in made_again(tmp_path / "out", lambda: holding(*applying))
+    assert "holding.holdings" in made_again(tmp_path / "out", lambda: holding(*applying))
 
 
 def test_nothing_is_trained_on_what_an_applying_run_left_unsplit(holding):
@@ -142,25 +192,20 @@ def test_nothing_is_trained_on_what_an_applying_run_left_unsplit(holding):
     assert holding("--from-nodes=holding.attribute").code == 0
 
 
-def test_a_ledger_that_lists_the_files_in_every_entry_still_opens(holding, tmp_path):
+def test_results_with_the_ledger_of_0_3_are_still_judged(holding, points, tmp_path):
     assert holding().code == 0
     ledger = tmp_path / "out" / "made_with.json"
     entries = json.loads(ledger.read_bytes())
-    files = entries["holding.ingested"]["files"]
-    files = entries[files]["files"] if isinstance(files, str) else files
     for entry in entries.values():
-        del entry["trained"], entry["conf"], entry["applied"]
-        entry["parameters"].pop("models", None)
-        entry["files"] = files
+        for key in ("code", "without", "unchecked", "folder", "size"):
+            del entry[key]
+        entry |= {"sources": {}, "places": [], "applied": []}
+        entry["parameters"]["holding.a_key_of_that_release"] = 1
     ledger.write_text(json.dumps(entries))
 
-    assert made_again(tmp_path / "out", lambda: holding("--only-missing-outputs")) == set()
-
-
-def test_a_partial_run_is_out_of_date_when_what_its_sources_rest_on_is(holding, tmp_path):
-    assert holding().code == holding("--from-nodes=holding.attribute").code == 0
-
-    assert "out of date" in holding("--nodes=holding.measure_flights").log
+    assert "holding: current" in holding("--status").printed
+    points[:2000].to_csv(tmp_path / "in" / "day.csv", index=False)
+    assert "day.csv has changed" in holding("--status").printed
 
 
 def test_options_on_the_command_line_go_over_those_of_a_file(holding, tmp_path):

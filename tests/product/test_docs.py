@@ -11,10 +11,9 @@ from kedro.framework.startup import bootstrap_project
 
 from airside.cli import run
 from airside.holding.simulator import simulate_airport
-from airside.parameters import PIPELINE_INPUTS
 from airside.turbulence.simulator.airport import write_airport
 from airside.weather.simulator import write_storms
-from tests.support import DATA, ROOT
+from tests.support import DATA, PIPELINES, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -51,7 +50,7 @@ def folder(tmp_path_factory, whole):
     (folder / "radar" / "today").mkdir(parents=True)
     write_storms(folder / "radar" / "today", flights=30)
     (folder / "radar" / "today" / "flights.parquet").rename(folder / "today.parquet")
-    return folder, [[], *([f"--pipeline={name}"] for name in PIPELINE_INPUTS)]
+    return folder, [[], *([f"--pipeline={name}"] for name in PIPELINES)]
 
 
 @pytest.mark.full

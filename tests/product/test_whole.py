@@ -16,8 +16,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from airside.parameters import PIPELINE_INPUTS
-from tests.support import ROOT, free_port
+from tests.support import PIPELINES, ROOT, free_port
 
 pytestmark = pytest.mark.full
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -50,16 +49,16 @@ def test_the_index_links_five_current_reports_that_render(whole, tmp_path):
 
     index = rendered((reports / "index.html").as_uri(), tmp_path)
 
-    assert set(re.findall(r'href="(\w+)/report.html"', index)) == set(PIPELINE_INPUTS)
+    assert set(re.findall(r'href="(\w+)/report.html"', index)) == set(PIPELINES)
     assert "Out of date" not in index
     assert [(reports / name).exists() for name in re.findall(r'<img src="([^"]+)"', index)] == [True] * 5
-    for name in PIPELINE_INPUTS:
+    for name in PIPELINES:
         page = html.unescape(rendered((reports / name / "report.html").as_uri(), tmp_path))
         assert json.loads((reports / name / "metrics.json").read_bytes())["headline"] in page
         assert not re.search(r">[^<]*\b(nan|None|inf)\b(?! held)[^<]*<", page.partition("</style>")[2])
 
 
-@pytest.mark.parametrize("name", PIPELINE_INPUTS)
+@pytest.mark.parametrize("name", PIPELINES)
 def test_each_notebook_runs(whole, name):
     (whole / "notebooks").mkdir(exist_ok=True)
     notebook = nbformat.read(ROOT / "notebooks" / f"{name}.ipynb", 4)
@@ -103,9 +102,9 @@ def test_kedro_viz_shows_the_pipelines_their_layers_and_previews(whole, tmp_path
         child["id"]
         for child in graph["modular_pipelines"]["__root__"]["children"]
         if child["type"] == "modularPipeline"
-    } == set(PIPELINE_INPUTS)
+    } == set(PIPELINES)
     assert (graph["layers"][0], graph["layers"][-1]) == ("raw", "reporting")
     assert [each["preview_type"] for each in previews.values()] == ["TablePreview", "ImagePreview", "JSONPreview"]
     assert "fuel_kg" in previews["holdings"]["preview"]["columns"]
     assert page.count("pipeline-node--data") > 5
-    assert all(name in page for name in PIPELINE_INPUTS)
+    assert all(name in page for name in PIPELINES)

@@ -4,8 +4,8 @@ import pytest
 import yaml
 
 from airside.cli import parse_params
-from airside.config import AirsideConfigLoader
-from airside.parameters import Parameters
+from airside.project.config import AirsideConfigLoader
+from airside.project.parameters import Parameters
 from airside.readers.public import public_sets
 from airside.readers.sources import find_files
 from tests.support import DATA, ROOT, real
@@ -63,7 +63,7 @@ def loader(tmp_path, text, env=None, **runtime):
 def test_layers_merge_key_by_key(tmp_path):
     local = "seed: 5\nout: a\nturbulence: {thresholds: {severe: 0.45}, simulation: {test_fields: 9}}"
 
-    parameters = loader(tmp_path, local, "test", out="b")["parameters"]
+    parameters = loader(tmp_path, local, "test", out="b").parameters
 
     assert (parameters["seed"], parameters["out"]) == (5, "b")
     assert parameters["turbulence"]["thresholds"] == {"moderate": 0.3, "severe": 0.45}
@@ -73,10 +73,7 @@ def test_layers_merge_key_by_key(tmp_path):
 def test_an_input_in_a_file_reaches_the_catalog_and_no_sample_stands_in(tmp_path):
     catalog = loader(tmp_path, "scans: mine")["catalog"]
 
-    assert (catalog["turbulence.scan_files"]["value"], catalog["turbulence.site_file"]["value"]) == (
-        "mine",
-        None,
-    )
+    assert (catalog["raw.scans"]["given"], catalog["raw.site"]["given"]) == ("mine", None)
 
 
 @pytest.mark.parametrize(

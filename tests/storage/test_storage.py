@@ -1,4 +1,5 @@
 import csv
+import itertools
 import json
 from pathlib import Path
 
@@ -8,17 +9,14 @@ import pytest
 from airside.errors import AirsideError
 from airside.storage import ChunkedTable, write_table
 from airside.storage.models import read_model, write_model
-from airside.storage.transaction import Transaction, list_as_written, staged_path
+from airside.storage.places import LISTING, Place
+from airside.storage.transaction import Transaction
 
 
 def stage(out, **files):
-    transaction = Transaction(out)
-    transaction.begin()
-    folder = staged_path(out, out / "report")
-    folder.mkdir()
-    for name, text in files.items():
-        (folder / name).write_text(text)
-    list_as_written(folder)
+    transaction = Transaction(Place.of(out))
+    for name, text in {**files, LISTING: json.dumps(list(files))}.items():
+        transaction.write(f"report/{name}", text)
     return transaction
 
 
@@ -50,26 +48,47 @@ def test_a_second_run_into_the_same_folder_is_refused(tmp_path):
     first = stage(tmp_path, a="1")
 
     with pytest.raises(AirsideError, match="Another run is writing"):
-        Transaction(tmp_path).begin()
+        Transaction(Place.of(tmp_path))
 
     first.commit()
     assert visible(tmp_path) == {"a": "1"}
 
 
-def test_a_commit_that_dies_halfway_is_finished_by_the_next_run(tmp_path, monkeypatch):
+@pytest.mark.parametrize("moves", range(1, 8))
+def test_a_commit_that_dies_halfway_is_finished_by_the_next_run(tmp_path, monkeypatch, moves):
     stage(tmp_path, a="1", b="1", c="1").commit()
     second, move = stage(tmp_path, a="2", b="2"), Path.replace
+    left = iter(range(moves - 1))
 
-    def move_once(source, target):
+    def move_until_killed(source, target):
         move(source, target)
-        raise KeyboardInterrupt
+        if next(left, None) is None:
+            raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
-        patch.setattr(Path, "replace", move_once)
+        patch.setattr(Path, "replace", move_until_killed)
         second.commit()
-    Transaction(tmp_path).begin()
+    Transaction(Place.of(tmp_path))
 
     assert visible(tmp_path) == {"a": "2", "b": "2"}
+
+
+@pytest.mark.parametrize("moves", range(9))
+def test_a_commit_whose_move_fails_is_undone(tmp_path, monkeypatch, moves):
+    stage(tmp_path, a="1", b="1", c="1").commit()
+    second, move, calls = stage(tmp_path, a="2", b="2", d="2"), Path.replace, itertools.count()
+
+    def fail_once(source, target):
+        if next(calls) == moves:
+            raise PermissionError
+        move(source, target)
+
+    with monkeypatch.context() as patch, pytest.raises(PermissionError):  # noqa: PT012
+        patch.setattr(Path, "replace", fail_once)
+        second.commit()
+    Transaction(Place.of(tmp_path))
+
+    assert visible(tmp_path) == {"a": "1", "b": "1", "c": "1"}
 
 
 def test_text_stays_text_in_the_csv_and_unchanged_in_parquet(tmp_path):

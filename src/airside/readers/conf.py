@@ -9,11 +9,15 @@ from airside.packaged import default_parameters, merged
 from airside.readers.yaml_files import check_yaml
 
 
-def user_parameters() -> dict[str, Any]:
-    """The defaults, under conf/base and conf/local of the working folder or the nearest one above that has them."""
+def user_conf() -> Path:
+    """The conf/ of the working folder, or of the nearest one above that has one."""
     confs = (folder / "conf" for folder in [Path.cwd(), *Path.cwd().parents])
-    conf = next((each for each in confs if (each / "base").is_dir() or (each / "local").is_dir()), Path("conf"))
-    parameters = default_parameters()
+    return next((each for each in confs if (each / "base").is_dir() or (each / "local").is_dir()), Path("conf"))
+
+
+def user_parameters() -> dict[str, Any]:
+    """The defaults, under the user's conf/base and conf/local."""
+    conf, parameters = user_conf(), default_parameters()
     for environment in ("base", "local"):
         for path in sorted((conf / environment).rglob("parameters*.y*ml")):
             check_yaml(path)

@@ -56,6 +56,15 @@ def shown_url(spec: str) -> str:
     return unquote(place) + (f"?{hashlib.sha256(query.encode()).hexdigest()[:8]}" if query else "")
 
 
+def without_secrets(value: Any) -> Any:
+    """Parameters as they may be written down, with each URL among them as it is shown."""
+    if isinstance(value, dict):
+        return {key: without_secrets(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [without_secrets(each) for each in value]
+    return shown_url(value) if isinstance(value, str) else value
+
+
 def remote_files(key: str, spec: str, storage_options: Mapping[str, Any] | None) -> list[RemoteFile]:
     """The files of a URL that names a file, a folder or a glob. Nothing is fetched."""
     import fsspec

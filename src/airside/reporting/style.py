@@ -10,6 +10,7 @@ import matplotlib as mpl
 from cycler import cycler
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
+from PIL import Image, ImageOps
 
 Arguments = ParamSpec("Arguments")
 
@@ -18,6 +19,7 @@ INK, MUTED, FAINT = "#1c2733", "#5b6877", "#d9dee4"
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9"
 WIDTH_INCHES = 10.0
 _DOTS_AN_INCH = 130
+_PREVIEW_SHAPE = 0.75  # the least height, as a share of the width
 _STYLE: dict[Any, Any] = {
     "axes.edgecolor": MUTED,
     "axes.grid": True,
@@ -62,6 +64,16 @@ def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, bytes]:
         return buffer.getvalue()
 
     return as_png
+
+
+def padded_for_preview(png: bytes) -> bytes:
+    """kedro-viz scales an expanded image by its height, so a wide one needs margins above and below to fit."""
+    if not png:
+        return png
+    image, buffer = Image.open(io.BytesIO(png)), io.BytesIO()
+    height = max(image.height, round(image.width * _PREVIEW_SHAPE))
+    ImageOps.pad(image.convert("RGB"), (image.width, height), color="white").save(buffer, "png")
+    return buffer.getvalue()
 
 
 def time_axis(axes: Any) -> None:

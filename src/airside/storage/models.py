@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 
 from airside.errors import AirsideError
-
-MANIFEST = "model.json"
+from airside.storage.places import MANIFEST
 
 
 def write_model(folder: Path, format_version: int, facts: Mapping[str, Any], files: Mapping[str, bytes]) -> None:

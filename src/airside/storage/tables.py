@@ -1,9 +1,12 @@
 """Tables on disk, written and read a chunk at a time."""
 
+import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeAlias
 
 import pandas as pd
@@ -20,12 +23,13 @@ class ChunkedTable:
     """A table that need not fit in memory. Each pass over it reads or computes its chunks afresh."""
 
     read: Callable[[], Iterator[Table]]
+    paths: Sequence[Path] = ()  # the Parquet files that it is, if it is no more than that
 
     def __iter__(self) -> Iterator[Table]:
         return self.read()
 
     def map(self, function: Callable[[Table], Table]) -> "ChunkedTable":
-        return ChunkedTable(lambda: map(function, self))
+        return ChunkedTable(partial(map, function, self))
 
     def to_pandas(self) -> Table:
         """The whole table in memory."""
@@ -34,20 +38,57 @@ class ChunkedTable:
         return pd.concat(chunks, ignore_index=True) if chunks else pd.DataFrame()
 
     @classmethod
+    def of(cls, table: "Table | ChunkedTable") -> "ChunkedTable":
+        return table if isinstance(table, ChunkedTable) else cls(partial(iter, [table]))
+
+    @classmethod
     def from_parquet(cls, paths: Sequence[Path]) -> "ChunkedTable":
         """One chunk for each row group, which is each chunk as it was written. With no rows, one empty chunk."""
+        return cls(partial(_row_groups, paths), paths)
 
-        def read() -> Iterator[Table]:
-            has_rows = False
-            for path in paths:
-                with pq.ParquetFile(path) as file:
-                    for group in range(file.num_row_groups if file.metadata.num_rows else 0):
-                        has_rows = True
-                        yield file.read_row_group(group).to_pandas()
-            if paths and not has_rows:
-                yield pq.read_table(paths[0]).to_pandas()
+    def write_parts(self, folder: Path, name: str) -> None:
+        """A file for each chunk, as NAME-0000000.parquet. Files that it has already keep what follows their dash."""
+        for path in self.paths:
+            shutil.copyfile(path, folder / f"{name}-{path.name.partition('-')[2] or path.name}")
+        for number, chunk in enumerate(() if self.paths else self):
+            write_table([chunk], folder / f"{name}-{number:07d}.parquet", with_csv=False)
 
-        return cls(read)
+
+def _row_groups(paths: Sequence[Path]) -> Iterator[Table]:
+    has_rows = False
+    for path in paths:
+        with pq.ParquetFile(path) as file:
+            for group in range(file.num_row_groups if file.metadata.num_rows else 0):
+                has_rows = True
+                yield file.read_row_group(group).to_pandas()
+    if paths and not has_rows:
+        yield pq.read_table(paths[0]).to_pandas()
+
+
+class _Spooled(list[Path]):
+    """Temporary files, whose folder goes when the last table that reads from it does."""
+
+    def __init__(self, folder: TemporaryDirectory[str]) -> None:
+        self.folder = folder
+
+
+def spooled(
+    partitions: Iterable[dict[str, Table]], name_of: Callable[[dict[str, Table]], str] | None = None
+) -> dict[str, ChunkedTable]:
+    """Tables that are made together, a partition at a time, and wait on disk. For a node to return.
+
+    A node that yields several outputs would not do: Kedro holds dozens of their chunks in memory.
+    """
+    folder = TemporaryDirectory(prefix="airside-")
+    paths: dict[str, _Spooled] = {}
+    for number, partition in enumerate(partitions):
+        label = name_of(partition) if name_of else f"{number:07d}"
+        for name, chunk in partition.items():
+            # An empty chunk is kept only to give an empty table its columns.
+            if len(chunk) or name not in paths:
+                paths.setdefault(name, _Spooled(folder)).append(Path(folder.name, f"{name}-{label}.parquet"))
+                write_table([chunk], paths[name][-1], with_csv=False)
+    return {name: ChunkedTable.from_parquet(its) for name, its in paths.items()}
 
 
 def write_table(chunks: Iterable[Table], path: Path, *, with_csv: bool) -> None:

@@ -1,89 +1,145 @@
 """All that a run writes appears together when it succeeds, or not at all.
 
-A run holds a lock on its output root and writes into a staging folder there. Committing renames that
-folder, which is the point of no return, and then moves each file into place. If the process dies in
-between, the next run finishes the moves before it starts.
+A run holds a lock on its `out` and writes into a staging folder. Committing notes the moves in a journal, and then
+swaps each file into place. If a move fails, those before it are undone. If the process dies in between, the next run
+finishes the moves before it starts.
 """
 
+import filecmp
+import hashlib
 import json
 import shutil
+from contextlib import suppress
 from pathlib import Path
+from tempfile import gettempdir, mkdtemp
+from typing import Self
 
 from filelock import FileLock, Timeout
 
 from airside.errors import AirsideError
+from airside.storage.places import LISTING, Place, files_below
 
 _WORK = ".airside"
-_LISTING = ".written.json"
-
-
-def staged_path(out: Path, path: Path) -> Path:
-    """Where a run in progress keeps what will become `path`."""
-    return out / _WORK / "staging" / path.relative_to(out)
-
-
-def list_as_written(folder: Path) -> None:
-    """Record a folder's files, so that a later run can remove its stale ones and spare the user's own."""
-    names = sorted(path.name for path in folder.iterdir() if path.name != _LISTING)
-    (folder / _LISTING).write_text(json.dumps(names), encoding="utf-8")
-
-
-def written_files(folder: Path) -> list[Path]:
-    """The files that the last run put in a folder."""
-    listing = folder / _LISTING
-    names = json.loads(listing.read_text(encoding="utf-8")) if listing.exists() else []
-    return [folder / Path(name).name for name in names]
 
 
 class Transaction:
-    """One run's exclusive use of an output root."""
+    """One run's exclusive use of an `out`. As a context, it commits unless there was an error."""
 
-    def __init__(self, out: Path) -> None:
-        self._out = out
-        self._staging = staged_path(out, out)
-        self._committed = out / _WORK / "committed"
-        self._lock = FileLock(out / _WORK / "lock")
-
-    def begin(self) -> None:
+    def __init__(self, out: Place) -> None:
+        self.out, self._work = out, out / _WORK
+        self._journal = self._work / "journal.json"
+        self._to_remove: list[str] = []
         try:
-            is_new = not self._out.exists()
-            (self._out / _WORK).mkdir(parents=True, exist_ok=True)
-            self._lock.acquire(blocking=False)
+            self._begin()
         except Timeout:
             raise AirsideError(
-                f"Another run is writing to {self._out}. Wait for it, or choose another folder with out=."
+                f"Another run is writing to {out}. Wait for it, or choose another folder with out=."
             ) from None
-        except OSError as error:
-            raise AirsideError(
-                f"Cannot write to {self._out}: {error.strerror}. Choose another folder with out=."
-            ) from None
+        except Exception as error:  # each store's client has errors of its own
+            cause = getattr(error, "strerror", None) or error
+            raise AirsideError(f"Cannot write to {out}: {cause}. Choose another folder with out=.") from None
+
+    def _begin(self) -> None:
+        is_new = not self.out.store.exists(self.out.key)
+        if self.out.is_local:
+            Path(self._work.key).mkdir(parents=True, exist_ok=True)
+            self._lock = FileLock((self._work / "lock").key)
+        else:
+            # Object stores have no locks, so this one guards only against runs on this machine.
+            digest = hashlib.sha256(str(self.out).encode()).hexdigest()[:16]
+            self._lock = FileLock(Path(gettempdir(), f"airside-{digest}.lock"))
+        self._lock.acquire(blocking=False)
         # Results stay out of git wherever they are put, but a folder that the user made is theirs.
-        ((self._out if is_new else self._out / _WORK) / ".gitignore").write_text("*\n", encoding="utf-8")
-        self._move_into_place()
-        shutil.rmtree(self._staging, ignore_errors=True)
-        self._staging.mkdir()
+        for folder in [self._work, self.out] if is_new and self.out.is_local else [self._work]:
+            self.out.store.pipe_file((folder / ".gitignore").key, b"*\n")
+        if journal := self._journal.read():
+            self._move_into_place(**json.loads(journal))
+        self._clear()
+        self.staging = Path((self._work / "staging").key) if self.out.is_local else Path(mkdtemp(prefix="airside-"))
+        self.staging.mkdir(exist_ok=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: type | None, *_: object) -> None:
+        if error:
+            self.abandon()
+        else:
+            self.commit()
+
+    def read(self, name: str) -> bytes | None:
+        """A file under `out`, as it will be after the commit."""
+        return Place.of(self.staging / name).read() or (self.out / name).read()
+
+    def write(self, name: str, text: str) -> None:
+        (self.staging / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.staging / name).write_bytes(text.encode())
+
+    def remove(self, name: str) -> None:
+        self._to_remove.append(name)
 
     def commit(self) -> None:
         try:
-            self._staging.rename(self._committed)
-            self._move_into_place()
+            staged = files_below(self.staging)
+            gone = [name for name in [*self._to_remove, *self._stale(staged)] if (self.out / name).is_file()]
+            new = [name for name in staged if not self._is_unchanged(name)]
+            if not self.out.is_local:
+                (self._work / "staging").upload(self.staging)
+            draft = self._work / "journal.draft"
+            self.out.store.pipe_file(draft.key, json.dumps({"new": new, "gone": gone}).encode())
+            draft.move_to(self._journal)
+            try:
+                self._move_into_place(new, gone)
+            except Exception:
+                self._move_back(new, gone)
+                self._clear()
+                raise
+            self._clear()
         finally:
-            self._lock.release()
+            self.abandon()
 
     def abandon(self) -> None:
-        shutil.rmtree(self._staging, ignore_errors=True)
+        if self._lock.is_locked and not (self.out.is_local and self._journal.is_file()):
+            shutil.rmtree(self.staging, ignore_errors=True)
         self._lock.release()
 
-    def _move_into_place(self) -> None:
-        files = [path for path in self._committed.rglob("*") if path.is_file()]
-        # Listings move last, so that a repeat after a crash still knows the stale files.
-        for source in sorted(files, key=lambda path: path.name == _LISTING):
-            target = self._out / source.relative_to(self._committed)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            if source.name == _LISTING:
-                current = {path.name for path in written_files(source.parent)}
-                for old in written_files(target.parent):
-                    if old.name not in current:
-                        old.unlink(missing_ok=True)
-            source.replace(target)
-        shutil.rmtree(self._committed, ignore_errors=True)
+    def _stale(self, staged: list[str]) -> set[str]:
+        """The files that a folder's last listing names, and that this run did not write again."""
+        listings = [self.out / name for name in staged if name.endswith(LISTING)]
+        earlier = {file.key.removeprefix(f"{self.out.key}/") for listing in listings for file in listing.listed()}
+        return earlier - set(staged)
+
+    def _is_unchanged(self, name: str) -> bool:
+        target = self.out / name
+        return target.is_local and target.is_file() and filecmp.cmp(self.staging / name, target.key, shallow=False)
+
+    def _move_into_place(self, new: list[str], gone: list[str]) -> None:
+        for name in gone:
+            self._set_aside(name)
+        for name in new:
+            if (staged := self._work / "staging" / name).is_file():
+                self._set_aside(name)
+                staged.move_to(self.out / name)
+
+    def _set_aside(self, name: str) -> None:
+        if (self.out / name).is_file():
+            (self.out / name).move_to(self._work / "replaced" / name)
+
+    def _move_back(self, new: list[str], gone: list[str]) -> None:
+        for name in new:
+            if not (staged := self._work / "staging" / name).is_file():
+                (self.out / name).move_to(staged)
+        for name in [*new, *gone]:
+            if (replaced := self._work / "replaced" / name).is_file():
+                replaced.move_to(self.out / name)
+
+    def _clear(self) -> None:
+        """The journal goes first: without it, what is left in the folders means nothing."""
+        if self._journal.is_file():
+            self.out.store.rm_file(self._journal.key)
+        for folder in (self._work / "staging", self._work / "replaced"):
+            if self.out.is_local:
+                shutil.rmtree(folder.key, ignore_errors=True)
+            else:
+                with suppress(FileNotFoundError):
+                    self.out.store.rm(folder.key, recursive=True)

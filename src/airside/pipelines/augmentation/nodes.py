@@ -12,26 +12,26 @@ from airside.sampling.settings import AugmentationSettings, TableAugmentation
 logger = logging.getLogger(__name__)
 
 
-def augment(table: storage.Table, label: str, block: Any, seed: int) -> tuple[storage.Table, dict[str, Any]]:
-    # Kedro cannot convert a block that lies inside another typed one, so that is done here.
-    settings = AugmentationSettings.model_validate(block)
+def augment(
+    table: storage.Table, label: str, settings: AugmentationSettings, seed: int
+) -> tuple[storage.Table, dict[str, Any]]:
     logger.info("Augment each class to %s rows by %s", f"{settings.rows_per_class:,}", settings.method.upper())
     return sampling.augment_table(table, label, settings, seed)
 
 
-def check_table_files(files: InputFiles, label: InputFiles) -> InputFiles:
+def check_table_files(files: InputFiles, label: str | None) -> InputFiles:
     from airside.readers.labelled_table import check_labelled_file
 
-    return without_damaged(files, lambda path: check_labelled_file(path, (label.inline or {})["name"]))
+    return without_damaged(files, lambda path: check_labelled_file(path, label))
 
 
 def plan_table(
-    files: InputFiles, label: InputFiles, settings: TableAugmentation, seed: int, context: storage.RunContext
+    files: InputFiles, label: str | None, settings: TableAugmentation, seed: int, context: storage.RunContext
 ) -> sampling.Plan:
     """Read the table and count its classes."""
     from airside.readers.labelled_table import read_labelled_table
 
-    table = read_labelled_table(files, (label.inline or {})["name"], settings.text_columns, settings.day_first)
+    table = read_labelled_table(files, label, settings.text_columns, settings.day_first)
     return sampling.plan_table(table, settings, seed, hold_out=context.trains)
 
 

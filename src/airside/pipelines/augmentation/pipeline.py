@@ -1,40 +1,64 @@
-"""Augmentation of a labelled table: as a step of other pipelines, and as a pipeline of its own."""
+"""Augmentation of a labelled table: as a pipeline of its own, and as a step of the others."""
 
-from kedro.pipeline import Node, Pipeline
+from kedro.pipeline import Pipeline
 
 from airside.pipelines.augmentation import nodes
-from airside.pipelines.wiring import SEED, node
-
-_SETTINGS = "params:augmentation"
-_FILES = "sound_table_files"
+from airside.pipelines.wiring import SEED, applying, lead_figure, node, reading, training
 
 
-def create_pipeline(namespace: str, table: str, label: str, settings: str, augmented: str, facts: str) -> Pipeline:
-    """The arguments after `namespace` name the caller's datasets and parameters."""
-    step = Node(
-        nodes.augment, ["table", "label", "params:settings", "params:seed"], ["augmented", "facts"], name="augment"
-    )
-    return Pipeline(
-        [step],
-        namespace=namespace,
-        inputs={"table": table, "label": label},
-        outputs={"augmented": augmented, "facts": facts},
-        parameters={"settings": settings, "seed": "seed"},
-    )
-
-
-def create_table_pipeline() -> Pipeline:
-    """A user's table in, and out again with new rows. The nodes tagged `apply` take the saved choice of sampler."""
-    applying = [
-        node(nodes.check_table_files, ["table_files", "label"], _FILES),
-        node(nodes.plan_table, [_FILES, "label", _SETTINGS, SEED, "run_context"], "plan"),
-        node(nodes.add_rows, [_FILES, "plan", "choice", _SETTINGS, SEED, "run_context"], ["augmented", "made"]),
-        node(nodes.write_report, [_FILES, "plan", "choice", "made", "run_context"], "report"),
+def create_pipeline() -> Pipeline:
+    to_apply = [
+        reading("table", "augmentation.table_files"),
+        node(
+            nodes.check_table_files,
+            "augmentation.sound_table_files",
+            files="augmentation.table_files",
+            label="params:chosen_inputs.augmentation.label",
+        ),
+        node(
+            nodes.plan_table,
+            "augmentation.plan",
+            files="augmentation.sound_table_files",
+            label="params:chosen_inputs.augmentation.label",
+            settings="params:augmentation",
+            seed=SEED,
+            context="run_context",
+        ),
+        node(
+            nodes.add_rows,
+            ["augmentation.augmented", "augmentation.made"],
+            files="augmentation.sound_table_files",
+            plan="augmentation.plan",
+            choice="augmentation.choice",
+            settings="params:augmentation",
+            seed=SEED,
+            context="run_context",
+        ),
+        node(
+            nodes.write_report,
+            "augmentation.report",
+            files="augmentation.sound_table_files",
+            plan="augmentation.plan",
+            choice="augmentation.choice",
+            made="augmentation.made",
+            context="run_context",
+        ),
+        lead_figure("augmentation"),
     ]
-    training = [node(nodes.compare_samplers, [_FILES, "plan", _SETTINGS, SEED], "choice")]
-    return Pipeline(
-        Pipeline(applying, tags="apply") + Pipeline(training),
-        namespace="augmentation",
-        inputs="run_context",
-        parameters={"seed", "augmentation"},
-    )
+    to_train = [
+        node(
+            nodes.compare_samplers,
+            "augmentation.choice",
+            files="augmentation.sound_table_files",
+            plan="augmentation.plan",
+            settings="params:augmentation",
+            seed=SEED,
+        ),
+    ]
+    return applying("augmentation", to_apply) + training("augmentation", to_train)
+
+
+def augmenting(namespace: str, table: str, label: str, settings: str, augmented: str, facts: str) -> Pipeline:
+    """The step for another pipeline, whose datasets and block of parameters the arguments after `namespace` name."""
+    step = node(nodes.augment, [augmented, facts], table=table, label=label, settings=f"params:{settings}", seed=SEED)
+    return Pipeline([step], namespace=namespace, prefix_datasets_with_namespace=False)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -41,13 +40,12 @@ def train_paths(
 
 def describe_states(
     ingested: Parts, paths: prediction.PathModel, settings: ConflictSettings, ingest: IngestSettings
-) -> Iterator[dict[str, storage.Table]]:
+) -> dict[str, storage.ChunkedTable]:
     """Note each aircraft's state and predicted path at each tick."""
     describe = partial(
         conflict.state_table, every_s=settings.every_s, max_gap_s=ingest.cleaning.max_gap_s, path_model=paths
     )
-    for states in mapped(describe, ingested["points"]):
-        yield {"states": states}
+    return storage.spooled({"states": states} for states in mapped(describe, ingested["points"]))
 
 
 def shift_flights(
@@ -89,13 +87,12 @@ def train_detector(
 
 def replay(
     states: Parts, model: conflict.ConflictModel, paths: prediction.PathModel, settings: ConflictSettings
-) -> Iterator[dict[str, storage.Table]]:
+) -> dict[str, storage.ChunkedTable]:
     """Replay the traffic as it was flown."""
     model.check(settings)
     model.check_paths(paths.fingerprint)
-    yield from mapped(
-        partial(conflict.replay_part, model=model, settings=settings), conflict.time_parts(states["states"], settings)
-    )
+    parts = conflict.time_parts(states["states"], settings)
+    return storage.spooled(mapped(partial(conflict.replay_part, model=model, settings=settings), parts))
 
 
 def publish_tables(

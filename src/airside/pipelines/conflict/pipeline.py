@@ -1,41 +1,121 @@
-"""Flights in, alerts and events out. The nodes tagged `apply` are those that need no training."""
+"""Flights in, alerts and events out."""
 
-from kedro.pipeline import Node, Pipeline
+from kedro.pipeline import Pipeline
 
-from airside.pipelines.augmentation.pipeline import create_pipeline as augmentation
+from airside.pipelines import ingest
+from airside.pipelines.augmentation.pipeline import augmenting
 from airside.pipelines.conflict import nodes
-from airside.pipelines.ingest.pipeline import INGEST
-from airside.pipelines.ingest.pipeline import create_pipeline as ingest
-from airside.pipelines.wiring import SEED, node
-
-_SETTINGS = "params:conflict"
+from airside.pipelines.ingest.pipeline import selecting, selecting_files
+from airside.pipelines.wiring import SEED, applying, lead_figure, node, training
 
 
 def create_pipeline() -> Pipeline:
-    applying = [
-        node(nodes.list_flights, ["flight_files", "ingested", _SETTINGS], "flights"),
-        node(nodes.describe_states, ["ingested", "path_model", _SETTINGS, INGEST], "states"),
-        node(nodes.replay, ["states", "model", "path_model", _SETTINGS], "replayed"),
-        node(nodes.publish_tables, ["replayed", "flights", "run_context"], ["alerts", "events"]),
+    to_apply = [
+        selecting("conflict"),
+        selecting_files("conflict"),
+        node(
+            nodes.list_flights,
+            "conflict.flights",
+            files="conflict.flight_files",
+            ingested="conflict.ingested",
+            settings="params:conflict",
+        ),
+        node(
+            nodes.describe_states,
+            "conflict.states",
+            ingested="conflict.ingested",
+            paths="conflict.path_model",
+            settings="params:conflict",
+            ingest="params:ingest",
+        ),
+        node(
+            nodes.replay,
+            "conflict.replayed",
+            states="conflict.states",
+            model="conflict.model",
+            paths="conflict.path_model",
+            settings="params:conflict",
+        ),
+        node(
+            nodes.publish_tables,
+            ["conflict.alerts", "conflict.events"],
+            replayed="conflict.replayed",
+            listed="conflict.flights",
+            context="run_context",
+        ),
         node(
             nodes.write_report,
-            ["flight_files", "ingested", "flights", "replayed", "events", "model", _SETTINGS, "run_context"],
-            "report",
+            "conflict.report",
+            files="conflict.flight_files",
+            ingested="conflict.ingested",
+            listed="conflict.flights",
+            replayed="conflict.replayed",
+            events="conflict.events",
+            model="conflict.model",
+            settings="params:conflict",
+            context="run_context",
         ),
+        lead_figure("conflict"),
     ]
-    training: list[Node | Pipeline] = [
-        node(nodes.train_paths, ["ingested", "flights", _SETTINGS, INGEST, SEED], "path_model"),
-        node(nodes.shift_flights, ["states", "flights", _SETTINGS, SEED], ["encounters", "paper_pairs", "trained_on"]),
-        node(nodes.choose_paper_rows, ["paper_pairs", _SETTINGS], ["paper_rows", "label"]),
-        augmentation("augmentation", "paper_rows", "label", "conflict.augmentation", "augmented", "augmentation_facts"),
-        node(nodes.run_paper, ["paper_pairs", "augmented", "augmentation_facts", _SETTINGS, SEED], "paper_results"),
+    to_train = [
         node(
-            nodes.train_detector, ["encounters", "trained_on", "paper_results", "path_model", _SETTINGS, SEED], "model"
+            nodes.train_paths,
+            "conflict.path_model",
+            ingested="conflict.ingested",
+            listed="conflict.flights",
+            settings="params:conflict",
+            ingest="params:ingest",
+            seed=SEED,
+        ),
+        node(
+            nodes.shift_flights,
+            ["conflict.encounters", "conflict.paper_pairs", "conflict.trained_on"],
+            states="conflict.states",
+            listed="conflict.flights",
+            settings="params:conflict",
+            seed=SEED,
+        ),
+        node(
+            nodes.choose_paper_rows,
+            ["conflict.paper_rows", "conflict.label"],
+            table="conflict.paper_pairs",
+            settings="params:conflict",
+        ),
+        node(
+            nodes.run_paper,
+            "conflict.paper_results",
+            table="conflict.paper_pairs",
+            augmented="conflict.augmented",
+            facts="conflict.augmentation_facts",
+            settings="params:conflict",
+            seed=SEED,
+        ),
+        node(
+            nodes.train_detector,
+            "conflict.model",
+            encounters="conflict.encounters",
+            trained_on="conflict.trained_on",
+            paper="conflict.paper_results",
+            paths="conflict.path_model",
+            settings="params:conflict",
+            seed=SEED,
         ),
     ]
-    return Pipeline(
-        ingest() + Pipeline(applying, tags="apply") + Pipeline(training),
-        namespace="conflict",
-        inputs="run_context",
-        parameters={"seed", "conflict", "conflict.augmentation", "ingest"},
+    return (
+        ingest.create_pipeline()
+        + applying("conflict", to_apply)
+        + training("conflict", to_train)
+        + training(
+            "conflict",
+            [
+                augmenting(
+                    "augmentation",
+                    "conflict.paper_rows",
+                    "conflict.label",
+                    "conflict.augmentation",
+                    "conflict.augmented",
+                    "conflict.augmentation_facts",
+                )
+            ],
+        )
     )

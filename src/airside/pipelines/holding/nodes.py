@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -57,13 +56,14 @@ def measure_flights(
     inputs: dict[str, InputFiles],
     airports: list[str],
     settings: HoldingSettings,
-) -> Iterator[dict[str, storage.Table]]:
+) -> dict[str, storage.ChunkedTable]:
     if inputs["flights"].paths:
         logger.info("Find the holdings, their airports and their fuel")
     aircraft = readers.read_aircraft(inputs["aircraft"])
-    yield {}  # so that a run without flights replaces what an earlier one found
     given = {"aircraft": aircraft, "named": airports, "simulated_datasets": inputs["flights"].simulated_datasets}
-    yield from mapped(partial(holding.measure_flights, settings=settings, **given), filter(len, ingested["points"]))
+    return storage.spooled(
+        mapped(partial(holding.measure_flights, settings=settings, **given), filter(len, ingested["points"]))
+    )
 
 
 def survey_flights(

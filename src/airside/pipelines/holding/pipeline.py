@@ -1,34 +1,89 @@
-"""Tracks, METARs and regulations in; holdings and their fuel by cause out. Only `train_causes` is not for `apply`."""
+"""Tracks, METARs and regulations in; holdings and their fuel by cause out."""
 
 from kedro.pipeline import Pipeline
 
+from airside.pipelines import ingest
 from airside.pipelines.holding import nodes
-from airside.pipelines.ingest.pipeline import INGEST
-from airside.pipelines.ingest.pipeline import create_pipeline as ingest
-from airside.pipelines.wiring import SEED, node
-
-_SETTINGS = "params:holding"
+from airside.pipelines.ingest.pipeline import selecting, selecting_files
+from airside.pipelines.wiring import SEED, applying, lead_figure, node, reading, training
 
 
 def create_pipeline() -> Pipeline:
-    files = ["flight_files", "aircraft_files", "metar_files", "regulation_files", "table_files"]
-    applying = [
-        node(nodes.check_inputs, [*files, "params:airport", INGEST], ["inputs", "airports"]),
-        node(nodes.measure_flights, ["ingested", "inputs", "airports", _SETTINGS], "measured"),
-        node(nodes.survey_flights, ["measured", "airports", _SETTINGS], "survey"),
-        node(nodes.list_periods, ["survey", "inputs", _SETTINGS, INGEST, "run_context"], "labelled_periods"),
-        node(nodes.attribute, ["labelled_periods", "model", _SETTINGS], "attribution"),
-        node(nodes.publish_tables, ["survey", "attribution"], ["holdings", "arrivals", "periods"]),
+    to_apply = [
+        selecting("holding", required=False),
+        selecting_files("holding"),
+        reading("aircraft", "holding.aircraft_files", has_times=False),
+        reading("metars", "holding.metar_files"),
+        reading("regulations", "holding.regulation_files"),
+        reading("holding_table", "holding.table_files"),
+        node(
+            nodes.check_inputs,
+            ["holding.inputs", "holding.airports"],
+            flight_files="holding.flight_files",
+            aircraft_files="holding.aircraft_files",
+            metar_files="holding.metar_files",
+            regulation_files="holding.regulation_files",
+            table_files="holding.table_files",
+            airport="params:airport",
+            ingest="params:ingest",
+        ),
+        node(
+            nodes.measure_flights,
+            "holding.measured",
+            ingested="holding.ingested",
+            inputs="holding.inputs",
+            airports="holding.airports",
+            settings="params:holding",
+        ),
+        node(
+            nodes.survey_flights,
+            "holding.survey",
+            measured="holding.measured",
+            airports="holding.airports",
+            settings="params:holding",
+        ),
+        node(
+            nodes.list_periods,
+            "holding.labelled_periods",
+            survey="holding.survey",
+            inputs="holding.inputs",
+            settings="params:holding",
+            ingest="params:ingest",
+            context="run_context",
+        ),
+        node(
+            nodes.attribute,
+            "holding.attribution",
+            periods="holding.labelled_periods",
+            model="holding.model",
+            settings="params:holding",
+        ),
+        node(
+            nodes.publish_tables,
+            ["holding.holdings", "holding.arrivals", "holding.periods"],
+            survey="holding.survey",
+            attribution="holding.attribution",
+        ),
         node(
             nodes.write_report,
-            ["inputs", "ingested", "survey", "attribution", "model", _SETTINGS, "run_context"],
-            "report",
+            "holding.report",
+            inputs="holding.inputs",
+            ingested="holding.ingested",
+            survey="holding.survey",
+            attribution="holding.attribution",
+            model="holding.model",
+            settings="params:holding",
+            context="run_context",
+        ),
+        lead_figure("holding"),
+    ]
+    to_train = [
+        node(
+            nodes.train_causes,
+            "holding.model",
+            periods="holding.labelled_periods",
+            settings="params:holding",
+            seed=SEED,
         ),
     ]
-    training = [node(nodes.train_causes, ["labelled_periods", _SETTINGS, SEED], "model")]
-    return Pipeline(
-        ingest() + Pipeline(applying, tags="apply") + Pipeline(training),
-        namespace="holding",
-        inputs="run_context",
-        parameters={"seed", "holding", "ingest", "airport"},
-    )
+    return ingest.create_pipeline() + applying("holding", to_apply) + training("holding", to_train)

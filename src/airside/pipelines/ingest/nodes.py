@@ -4,20 +4,80 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
-from airside import flights, storage
+from airside import storage
+from airside.errors import missing_input
 from airside.flights.settings import IngestSettings
 from airside.readers.sources import InputFiles
 
 logger = logging.getLogger(__name__)
 
+Chosen = str | list[str] | None
 
-def ingest_flights(files: InputFiles, settings: IngestSettings) -> Iterator[dict[str, storage.Table]]:
+
+def clean_flights(files: InputFiles, settings: IngestSettings) -> dict[str, storage.Table | storage.ChunkedTable]:
+    from airside.flights.ingest import ingest_flights
+    from airside.flights.report import cleaning_log_lines
+
     if not files.paths:
-        yield {}
-        return
-    logger.info("Read and clean the flights")
-    for tables in flights.ingest_flights(files, settings):
-        for line in flights.cleaning_log_lines(tables["counts"], tables["files"]) if "counts" in tables else []:
-            logger.info("  %s", line)
-        yield tables
+        return dict.fromkeys(["points", "flights", "counts", "files"], storage.Table({"dataset": []}, dtype="string"))
+    logger.info("Ingest: Read and clean the flights")
+    tables = storage.spooled(ingest_flights(files, settings), _partition_name)
+    small = {name: tables[name].to_pandas() for name in ("flights", "counts", "files")}
+    for line in cleaning_log_lines(small["counts"], small["files"]):
+        logger.info("  %s", line)
+    return {"points": tables["points"], **small}
+
+
+def _partition_name(tables: dict[str, storage.Table]) -> str:
+    return tables["flights"]["partition"].iloc[0] if "flights" in tables else "all"
+
+
+def select_flights(
+    points: storage.ChunkedTable,
+    flights: storage.Table,
+    counts: storage.Table,
+    files: storage.Table,
+    chosen: Chosen,
+    *,
+    required: bool,
+) -> dict[str, storage.ChunkedTable]:
+    if chosen is None and required:
+        raise missing_input("flights")
+    tables = {"points": points, "flights": flights, "counts": counts, "files": files}
+    chunked = {name: storage.ChunkedTable.of(table) for name, table in tables.items()}
+    datasets = _named_sets(chosen)
+    if datasets is None or files["dataset"].isin(datasets).all():
+        return chunked
+    return {name: storage.ChunkedTable(partial(_rows_of, datasets, table)) for name, table in chunked.items()}
+
+
+def select_flight_files(files: InputFiles, chosen: Chosen) -> InputFiles:
+    datasets = _named_sets(chosen)
+    if datasets is None:
+        return files
+    simulated = tuple(name for name in files.simulated_datasets if name in datasets)
+    return replace(
+        files,
+        name=", ".join(datasets),
+        paths=tuple(path for path in files.paths if files.dataset_of(path) in datasets),
+        simulated=bool(datasets) and len(simulated) == len(datasets),
+        simulated_datasets=simulated,
+        credit=files.credit if len(simulated) < len(datasets) else "",
+    )
+
+
+def _named_sets(chosen: Chosen) -> list[str] | None:
+    """The samples and public sets that a pipeline takes. None for a user's own input, which each takes whole."""
+    names = [chosen] if isinstance(chosen, str) else chosen or []
+    return names if all(name.startswith(("sample:", "public:")) for name in names) else None
+
+
+def _rows_of(datasets: list[str], table: storage.ChunkedTable) -> Iterator[storage.Table]:
+    for chunk in table:
+        if (is_wanted := chunk["dataset"].isin(datasets)).any():
+            rows = chunk[is_wanted].reset_index(drop=True)
+            labels = rows.select_dtypes("category")
+            yield rows.assign(**{name: rows[name].cat.remove_unused_categories() for name in labels})

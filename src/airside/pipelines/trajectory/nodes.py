@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from airside import flights, prediction, reporting, storage
@@ -17,15 +16,6 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _NO_FILES = InputFiles()
-
-
-def suit_cleaning(files: InputFiles, ingest: IngestSettings) -> IngestSettings:
-    from airside.readers.flights.files import needed_gap_s
-
-    if (gap_s := needed_gap_s(files, ingest.layouts)) <= ingest.cleaning.max_gap_s:
-        return ingest
-    logger.info("ingest.cleaning.max_gap_s is raised to %g, as the layout of these flights asks.", gap_s)
-    return ingest.model_copy(update={"cleaning": ingest.cleaning.model_copy(update={"max_gap_s": gap_s})})
 
 
 def list_flights(
@@ -96,7 +86,7 @@ def train_for_storms(
     ingested: dict[str, storage.ChunkedTable],
     listed: storage.Table,
     echo_tops: InputFiles,
-    predictor: prediction.TrajectoryPredictor,
+    shared: prediction.TrajectoryModel,
     apart: dict[str, prediction.TrajectoryPredictor],
     settings: TrajectorySettings,
     ingest: IngestSettings,
@@ -105,7 +95,10 @@ def train_for_storms(
     if not echo_tops.paths:
         return prediction.StormCorrection()
     logger.info("Train the correction for storms, with and without augmentation")
-    tops, base = _echo_tops(echo_tops, settings), apart.get(listed["dataset"][listed["covered"]].iloc[0], predictor)
+    tops, base = (
+        _echo_tops(echo_tops, settings),
+        apart.get(listed["dataset"][listed["covered"]].iloc[0], shared.predictor),
+    )
     sources = prediction.window_sources(
         ingested["points"], listed, tops, settings.weather.cubes, ingest.cleaning, settings.predictor.training_points
     )
@@ -150,9 +143,9 @@ def run_paper(
 
 
 def bundle_model(
-    predictor: prediction.TrajectoryPredictor, trained_on: dict[str, int], paper: dict[str, Any], *for_weather: Any
+    shared: prediction.TrajectoryModel, paper: dict[str, Any], apart: Any, storms: Any, storm_paper: dict[str, Any]
 ) -> prediction.TrajectoryModel:
-    return prediction.TrajectoryModel(predictor, trained_on, paper, *for_weather)
+    return prediction.TrajectoryModel(shared.predictor, shared.trained_on, paper, apart, storms, storm_paper)
 
 
 def predict(
@@ -163,19 +156,21 @@ def predict(
     ingest: IngestSettings,
     context: storage.RunContext,
     echo_tops: InputFiles = _NO_FILES,
-) -> Iterator[dict[str, storage.Table]]:
+) -> dict[str, storage.ChunkedTable]:
     """Predict for every flight, and score those held out."""
     model.check_horizons(settings.horizons_s)
     weather = model.weather(_echo_tops(echo_tops, settings), settings.weather.cubes) if echo_tops.paths else None
-    yield from prediction.predict_all(
-        ingested["points"],
-        listed,
-        model.predictor,
-        settings.issue_every_s,
-        ingest.cleaning,
-        context.trains,
-        model.apart,
-        weather,
+    return storage.spooled(
+        prediction.predict_all(
+            ingested["points"],
+            listed,
+            model.predictor,
+            settings.issue_every_s,
+            ingest.cleaning,
+            context.trains,
+            model.apart,
+            weather,
+        )
     )
 
 

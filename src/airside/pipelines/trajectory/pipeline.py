@@ -1,46 +1,109 @@
-"""Flights and echo tops in, predictions out. The nodes tagged `apply` are those that need no training."""
+"""Flights and echo tops in, predictions out."""
 
 from kedro.pipeline import Pipeline
 
-from airside.pipelines.ingest.nodes import ingest_flights
-from airside.pipelines.ingest.pipeline import INGEST
+from airside.pipelines import predictor
+from airside.pipelines.ingest.pipeline import selecting, selecting_files
 from airside.pipelines.trajectory import nodes
-from airside.pipelines.wiring import SEED, node
-
-_SETTINGS = "params:trajectory"
-_READING = "reading_settings"
-_TOPS = "sound_echo_top_files"
+from airside.pipelines.wiring import SEED, applying, lead_figure, node, reading, training
 
 
 def create_pipeline() -> Pipeline:
-    flown = ["ingested", "flights"]
-    applying = [
-        node(nodes.suit_cleaning, ["flight_files", INGEST], _READING),
-        node(nodes.check_echo_tops, ["echo_top_files"], _TOPS),
-        node(ingest_flights, ["flight_files", _READING], "ingested"),
-        node(nodes.list_flights, ["ingested", _SETTINGS, "flight_files"], "listed"),
-        node(nodes.survey_weather, ["ingested", "listed", _TOPS, _SETTINGS, _READING], "flights"),
-        node(nodes.predict, [*flown, "model", _SETTINGS, _READING, "run_context", _TOPS], "predicted"),
-        node(nodes.publish_predictions, ["predicted"], "predictions"),
+    to_apply = [
+        selecting("trajectory"),
+        selecting_files("trajectory"),
+        reading("echo_tops", "trajectory.echo_top_files"),
+        node(nodes.check_echo_tops, "trajectory.sound_echo_top_files", files="trajectory.echo_top_files"),
+        node(
+            nodes.list_flights,
+            "trajectory.listed",
+            ingested="trajectory.ingested",
+            settings="params:trajectory",
+            files="trajectory.flight_files",
+        ),
+        node(
+            nodes.survey_weather,
+            "trajectory.flights",
+            ingested="trajectory.ingested",
+            listed="trajectory.listed",
+            echo_tops="trajectory.sound_echo_top_files",
+            settings="params:trajectory",
+            ingest="params:ingest",
+        ),
+        node(
+            nodes.predict,
+            "trajectory.predicted",
+            ingested="trajectory.ingested",
+            listed="trajectory.flights",
+            model="trajectory.model",
+            settings="params:trajectory",
+            ingest="params:ingest",
+            context="run_context",
+            echo_tops="trajectory.sound_echo_top_files",
+        ),
+        node(nodes.publish_predictions, "trajectory.predictions", predicted="trajectory.predicted"),
         node(
             nodes.write_report,
-            ["flight_files", *flown, "predicted", "model", "run_context", _TOPS, _SETTINGS],
-            "report",
+            "trajectory.report",
+            files="trajectory.flight_files",
+            ingested="trajectory.ingested",
+            listed="trajectory.flights",
+            predicted="trajectory.predicted",
+            model="trajectory.model",
+            context="run_context",
+            echo_tops="trajectory.sound_echo_top_files",
+            settings="params:trajectory",
         ),
+        lead_figure("trajectory"),
     ]
-    training = [
-        node(nodes.train_predictor, [*flown, _SETTINGS, _READING, SEED], ["predictor", "trained_on"]),
-        node(nodes.train_apart, [*flown, _SETTINGS, _READING, SEED], "apart"),
-        node(nodes.train_for_storms, [*flown, _TOPS, "predictor", "apart", _SETTINGS, _READING, SEED], "storms"),
-        node(nodes.run_paper, [*flown, _SETTINGS, SEED], "paper_results"),
-        node(nodes.train_storm_paper, [*flown, _TOPS, _SETTINGS, _READING, SEED], "storm_paper"),
+    to_train = [
         node(
-            nodes.bundle_model, ["predictor", "trained_on", "paper_results", "apart", "storms", "storm_paper"], "model"
+            nodes.run_paper,
+            "trajectory.paper_results",
+            ingested="trajectory.ingested",
+            listed="trajectory.flights",
+            settings="params:trajectory",
+            seed=SEED,
+        ),
+        node(
+            nodes.train_apart,
+            "trajectory.apart",
+            ingested="trajectory.ingested",
+            listed="trajectory.flights",
+            settings="params:trajectory",
+            ingest="params:ingest",
+            seed=SEED,
+        ),
+        node(
+            nodes.train_storm_paper,
+            "trajectory.storm_paper",
+            ingested="trajectory.ingested",
+            listed="trajectory.flights",
+            echo_tops="trajectory.sound_echo_top_files",
+            settings="params:trajectory",
+            ingest="params:ingest",
+            seed=SEED,
+        ),
+        node(
+            nodes.train_for_storms,
+            "trajectory.storms",
+            ingested="trajectory.ingested",
+            listed="trajectory.flights",
+            echo_tops="trajectory.sound_echo_top_files",
+            shared="predictor.model",
+            apart="trajectory.apart",
+            settings="params:trajectory",
+            ingest="params:ingest",
+            seed=SEED,
+        ),
+        node(
+            nodes.bundle_model,
+            "trajectory.model",
+            shared="predictor.model",
+            paper="trajectory.paper_results",
+            apart="trajectory.apart",
+            storms="trajectory.storms",
+            storm_paper="trajectory.storm_paper",
         ),
     ]
-    return Pipeline(
-        Pipeline(applying, tags="apply") + Pipeline(training),
-        namespace="trajectory",
-        inputs="run_context",
-        parameters={"seed", "trajectory", "ingest"},
-    )
+    return predictor.create_pipeline() + applying("trajectory", to_apply) + training("trajectory", to_train)

@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from airside import readers, reporting, storage, turbulence
 from airside.errors import AirsideError
 from airside.readers.site import Site
-from airside.readers.sources import InputFiles, without_damaged
+from airside.readers.sources import InputFiles, as_input, without_damaged
 from airside.turbulence.settings import TurbulenceSettings
+from airside.validation import validated
 
 logger = logging.getLogger(__name__)
 
 
-def load_site(files: InputFiles) -> Site:
+def read_site(given: Any) -> tuple[Site, InputFiles]:
+    files = InputFiles(inline=given) if isinstance(given, dict) else as_input("site", given)
     if len(files.paths) > 1:
         raise AirsideError(f"site: '{files.name}' is {len(files.paths)} files. Give one YAML file.")
-    return readers.read_site(files.paths[0]) if files.paths else Site(**files.inline or {})
+    return readers.read_site(files.paths[0]) if files.paths else validated(Site, files.inline or {}, "site"), files
 
 
 def check_report_files(files: InputFiles, settings: TurbulenceSettings) -> InputFiles:
@@ -30,9 +31,9 @@ def load_pilot_reports(files: InputFiles, settings: TurbulenceSettings) -> stora
     return readers.read_pilot_reports(files, settings.reading.day_first)
 
 
-def measure_scans(files: InputFiles, site: Site, settings: TurbulenceSettings) -> Iterator[dict[str, storage.Table]]:
+def measure_scans(files: InputFiles, site: Site, settings: TurbulenceSettings) -> dict[str, storage.ChunkedTable]:
     """Read the scans and measure their sectors."""
-    yield from turbulence.measure_files(files, site, settings)
+    return storage.spooled(turbulence.measure_files(files, site, settings))
 
 
 def survey_instruments(

@@ -1,72 +1,149 @@
-"""Scans in, EDR maps out. The nodes tagged `apply` are those that need no training."""
+"""Scans in, EDR maps out."""
 
-from kedro.pipeline import Node, Pipeline
+from kedro.pipeline import Pipeline
 
-from airside.pipelines.augmentation.pipeline import create_pipeline as augmentation
+from airside.pipelines.augmentation.pipeline import augmenting
 from airside.pipelines.turbulence import nodes
-from airside.pipelines.wiring import SEED, node
-
-_SETTINGS = "params:turbulence"
+from airside.pipelines.wiring import SEED, applying, lead_figure, node, reading, training
 
 
 def create_pipeline() -> Pipeline:
-    applying = [
-        node(nodes.load_site, ["site_file"], "site"),
-        node(nodes.check_report_files, ["pilot_report_files", _SETTINGS], "sound_report_files"),
-        node(nodes.load_pilot_reports, ["sound_report_files", _SETTINGS], "pilot_reports"),
-        node(nodes.measure_scans, ["scan_files", "site", _SETTINGS], "measured"),
-        node(nodes.survey_instruments, ["measured", "site", _SETTINGS], "survey"),
-        node(nodes.estimate_edr, ["measured", "survey", "model", _SETTINGS], "edr"),
-        node(nodes.summarise_scans, ["edr", "survey"], "scans"),
-        node(nodes.grid_edr, ["edr", "scans"], "edr_field"),
-        node(nodes.follow_approaches, ["edr", "scans", "site", _SETTINGS], "approaches"),
-        node(nodes.check_pilot_reports, ["pilot_reports", "edr", _SETTINGS], "pilot_check"),
+    to_apply = [
+        reading("scans", "turbulence.scan_files"),
+        node(nodes.read_site, ["turbulence.site", "turbulence.site_file"], given="raw.site"),
+        reading("pilot_reports", "turbulence.pilot_report_files"),
+        node(
+            nodes.check_report_files,
+            "turbulence.sound_report_files",
+            files="turbulence.pilot_report_files",
+            settings="params:turbulence",
+        ),
+        node(
+            nodes.load_pilot_reports,
+            "turbulence.pilot_reports",
+            files="turbulence.sound_report_files",
+            settings="params:turbulence",
+        ),
+        node(
+            nodes.measure_scans,
+            "turbulence.measured",
+            files="turbulence.scan_files",
+            site="turbulence.site",
+            settings="params:turbulence",
+        ),
+        node(
+            nodes.survey_instruments,
+            "turbulence.survey",
+            measured="turbulence.measured",
+            site="turbulence.site",
+            settings="params:turbulence",
+        ),
+        node(
+            nodes.estimate_edr,
+            "turbulence.edr",
+            measured="turbulence.measured",
+            survey="turbulence.survey",
+            model="turbulence.model",
+            settings="params:turbulence",
+        ),
+        node(
+            nodes.check_pilot_reports,
+            "turbulence.pilot_check",
+            reports="turbulence.pilot_reports",
+            edr="turbulence.edr",
+            settings="params:turbulence",
+        ),
+        node(nodes.summarise_scans, "turbulence.scans", edr="turbulence.edr", survey="turbulence.survey"),
+        node(
+            nodes.follow_approaches,
+            "turbulence.approaches",
+            edr="turbulence.edr",
+            scans="turbulence.scans",
+            site="turbulence.site",
+            settings="params:turbulence",
+        ),
+        node(nodes.grid_edr, "turbulence.edr_field", edr="turbulence.edr", scans="turbulence.scans"),
         node(
             nodes.write_report,
-            [
-                *("scan_files", "site_file", "sound_report_files", "edr", "scans", "survey", "measured"),
-                *("approaches", "pilot_check", "model", "site", _SETTINGS, "run_context"),
-            ],
-            "report",
+            "turbulence.report",
+            scan_files="turbulence.scan_files",
+            site_file="turbulence.site_file",
+            report_files="turbulence.sound_report_files",
+            edr="turbulence.edr",
+            scans="turbulence.scans",
+            survey="turbulence.survey",
+            measured="turbulence.measured",
+            approaches="turbulence.approaches",
+            pilot_check="turbulence.pilot_check",
+            model="turbulence.model",
+            site="turbulence.site",
+            settings="params:turbulence",
+            context="run_context",
         ),
+        lead_figure("turbulence"),
     ]
-    training: list[Node | Pipeline] = [
-        node(nodes.simulate_fields, ["survey", _SETTINGS, SEED], "simulated_sectors"),
-        node(nodes.train_edr_regressor, ["simulated_sectors", SEED], "regressor"),
-        node(nodes.label_as_the_paper, ["simulated_sectors", _SETTINGS, SEED], ["labelled_sectors", "label"]),
-        augmentation(
-            "augmentation",
-            "labelled_sectors",
-            "label",
-            "turbulence.augmentation",
-            "augmented",
-            "augmentation_facts",
-        ),
-        augmentation(
-            "control_augmentation",
-            "labelled_sectors",
-            "label",
-            "turbulence.control_augmentation",
-            "control_augmented",
-            "control_facts",
+    to_train = [
+        node(
+            nodes.simulate_fields,
+            "turbulence.simulated_sectors",
+            survey="turbulence.survey",
+            settings="params:turbulence",
+            seed=SEED,
         ),
         node(
+            nodes.label_as_the_paper,
+            ["turbulence.labelled_sectors", "turbulence.label"],
+            simulated="turbulence.simulated_sectors",
+            settings="params:turbulence",
+            seed=SEED,
+        ),
+        node(nodes.train_edr_regressor, "turbulence.regressor", simulated="turbulence.simulated_sectors", seed=SEED),
+        node(
             nodes.train_paper_classifiers,
-            [
-                *("simulated_sectors", "augmented", "augmentation_facts"),
-                *("control_augmented", "control_facts", "measured", "scan_files", _SETTINGS, SEED),
-            ],
-            ["paper_classifier", "paper_results"],
+            ["turbulence.paper_classifier", "turbulence.paper_results"],
+            simulated="turbulence.simulated_sectors",
+            augmented="turbulence.augmented",
+            facts="turbulence.augmentation_facts",
+            control="turbulence.control_augmented",
+            control_facts="turbulence.control_facts",
+            measured="turbulence.measured",
+            files="turbulence.scan_files",
+            settings="params:turbulence",
+            seed=SEED,
         ),
         node(
             nodes.evaluate,
-            ["simulated_sectors", "regressor", "paper_classifier", "paper_results", "survey", _SETTINGS],
-            "model",
+            "turbulence.model",
+            simulated="turbulence.simulated_sectors",
+            regressor="turbulence.regressor",
+            classifier="turbulence.paper_classifier",
+            paper_results="turbulence.paper_results",
+            survey="turbulence.survey",
+            settings="params:turbulence",
         ),
     ]
-    return Pipeline(
-        Pipeline(applying, tags="apply") + Pipeline(training),
-        namespace="turbulence",
-        inputs="run_context",
-        parameters={"seed", "turbulence", "turbulence.augmentation", "turbulence.control_augmentation"},
+    return (
+        applying("turbulence", to_apply)
+        + training("turbulence", to_train)
+        + training(
+            "turbulence",
+            [
+                augmenting(
+                    "augmentation",
+                    "turbulence.labelled_sectors",
+                    "turbulence.label",
+                    "turbulence.augmentation",
+                    "turbulence.augmented",
+                    "turbulence.augmentation_facts",
+                ),
+                augmenting(
+                    "control_augmentation",
+                    "turbulence.labelled_sectors",
+                    "turbulence.label",
+                    "turbulence.control_augmentation",
+                    "turbulence.control_augmented",
+                    "turbulence.control_facts",
+                ),
+            ],
+        )
     )

@@ -1,14 +1,16 @@
 """The parameters that a run accepts, and which inputs belong to which pipeline."""
 
-from typing import Annotated
+from collections.abc import Collection, Iterable
+from typing import Annotated, Any
 from zoneinfo import available_timezones
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, field_validator
 
 from airside.conflict.settings import ConflictSettings
 from airside.errors import nearest
 from airside.flights.settings import IngestSettings
 from airside.holding.settings import HoldingSettings
+from airside.packaged import default_parameters
 from airside.prediction.settings import TrajectorySettings
 from airside.readers.site import Site
 from airside.sampling.settings import TableAugmentation
@@ -18,15 +20,8 @@ from airside.validation import Settings, from_conf
 Text = Annotated[str, Field(min_length=1)]
 Input = Text | Annotated[list[Text], Field(min_length=1)] | None
 
-PIPELINE_INPUTS = {
-    "turbulence": ("scans", "site", "pilot_reports"),
-    "trajectory": ("flights", "echo_tops"),
-    "holding": ("flights", "airport", "aircraft", "metars", "regulations", "holding_table"),
-    "conflict": ("flights",),
-    "augmentation": ("table", "label"),
-}
 # Their values are names, which YAML must not read as numbers or dates.
-PATH_KEYS = {"out", "models", "scheduler"}.union(*PIPELINE_INPUTS.values())
+PATH_KEYS = {"out", "models", "scheduler"}.union(*default_parameters("default_inputs").values())
 
 
 def _known_zone(name: str) -> str:
@@ -37,17 +32,6 @@ def _known_zone(name: str) -> str:
 
 
 Zone = Annotated[str, AfterValidator(_known_zone)] | None
-
-
-class Timezones(Settings):
-    scans: Zone = None
-    pilot_reports: Zone = None
-    flights: Zone = None
-    echo_tops: Zone = None
-    metars: Zone = None
-    regulations: Zone = None
-    holding_table: Zone = None
-    table: Zone = None
 
 
 class Parameters(Settings):
@@ -70,7 +54,7 @@ class Parameters(Settings):
     holding_table: Input = from_conf()
     table: Input = from_conf()
     label: Text | None = from_conf()
-    timezones: Timezones = from_conf()
+    timezones: dict[str, Zone] = from_conf()
     default_inputs: dict[str, dict[str, Input]] = from_conf()
     turbulence: TurbulenceSettings = from_conf()
     ingest: IngestSettings = from_conf()
@@ -78,3 +62,36 @@ class Parameters(Settings):
     holding: HoldingSettings = from_conf()
     conflict: ConflictSettings = from_conf()
     augmentation: TableAugmentation = from_conf()
+
+    @field_validator("timezones")
+    @classmethod
+    def _of_known_inputs(cls, zones: dict[str, str | None]) -> dict[str, str | None]:
+        for name in zones.keys() - (known := default_parameters("timezones")):
+            raise ValueError(f"'{name}' is no input with times. The nearest is '{nearest(name, known)}'")
+        return zones
+
+
+def chosen_inputs(parameters: dict[str, Any], replaced: Collection[str]) -> dict[str, dict[str, Any]]:
+    """For each pipeline, the user's inputs if they gave any, and otherwise its default ones.
+
+    An input whose catalog entry was `replaced` is the user's own, and goes by that entry's name.
+    """
+    own = parameters | {name: f"raw.{name}" for name in replaced}
+    return {
+        pipeline: {name: own.get(name) for name in defaults} if any(map(own.get, defaults)) else defaults
+        for pipeline, defaults in parameters["default_inputs"].items()
+    }
+
+
+def shared_input(name: str, chosen: Iterable[dict[str, Any]]) -> Any:
+    """What `raw.NAME` must hold to serve several pipelines, each of which then takes its own samples from it."""
+    values = [inputs[name] for inputs in chosen if inputs.get(name) is not None]
+    places = sorted({place for value in values for place in places_of(value)})
+    return next(iter(values), None) if all(value == values[0] for value in values) else places
+
+
+def places_of(given: Any) -> list[str]:
+    """The files, folders, URLs and samples that an input names. A site may be given inline, and names none."""
+    if isinstance(given, str):
+        return [given]
+    return given if isinstance(given, list) else []

@@ -1,0 +1,1 @@
+"""The Kedro project: its configuration, parameters, hooks and samples."""

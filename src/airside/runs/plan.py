@@ -1,0 +1,148 @@
+"""Which nodes a run needs: those that were asked for, less what is current, with what they lack."""
+
+import logging
+from collections.abc import Collection
+from typing import Any
+
+from kedro.pipeline import Node, Pipeline
+
+from airside.datasets import InputDataset, ModelDataset
+from airside.errors import AirsideError
+from airside.project.parameters import shared_input
+from airside.runs.ledger import Entry, Recipe
+from airside.runs.recipes import ANSWER, APPLY, PAPER, Recipes, pipeline_of
+
+logger = logging.getLogger(__name__)
+
+
+class Plan:
+    """`nodes` are to run. `absent` datasets load as None: a paper's results, or scores, that are not to be had."""
+
+    def __init__(self, chosen: Pipeline, options: dict[str, Any], recipes: Recipes, ledger: dict[str, Entry]) -> None:
+        self._recipes, self._ledger, self._options = recipes, ledger, options
+        self._starts_midway = any(options[key] for key in ("node_names", "from_nodes", "from_inputs"))
+        self.absent: set[str] = set()
+        self._narrow_inputs(chosen)
+        self.trains = self._is_training(chosen)
+        for dataset in map(recipes.dataset, chosen.datasets() & recipes.producers.keys()):
+            if self.trains and isinstance(dataset, ModelDataset):
+                dataset.models = None
+        wanted = self._completed(chosen)
+        if options["only_missing_outputs"]:
+            asked_for = []
+        else:
+            asked_for = chosen.nodes if self._starts_midway else chosen.only_nodes_with_outputs(*chosen.outputs()).nodes
+        stale = Pipeline(node for node in wanted.nodes if not self._is_reusable(node))
+        # Training need not repeat itself to the last bit, so what rests on a model is made anew with it.
+        models = [name for name in stale.all_outputs() if isinstance(recipes.dataset(name), ModelDataset)]
+        after_models = wanted.from_inputs(*wanted.all_inputs().intersection(models))
+        needed = stale + after_models + Pipeline(asked_for)
+        while unsaved := [name for name in needed.inputs() & wanted.all_outputs() if not recipes.entry_of(name)]:
+            needed += wanted.only_nodes_with_outputs(*unsaved)
+        self.nodes, self.inputs = needed.nodes, needed.inputs()
+        self.saved = sorted(name for name in needed.all_outputs() if recipes.entry_of(name))
+        self.reused = sorted(name for name in wanted.all_outputs() - needed.all_outputs() if recipes.entry_of(name))
+
+    def recipe(self, name: str) -> Recipe:
+        return self._recipes.of(name, self.trains, self.absent)
+
+    def _narrow_inputs(self, chosen: Pipeline) -> None:
+        """A shared input holds the samples of only those pipelines that run."""
+        made = chosen.all_outputs() | (chosen.inputs() & self._recipes.producers.keys())
+        inputs = self._recipes.config.parameters["chosen_inputs"]
+        running = [inputs[name] for name in inputs.keys() & set(map(pipeline_of, made))]
+        for name in self._recipes.whole.inputs():
+            dataset = self._recipes.dataset(name) if name.startswith("raw.") else None
+            if isinstance(dataset, InputDataset) and any(dataset.parameter in each for each in running):
+                dataset.given = shared_input(dataset.parameter, running)
+
+    def _is_training(self, chosen: Pipeline) -> bool:
+        """A partial run that trains nothing still counts, if it carries on from a run that did."""
+        tags = set(self._options["tags"] or [])
+        if APPLY in tags and not tags & {ANSWER, PAPER}:
+            return False
+        if not self._starts_midway or any(APPLY not in node.tags for node in chosen.nodes):
+            return True
+        earlier = self._completed_by(chosen).inputs() & self._recipes.producers.keys()
+        return not self._recipes.config.parameters["models"] and not any(
+            self._why_unfit(name, trains=True) for name in earlier if not self._recipes.is_tagged(name, PAPER)
+        )
+
+    def _completed_by(self, nodes: Pipeline) -> Pipeline:
+        """With the nodes behind each input that no run saves."""
+        made = self._recipes.producers.keys()
+        while unsaved := [name for name in nodes.inputs() & made if not self._recipes.entry_of(name)]:
+            nodes += self._recipes.whole.only_nodes_with_outputs(*unsaved)
+        return nodes
+
+    def _completed(self, chosen: Pipeline) -> Pipeline:
+        nodes = self._completed_by(chosen)
+        if added := [node.name for node in (nodes - chosen).nodes if self._starts_midway]:
+            logger.info("Also running %s, whose outputs are not saved.", ", ".join(added))
+        settled: set[str] = set()
+        while earlier := sorted((nodes.inputs() & self._recipes.producers.keys()) - settled):
+            settled.update(earlier)
+            lacking = [name for name in earlier if self._must_be_made(name, nodes.only_nodes_with_inputs(name).nodes)]
+            nodes = self._completed_by(nodes + self._recipes.whole.only_nodes_with_outputs(*lacking))
+        return nodes
+
+    def _must_be_made(self, name: str, readers: Collection[Node]) -> bool:
+        """Of a saved dataset that the chosen nodes read and do not make."""
+        recipes, dataset = self._recipes, self._recipes.dataset(name)
+        if not self.trains and not recipes.is_tagged(name, APPLY):
+            if isinstance(dataset, ModelDataset):
+                self._announce_model(name, dataset)
+            elif recipes.config.parameters["models"] or not dataset.exists():
+                self.absent.add(name)
+            return False
+        was_trained = name in self._ledger and self._ledger[name].trained
+        if not (why := self._why_unfit(name, self.trains or bool(was_trained))):
+            return False
+        if recipes.is_tagged(name, PAPER) and all(ANSWER in node.tags for node in readers):
+            self.absent.add(name)
+            return False
+        if self._starts_midway:
+            raise AirsideError(f"This run cannot build on {name}: {why}. Run the whole pipeline.")
+        inputs = recipes.config.parameters["chosen_inputs"]
+        if (
+            dataset.exists()
+            and not any(node.tags for node in readers)
+            and inputs == recipes.config.parameters["default_inputs"]
+        ):
+            # No sample may replace the results of a user's own files, merely because their pipeline reads them.
+            logger.info("Using %s as an earlier run left it.", name)
+            return False
+        return True
+
+    def _why_unfit(self, name: str, trains: bool) -> str:
+        if not self._recipes.dataset(name).exists():
+            return "it is missing"
+        if (entry := self._ledger.get(name)) is None:
+            return "there is no record of what it was made with"
+        if trains and entry.trained is False:
+            return "it was made with --tags=apply"
+        return self._recipes.damage(name, entry) or entry.change_to(self._recipes.of(name, trains, entry.without))
+
+    def _is_reusable(self, node: Node) -> bool:
+        saved = [name for name in node.outputs if self._recipes.entry_of(name)]
+        if not node.tags & {APPLY, ANSWER, PAPER} or any(map(self._recipes.is_users, saved)):
+            # These are left to Kedro, which runs them unless it is asked for missing outputs only.
+            exist = bool(saved) and all(self._recipes.dataset(name).exists() for name in saved)
+            return exist and self._options["only_missing_outputs"]
+        return all(map(self._is_current, saved))
+
+    def _is_current(self, name: str) -> bool:
+        if (entry := self._ledger.get(name)) is None or self._recipes.damage(name, entry):
+            return False
+        now = self.recipe(name)
+        is_alike = (entry.trained, entry.code, entry.without) == (now.trained, now.code, now.without)
+        return is_alike and not now.unchecked and not entry.change_to(now)
+
+    def _announce_model(self, name: str, dataset: ModelDataset) -> None:
+        dataset.fingerprint()
+        logger.info("Using the model in %s", dataset.place)
+        if not dataset.models and (entry := self._ledger.get(name)):
+            now = self._recipes.of(name, True, entry.without).parameters
+            edited = [key for key, value in entry.parameters.items() if now.get(key, value) != value]
+            if edited := [key for key in edited if "." in key and not key.startswith(("chosen_inputs", "timezones"))]:
+                logger.warning("  It was trained before %s changed. Run without --tags=apply to train anew.", edited[0])

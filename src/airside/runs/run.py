@@ -1,0 +1,150 @@
+"""One run, from the checks before its first node to the commit after its last."""
+
+import logging
+import os
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from kedro.io import AbstractDataset
+from kedro.pipeline import Pipeline
+
+from airside import workers
+from airside.datasets import InputDataset, ModelDataset, PageDataset
+from airside.datasets.stand_ins import Absent, suited_to_nodes
+from airside.datasets.stored import StoredDataset
+from airside.errors import AirsideError
+from airside.readers.urls import without_secrets
+from airside.runs.ledger import LEDGER, Entry, ledger_text, read_ledger
+from airside.runs.plan import Plan
+from airside.runs.recipes import APPLY, Recipes, pipeline_of
+from airside.runs.status import REPORTS, mark_results
+from airside.storage.record import RunContext
+from airside.storage.transaction import Transaction
+
+logger = logging.getLogger(__name__)
+
+
+class Run:
+    """While it lasts, each output under `out` points into the transaction's staging folder."""
+
+    def __init__(self, config: Any, options: dict[str, Any], pipeline: Pipeline, catalog: Any) -> None:
+        self._config, self._options, self._catalog = config, options, catalog
+        self._replaced: dict[str, Any] = {}
+        self._paths: dict[str, Path] = {}
+        self._scheduler_before = os.environ.get(workers.SCHEDULER_VARIABLE, "")
+        self._transaction = Transaction(config.out_place())
+        try:
+            self._begin(pipeline)
+        except BaseException:
+            self.abandon()
+            raise
+
+    def _begin(self, pipeline: Pipeline) -> None:
+        parameters = self._config.parameters
+        if parameters["scheduler"]:
+            os.environ[workers.SCHEDULER_VARIABLE] = parameters["scheduler"]
+            workers.connect().close()
+        self._ledger = read_ledger(self._transaction.read(LEDGER))
+        self._recipes = recipes = Recipes(self._config, self._catalog)
+        self.plan = plan = Plan(pipeline, self._options, recipes, self._ledger)
+        self._entries = {name: self._entry(name) for name in plan.saved}
+        for name in sorted(plan.inputs):
+            if isinstance(dataset := recipes.dataset(name), InputDataset):
+                self._check_untouched(dataset.load().paths)
+        if plan.trains and parameters["models"]:
+            logger.warning("'models' is read only with --tags=apply. This run trains its own.")
+        if plan.reused:
+            logger.info("Reusing what is current of: %s.", ", ".join(dict.fromkeys(map(pipeline_of, plan.reused))))
+        self._staged = {name: self._in_staging(name) for name in plan.saved if not recipes.is_users(name)}
+        during = {name: self._staged.get(name) or recipes.dataset(name) for name in [*plan.saved, *plan.inputs]}
+        during = suited_to_nodes({name: during[name] for name in during.keys() & recipes.producers.keys()})
+        context = RunContext(without_secrets(parameters), self._options["env"] or "base", plan.trains)
+        self._replace(during | dict.fromkeys(plan.absent, Absent()) | {"run_context": context})
+
+    def _entry(self, name: str) -> Entry:
+        return Entry(
+            **vars(self.plan.recipe(name)),
+            run=self._options["run_id"],
+            environment=self._options["env"],
+            given=without_secrets(self._options["runtime_params"] or {}),
+            conf=str(Path(self._config.conf_source).resolve()),
+            folder=str(Path.cwd()),
+        )
+
+    def _check_untouched(self, inputs: tuple[Path, ...]) -> None:
+        datasets = [self._recipes.dataset(name) for name in self.plan.saved]
+        written = [Path(each.filepath) for each in datasets if isinstance(each, StoredDataset)]
+        written += [path.with_suffix(".csv") for path in written]
+        for path in [path for path in map(Path.resolve, inputs) if path.is_relative_to(self._config.out)]:
+            if any(path.is_relative_to(each) for each in written):
+                raise AirsideError(f"This run would overwrite its own input, {path}. Choose another folder with out=.")
+
+    def _in_staging(self, name: str) -> AbstractDataset:
+        entry = {
+            key: each for key, each in self._recipes.entry_of(name).items() if key not in {"credentials", "models"}
+        }
+        self._paths[name] = self._transaction.staging / entry["filepath"].removeprefix(f"{self._config.out}/")
+        return AbstractDataset.from_config(name, entry | {"filepath": self._paths[name].as_posix()})
+
+    def _replace(self, datasets: dict[str, Any]) -> None:
+        # Kedro warns of each replacement.
+        logging.getLogger("kedro.io.data_catalog").disabled = True
+        for name, dataset in datasets.items():
+            if dataset is not self._catalog.get(name):
+                self._replaced.setdefault(name, self._catalog.get(name))
+                self._catalog[name] = dataset
+        logging.getLogger("kedro.io.data_catalog").disabled = False
+
+    def abandon(self) -> None:
+        os.environ[workers.SCHEDULER_VARIABLE] = self._scheduler_before
+        self._replace(self._replaced)
+        self._transaction.abandon()
+
+    def finish(self) -> None:
+        try:
+            self._keep_trained_models()
+            self._ledger |= {
+                name: replace(entry, size=self._recipes.size(name)) for name, entry in self._entries.items()
+            }
+            self._transaction.write(LEDGER, ledger_text(self._ledger))
+            outdated = mark_results(self._transaction, self._config, self._ledger, self._staged)
+            self._transaction.commit()
+        finally:
+            self.abandon()
+        for name, why in outdated.items():
+            if why:
+                logger.warning("The %s results in this folder are out of date: %s.", name, why)
+        self._log_answers()
+
+    def _keep_trained_models(self) -> None:
+        """Where training learnt nothing, an earlier model stays, with its scores and its paper's results."""
+        for name, model in list(self._staged.items()):
+            earlier = self._replaced[name]
+            if name not in self._staged or not (isinstance(model, ModelDataset) and earlier.exists()):
+                continue
+            if not model.is_trained() and earlier.is_trained():
+                logger.warning("Nothing was learnt, so the model in %s stays. --tags=apply uses it.", earlier.place)
+                for each in [each for each in self._staged if pipeline_of(each) == pipeline_of(name)]:
+                    if not self._recipes.is_tagged(each, APPLY):
+                        self._discard(each)
+
+    def _discard(self, name: str) -> None:
+        dataset, path = self._staged.pop(name), self._paths[name]
+        del self._entries[name]
+        if path.is_dir() and not isinstance(dataset, PageDataset):  # a page shares its folder
+            shutil.rmtree(path)
+            return
+        for file in [each.key for each in dataset.files()] if isinstance(dataset, StoredDataset) else [path]:
+            Path(file).unlink()
+
+    def _log_answers(self) -> None:
+        pages = [self._catalog.get(name) for name in [*self.plan.reused, *self.plan.saved]]
+        reports = [page for page in pages if isinstance(page, PageDataset) and page.page == "report"]
+        for report in reports:
+            for line in [(metrics := report.metrics())["finding"], *metrics["notices"]]:
+                logger.info(line)
+            logger.info("Report: %s", report.place / "report.html")
+        if len(reports) > 1:
+            logger.info("All reports: %s", self._transaction.out / REPORTS / "index.html")
