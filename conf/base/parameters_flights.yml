@@ -2,21 +2,21 @@
 ingest:
   # Whether 01/02/2024 is 1 February. While null, a file that does not settle it is refused.
   day_first: null
-  # Flights are cleaned about this many points at a time, which bounds the memory.
+  # Flights are cleaned about this many points at a time, and a busier day is stored in several parts.
   partition_points: 2000000
 
   cleaning:
     # Nothing is interpolated across a longer gap. Just over two steps of Flightradar24's 60 s.
     max_gap_s: 130.0
-    # After a longer silence, the same aircraft is on a new flight.
+    # After a longer silence, the same aircraft is on a new flight, unless it kept its flight_id and flew on.
     new_flight_after_s: 1800.0
     # An older position is stale. OpenSky repeats the last one for 300 s.
     max_position_age_s: 15.0
     # Anything slower is on the ground. Use 0 to keep hovering helicopters.
     min_speed_kt: 45.0
 
-  # A layout maps our names to a table's headings. The one that matches most headings is used; add your own
-  # in conf/local. Units not given are traffic's: ft, kt and ft/min. See docs/your-data.md.
+  # A layout maps our names to a table's headings, or positions from 1. The one that matches most is used; add your
+  # own in conf/local. Units not given are traffic's: ft, kt and ft/min. See docs/your-data.md.
   layouts:
     traffic:
       columns:
@@ -50,9 +50,38 @@ ingest:
         onground: onground
         position_time: lastposupdate
       units: {altitude: m, groundspeed: m/s, vertical_rate: m/s}
+    # OpenSky's REST API and its Python client.
+    opensky_rest:
+      columns:
+        timestamp: time_position
+        latitude: latitude
+        longitude: longitude
+        altitude: baro_altitude
+        groundspeed: velocity
+        track: [true_track, heading]
+        vertical_rate: vertical_rate
+        icao24: icao24
+        callsign: callsign
+        onground: on_ground
+      units: {altitude: m, groundspeed: m/s, vertical_rate: m/s}
+    # The aircraft.json of readsb or dump1090, and readsb's JSON lines. The second names are older.
+    readsb:
+      columns:
+        timestamp: now
+        latitude: lat
+        longitude: lon
+        altitude: [alt_baro, altitude]
+        groundspeed: [gs, speed]
+        track: track
+        vertical_rate: [baro_rate, vert_rate]
+        icao24: hex
+        callsign: flight
+        typecode: t
+        position_age: seen_pos
     flightradar24:
       columns:
         timestamp: Timestamp
+        utc_time: UTC
         position: Position  # "latitude,longitude"
         altitude: Altitude
         groundspeed: Speed
@@ -109,7 +138,7 @@ ingest:
         altitude: Alt
         flight_id: FID
       units: {altitude: FL}
-      # Its points are 120 to 300 s apart. A trajectory run that reads it raises cleaning.max_gap_s to this.
+      # Its points are 120 to 300 s apart. For its flights, this takes the place of cleaning.max_gap_s.
       max_gap_s: 310.0
       caveat: Its times are rounded to a minute and its positions to an arc minute, which sets a floor on any error.
     # A layout with no timestamp is a list of flights, joined to the positions by flight_id.

@@ -20,10 +20,9 @@ from airside.flights.identity import aircraft_hashes
 from airside.flights.identity.merging import merge_recordings
 from airside.flights.listing import list_flights
 from airside.flights.recordings import ORDER, clean_recordings
-from airside.flights.report import check_clocks, lost_notes
+from airside.flights.report import lost_notes
 from airside.flights.settings import IngestSettings
 from airside.readers.flights.files import read_files
-from airside.readers.flights.sbs import RECEIVER_CLOCK
 from airside.readers.sources import InputFiles
 from airside.storage.labels import in_order_of_labels
 from airside.storage.regroup import Shelf, regroup
@@ -79,9 +78,7 @@ def ingest_flights(files: InputFiles, settings: IngestSettings) -> Iterator[dict
 
 
 def _by_file(read_log: pd.DataFrame) -> pd.DataFrame:
-    by_file = read_log.groupby(list(read_log.columns.drop("rows")), sort=False, as_index=False).sum()
-    check_clocks(by_file, by_file["source"][(by_file["rows"] > 0) & (by_file["clock"] != RECEIVER_CLOCK)].tolist())
-    return by_file
+    return read_log.groupby(list(read_log.columns.drop("rows")), sort=False, as_index=False).sum()
 
 
 def _partition_names(listed: pd.DataFrame, points_each: int) -> np.ndarray:

@@ -5,12 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from airside.errors import AirsideError
-from airside.readers.flights.sbs import RECEIVER_CLOCK
+from airside.readers.flights.sbs import RECEIVER_CLOCK, unknown_zone
 from airside.readers.sources import InputFiles
 from airside.reporting.page import Grid, Section
 from airside.reporting.record import run_record
-from airside.reporting.words import counted, listed
+from airside.reporting.words import counted
 from airside.storage.record import RunContext
 from airside.storage.tables import ChunkedTable
 
@@ -81,10 +80,7 @@ def flight_notices(files: pd.DataFrame) -> list[str]:
 def check_clocks(files: pd.DataFrame, others: Sequence[str]) -> None:
     """Refuse to set flights in a receiver's unknown zone against these other inputs, whose times are UTC."""
     if others and len(local := files["source"][files["clock"] == RECEIVER_CLOCK]):
-        raise AirsideError(
-            f"flights: {local.iloc[0]} is an SBS log, in the local time of its receiver, so it cannot be set against "
-            f"{listed(list(others))}. Set timezones.flights to that zone, such as Europe/Paris or UTC."
-        )
+        raise unknown_zone(local.iloc[0], others)
 
 
 def _fate_words(fate: str) -> str:

@@ -1,42 +1,66 @@
-"""Layouts: which heading holds what, in which unit."""
+"""Layouts: which heading or position holds what, in which unit."""
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Literal, Self
+from typing import Self
 
-import yaml
-from pydantic import Field, model_validator
+from pydantic import Field, PositiveInt, ValidationInfo, field_validator, model_validator
 
-from airside.packaged import PACKAGED_CONF
-from airside.validation import Settings
+from airside.packaged import default_parameters
+from airside.readers.conf import user_parameters
+from airside.readers.units import factor
+from airside.validation import Settings, validated
 
-NUMBERS = ("latitude", "longitude", "altitude", "groundspeed", "track", "vertical_rate")
+OUR_UNITS = {
+    "latitude": "deg",
+    "longitude": "deg",
+    "altitude": "ft",
+    "groundspeed": "kt",
+    "track": "deg",
+    "vertical_rate": "ft/min",
+}
+NUMBERS = tuple(OUR_UNITS)
 LABELS = ("flight_id", "icao24", "callsign", "typecode", "origin", "destination")
+
+# A heading, a position counted from 1, or several headings of which the first that is there counts.
+Column = str | PositiveInt | list[str] | None
 
 
 class LayoutColumns(Settings):
-    timestamp: str | None = None
-    latitude: str | None = None
-    longitude: str | None = None
-    position: str | None = None
-    altitude: str | None = None
-    groundspeed: str | None = None
-    track: str | None = None
-    vertical_rate: str | None = None
-    flight_id: str | None = None
-    icao24: str | None = None
-    callsign: str | None = None
-    typecode: str | None = None
-    origin: str | None = None
-    destination: str | None = None
-    onground: str | None = None
-    position_time: str | None = None
+    timestamp: Column = None
+    latitude: Column = None
+    longitude: Column = None
+    position: Column = None
+    altitude: Column = None
+    groundspeed: Column = None
+    track: Column = None
+    vertical_rate: Column = None
+    flight_id: Column = None
+    icao24: Column = None
+    callsign: Column = None
+    typecode: Column = None
+    origin: Column = None
+    destination: Column = None
+    onground: Column = None
+    position_time: Column = None
+    position_age: Column = None
+    utc_time: Column = None
 
 
 class Units(Settings):
-    altitude: Literal["ft", "m", "FL"] = "ft"
-    groundspeed: Literal["kt", "m/s", "km/h"] = "kt"
-    vertical_rate: Literal["ft/min", "m/s", "ft/s"] = "ft/min"
+    latitude: str = "deg"
+    longitude: str = "deg"
+    altitude: str = "ft"
+    groundspeed: str = "kt"
+    track: str = "deg"
+    vertical_rate: str = "ft/min"
+
+    @field_validator("*")
+    @classmethod
+    def _converts(cls, unit: str, field: ValidationInfo) -> str:
+        if factor(unit, ours := OUR_UNITS[str(field.field_name)]) is None:
+            raise ValueError(f"'{unit}' is not a unit that converts to {ours}")
+        return unit
 
 
 class Layout(Settings):
@@ -46,8 +70,13 @@ class Layout(Settings):
     max_gap_s: float = Field(0.0, ge=0, le=600)  # what its points need, if that is more than cleaning allows
 
     @property
-    def headings(self) -> dict[str, str]:
-        return self.columns.model_dump(exclude_none=True)
+    def spellings(self) -> dict[str, list[str | int]]:
+        columns = self.columns.model_dump(exclude_none=True)
+        return {name: column if isinstance(column, list) else [column] for name, column in columns.items()}
+
+    @property
+    def is_by_position(self) -> bool:
+        return all(isinstance(getattr(self.columns, name), int) for name in self.required)
 
     @property
     def is_flight_list(self) -> bool:
@@ -61,13 +90,23 @@ class Layout(Settings):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        missing = [name for name in self.required if name not in self.headings]
+        missing = [name for name in self.required if name not in self.spellings]
         if missing:
-            raise ValueError(f"columns needs {' and '.join(missing)}" + (", or timestamp" * self.is_flight_list))
+            raise ValueError(
+                f"columns needs {' and '.join(missing)}" + (", or timestamp" if self.is_flight_list else "")
+            )
         return self
+
+
+class _Layouts(Settings):
+    layouts: dict[str, Layout]
 
 
 @cache
 def shipped_layouts() -> Mapping[str, Layout]:
-    parameters = yaml.safe_load((PACKAGED_CONF / "base" / "parameters_flights.yml").read_bytes())
-    return {name: Layout(**layout) for name, layout in parameters["ingest"]["layouts"].items()}
+    return _Layouts(layouts=default_parameters("ingest")["layouts"]).layouts
+
+
+def user_layouts() -> Mapping[str, Layout]:
+    """The shipped layouts, and those in the project's conf/local."""
+    return validated(_Layouts, {"layouts": user_parameters()["ingest"]["layouts"]}, "ingest").layouts

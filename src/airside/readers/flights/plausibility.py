@@ -1,73 +1,164 @@
-"""Refuse a file whose values contradict their units, and say which unit would fit."""
+"""Refuse a file whose values fit another unit clearly better than their own, and say which."""
 
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from airside.arrays import Floats, wrap_deg
+from airside.arrays import Bools, Floats, wrap_deg
 from airside.errors import AirsideError
 from airside.flights.geodesy import offsets
-from airside.flights.units import MPS_PER_KT
-from airside.readers.flights.layouts import Units
-from airside.readers.flights.points import TO_OUR_UNIT
+from airside.flights.units import M_PER_FT, MPS_PER_FPM, MPS_PER_KT
+from airside.readers.flights.layouts import OUR_UNITS
+from airside.readers.units import factor
 
 _MOST_ROWS = 100_000
 _FEWEST_PAIRS = 30
-_PAIR_SECONDS = (15, 150)
-_AGREES_WITHIN = 1.3
+_PAIR_SECONDS = (20, 150)
+_FLYING_KT = (40, 800)
+# How many of our unit there are in each that a column is often in.
+_RIVALS = {
+    "altitude": {"ft": 1.0, "m": 1 / M_PER_FT, "FL": 100.0},
+    "groundspeed": {"kt": 1.0, "m/s": 1 / MPS_PER_KT, "km/h": 1 / 3.6 / MPS_PER_KT, "mph": 0.44704 / MPS_PER_KT},
+    "vertical_rate": {"ft/min": 1.0, "m/s": 1 / MPS_PER_FPM, "ft/s": 60.0},
+}
+# Noise and lag put a right unit out by a little. A rival must take away all but this share of the error.
+_CLEARLY_BETTER = 0.25
+_TRANSPONDER_STEP_M = 25 * M_PER_FT
+
+Fault = tuple[str, str]  # the problem and its cure
 
 
-def check_units(points: pd.DataFrame, units: Units, path: Path, layout: str) -> None:
-    """Speeds, tracks and climb rates are set against what the positions and altitudes do between near points."""
+@dataclass(frozen=True)
+class _Motion:
+    """What the positions and altitudes do between near points, beside what the file says."""
 
-    def refuse(problem: str, cure: str) -> None:
+    first: pd.DataFrame
+    second: pd.DataFrame
+    seconds: Floats
+    speed_kt: Floats
+    is_flying: Bools
+
+    @classmethod
+    def of(cls, first: pd.DataFrame, second: pd.DataFrame) -> Self:
+        seconds = (second["timestamp"] - first["timestamp"]).dt.total_seconds().to_numpy()
+        speed_kt = np.hypot(*_steps_m(first, second, "latitude", "longitude")) / seconds / MPS_PER_KT
+        return cls(first, second, seconds, speed_kt, (speed_kt > _FLYING_KT[0]) & (speed_kt < _FLYING_KT[1]))
+
+    def said(self, name: str) -> Floats:
+        return (self.first[name] + self.second[name]).to_numpy() / 2
+
+    @property
+    def turn_deg(self) -> Floats:
+        return wrap_deg((self.second["track"] - self.first["track"]).to_numpy())
+
+
+def check_units(points: pd.DataFrame, units: Mapping[str, str], path: Path, layout: str) -> None:
+    """`units` are those in which the columns were read."""
+    for problem, cure in _faults(points, units):
         raise AirsideError(f"{path}: {problem}. {cure}, in a layout under ingest.layouts (it was read as '{layout}').")
 
+
+def _faults(points: pd.DataFrame, units: Mapping[str, str]) -> Iterator[Fault]:
     latitude = points["latitude"].dropna()
     if len(latitude) and (latitude.abs() > 90).mean() > 0.5:
-        refuse(f"latitudes reach {latitude.abs().max():g}", "Give degrees, or swap latitude and longitude")
+        yield f"latitudes reach {latitude.abs().max():g}", "Give degrees, or swap latitude and longitude"
     if points[["flight_id", "icao24", "callsign"]].isna().all(axis=None) and _jumps_about(points):
-        refuse("it seems to hold several aircraft, but no column tells them apart", "Map icao24, flight_id or callsign")
+        yield "it seems to hold several aircraft, but no column tells them apart", "Map icao24, flight_id or callsign"
     first, second = _pairs(points)
-    if len(first) < _FEWEST_PAIRS:
-        return
-    seconds = (second["timestamp"] - first["timestamp"]).dt.total_seconds().to_numpy()
-    east, north = offsets(*(table[name].to_numpy() for table in (first, second) for name in ("latitude", "longitude")))
-    speed_kt = np.hypot(east, north) / seconds / MPS_PER_KT
-    said = {name: (first[name] + second[name]).to_numpy() / 2 for name in TO_OUR_UNIT}
-    flying = (speed_kt > 80) & (speed_kt < 800)
+    if len(first) >= _FEWEST_PAIRS:
+        motion = _Motion.of(first, second)
+        yield from _position_faults(motion)
+        yield from _speed_faults(motion, units)
+        yield from _altitude_faults(motion, units)
+        yield from _climb_faults(motion, units)
+
+
+def _position_faults(motion: _Motion) -> Iterator[Fault]:
+    first, speed_kt, said_kt = motion.first, motion.speed_kt, motion.said("groundspeed")
     if _median(speed_kt) > 900:
-        refuse(f"the positions move at {_median(speed_kt):,.0f} kt", "Check the columns of time, position and aircraft")
-    if _median((speed_kt / said["groundspeed"].clip(1))[(said["groundspeed"] > 80) & (speed_kt > 0)]) < 0.05:
-        refuse("the positions hardly move at the stated speed, as if in radians", "Give degrees")
-    off_track = np.abs(wrap_deg(np.degrees(np.arctan2(east, north)) - first["track"].to_numpy()))
-    if _median(off_track[flying]) > 35:
-        refuse(
-            f"the track is typically {_median(off_track[flying]):.0f}° from the direction of movement",
-            "It may be in radians, or latitude and longitude may be swapped: check the columns",
-        )
-    # Nothing civil does 430 kt for long under 14,000 ft, nor flies above 65,000 ft.
-    fast = flying & (speed_kt > 430)
-    fast_altitude = _median(said["altitude"][fast]) if fast.sum() > 0.15 * flying.sum() else np.nan
-    if fast_altitude < 14_000 or _median(said["altitude"][flying]) > 65_000:
-        likely = "FL" if fast_altitude < 600 else "m" if fast_altitude < 14_000 else "ft"
-        typical = fast_altitude if fast_altitude < 14_000 else _median(said["altitude"][flying])
-        refuse(f"cruising aircraft are at {typical:,.0f} ft", f"Altitude is probably in {likely}: say so")
-    climb_fpm = (second["altitude"] - first["altitude"]).to_numpy() / seconds * 60
-    climbing = flying & (np.abs(climb_fpm) > 400) & (said["vertical_rate"] != 0)
-    for name, stated, seen in (
-        ("groundspeed", said["groundspeed"][flying], speed_kt[flying]),
-        ("vertical_rate", said["vertical_rate"][climbing], climb_fpm[climbing]),
+        yield f"the positions move at {_median(speed_kt):,.0f} kt", "Check the columns of time, position and aircraft"
+    could_be_radians = first["latitude"].abs().max() <= np.pi / 2 and first["longitude"].abs().max() <= 2 * np.pi
+    if could_be_radians and _median((speed_kt / said_kt.clip(1))[(said_kt > 80) & (speed_kt > 0)]) < 0.05:
+        yield "the positions hardly move at the stated speed, as if in radians", "Give degrees"
+
+    def off_deg(track: Floats, latitude: str, longitude: str) -> float:
+        moving = np.degrees(np.arctan2(*_steps_m(first, motion.second, latitude, longitude)))
+        return _median(np.abs(wrap_deg(moving - track))[motion.is_flying])
+
+    track = first["track"].to_numpy() + motion.turn_deg / 2
+    if (off := off_deg(track, "latitude", "longitude")) > 35:
+        problem = f"the track is typically {off:.0f}° from the direction of movement"
+        if first["track"].abs().max() < 7 and off_deg(np.degrees(track), "latitude", "longitude") < off / 3:
+            yield problem, "It is probably in radians: say so"
+        if first["longitude"].abs().max() <= 90 and off_deg(track, "longitude", "latitude") < off / 3:
+            yield problem, "Latitude and longitude are probably swapped: name them the other way round"
+
+
+def _speed_faults(motion: _Motion, units: Mapping[str, str]) -> Iterator[Fault]:
+    # In a turn, the straight line between two points is shorter than what was flown.
+    usable = motion.is_flying & ~(np.abs(motion.turn_deg) > 20)
+    share = _median(motion.said("groundspeed")[usable] / motion.speed_kt[usable])
+    likely = _rival("groundspeed", units, 1 / share if share > 0 else np.nan)
+    # Miles and knots are too near to tell apart in a slow aircraft's noise, or without knowing where it turns.
+    is_exact = _median(motion.speed_kt[usable & np.isfinite(motion.turn_deg)]) > 150
+    if likely and (is_exact or not 1 / 1.4 < share < 1.4):
+        problem = f"groundspeed is {share:.2g} times what the positions show"
+        yield problem, f"It is probably in {likely}, not {units['groundspeed']}: say so"
+
+
+def _altitude_faults(motion: _Motion, units: Mapping[str, str]) -> Iterator[Fault]:
+    altitude, speed_kt = motion.said("altitude")[motion.is_flying], motion.speed_kt[motion.is_flying]
+    # Nothing civil does 180 kt without ever reaching 600 ft, or 430 kt for long under 14,000 ft, or flies at 65,000 ft.
+    if np.isfinite(typical := _median(altitude[speed_kt > 180])) and 0 < np.quantile(altitude, 0.99) < 600:
+        problem = f"aircraft do {_median(speed_kt[speed_kt > 180]):.0f} kt at {typical:,.0f} ft, and never climb"
+        yield problem, f"Altitude is probably in {'FL' if np.quantile(altitude, 0.99) > 20 else 'km'}: say so"
+    if (speed_kt > 430).sum() > 0.15 * len(speed_kt) and (typical := _median(altitude[speed_kt > 430])) < 14_000:
+        yield f"cruising aircraft are at {typical:,.0f} ft", "Altitude is probably in m: say so"
+    if (typical := _median(altitude)) > 65_000:
+        yield f"cruising aircraft are at {typical:,.0f} ft", "Altitude is probably in ft: say so"
+    steps = np.unique(motion.first["altitude"]) / _TRANSPONDER_STEP_M
+    if (
+        units["altitude"] == "ft"
+        and len(steps) >= _FEWEST_PAIRS
+        and (np.abs(steps - steps.round()) < 0.07).mean() > 0.95
     ):
-        share = _median(stated / seen)
-        if share < 1 / _AGREES_WITHIN or share > _AGREES_WITHIN:
-            factors, given = TO_OUR_UNIT[name], getattr(units, name)
-            likely = min(factors, key=lambda unit: abs(np.log(abs(share) * factors[unit] / factors[given] + 1e-9)))
-            cure = (
-                f"It is probably in {likely}, not {given}" if likely != given else "Altitude's unit is probably wrong"
-            )
-            refuse(f"{name} is {share:.2g} times what the positions show", f"{cure}: say so")
+        yield "the altitudes go in steps of 7.62, which is a transponder's 25 ft", "Altitude is probably in m: say so"
+
+
+def _climb_faults(motion: _Motion, units: Mapping[str, str]) -> Iterator[Fault]:
+    said = motion.said("vertical_rate")
+    seen = (motion.second["altitude"] - motion.first["altitude"]).to_numpy() / motion.seconds * 60
+    usable = motion.is_flying & np.isfinite(said) & (said != 0) & (seen != 0)
+    said, seen = said[usable], seen[usable]
+    is_steep = np.maximum(np.abs(said), np.abs(seen)) > 400
+    if is_steep.sum() < _FEWEST_PAIRS:
+        return
+    # A rate that lags spoils the first measure and wild values the second, so both must point to the same unit.
+    shares = (
+        abs(_median(said[is_steep] / seen[is_steep])),
+        np.divide(*np.quantile(np.abs([said, seen]), 0.95, axis=1)),
+    )
+    for name, subject, power in (("vertical_rate", "It", -1), ("altitude", "Altitude", 1)):
+        likely, again = (_rival(name, units, share**power) for share in shares)
+        if likely and likely == again:
+            problem = f"vertical_rate is {shares[0]:.2g} times what the altitudes show"
+            yield problem, f"{subject} is probably in {likely}, not {units[name]}: say so"
+
+
+def _rival(name: str, units: Mapping[str, str], needed: float) -> str | None:
+    """The unit that multiplies a column by about what is `needed`, if one clearly does."""
+    given = factor(units[name], OUR_UNITS[name]) or 1.0
+    errors = {unit: abs(np.log(size / given / needed)) for unit, size in _RIVALS[name].items()}
+    best = min(errors, key=lambda unit: errors[unit])
+    return best if errors[best] < min(_CLEARLY_BETTER * abs(np.log(needed)), np.log(1.5)) else None
+
+
+def _steps_m(first: pd.DataFrame, second: pd.DataFrame, latitude: str, longitude: str) -> Floats:
+    return offsets(*(table[name].to_numpy() for table in (first, second) for name in (latitude, longitude)))
 
 
 def _jumps_about(points: pd.DataFrame) -> bool:

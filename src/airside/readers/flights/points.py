@@ -1,64 +1,80 @@
 """One table of points, in traffic's names and units, from a table in any layout."""
 
-import re
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from airside.flights.units import M_PER_FT, MPS_PER_FPM, MPS_PER_KT
-from airside.readers.flights.layouts import LABELS, NUMBERS, Units
+from airside.readers.flights.layouts import LABELS, OUR_UNITS, Units
 from airside.readers.table import UserTable
-from airside.readers.times import Clock, utc_times
+from airside.readers.times import Clock, own_times, utc_times
 
-TO_OUR_UNIT = {
-    "altitude": {"ft": 1.0, "m": 1 / M_PER_FT, "FL": 100.0},
-    "groundspeed": {"kt": 1.0, "m/s": 1 / MPS_PER_KT, "km/h": 1 / 3.6 / MPS_PER_KT},
-    "vertical_rate": {"ft/min": 1.0, "m/s": 1 / MPS_PER_FPM, "ft/s": 60.0},
-}
 _TRUE_WORDS = {"true", "t", "1", "1.0", "-1", "-1.0", "yes", "y", "wahr", "vrai"}
 _NO_LABEL = {"", "0", "000000", "nan", "none", "null", "n/a"}
+_CLOCKS_AGREE = pd.Timedelta(minutes=1)
 
 
-def stated_units(table: UserTable, units: Units) -> Units:
-    """The layout's units, unless a heading such as `altitude (m)` gives its own."""
-    stated = {
-        name: unit
-        for name, factors in TO_OUR_UNIT.items()
-        for unit in factors
-        if re.search(rf"[(\[]\s*{unit}\s*[)\]]", table.headings.get(name, ""), re.IGNORECASE)
-    }
-    return units.model_copy(update=stated)
-
-
-def as_points(table: UserTable, units: Units, day_first: bool | None) -> pd.DataFrame:
+def as_points(table: UserTable, units: Units, clock: Clock) -> pd.DataFrame:
     """Every column is there, empty where the file has none. Labels are categories."""
-    cells = table.cells
+    table, on_ground = _ground_apart(_with_latitude_and_longitude(table))
+    cells, labels = table.cells, _with_blanks_filled(as_labels(table))
+    aircraft = next((labels[name] for name in ("icao24", "flight_id", "callsign") if labels[name].notna().all()), None)
+    time = _times(table, clock, aircraft)
+    points = {"timestamp": time, "onground": on_ground, "position_age_s": np.nan}
+    for name, unit in OUR_UNITS.items():
+        points[name] = np.full(len(cells), np.nan)
+        if name in cells:
+            points[name] = table.numbers(name, unit=unit, assumed=getattr(units, name))
+    if not any((np.abs(points[name]) > 0).any() for name in ("groundspeed", "track")):
+        points["groundspeed"] = points["track"] = np.nan  # zeros that stand for nothing
+    if "position_age" in cells:
+        points["position_age_s"] = table.numbers("position_age", unit="s")
+    elif (position_time := _where_given(table, "position_time", clock, aircraft)) is not None:
+        points["position_age_s"] = (time - position_time).dt.total_seconds()
+    points |= labels.items()
+    return pd.DataFrame(points, copy=False).set_axis(pd.RangeIndex(len(cells)), copy=False)
+
+
+def _with_latitude_and_longitude(table: UserTable) -> UserTable:
+    """Also without the rows that have neither a time nor a place, as for an aircraft that was only heard."""
+    cells, headings = table.cells, table.headings
     if "position" in cells:
         halves = cells["position"].astype("string").str.extract(r"^\s*([^,; ]+)\s*[,; ]\s*(.*)$")
         halves[0] = halves[0].fillna(cells["position"].astype("string"))
         cells = cells.assign(latitude=halves[0], longitude=halves[1])
-        headings = table.headings | dict.fromkeys(["latitude", "longitude"], table.headings["position"])
-        table = UserTable(table.path, cells, headings, table.row_word)
-    on_ground = np.zeros(len(cells), bool)
+        headings = headings | dict.fromkeys(["latitude", "longitude"], headings["position"].partition("(")[0].strip())
+    if cells["timestamp"].hasnans:
+        cells = cells.dropna(subset=["timestamp", "latitude"], how="all")
+    return replace(table, cells=cells, headings=headings)
+
+
+def _ground_apart(table: UserTable) -> tuple[UserTable, np.ndarray]:
+    """The table with only numbers as altitudes, and which rows are on the ground by their flag or altitude."""
+    cells, on_ground = table.cells, np.zeros(len(table.cells), bool)
     if "onground" in cells:
         on_ground |= _mapped(cells["onground"], lambda text: text.str.lower().isin(_TRUE_WORDS), False)
-    if not pd.api.types.is_numeric_dtype(cells["altitude"]):
-        says_ground = _mapped(cells["altitude"], lambda text: text.str.lower() == "ground", False)
-        cells = cells.assign(altitude=cells["altitude"].mask(says_ground))
-        table, on_ground = UserTable(table.path, cells, table.headings, table.row_word), on_ground | says_ground
-    time = utc_times(table, "timestamp", Clock(None, day_first))
-    points = {"timestamp": time, "onground": on_ground, "position_age_s": np.nan}
-    for name in NUMBERS:
-        factor = TO_OUR_UNIT[name][getattr(units, name)] if name in TO_OUR_UNIT else 1.0
-        points[name] = table.numbers(name) * factor if name in cells else np.full(len(cells), np.nan)
-    if not any((np.abs(points[name]) > 0).any() for name in ("groundspeed", "track")):
-        points["groundspeed"] = points["track"] = np.nan  # zeros that stand for nothing
-    if "position_time" in cells and cells["position_time"].notna().any():
-        dated = UserTable(table.path, cells[cells["position_time"].notna()], table.headings, table.row_word)
-        points["position_age_s"] = (time - utc_times(dated, "position_time", Clock(None, day_first))).dt.total_seconds()
-    points |= _with_blanks_filled(as_labels(table)).items()
-    return pd.DataFrame(points, copy=False).set_axis(pd.RangeIndex(len(cells)), copy=False)
+    if pd.api.types.is_numeric_dtype(cells["altitude"]):
+        return table, on_ground
+    says_ground = _mapped(cells["altitude"], lambda text: text.str.lower() == "ground", False)
+    return replace(table, cells=cells.assign(altitude=cells["altitude"].mask(says_ground))), on_ground | says_ground
+
+
+def _times(table: UserTable, clock: Clock, aircraft: pd.Series | None) -> pd.Series:
+    """Where a row tells the time twice, as Flightradar24's do, the two must agree."""
+    second = _where_given(table, "utc_time", replace(clock, timezone=None), aircraft)
+    if second is None:
+        return utc_times(table, "timestamp", clock, aircraft)
+    return own_times(
+        table, "timestamp", clock, lambda first: first.mask((first - second).abs() > _CLOCKS_AGREE, second)
+    )
+
+
+def _where_given(table: UserTable, name: str, clock: Clock, aircraft: pd.Series | None) -> pd.Series | None:
+    if name not in table.cells or not (is_given := table.cells[name].notna()).any():
+        return None
+    given = replace(table, cells=table.cells[is_given])
+    return utc_times(given, name, clock, None if aircraft is None else aircraft[is_given]).reindex(is_given.index)
 
 
 def as_labels(table: UserTable) -> pd.DataFrame:
@@ -68,16 +84,25 @@ def as_labels(table: UserTable) -> pd.DataFrame:
         codes, spellings = pd.factorize(table.cells[name]) if name in table.cells else (np.full(len(labels), -1), [])
         text = pd.Series(np.asarray(spellings, object), dtype=object).map(_as_text).astype(object).str.strip()
         if name == "icao24":
-            if pd.api.types.is_numeric_dtype(spellings) and np.max(np.asarray(spellings), initial=0) > 999_999:
-                text = text.map(lambda number: f"{int(number):x}")  # the 24 bits as a number
             if (mangled := text.str.fullmatch(r"\d[.,]\d+E\+\d+").astype(bool)).any():
                 wrong = pd.Series(np.append(mangled, False)[codes], labels.index)
                 table.refuse(name, wrong, "is an address that a spreadsheet took for a number. Export it as text.")
-            text = text.str.lower().str.removeprefix("0x").str.zfill(6)
+            text = _in_hex(text).str.zfill(6)
         is_label = text != "" if name == "flight_id" else ~text.str.lower().isin(_NO_LABEL)
         merged, names = pd.factorize(text.where(is_label))
         labels[name] = pd.Categorical.from_codes(np.append(merged, -1)[codes], pd.Index(names, dtype=object))
     return labels
+
+
+def _in_hex(addresses: pd.Series) -> pd.Series:
+    """Seven digits are the 24 bits as a decimal number. So are fewer, in a column that holds only numbers."""
+    addresses = addresses.str.lower().str.replace(r"(?<=\d)[.,]0$", "", regex=True)
+    is_number = addresses.str.fullmatch(r"\d+").astype(bool)
+    is_decimal = is_number & (addresses.str.lstrip("0").str.len() > 6)
+    if is_decimal.any() and (is_number | addresses.isin(_NO_LABEL)).all():
+        is_decimal = is_number
+    in_hex = addresses[is_decimal].map(lambda number: f"{int(number):x}")
+    return addresses.str.removeprefix("0x").mask(is_decimal, in_hex).astype(object)
 
 
 def _with_blanks_filled(labels: pd.DataFrame) -> pd.DataFrame:

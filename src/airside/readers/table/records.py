@@ -61,21 +61,24 @@ def as_frame(path: Path, content: Any, dtype: type | None = None) -> pd.DataFram
 
 
 def json_headings(path: Path, wanted: Wanted) -> list[str]:
-    return _headings(as_frame(path, load_json(path)))
+    return frame_headings(as_frame(path, load_json(path)))
 
 
-def _headings(frame: pd.DataFrame) -> list[str]:
+def frame_headings(frame: pd.DataFrame) -> list[str]:
     names = [str(name + 1) if isinstance(name, int) else str(name) for name in frame]
     return with_time_index(names, frame.iloc[0].tolist() if len(frame) else [])
 
 
 def read_json(path: Path, wanted: Wanted) -> Iterator[UserTable]:
     frame = as_frame(path, load_json(path))
-    headings = _headings(frame)
-    positions = wanted.positions(path, headings)
+    yield frame_as_table(path, frame, wanted.positions(path, frame_headings(frame)))
+
+
+def frame_as_table(path: Path, frame: pd.DataFrame, positions: dict[str, int]) -> UserTable:
+    headings = frame_headings(frame)
     cells = pd.DataFrame({name: _single_values(frame.iloc[:, at]) for name, at in positions.items()})
     cells.index = pd.RangeIndex(1, len(cells) + 1)
-    yield UserTable(path, without_blank_rows(cells), {name: headings[at] for name, at in positions.items()}, "record")
+    return UserTable(path, without_blank_rows(cells), {name: headings[at] for name, at in positions.items()}, "record")
 
 
 def _single_values(column: pd.Series) -> pd.Series:
