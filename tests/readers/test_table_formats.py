@@ -104,6 +104,14 @@ def test_columns_by_position(name, tmp_path):
     assert_is_the_table(read(tmp_path, name, POSITIONAL[name](), BY_POSITION))
 
 
+def test_numbers_pasted_into_a_workbook_as_text(tmp_path):
+    pasted = pd.DataFrame({"height": ["7.000", "850", 1.125], "speed": ["36,51", "4,5", "1"]})
+
+    table = read(tmp_path, "a.xlsx", workbook(pasted), {name: [name] for name in pasted})
+
+    assert [table.numbers(name).tolist() for name in pasted] == [[7000, 850, 1.125], [36.51, 4.5, 1]]
+
+
 def test_a_sheet_of_notes_is_named(tmp_path, caplog):
     assert_is_the_table(read(tmp_path, "a.xlsx", workbook(pd.DataFrame({"Notes": ["From the tower"]}), TABLE)))
     assert "sheet 'S0' of a.xlsx" in caplog.text
@@ -148,6 +156,7 @@ def test_refusal_names_the_file_and_the_cause(cause, tmp_path):
         ("x (ft, AMSL)", "m", 0.3048),
         ("x (barometric)", "ft", 1),
         ("x (baro) [m]", "ft", 3.28084),
+        ("x（ft）", "m", 0.3048),
         ("x (FL)", "ft", 100),
         ("x (x100 ft)", "ft", 100),
         ("x (1000 ft)", "ft", 1000),

@@ -67,6 +67,8 @@ def test_zone_in_a_value(text):
         ("timestamp (UTC+8)", 14),
         ("Time [GMT-03:00]", 3),
         ("time_utc+2", 8),
+        ("time_utc_minus_5", 1),
+        ("time (UTC+8h)", 14),
         ("time_cet", 7),
         ("Time (Asia/Tokyo)", 15),
         ("time_utc", 6),
@@ -109,6 +111,9 @@ def test_values_with_and_without_a_zone_in_one_column():
         (["2024-07-01 07:00 CET"], "time", None, "CET in summer"),
         (["2024-02-01 07:00"], "Time (local)", None, "local time.*timezones.flights"),
         (["2024-02-01 07:00"], "Time (Beijing)", None, "no known zone.*timezones.flights"),
+        (["2024-02-01 07:00"], "time_utc8", None, "no known zone"),
+        (["2024-02-01 07:00"], "time (CET+1)", None, "no known zone"),
+        ([1e30], "time", None, "not a date"),
         (["2024-03-31 02:30"], "time", "Europe/Paris", "clocks went forward"),
         (["2024-10-27 02:30"], "time", "Europe/Paris", "came twice"),
         (["17/08/02 13:00"], "time", None, "day first or year first"),
@@ -138,7 +143,7 @@ def test_what_tells_the_order_of_a_short_date():
 
 def test_end_of_the_day_is_the_next_midnight():
     assert read(["2024-02-29 24:00", "2024-12-31T24:00:00Z"]) == at("2024-03-01", "2025-01-01")
-    assert read([202402292400]) == at("2024-03-01")
+    assert read([202402292400]) == read(["2024-02-29 2400"]) == at("2024-03-01")
 
 
 def in_paris(times):

@@ -19,7 +19,7 @@ from airside.errors import AirsideError
 
 MAX_FILE_BYTES = 4 * 2**30
 BLOCK_BYTES = 2**24
-_HEAD_BYTES = 2**16
+HEAD_BYTES = 2**16
 _DATA_NAME = re.compile(
     r"(?i)\.(csv|tsv|txt|parquet|pq|feather|arrow|jsonl?|ndjson|xls[xmb]?|ods|sbs|hpl|scn|nc4?|cdf|h5|hdf5?|npz)"
     r"(\.(gz|bz2|xz|zst))?$"
@@ -81,8 +81,8 @@ def _unpacker(path: Path) -> Callable[[Path], Any] | None:
 
 def read_head(path: Path) -> tuple[str, str]:
     """The first lines of a text file, which may be compressed, and its encoding. Empty for binary files."""
-    raw = read_bytes(path, _HEAD_BYTES)
-    if len(raw) == _HEAD_BYTES:
+    raw = read_bytes(path, HEAD_BYTES)
+    if len(raw) == HEAD_BYTES:
         raw = raw.rstrip(bytes(range(128, 256)))  # or it could end inside a character
     matches = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"])
     match = max(matches, key=lambda each: each.encoding == "utf_8", default=None)
@@ -144,5 +144,5 @@ def last_line(path: Path, encoding: str) -> str:
     if is_compressed(path):
         return ""
     with path.open("rb") as stream:
-        stream.seek(max(path.stat().st_size - _HEAD_BYTES, 0))
+        stream.seek(max(path.stat().st_size - HEAD_BYTES, 0))
         return re.split("[\r\n]", stream.read().decode(encoding, "replace"))[-1]

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from airside.errors import AirsideError, nearest
-from airside.readers.cell_types import typed, typed_label
 from airside.readers.sources import InputFiles
 from airside.readers.table import UserTable, plain
+from airside.readers.table.cell_types import typed, typed_label
 from airside.readers.table.whole import read_whole_table
 from airside.readers.times import Clock
 

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from airside.flights.units import M_PER_FT, MPS_PER_FPM, MPS_PER_KT
+from airside.readers.brackets import split_heading
 
 # Aviation's spellings, where pint would read kilotonnes, nanometres or nothing at all.
 _SPELLINGS = {
@@ -48,10 +49,9 @@ SUFFIX = (
 
 def unit_in_heading(heading: str, remarks: Collection[str] = ()) -> str | None:
     """What stands in a heading's brackets, or else a unit at its end, as in `alt_m`."""
-    in_brackets = without_remarks(" ".join(re.findall(r"[(\[]([^)\]]*)", heading)), remarks)
-    stem = re.sub(r"[(\[].*", "", heading).strip()
+    stem, inside = split_heading(heading)
     suffix = re.search(rf"(?<=\w)(?:[ _/,-]+|(?<=[a-z])(?=[A-Z]))((?i:{SUFFIX}))$", stem)
-    return in_brackets or (suffix[1] if suffix else None)
+    return without_remarks(inside, remarks) or (suffix[1] if suffix else None)
 
 
 def without_remarks(text: str, remarks: Collection[str] = ()) -> str:

@@ -4,6 +4,8 @@ import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from airside.readers.brackets import split_heading
+
 LOCAL = "local"
 OFFSET = r"(?i:(?:UTC?|GMT|Z) ?[+-] ?|(?<![\w:/.-])[+-])\d\d?(?::?\d\d|\.\d\d?)?(?![\d/.-])"
 IANA_NAME = (
@@ -51,6 +53,8 @@ WINTER_NAMES = {"WET": "Europe/Lisbon", "CET": "Europe/Paris", "EET": "Europe/At
 _LOCAL_WORDS = {"LOCAL", "LT", "LOC", "LCL", "LST"}
 # A zone at the end of a heading, as in `time_utc`.
 SUFFIX = "|".join([OFFSET, *_HOURS_AHEAD, *TWO_MEANINGS, *_LOCAL_WORDS])
+# An offset with no sign, or from something other than UTC. It is passed on as a name, to be refused.
+_UNCLEAR_OFFSET = r"(?i:UTC|GMT)[ _]?[+-]?\d+|[A-Za-z]+\+\d+|\b[A-Z]{2,3}T-\d+"
 # What else brackets hold beside a time: its format, its unit, or which moment it is.
 _NO_ZONE = re.compile(
     r"(?i)[ymdhstfzj]+|iso|unix|epoch|posix|(milli|micro|nano)?sec(ond)?s?|[nu]s|date|time|datetime|stamp|index|format"
@@ -91,10 +95,11 @@ def goes_by(zone: tzinfo, abbreviation: str) -> tzinfo | None:
 
 def zone_in_heading(heading: str) -> str:
     """The zone that a heading names, or an empty string. Unknown words in brackets, such as a city, count as a name."""
-    heading = heading.replace("−", "-")
-    if found := re.search(IANA_NAME, heading) or re.search(rf"{OFFSET}(?![A-Za-z])", heading):
-        return found[0]
-    outside, _, inside = heading.replace("[", "(").partition("(")
+    heading = re.sub(r"(?i)[ _]?plus[ _]?(?=\d)", "+", re.sub(r"(?i)[ _]?minus[ _]?(?=\d)|[−–]", "-", heading))
+    for pattern in (IANA_NAME, rf"{OFFSET}(?=h?\b)", _UNCLEAR_OFFSET):
+        if found := re.search(pattern, heading):
+            return found[0]
+    outside, inside = split_heading(heading)
     words, bracketed = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", outside), re.findall(r"[^\W\d_]+", inside)
     # An abbreviation counts only at the end: `est_time` is an estimate.
     for word in map(str.upper, [*bracketed, *words[-1:]]):

@@ -19,7 +19,7 @@ _SPELLINGS = {
     "azimuth": ["Az"],
     "elevation": ["El"],
 }
-_HEADER = re.compile(r"(?i)Range gate\W+Doppler\W+Intensity\W+Ray time")
+_HEADER = re.compile(r"(?i)Range\sgate\W+Doppler\W+Intensity\W+Ray\stime")
 # The pulse is still leaving: these gates show a fair signal, and velocities of 35 m/s in calm air.
 _BLIND_GATES = 2
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from airside.errors import AirsideError
 from airside.readers import units, zones
+from airside.readers.brackets import split_heading
 
 # For each of our names, the headings that it may have, or its position, counted from 1.
 Spellings = Mapping[str, Sequence[str | int]]
@@ -67,7 +68,7 @@ class Wanted:
 @lru_cache(4096)
 def plain(heading: str) -> str:
     """A heading without its case, punctuation or brackets."""
-    word = _letters(re.sub(r"[(\[].*", "", heading))
+    word = _letters(split_heading(heading)[0])
     return "" if word in _UNNAMED else word
 
 
@@ -78,7 +79,7 @@ def _letters(heading: str) -> str:
 @lru_cache(4096)
 def _stem(heading: str) -> str:
     """Also without a unit or a zone at its end."""
-    return plain(_SUFFIX.sub("", re.sub(r"[(\[].*", "", heading).strip()))
+    return plain(_SUFFIX.sub("", split_heading(heading)[0]))
 
 
 def locate(headings: Sequence[str], spellings: Spellings) -> dict[str, int]:

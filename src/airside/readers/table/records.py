@@ -15,12 +15,11 @@ from airside.readers.table.user_table import UserTable, without_blank_rows
 
 def load_json(path: Path) -> Any:
     """A file's content. That of JSON lines is the list of them."""
-    head, encoding = read_head(path)
-    first, _, rest = head.strip().partition("\n")
-    text = read_text(path, encoding)
+    text = read_text(path, read_head(path)[1])
+    first, more, _ = text.strip().partition("\n")
     number = 1
     try:
-        if not (rest and _is_whole(first.lstrip("\ufeff"))):
+        if not (more and _is_whole(first)):
             return json.loads(text)
         records = []
         for number, line in enumerate(text.split("\n"), start=1):  # noqa: B007

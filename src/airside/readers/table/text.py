@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from airside.errors import AirsideError
-from airside.readers.content import check_no_holes, check_not_junk, last_line, opened, read_head
+from airside.readers.content import HEAD_BYTES, check_no_holes, check_not_junk, last_line, opened, read_bytes, read_head
 from airside.readers.table.headings import (
     ALL_ROWS,
     MAX_TITLE_LINES,
@@ -20,7 +20,7 @@ from airside.readers.table.headings import (
     find_header,
     with_time_index,
 )
-from airside.readers.table.user_table import MISSING_WORDS, UserTable, without_blank_rows
+from airside.readers.table.user_table import MISSING_WORDS, UserTable, has_thousands_points, without_blank_rows
 
 SEPARATORS = (",", ";", "\t", "|", r"\s+")
 _ROWS_THAT_SHOW_A_HABIT = 3
@@ -106,20 +106,11 @@ def read_text(path: Path, wanted: Wanted) -> Iterator[UserTable]:
 
 
 def number_marks(path: Path, titles: int, separator: str) -> dict[str, Any]:
-    """Among decimal commas, 7.000 is seven thousand, unless some number shows a decimal point."""
+    """How pandas is to read the numbers of a text file."""
     if separator == ",":
         return {}
-    lines = first_lines(path)[0][titles + 1 : -1]
-    cells = pd.Series([cell.strip() for line in lines for cell in split_line(line, separator)], dtype=str)
-    has_comma, has_point = (
-        cells.str.fullmatch(rf"-?([\d.]+{mark}(\d\d?|\d{{4,}})|(0|\d{{4,}}){mark}\d+)") for mark in (",", r"\.")
-    )
-    has_point &= cells.str.count(r"\.") == 1  # not a date
-    return (
-        {"thousands": ".", "decimal": ","}
-        if has_comma.any() and not has_point.any() and cells.str.fullmatch(r"-?\d{1,3}(\.\d{3})+").any()
-        else {}
-    )
+    cells = [cell.strip() for line in first_lines(path)[0][titles + 1 : -1] for cell in split_line(line, separator)]
+    return {"thousands": ".", "decimal": ","} if has_thousands_points(cells) else {}
 
 
 def _check_last_row(path: Path, titles: int, separator: str, width: int, encoding: str) -> None:
@@ -136,13 +127,15 @@ def read_cells(
     """What stands below the header of a text file, by line number and position. `options` are for pandas."""
     check_no_holes(path, encoding)
     _check_last_row(path, titles, separator, width, encoding)
+    top = read_bytes(path, HEAD_BYTES).decode(encoding, "replace").splitlines()
+    header = next(filter(None, top[max(titles, 0) :]), "")
     # One spare column catches rows with more cells than the header, which would shift the values.
     with (
         opened(path) as stream,
         pd.read_csv(
             stream,
             sep=separator,
-            quotechar=_quote(next(filter(None, first_lines(path)[0][max(titles, 0) :]), ""), separator),
+            quotechar=_quote(header, separator),
             encoding=encoding,
             encoding_errors="replace",
             skiprows=titles + 1,

@@ -1,6 +1,6 @@
 """The columns that were read from a user's table, and their cells as numbers."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
@@ -13,6 +13,7 @@ from airside.errors import AirsideError
 from airside.readers.units import factor, unit_in_heading
 
 MISSING_WORDS = ["-", "--", "none", "NONE", "NAN", "Null"]
+THOUSANDS = r"-?\d{1,3}(\.\d{3})+"
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,16 @@ class UserTable:
             return text.str.replace(",", ".")
         has_comma = self.cells[name].astype(str).str.contains(",")
         return self.refuse(name, has_comma, "could have a decimal comma or a thousands comma. Save it with neither.")
+
+
+def has_thousands_points(texts: Sequence[str]) -> bool:
+    """Among decimal commas, 7.000 is seven thousand, unless some number shows a decimal point."""
+    cells = pd.Series(texts, dtype=str)
+    has_comma, has_point = (
+        cells.str.fullmatch(rf"-?([\d.]+{mark}(\d\d?|\d{{4,}})|(0|\d{{4,}}){mark}\d+)") for mark in (",", r"\.")
+    )
+    has_point &= cells.str.count(r"\.") == 1  # not a date
+    return bool(has_comma.any() and not has_point.any() and cells.str.fullmatch(THOUSANDS).any())
 
 
 def without_blank_rows(cells: pd.DataFrame) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from pathlib import Path
@@ -19,7 +20,7 @@ from airside.readers.table.headings import (
     find_header,
     with_time_index,
 )
-from airside.readers.table.user_table import MISSING_WORDS, UserTable
+from airside.readers.table.user_table import MISSING_WORDS, THOUSANDS, UserTable, has_thousands_points
 
 logger = logging.getLogger(__name__)
 
@@ -98,6 +99,8 @@ def _read_sheet(path: Path, rows: Rows, wanted: Wanted, sheet: str | None) -> Us
     above, headings, _ = _header(rows, wanted)
     positions = wanted.positions(path, headings)
     body = rows[above:]
+    if has_thousands_points([cell.strip() for row in body[:MAX_TITLE_LINES] for cell in row if isinstance(cell, str)]):
+        body = [list(map(_without_thousands_points, row)) for row in body]
     cells = pd.DataFrame(
         {name: _column([row[at] for row in body], name in wanted.as_text) for name, at in positions.items()}
     )
@@ -105,6 +108,11 @@ def _read_sheet(path: Path, rows: Rows, wanted: Wanted, sheet: str | None) -> Us
     chosen = {name: headings[at] for name, at in positions.items()}
     first = next(iter(chosen))
     return UserTable(path, cells[cells[first] != chosen[first]].dropna(how="all"), chosen, "row")
+
+
+def _without_thousands_points(cell: Any) -> Any:
+    """For numbers that were pasted as text."""
+    return cell.replace(".", "") if isinstance(cell, str) and re.fullmatch(THOUSANDS, cell.strip()) else cell
 
 
 def row_names(first: int, count: int, sheet: str | None) -> pd.Index:

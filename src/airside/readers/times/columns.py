@@ -41,7 +41,7 @@ def read_times(table: UserTable, name: str, clock: Clock, by: pd.Series | None =
     """The same, and whether the file gave the zone."""
     shown = _as_shown(table, name, clock)
     early, late = _readings(table, name, clock, shown)
-    times = early if early.equals(late) else settled_by_order(early, late, by)
+    times = early if early is late or early.equals(late) else settled_by_order(early, late, by)
     if times.hasnans:
         table.refuse(
             name,
@@ -127,16 +127,22 @@ def _as_shown(table: UserTable, name: str, clock: Clock) -> pd.DataFrame:
 
 def _readings(table: UserTable, name: str, clock: Clock, shown: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     """The earlier and later UTC time that each row can mean. They differ only in a repeated hour."""
-    early, late = shown["wall"].copy(), shown["wall"].copy()
-    for zone_name in shown["zone"].unique():
-        rows = (shown["zone"] == zone_name).to_numpy()
-        wall = shown["wall"][rows]
+
+    def of_zone(zone_name: str, wall: pd.Series) -> tuple[pd.Series, pd.Series]:
         zone = _zone(table, name, clock, zone_name, wall)
-        first, second = both_readings(wall, zone)
-        if first.hasnans:
+        early, late = both_readings(wall, zone)
+        if early.hasnans:
             problem = f"never was in {zone}: the clocks went forward past it. Check the zone, and {clock.timezone_key}."
-            table.refuse(name, first.isna(), problem)
-        early[rows], late[rows] = first.to_numpy(), second.to_numpy()
+            table.refuse(name, early.isna(), problem)
+        return early, late
+
+    zone_names = shown["zone"].unique()
+    if len(zone_names) == 1:
+        return of_zone(zone_names[0], shown["wall"])
+    early, late = shown["wall"].copy(), shown["wall"].copy()
+    for zone_name in zone_names:
+        rows = (shown["zone"] == zone_name).to_numpy()
+        early[rows], late[rows] = (times.to_numpy() for times in of_zone(zone_name, shown["wall"][rows]))
     return early, late
 
 

@@ -19,9 +19,10 @@ _DATE_WORD = re.compile(
     r"|[ap]\.?m\.?|t|st|nd|rd|th|at|of|h"
 )
 _WORD = re.compile(r"(?i)[ap]\.m\.?|[^\W\d_]+")
-_END_OF_DAY = r"(?<![\d:])24:00(?::00(?:\.0+)?)?(?![\d:.])|(?<=\d{8})[T ]?2400(?:00)?$"
+_END_OF_DAY = r"(?<![\d:])24:00(?::00(?:\.0+)?)?(?![\d:.])|(?:(?<=\d{8})[T ]?|(?<=\d)[T ])2400(?:00)?$"
 _SHORT_DATE = r"(?<![\d:/.-])(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?![\d:])"
 _SPREADSHEET_EPOCH = pd.Timestamp("1899-12-30")
+_MOST_MILLISECONDS = 9e12  # that pandas can hold
 _MONTH, _NEARLY_A_YEAR = pd.Timedelta(days=31), pd.Timedelta(days=300)
 
 
@@ -41,7 +42,8 @@ def from_numbers(numbers: pd.Series) -> pd.DataFrame:
     if numbers.min() >= 36_526 and numbers.max() < 73_051 and numbers.max() - numbers.min() < 3 and (numbers % 1).any():
         return pd.DataFrame({"wall": (_SPREADSHEET_EPOCH + pd.to_timedelta(numbers, "D")).dt.round("ms"), "zone": ""})
     per_second = 1000 ** sum(typical > limit for limit in (1e11, 1e14, 1e17))
-    return in_zone(pd.to_datetime((numbers / per_second * 1000).round(), unit="ms", errors="coerce"), "UTC")
+    milliseconds = (numbers / per_second * 1000).round()
+    return in_zone(pd.to_datetime(milliseconds.where(milliseconds.abs() < _MOST_MILLISECONDS), unit="ms"), "UTC")
 
 
 def in_zone(wall: pd.Series, zone: str) -> pd.DataFrame:
@@ -117,7 +119,11 @@ def _order(orders: dict[str, pd.Series], day_first: bool | None, has_dots: bool)
 
 def _parsed(text: pd.Series) -> pd.Series:
     ends_day = text.str.contains(_END_OF_DAY)
-    text = text.str.replace(_END_OF_DAY, " 00:00", regex=True).str.replace(r"T? +", " ", regex=True).str.strip()
+    text = (
+        text.str.replace(_END_OF_DAY, " 00:00", regex=True)
+        .str.replace(r"[T,]? +|[,_](?=\d\d?:)", " ", regex=True)
+        .str.strip()
+    )
     # A bare time of day would be given today's date, and an offset that is still here was not understood.
     is_dated = text.str.contains(r"\d[/.-]\d+[/.-]\d|[A-Za-z]{3}.*\d|\d{8}")
     text = text.where(is_dated & ~text.str.contains(r"\+|:\d\d(?:\.\d+)? ?-\d"))
