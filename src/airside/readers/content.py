@@ -111,10 +111,6 @@ def table_format(path: Path) -> Literal["parquet", "arrow", "workbook", "json", 
     return "json" if _JSON_START.match(start.replace(b"\0", b"").decode("ascii", "ignore")) else "text"
 
 
-def is_parquet(path: Path) -> bool:
-    return table_format(path) == "parquet"
-
-
 def check_not_junk(path: Path, head: str) -> None:
     """For a file of no binary format that we know: refuse what a failed export or download leaves under a data name."""
     if not _DATA_NAME.search(path.name):
