@@ -116,6 +116,15 @@ def test_a_damaged_table_to_augment_is_left_out_but_a_wrong_label_is_no_damage(a
     assert "b.parquet (damaged)" in (tmp_path / "out/08_reporting/augmentation/report.html").read_text("utf-8")
 
 
+def test_a_file_of_another_kind_among_echo_tops_is_told(tmp_path):
+    write_storms(tmp_path, flights=5)
+    (tmp_path / "radar.bin").write_bytes(b"a format of its own")
+
+    tops = check_echo_tops(find_files("echo_tops", [f"{tmp_path}/*.nc", f"{tmp_path}/*.bin"]))
+
+    assert list(tops.unread) == ["radar.bin"]
+
+
 def test_damaged_echo_tops_and_pilot_reports_are_named_or_left_out(tmp_path):
     write_storms(tmp_path, flights=5)
     (tmp_path / "torn.nc").write_bytes((tmp_path / "echo_tops.nc").read_bytes()[:5000])

@@ -15,8 +15,8 @@ from omegaconf.errors import OmegaConfBaseException
 from airside.errors import AirsideError, nearest
 from airside.packaged import PACKAGED_CONF, merged
 from airside.project.parameters import Parameters, chosen_inputs, shared_input
+from airside.readers.folders import SAMPLES_FOLDER
 from airside.readers.scratch import scratch_path
-from airside.readers.sources import SAMPLES_FOLDER
 from airside.readers.urls import is_url
 from airside.readers.yaml_files import check_yaml
 from airside.storage.places import Place

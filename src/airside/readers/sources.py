@@ -13,12 +13,10 @@ from airside.errors import AirsideError, nearest, without_scratch
 from airside.readers.archives import unpack
 from airside.readers.copies import identical_files
 from airside.readers.file_kinds import foreign_format, is_archive
-from airside.readers.folders import SAMPLES_FOLDER, absolute, local_files
+from airside.readers.folders import absolute, local_files
 from airside.readers.input_files import DAMAGED, InputFiles, Origin, short_names
 from airside.readers.public import fetch_public
 from airside.readers.urls import Mark, is_url, remote_files, shown_url
-
-__all__ = ["SAMPLES_FOLDER", "InputFiles", "local_files"]
 
 logger = logging.getLogger(__name__)
 

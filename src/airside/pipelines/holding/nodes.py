@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -41,13 +42,15 @@ def check_inputs(
         )
     if not flight_files.simulated_datasets and (metar_files.simulated or regulation_files.simulated):
         raise AirsideError("Simulated METARs or regulations do not belong with real flights. Give your own, or none.")
+
+    def sound(files: InputFiles, read: Callable[..., Any]) -> InputFiles:
+        return without_damaged(files, partial(read, day_first=ingest.day_first, timezone=files.timezone))
+
     return inputs | {
         "aircraft": without_damaged(aircraft_files, readers.read_aircraft_file),
-        "metars": without_damaged(metar_files, partial(readers.find_metars, day_first=ingest.day_first)),
-        "regulations": without_damaged(
-            regulation_files, partial(readers.read_regulations_file, day_first=ingest.day_first)
-        ),
-        "holding_table": without_damaged(table_files, partial(readers.read_holding_file, day_first=ingest.day_first)),
+        "metars": sound(metar_files, readers.find_metars),
+        "regulations": sound(regulation_files, readers.read_regulations_file),
+        "holding_table": sound(table_files, readers.read_holding_file),
     }, holding.named_airports(airport)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from airside import flights, prediction, reporting, storage
 from airside.flights.settings import IngestSettings
 from airside.prediction.settings import TrajectorySettings
-from airside.readers.sources import InputFiles, without_damaged
+from airside.readers.sources import InputFiles
 
 if TYPE_CHECKING:
     from airside.readers.echo_tops.frames import EchoTops
@@ -25,10 +25,9 @@ def list_flights(
 
 
 def check_echo_tops(files: InputFiles) -> InputFiles:
-    from airside.readers.echo_tops.files import check_frames
+    from airside.readers.echo_tops.files import checked_echo_tops
 
-    # Decoding every frame is slow, and where damage stops the run it is found anyway.
-    return without_damaged(files, check_frames) if files.skip_damaged else files
+    return checked_echo_tops(files)
 
 
 def _echo_tops(files: InputFiles, settings: TrajectorySettings) -> EchoTops:

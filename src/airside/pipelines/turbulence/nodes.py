@@ -24,7 +24,9 @@ def read_site(given: Any) -> tuple[Site, InputFiles]:
 
 
 def check_report_files(files: InputFiles, settings: TurbulenceSettings) -> InputFiles:
-    return without_damaged(files, lambda path: readers.read_reports_file(path, settings.reading.day_first))
+    return without_damaged(
+        files, lambda path: readers.read_reports_file(path, settings.reading.day_first, files.timezone)
+    )
 
 
 def load_pilot_reports(files: InputFiles, settings: TurbulenceSettings) -> storage.Table:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from airside.errors import AirsideError
@@ -14,7 +15,7 @@ from airside.readers.echo_tops.knmi import is_knmi, read_knmi
 from airside.readers.echo_tops.netcdf import read_netcdf
 from airside.readers.echo_tops.nexrad import is_nexrad, read_nexrad
 from airside.readers.netcdf_units import is_netcdf, open_netcdf
-from airside.readers.sources import InputFiles, as_input, damage
+from airside.readers.sources import InputFiles, as_input, damage, without_damaged
 from airside.readers.times import Clock
 
 
@@ -38,7 +39,23 @@ def read_echo_tops(where: str | Path | Sequence[str] | InputFiles, delay_s: floa
     return EchoTops(read, delay_s, [f"No echo tops in {each}." for each in skipped])
 
 
-def check_frames(path: Path, timezone: str | None = None) -> None:
+def checked_echo_tops(files: InputFiles) -> InputFiles:
+    """Note the files of another kind, and leave out damaged ones if that was asked for."""
+    # Decoding every frame is slow, and where damage stops the run it is found anyway.
+    if files.skip_damaged:
+        files = without_damaged(files, partial(_check_frames, timezone=files.timezone))
+    others = {}
+    for path, source in files.labels().items() if len(files.paths) > 1 else []:
+        try:
+            _read(path, files.timezone)
+        except NotEchoTops as error:
+            others[source] = str(error)
+        except AirsideError as error:
+            damage(error, path, skip=False, among_others=True)
+    return files.with_skipped(others, others.values())
+
+
+def _check_frames(path: Path, timezone: str | None) -> None:
     """Decode all of a file, since damage may lie in any frame."""
     with suppress(NotEchoTops):
         tops = EchoTops([_read(path, timezone)])
