@@ -152,7 +152,8 @@ def test_what_was_not_read_stands_in_every_headline(tmp_path):
     assert "c.csv (no layout fits its columns)" in notice
     assert json.loads((tmp_path / "metrics.json").read_bytes())["headline"] == f"Nine flights held. {notice}"
     assert notice in report.html()
-    assert notice in index_page({"holding": tmp_path}, {})
+    saved = {f"holding/{path.name}": path.read_bytes() for path in tmp_path.glob("*.json")}
+    assert notice in index_page(["holding"], saved.get, {})
 
 
 def test_documents_and_pictures_raise_no_notice(tmp_path):
