@@ -1,132 +1,120 @@
-"""One simulated arrival: a list of legs, and a pilot who flies them."""
+"""One simulated arrival: its route to a stack, its holding if any, its vectors and its landing."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-import numba
 import numpy as np
 
-from airside.arrays import Floats, Ints
-from airside.flights.geodesy import moved, offsets, turn_deg
-from airside.flights.performance import true_per_indicated, usual_turn_rate_dps
+from airside.arrays import Floats
+from airside.flights.geodesy import moved, offsets
 from airside.flights.simulator import fly
-from airside.flights.units import M_PER_NM, MPS_PER_KT
+from airside.flights.units import M_PER_NM
+from airside.holding.simulator.approaches import VECTORS, Approach
+from airside.holding.simulator.holds import STACKS, Stack, entry_for, racetrack
+from airside.holding.simulator.pilot import Do, Flown, Leg, Wind, fly_legs
 
-# A leg is (kind, a, b, altitude in ft above the airport, indicated airspeed in kt).
-# For these kinds, a and b are: east and north in NM; degrees; seconds; the hand of the turn and the heading.
-TO_POINT, TURN_BY, STRAIGHT, TURN_TO = range(4)
-# The runway points west. Each stack has its fix, and the side of the runway on which its traffic flies downwind.
-_STACKS = ((-9.0, 17.0, 1), (19.0, 16.0, 1), (-12.0, -16.0, -1), (16.0, -19.0, -1))
-_ENTRY_NM = 52.0
-_LONGEST_S = 7200
-_true_per_indicated: Any = numba.njit(true_per_indicated)
-_turn_rate_dps = numba.njit(usual_turn_rate_dps)
+# Billund lends its position and its runway (from OurAirports), and nothing else.
+AIRPORT = "EKBI"
+_LATITUDE, _LONGITUDE, _ELEVATION_FT = 55.7403, 9.15178, 247.0
+_RUNWAY_ENDS = {"09": (55.73970, 9.13244), "27": (55.74120, 9.18177)}
+_TOUCHDOWN_M = 450.0  # from the runway's end
+_START_NM, _TERMINAL_NM = 52.0, 40.0
+_STRONG_WIND_KT = 35.0
 
 
 @dataclass(frozen=True)
 class Arrival:
+    """Times are seconds from the start."""
+
     flown: Floats  # as `fly` gives it
-    kind: str  # pattern, orbit, or nothing
-    hold_s: tuple[int, int]  # from the start of the first turn to the end of the last
+    truth: dict[str, Any]  # runway, stack, vectors, go_arounds, entered, touchdown, unimpeded_s
+    holding: dict[str, Any] | None  # start, stop, kind, entry, leg_s, wind_kt
 
 
-def simulate_arrival(
-    airport: tuple[float, float, float],
-    wind_kt: tuple[float, float],
-    rng: np.random.Generator,
-    laps: int = 0,
-    orbits: int = 0,
-    decoy: str = "",
-) -> Arrival:
-    """`airport` is latitude, longitude and elevation. A decoy turns without holding: see `_approach`."""
-    east, north, side = _STACKS[rng.integers(len(_STACKS))]
-    level, speed = 1000.0 * int(rng.integers(7, 15)), rng.uniform(205, 240)
-    bearing = np.arctan2(east, north) + np.radians(rng.uniform(-14, 14))
-    start = _ENTRY_NM * np.array([np.sin(bearing), np.cos(bearing)])
-    legs: list[tuple] = [(TO_POINT, east, north, level, speed)]
-    hand, leg_s = rng.choice([1, 1, -1]), rng.choice([45, 60, 60, 90])
-    inbound = np.arctan2(east - start[0], north - start[1]) + np.radians(rng.uniform(-30, 30))
-    drift = (wind_kt[0] * np.cos(inbound) - wind_kt[1] * np.sin(inbound)) / (speed * true_per_indicated(level))
-    # Outbound, a pilot allows for the drift of the turns too.
-    outbound_deg, inbound_deg = np.degrees([inbound + np.pi + 2 * drift, inbound - drift])
-    turns = []
-    for lap in range(laps):
-        level = max(level - 1000 * (lap > 0), 7000)
-        turns += [len(legs), len(legs) + 2]
-        legs += [(TURN_TO, hand, outbound_deg, level, speed), (STRAIGHT, leg_s, 0, level, speed)]
-        legs += [(TURN_TO, hand, inbound_deg, level, speed), (TO_POINT, east, north, level, speed)]
-    legs += [(STRAIGHT, 45, 0, 6000, 220)]
-    if orbits:
-        turns = [len(legs)]
-        legs += [(TURN_BY, 360 * orbits * hand, 0, 6000, 210), (STRAIGHT, 40, 0, 6000, 210)]
-    legs += _approach(side, decoy, rng)
-    heading, airspeed, height, begins = _pilot(np.array(legs, float), start, level + 6000, np.array(wind_kt))
-    flown = _landing_at(airport, start, heading, airspeed, height, wind_kt)
-    hold_s = (int(begins[turns[0]]), int(begins[turns[-1] + 1])) if turns else (0, 0)
-    return Arrival(flown, "orbit" if orbits else "pattern" if laps else "", hold_s)
+def simulate_arrival(runway: str, wind: Wind, rng: np.random.Generator, laps: int = 0, orbits: int = 0) -> Arrival:
+    """A holding runs from its first turn, or from the fix at which its entry begins, to the end of its last turn."""
+    stack = STACKS[rng.integers(len(STACKS))]
+    fix_nm = np.array([stack.east_nm, stack.north_nm])
+    level_ft, speed_kt = 1000.0 * rng.integers(7, 11), rng.uniform(215, 240)
+    start_nm, heading_deg = _route_to(fix_nm, rng)
+    way = Approach(*_touchdown(runway), fix_nm, level_ft)
+    to_fix, onward = Leg(Do.FLY_OVER, level_ft, speed_kt, *fix_nm), Leg(Do.STRAIGHT, level_ft, 220, seconds=45)
+    unimpeded = fly_legs([to_fix, onward, *way.direct()], start_nm, level_ft + 7000, wind)
+
+    legs, holding = [to_fix, onward], None
+    if laps:
+        legs, holding = _stacked(stack, to_fix, heading_deg, laps, wind, rng)
+        turns = 1, len(legs) - 1
+        legs.append(onward)
+    elif orbits:
+        holding, turns = {"kind": "orbit", "entry": "direct", "leg_s": 0}, (2, 3)
+        legs += [Leg(Do.TURN_BY, level_ft, 210, degrees=360 * orbits, hand=rng.choice([1, -1])), onward]
+    vectors = rng.choice(list(VECTORS), p=[share for _, share in VECTORS.values()])
+    flown = fly_legs(legs + VECTORS[vectors][0](way, rng), start_nm, level_ft + 7000, wind)
+    if holding:
+        holding |= {"start": flown.begins[turns[0]], "stop": flown.begins[turns[1]]}
+        holding["wind_kt"] = round(np.hypot(*wind.aloft_kt))
+    truth = {
+        "runway": runway,
+        "stack": stack.name,
+        "vectors": vectors,
+        "go_arounds": int(vectors == "go-around"),
+        "entered": _entered_s(flown),
+        "touchdown": len(flown.height_ft) - 1,
+        "unimpeded_s": len(unimpeded.height_ft) - 1 - _entered_s(unimpeded),
+    }
+    return Arrival(_with_taxiing(_on_the_globe(flown), way.course_deg), truth, holding)
 
 
-def _approach(side: int, decoy: str, rng: np.random.Generator) -> list[tuple]:
-    base_nm = rng.uniform(10, 14) + (rng.uniform(6, 12) if decoy == "long downwind" else 0)
-    final = [(TO_POINT, 7, 0, 2200, 165), (TO_POINT, 0, 0, 0, 140)]
-    circuit = [(TO_POINT, base_nm, 4.5 * side, 4000, 200), (TO_POINT, base_nm, 0.8 * side, 3200, 180), *final]
-    if decoy == "procedure turn":
-        outbound = [(TO_POINT, 0, 0, 4000, 190), (TO_POINT, 9, 0, 3000, 180), (TURN_BY, 45, 0, 3000, 180)]
-        return [*outbound, (STRAIGHT, 70, 0, 3000, 180), (TURN_BY, -180, 0, 3000, 180), *final]
-    if decoy == "go-around":
-        away = [(STRAIGHT, 70, 0, 3000, 180), (TURN_BY, 180 * side, 0, 3000, 190)]
-        return [*circuit[:-1], (TO_POINT, 1.5, 0, 450, 140), *away, (TO_POINT, 10, 3.5 * side, 3000, 190), *final]
-    return circuit
+def _route_to(fix_nm: Floats, rng: np.random.Generator) -> tuple[Floats, float]:
+    """The start and the course of one of the three routes that meet at a fix."""
+    course = np.arctan2(*-fix_nm) + np.radians(rng.choice([-28, 0, 28]) + rng.uniform(-4, 4))
+    along = np.array([np.sin(course), np.cos(course)])
+    length_nm = fix_nm @ along + np.sqrt((fix_nm @ along) ** 2 + _START_NM**2 - fix_nm @ fix_nm)
+    return fix_nm - length_nm * along, np.degrees(course)
 
 
-def _landing_at(
-    airport: tuple[float, float, float],
-    start_nm: Floats,
-    heading: Floats,
-    airspeed: Floats,
-    height: Floats,
-    wind_kt: tuple[float, float],
-) -> Floats:
-    """The pilot steers on a flat Earth, so the start is moved by as much as that would miss the runway."""
-    here = np.array(airport[:2])[:, None]
-    start = moved(*here, *(start_nm[:, None] * M_PER_NM))
-    end = fly(start[0, 0], start[1, 0], heading, airspeed, height, wind_kt)[:2, -1:]
-    start = moved(*start, *offsets(*np.ascontiguousarray(end), *here))
-    return fly(start[0, 0], start[1, 0], heading, airspeed, height + airport[2], wind_kt)
+def _stacked(
+    stack: Stack, to_fix: Leg, heading_deg: float, laps: int, wind: Wind, rng: np.random.Generator
+) -> tuple[list[Leg], dict[str, Any]]:
+    is_long = rng.random() < (0.5 if np.hypot(*wind.aloft_kt) > _STRONG_WIND_KT else 0.08)
+    leg_s = rng.integers(200, 301) if is_long else rng.choice([45, 60, 60, 90])
+    entry = entry_for(stack, heading_deg)
+    legs = racetrack(
+        stack, entry, (laps + 1) // 2 if is_long else laps, leg_s, to_fix.height_ft, to_fix.indicated_kt, wind.aloft_kt
+    )
+    return [to_fix._replace(height_ft=legs[0].height_ft), *legs], {"kind": "pattern", "entry": entry, "leg_s": leg_s}
 
 
-@numba.njit(cache=True)
-def _pilot(legs: Floats, start_nm: Floats, height: float, wind_kt: Floats) -> tuple[Floats, Floats, Floats, Ints]:
-    """Heading, true airspeed and height for each second, and the second at which each leg begins."""
-    held, begins = np.empty((3, _LONGEST_S)), np.zeros(len(legs) + 1, np.int64)
-    east, north = start_nm
-    heading, indicated, second = np.degrees(np.arctan2(legs[0, 1] - east, legs[0, 2] - north)), 260.0, 0
-    for number in range(len(legs)):
-        kind, a, b, level, speed = legs[number]
-        left, nearest_nm = (a * (b - heading)) % 360 if kind == TURN_TO else abs(a), np.inf
-        while second < _LONGEST_S:
-            true = indicated * _true_per_indicated(height)
-            rate, sink = _turn_rate_dps(true), 25.0
-            if kind == TO_POINT:
-                away_nm, course = np.hypot(a - east, b - north), np.arctan2(a - east, b - north)
-                if away_nm < 0.1 or nearest_nm < min(away_nm, 3.0):
-                    break
-                crab = np.arcsin((wind_kt[0] * np.cos(course) - wind_kt[1] * np.sin(course)) / true)
-                error = turn_deg(heading, np.degrees(course - crab))
-                nearest_nm = away_nm if abs(error) < 90 or away_nm < 2 else np.inf
-                heading += min(max(error, -rate), rate) * (away_nm > 0.5)
-                sink = min(max((height - level) * true / 3600 / away_nm, 5.0), 45.0)
-            elif left <= 0:
-                break
-            elif kind != STRAIGHT:
-                heading, left = heading + np.sign(a) * min(rate, left), left - rate
-            else:
-                left -= 1
-            height += min(max(level - height, -sink), 35.0)
-            indicated += min(max(speed - indicated, -0.7), 0.7)
-            east += (true * np.sin(np.radians(heading)) + wind_kt[0]) * MPS_PER_KT / M_PER_NM
-            north += (true * np.cos(np.radians(heading)) + wind_kt[1]) * MPS_PER_KT / M_PER_NM
-            held[0, second], held[1, second], held[2, second] = heading, true, height
-            second += 1
-        begins[number + 1] = second
-    return held[0, :second], held[1, :second], held[2, :second], begins
+@cache
+def _touchdown(runway: str) -> tuple[Floats, float]:
+    """Its place in NM from the airport, and the runway's course."""
+    ends = np.array(sorted(_RUNWAY_ENDS.values(), key=lambda end: end != _RUNWAY_ENDS[runway]))
+    near_m, far_m = offsets(np.full(2, _LATITUDE), np.full(2, _LONGITUDE), *ends.T.copy()).T
+    along = (far_m - near_m) / np.linalg.norm(far_m - near_m)
+    return (near_m + _TOUCHDOWN_M * along) / M_PER_NM, np.degrees(np.arctan2(*along)) % 360
+
+
+def _entered_s(flown: Flown) -> int:
+    return int(np.argmax(np.hypot(*flown.place_nm) <= _TERMINAL_NM))
+
+
+def _on_the_globe(flown: Flown) -> Floats:
+    count = len(flown.height_ft)
+    latitude, longitude = moved(np.full(count, _LATITUDE), np.full(count, _LONGITUDE), *(flown.place_nm * M_PER_NM))
+    # Away from the airport, north on the plane is not true north.
+    convergence_deg = (longitude - _LONGITUDE) * np.sin(np.radians(_LATITUDE))
+    track = (np.degrees(np.arctan2(*flown.velocity_kt)) + convergence_deg) % 360
+    altitude, climb_fpm = flown.height_ft + _ELEVATION_FT, np.gradient(flown.height_ft) * 60
+    return np.stack([latitude, longitude, altitude, np.hypot(*flown.velocity_kt), track, climb_fpm])
+
+
+def _with_taxiing(flown: Floats, course_deg: float) -> Floats:
+    latitude, longitude, _, speed_kt, _, _ = flown[:, -1]
+    seconds = np.arange(240.0)
+    heading = course_deg + np.interp(seconds, [50, 65, 90, 105], [0, 90, 90, 180])
+    rolling = fly(
+        latitude, longitude, heading, np.interp(seconds, [0, 45], [speed_kt, 14]), np.full(240, _ELEVATION_FT)
+    )
+    return np.hstack([flown[:, :-1], rolling])
