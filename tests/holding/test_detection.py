@@ -43,6 +43,36 @@ def test_an_orbit_is_found_in_wind_and_across_the_antimeridian(step_s, wind_kt, 
     assert np.diff(spans(found))[0] == pytest.approx(180, rel=0.1)
 
 
+# Each starts over the fix and ends over it, heading as the laps do there. The radius of turn is 19 s of flying.
+ENTRIES = {
+    "teardrop": [(10, -3), (66, 0), (70, 3), (76, 0)],
+    "parallel": [(70, 0), (70, -3), (70, 0)],
+}
+
+
+@pytest.mark.parametrize("step_s", [1, 10, 30])
+@pytest.mark.parametrize("entry", ENTRIES)
+def test_an_entry_counts_from_the_fix(entry, step_s):
+    found = detect_holdings(manoeuvre(STRAIGHT, *ENTRIES[entry], *LAP * 2, STRAIGHT, step_s=step_s))
+
+    entry_s = sum(seconds for seconds, _ in ENTRIES[entry])
+    assert spans(found) == pytest.approx(np.array([[400, 400 + entry_s + 2 * 240 - 60]]), abs=max(15, step_s / 2))
+
+
+@pytest.mark.parametrize("step_s", [1, 10, 60])
+@pytest.mark.parametrize("laps", [1, 2])
+@pytest.mark.parametrize("leg_s", [200, 300])
+def test_long_legs_in_a_gale_count_in_full(leg_s, laps, step_s):
+    # Timed so that a wind of 55 kt along the legs brings each lap back to the fix.
+    outbound_s, inbound_s = round(leg_s + 0.25 * (leg_s + 60)), round(leg_s - 0.25 * (leg_s + 60))
+    legs = [HALF, (outbound_s, 0), HALF, (inbound_s, 0)] * laps
+
+    found = detect_holdings(manoeuvre(STRAIGHT, *legs, STRAIGHT, step_s=step_s, wind_kt=(55, 0)))
+
+    stop_s = 400 + laps * (2 * leg_s + 120) - inbound_s
+    assert spans(found) == pytest.approx(np.array([[400, stop_s]]), abs=max(15, step_s / 2))
+
+
 CIRCUIT = [
     (40, 0, 900),
     (30, -3, 800),
@@ -60,6 +90,9 @@ NOT_HOLDINGS = {
     "procedure turn": manoeuvre(STRAIGHT, (15, 3), (75, 0), (60, -3), (45, 0), (15, -3), STRAIGHT),
     "80/260 turn": manoeuvre(STRAIGHT, (27, 3), (87, -3), STRAIGHT),
     "dog-legs": manoeuvre(STRAIGHT, HALF, (120, 0), (60, -3), (120, 0), HALF, STRAIGHT),
+    "box of vectors": manoeuvre(STRAIGHT, *[(30, 3), (80, 0)] * 4, STRAIGHT),
+    "triangle of vectors": manoeuvre(STRAIGHT, *[(40, 3), (100, 0)] * 3, STRAIGHT),
+    "the long way round": manoeuvre(STRAIGHT, (90, 3), STRAIGHT),
     "spiral climb": manoeuvre(STRAIGHT, (360, 2, 1500), STRAIGHT),
     "touch and go": manoeuvre(*CIRCUIT * 4, speed_kt=110, altitude=0, place=SCHIPHOL),
     "join overhead and land": manoeuvre(
@@ -106,15 +139,15 @@ def test_a_gap_in_reception_does_not_split_a_holding_but_a_leg_between_stacks_do
     assert spans(found) == pytest.approx(np.array([[400, 1540], [2000, 2180]]), abs=10)
 
 
-@pytest.mark.parametrize("step_s", [1, 10, 60])
+@pytest.mark.parametrize("step_s", [pytest.param(1, marks=pytest.mark.full), 10, 60])
 def test_simulated_holdings_are_found_with_their_durations(step_s):
-    airport = simulate_airport(days=2, step_s=step_s, seed=7)
+    airport = simulate_airport(days=8, step_s=step_s)
 
     scores = score_detections(detect_holdings(airport.points), airport.holdings)
 
     assert min(scores["f1"], scores["orbit_recall"]) >= 0.95
-    assert scores["duration_error"] <= 0.1
-    assert scores["duration_ratio"] == pytest.approx(1, abs=0.1)
+    assert scores["duration_error"] <= 0.05
+    assert scores["duration_ratio"] == pytest.approx(1, abs=0.05)
 
 
 def test_the_batched_network_flags_the_windows_that_traffics_own_does():
@@ -143,7 +176,8 @@ def test_real_flights_of_the_traffic_wheel():
     en_route = clean_flights(read_flights("sample:switzerland"))
 
     assert len(found) == len(windows) == 1
-    assert windows["start"][0] < found["start"][0] < found["stop"][0] < windows["stop"][0]
+    # Its teardrop entry starts over the fix, before the network's first window.
+    assert found["start"][0] < windows["start"][0] < found["stop"][0] < windows["stop"][0]
     assert detect_holdings(en_route)["flight_id"].nunique() <= 0.01 * en_route["flight_id"].nunique()
 
 
@@ -153,7 +187,8 @@ def test_hong_kong_holds_in_its_stacks_and_never_on_the_ground():
     found = detect_holdings(points)
 
     during = found.merge(points.astype({"icao24": "string"}), on="icao24").query("start <= timestamp <= stop")
-    assert 35 <= found["flight_id"].nunique() <= 54  # 54 turn a full circle in all, by the data's notes
+    assert 50 <= found["flight_id"].nunique() <= 56  # 54 turn a full circle in all, by the data's notes
+    assert ((found["stop"] - found["start"]).dt.total_seconds() / found["laps"] > 450).sum() >= 6  # legs of 20 NM
     assert during["altitude"].min() > 3000
 
 

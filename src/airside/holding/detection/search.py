@@ -10,12 +10,14 @@ from airside.arrays import Bools, Floats, Ints
 from airside.flights.cleaning import clean_flights
 from airside.flights.frames import as_times
 from airside.flights.geodesy import EARTH_RADIUS_M, unit_vectors
+from airside.flights.performance import usual_turn_rate_dps
 from airside.flights.point_arrays import Points
 from airside.flights.tracks import in_flight_order
 from airside.flights.units import MPS_PER_KT
 from airside.holding.detection.laps import LEAST_TURN_DEG, close_laps
 from airside.holding.detection.network import joined, judge_windows
 from airside.holding.detection.paths import Paths
+from airside.holding.detection.spans import holds_of
 from airside.holding.detection.turns import Path
 
 Detector = Literal["combined", "network"]
@@ -70,7 +72,10 @@ def _from_geometry(points: Points, flagged_first: Ints, flagged_last: Ints) -> l
     height_ft = _height_above_airport_ft(latitude, longitude, altitude)
     is_flagged = _within(paths.before, flagged_first, flagged_last)
     is_low = height_ft < _LOWEST_HOLD_FT
-    closing = close_laps(paths.flight, paths.seconds, paths.turned_deg, place_m, flown_m, altitude, is_low, is_flagged)
+    usual_dps = usual_turn_rate_dps(speed_kt.clip(1))
+    closing = close_laps(
+        paths.flight, paths.seconds, paths.turned_deg, place_m, flown_m, usual_dps, altitude, is_low, is_flagged
+    )
     hand = np.sign(paths.turned_deg[closing] - paths.turned_deg) * (closing >= 0)
     laps = np.hstack([joined(np.flatnonzero(hand == each), closing[hand == each]) for each in (1, -1)])
     first, last = laps[:, np.argsort(laps[0])]
@@ -80,7 +85,7 @@ def _from_geometry(points: Points, flagged_first: Ints, flagged_last: Ints) -> l
     flights, begins = np.unique(paths.flight[first], return_index=True)
     for flight, its_laps in zip(flights, np.split(np.c_[first, last], begins[1:]), strict=False):
         low, high = np.searchsorted(paths.flight, [flight, flight + 1])
-        for hold in Path(*(column[low:high] for column in columns)).holds((its_laps - low).tolist()):
+        for hold in holds_of(Path(*(column[low:high] for column in columns)), (its_laps - low).tolist()):
             span = paths.before[low + hold.first], paths.after[low + hold.last]
             agrees = is_flagged[low + hold.first : low + hold.last + 1].any()
             rows.append((*span, hold.start_s, hold.stop_s, hold.kind, round(hold.turned_deg / 360, 1), agrees))

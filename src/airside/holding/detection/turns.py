@@ -1,30 +1,29 @@
-"""From laps to holdings: each runs from the start of its first turn to the end of its last."""
+"""The path of one flight, and its turns."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
-from scipy.spatial.distance import cdist
 
 from airside.arrays import Bools, Floats, Ints
-from airside.flights.performance import usual_turn_rate_dps
+from airside.flights.units import MPS_PER_KT
 from airside.holding.detection.paths import GAP_S
 
-_TURNING_DPS = 0.45
-_PAUSE_S, _JERK_S, _CORNER_TO_CORNER_S = 12.0, 32.0, 55.0
-_CORNER_DEG, _FEWEST_CORNERS = 25.0, 3
-_LEAST_HOLDING_DEG, _MEETING_M = 240.0, 700.0
+TURNING_DPS = 0.45
 # Smaller turns join or leave a holding, or correct for the wind.
-_LEAST_HOLD_TURN_DEG = 70.0
-# An entry, or a part of a lap beside a gap, belongs to the holding if it is this near in time and place.
-_BESIDE_S, _BESIDE_M = 150.0, 4500.0
-_LONGEST_LONE_LAP_S = 420.0
-_TWO_LAPS_DEG = 560.0
-_CIRCUIT_HEIGHT_FT, _APPROACH_HEIGHT_FT = 1500.0, 3500.0
-_LEVEL_FT = 500.0
-_OVER_THE_FIELD_M = 6000.0
-_STRAIGHT_SHARE = 0.085
+LARGE_TURN_DEG = 70.0
+JERK_S = 32.0
+_PAUSE_S, _CORNER_TO_CORNER_S = 12.0, 55.0
+_CORNER_DEG, _FEWEST_CORNERS = 25.0, 3
+# A path is over a place if it passes within so many seconds' flying.
+_OVER_S = 20.0
+
+
+class Turns(NamedTuple):
+    starts: Ints  # samples
+    ends: Ints
+    angles_deg: Floats  # positive to the right
 
 
 @dataclass(frozen=True)
@@ -49,113 +48,50 @@ class Path:
     height_ft: Floats  # above an airport nearby, or else infinite
     is_flagged: Bools
 
-    def holds(self, laps: list[tuple[int, int]]) -> Iterator[Hold]:
-        """`laps` are ranges of samples, in order."""
+    @cached_property
+    def rate_dps(self) -> Floats:
+        """From each sample to the next."""
         steps_s = np.diff(self.seconds)
-        rate = np.where(steps_s > GAP_S, 0, np.diff(self.turned_deg) / steps_s)
-        starts, ends, is_polygon = self._turns(rate)
-        spans: list[list[int]] = []
-        for first, last in laps:
-            hand = np.sign(self.turned_deg[last] - self.turned_deg[first])
-            is_alike = np.sign(self.turned_deg[ends] - self.turned_deg[starts]) == hand
-            inside = np.flatnonzero((starts < last) & (ends > first) & is_alike)
-            if len(inside):
-                low, high = self._widened(inside, is_alike, starts, ends, self.place_m[first : last + 1])
-                if spans and self.seconds[starts[low]] - self.seconds[ends[spans[-1][1]]] <= _JERK_S:
-                    spans[-1][1] = max(high, spans[-1][1])
-                else:
-                    spans.append([low, high])
-        for low, high in spans:
-            hold = self._hold(starts[low], self._before_leaving(starts[low], ends[high], rate), rate, is_polygon)
-            if hold.turned_deg >= _LEAST_HOLDING_DEG and not self._is_circuit(hold):
-                yield hold
+        return np.where(steps_s > GAP_S, 0, np.diff(self.turned_deg) / steps_s)
 
-    def _turns(self, rate: Floats) -> tuple[Ints, Ints, bool]:
-        """The first and last sample of each large turn, and whether the track is a polygon.
+    @cached_property
+    def unbroken_turns(self) -> Turns:
+        return self._runs(_PAUSE_S)
 
-        One that was interpolated between sparse points is: it turns only in jerks, at its corners.
-        """
-        starts, ends, angles = self._runs(rate, _PAUSE_S)
-        is_jerk = (self.seconds[ends] - self.seconds[starts] < _JERK_S) & (angles > _CORNER_DEG)
-        goes_on = (self.seconds[starts[1:]] - self.seconds[ends[:-1]] < _CORNER_TO_CORNER_S) & (
-            rate[starts[1:]] * rate[starts[:-1]] > 0
-        )
-        is_polygon = bool((is_jerk[:-1] & goes_on).sum() >= _FEWEST_CORNERS)
-        if is_polygon:
-            starts, ends, angles = self._runs(rate, _CORNER_TO_CORNER_S)
-        return starts[angles >= _LEAST_HOLD_TURN_DEG], ends[angles >= _LEAST_HOLD_TURN_DEG], is_polygon
+    @cached_property
+    def is_polygon(self) -> bool:
+        """A track that was interpolated between sparse points is one: it turns only in jerks, at its corners."""
+        starts, ends, angles = self.unbroken_turns
+        is_jerk = (self.seconds[ends] - self.seconds[starts] < JERK_S) & (np.abs(angles) > _CORNER_DEG)
+        is_soon = self.seconds[starts[1:]] - self.seconds[ends[:-1]] < _CORNER_TO_CORNER_S
+        return bool((is_jerk[:-1] & is_soon & (angles[1:] * angles[:-1] > 0)).sum() >= _FEWEST_CORNERS)
 
-    def _runs(self, rate: Floats, longest_pause_s: float) -> tuple[Ints, Ints, Floats]:
-        steps = np.flatnonzero(np.abs(rate) > _TURNING_DPS)
+    @property
+    def lag_s(self) -> float:
+        """How late a turn may seem to start. A polygon shows it only at its first corner."""
+        return JERK_S if self.is_polygon else 0.0
+
+    @cached_property
+    def large_turns(self) -> Turns:
+        turns = self._runs(_CORNER_TO_CORNER_S) if self.is_polygon else self.unbroken_turns
+        is_large = np.abs(turns.angles_deg) >= LARGE_TURN_DEG
+        return Turns(turns.starts[is_large], turns.ends[is_large], turns.angles_deg[is_large])
+
+    def places_m(self, times: Floats) -> Floats:
+        return np.array([np.interp(times, self.seconds, axis) for axis in self.place_m.T]).T
+
+    def passes_over(self, then_s: float, from_s: float, until_s: float) -> float | None:
+        """When the path passes over the place where it is at `then_s`, if it does between these times."""
+        times = np.append(then_s, np.arange(max(from_s, self.seconds[0]), until_s, 3.0))
+        places_m = self.places_m(times)
+        away_m = np.linalg.norm(places_m[1:] - places_m[0], axis=1)
+        is_over = away_m.min(initial=np.inf) <= _OVER_S * np.interp(then_s, self.seconds, self.speed_kt) * MPS_PER_KT
+        return float(times[1 + away_m.argmin()]) if is_over else None
+
+    def _runs(self, longest_pause_s: float) -> Turns:
+        steps = np.flatnonzero(np.abs(self.rate_dps) > TURNING_DPS)
         pauses_s = self.seconds[steps[1:]] - self.seconds[steps[:-1] + 1]
-        begins = np.append(True, (np.diff(np.sign(rate[steps])) != 0) | (pauses_s > longest_pause_s))[: len(steps)]
+        is_new = (np.diff(np.sign(self.rate_dps[steps])) != 0) | (pauses_s > longest_pause_s)
+        begins = np.append(True, is_new)[: len(steps)]
         starts, ends = steps[begins], steps[np.roll(begins, -1)] + 1
-        return starts, ends, np.abs(self.turned_deg[ends] - self.turned_deg[starts])
-
-    def _before_leaving(self, first: int, last: int, rate: Floats) -> int:
-        """The end of the last turn begun before the path last meets itself. Vectors may close a lap, but wider."""
-        starts, ends, angles = self._runs(rate, _PAUSE_S)
-        away = starts[(starts >= last) & (rate[starts] * rate[last - 1] < 0) & (angles >= _LEAST_HOLD_TURN_DEG)]
-        until_s = min(self.seconds[last] + 120, self.seconds[away.min(initial=len(rate))])
-        times = np.arange(max(self.seconds[first] - 90, self.seconds[0]), until_s, 3.0)
-        place_m = np.stack([np.interp(times, self.seconds, axis) for axis in self.place_m.T], axis=1)
-        turned = np.interp(times, self.seconds, self.turned_deg)
-        earlier, later = KDTree(place_m).query_pairs(_MEETING_M, output_type="ndarray").T
-        meetings = times[later[np.abs(turned[later] - turned[earlier]) >= _LEAST_HOLDING_DEG]]
-        begun = ends[(self.seconds[starts] <= meetings.max(initial=0)) & (starts >= first) & (ends <= last)]
-        has_lapped = len(begun) and np.ptp(self.turned_deg[first : begun[-1] + 1]) >= _LEAST_HOLDING_DEG
-        return int(begun[-1]) if has_lapped else last
-
-    def _widened(self, turns: Ints, is_alike: Bools, starts: Ints, ends: Ints, lap_m: Floats) -> tuple[int, int]:
-        """An entry may turn either way. After the laps, a turn the other way leaves the holding."""
-
-        def is_beside(turn: int, earlier: int, later: int) -> bool:
-            steps_s = np.diff(self.seconds[ends[earlier] : starts[later] + 1])
-            samples = self.place_m[starts[turn] : ends[turn] + 1]
-            is_soon = steps_s[steps_s <= GAP_S].sum() <= _BESIDE_S and steps_s.sum() <= 10 * GAP_S
-            is_climb = self.altitude[starts[later]] - self.altitude[starts[earlier]] > _LEVEL_FT
-            return bool(is_soon and not is_climb and cdist(samples, lap_m).min(axis=1).max() <= _BESIDE_M)
-
-        low, high = turns[0], turns[-1]
-        while low > 0 and is_beside(low - 1, low - 1, low):
-            low -= 1
-        while high + 1 < len(starts) and is_alike[high + 1] and is_beside(high + 1, high, high + 1):
-            high += 1
-        return low, high
-
-    def _hold(self, first: int, last: int, rate: Floats, is_polygon: bool) -> Hold:
-        steps_s, rates = np.diff(self.seconds[first : last + 1]), np.abs(rate[first:last])
-        full_rate = np.sort(rates)[int(0.8 * len(rates))]
-        # The turn took up only a part of its first and its last step.
-        idle = 1 - (rates / max(full_rate, 0.8 * usual_turn_rate_dps(self.speed_kt[first]))).clip(max=1)
-        start_s, stop_s = self.seconds[first] + idle[0] * steps_s[0], self.seconds[last] - idle[-1] * steps_s[-1]
-        swept = (rates * steps_s)[rates > _TURNING_DPS].sum()
-        # From its first corner to its last, a polygon lacks one side.
-        times = np.r_[start_s, self.seconds[first + 1 : last], stop_s]
-        heading = np.interp(
-            np.arange(start_s - is_polygon * _JERK_S, stop_s, 2.0), times, self.turned_deg[first : last + 1]
-        )
-        kind = "pattern" if _straight_share(heading) > _STRAIGHT_SHARE else "orbit"
-        return Hold(first, last, start_s, stop_s, swept, kind)
-
-    def _is_circuit(self, hold: Hold) -> bool:
-        """A way to the runway, or a wide loop of vectors, and no holding."""
-        during = slice(hold.first, hold.last + 1)
-        is_lone = hold.turned_deg < _TWO_LAPS_DEG
-        if is_lone and hold.stop_s - hold.start_s > _LONGEST_LONE_LAP_S and not self.is_flagged[during].any():
-            return True
-        around = np.abs(self.seconds - (hold.start_s + hold.stop_s) / 2) <= (hold.stop_s - hold.start_s) / 2 + 30
-        is_lined_up = np.ptp(self.turned_deg[hold.last :]) < 50 and self.height_ft[-1] < _CIRCUIT_HEIGHT_FT
-        ends_on_final = is_lined_up and self.altitude[hold.last] - self.altitude[-1] < _APPROACH_HEIGHT_FT
-        passes_field = cdist(self.place_m[around], self.place_m[-1:]).min() < _OVER_THE_FIELD_M
-        return hold.kind == "pattern" and bool(
-            self.height_ft[during].min() < _CIRCUIT_HEIGHT_FT
-            or (is_lone and ends_on_final and passes_field and np.ptp(self.altitude[around]) > _LEVEL_FT)
-        )
-
-
-def _straight_share(heading_deg: Floats) -> float:
-    """How far the time on each heading leans to one axis. Neither wind nor corners make an orbit's lean."""
-    turned = np.abs(heading_deg - heading_deg[0])
-    in_half_laps = turned <= max((turned.max() + 20) // 180, 1) * 180
-    return float(np.abs(np.exp(2j * np.radians(heading_deg[in_half_laps])).mean()))
+        return Turns(starts, ends, self.turned_deg[ends] - self.turned_deg[starts])

@@ -79,7 +79,7 @@ def _stacked(
     stack: Stack, to_fix: Leg, heading_deg: float, laps: int, wind: Wind, rng: np.random.Generator
 ) -> tuple[list[Leg], dict[str, Any]]:
     is_long = rng.random() < (0.5 if np.hypot(*wind.aloft_kt) > _STRONG_WIND_KT else 0.08)
-    leg_s = rng.integers(200, 301) if is_long else rng.choice([45, 60, 60, 90])
+    leg_s = int(rng.integers(200, 301) if is_long else rng.choice([45, 60, 60, 90]))
     entry = entry_for(stack, heading_deg)
     legs = racetrack(
         stack, entry, (laps + 1) // 2 if is_long else laps, leg_s, to_fix.height_ft, to_fix.indicated_kt, wind.aloft_kt
