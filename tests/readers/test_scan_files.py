@@ -130,6 +130,16 @@ def test_a_poorer_copy_counts_once_and_is_named(whole, expected, tmp_path):
     assert "recorded twice" in reason
 
 
+def test_a_copy_does_not_bring_back_gates_that_were_blanked(whole, tmp_path):
+    is_blind = whole["range"] == whole["range"].min()
+    whole.drop(columns="cnr").to_csv(tmp_path / "export.csv")
+    whole.assign(radial_velocity=whole["radial_velocity"].mask(is_blind)).to_csv(tmp_path / "own.csv")
+
+    (rays,) = read_rays(tmp_path)
+
+    assert np.isnan(rays.velocity_mps).all(axis=0).tolist() == [True] + [False] * (GATES - 1)
+
+
 def test_two_instruments_that_scan_in_step_stay_two(whole, tmp_path):
     for name, table in (("east", whole), ("west", recording(1).eval("radial_velocity = radial_velocity + 6"))):
         table[: 5 * GATES].to_csv(tmp_path / f"{name}_1.csv")

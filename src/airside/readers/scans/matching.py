@@ -100,11 +100,13 @@ def facts_known(rays: Rays) -> int:
 def merged(main: Rays, other: Rays, twin: Ints) -> Rays:
     """The rays of `main`, then those of `other` that have no twin in it. `other` fills what `main` lacks."""
     widest, is_new = max(main, other, key=lambda rays: len(rays.range_m)), twin < 0
+    both = twin[~is_new]
+    # A gate with a signal and no velocity was blanked on purpose, and stays so.
+    is_blanked = np.isnan(_on_gates(main, widest, main.velocity_mps)) & ~np.isnan(_on_gates(main, widest, main.cnr_db))
 
     def values(ours: Floats | None, theirs: Floats | None) -> Floats:
         ours, theirs = _on_gates(main, widest, ours), _on_gates(other, widest, theirs)
-        both = twin[~is_new]
-        ours[both] = np.where(np.isnan(ours[both]), theirs[~is_new], ours[both])
+        ours[both] = np.where(np.isnan(ours[both]) & ~is_blanked[both], theirs[~is_new], ours[both])
         return np.concatenate([ours, theirs[is_new]])
 
     facts: dict[str, Any] = {name: getattr(other, name) for name in _FACTS if getattr(main, name) is None}
