@@ -79,6 +79,15 @@ def test_a_copy_is_dropped_and_the_original_is_left_as_it_was(copy):
     assert counts["recorded_twice"] == len(copy)
 
 
+@pytest.mark.parametrize("late_s", [-8, 3, 6])
+def test_a_feed_with_the_same_address_and_another_clock_does_not_make_the_path_zigzag(late_s):
+    flights = clean_flights(pd.concat([arrival(source="a.csv"), arrival(late_s=late_s, source="b.csv")]))
+
+    settled = flights[flights["timestamp"] > after(40)]
+    assert settled[["flight_id", "segment", "source"]].nunique().tolist() == [1, 1, 1]
+    assert len(settled) > 210
+
+
 UNNAMED = {"icao24": None, "callsign": None}
 
 
@@ -188,6 +197,14 @@ def test_hong_kong_with_flight_numbers_as_ids_has_226_flights():
 
         assert (len(flights), flights["flight_id"].nunique()) == (226, 226)
         assert flights["given_id"].nunique() < 160
+
+
+def test_real_rows_dealt_among_files_give_the_same_flights():
+    points = read_flights(real("adsb/toulouse_arrivals/2024-10-05.parquet"))
+
+    dealt = points.assign(source=np.random.default_rng(0).choice(["a", "b"], len(points)))
+
+    pd.testing.assert_frame_equal(*(clean_flights(each).drop(columns="source") for each in (dealt, points)))
 
 
 def test_heathrow_without_its_list_has_the_flights_that_its_addresses_show():

@@ -58,4 +58,4 @@ def identify(
 def recounted(counts: pd.DataFrame, twice: pd.Series) -> pd.DataFrame:
     """The counts of each data set, once it is known how many of its kept points were recorded twice."""
     twice = twice.groupby(level=0).sum().reindex(counts.index, fill_value=0)
-    return counts.assign(kept=counts["kept"] - twice, recorded_twice=twice)
+    return counts.assign(kept=counts["kept"] - twice, recorded_twice=counts["recorded_twice"] + twice)

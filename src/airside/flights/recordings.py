@@ -12,6 +12,7 @@ from airside.flights.fates import count_fates, lost_aircraft
 from airside.flights.following import follow_tracks
 from airside.flights.frames import as_times, unix_seconds
 from airside.flights.identity.aircraft import aircraft_hashes, namesakes
+from airside.flights.identity.feeds import out_of_step
 from airside.flights.listing import summarise
 from airside.flights.screening import CLIMB, LATITUDE, LONGITUDE, MIN_SEGMENT_S, SPEED, TRACK, Point, screen_reports
 from airside.flights.settings import Cleaning
@@ -49,8 +50,19 @@ def clean_recordings(points: pd.DataFrame, settings: Cleaning, simulated_dataset
 
     age_s, on_ground = _numbers(points, "position_age_s")[order], _numbers(points, "onground")[order] > 0
     max_gap_s = np.fmax(_numbers(points, "max_gap_s")[order], settings.max_gap_s)
+    is_second = np.zeros(len(order), bool)
+    if "source" in labels and (sources := len(labels["source"].cat.categories)) > 1:
+        source = labels["source"].cat.codes.to_numpy(np.int64)[order] + 1
+        is_second = out_of_step(track_of, seconds, numbers, source, sources + 1)
     verdict, vectors, is_taxiing = screen_reports(
-        track_of, seconds, numbers, on_ground, age_s, settings.max_position_age_s, settings.min_speed_kt * MPS_PER_KT
+        track_of,
+        is_second,
+        seconds,
+        numbers,
+        on_ground,
+        age_s,
+        settings.max_position_age_s,
+        settings.min_speed_kt * MPS_PER_KT,
     )
     starts_flight, starts_segment, derived = follow_tracks(
         track_of,

@@ -51,6 +51,7 @@ def vector_at(vectors: Floats, at: int) -> Vector:
 @numba.njit(cache=True, nogil=True)
 def screen_reports(
     track_of: Ints,
+    is_out_of_step: Bools,
     seconds: Floats,
     numbers: Floats,
     on_ground: Bools,
@@ -75,6 +76,9 @@ def screen_reports(
         if not (abs(latitude) <= 90 and abs(longitude) <= 360 and seconds[at] >= 0):
             verdict[at] = Point.ON_THE_GROUND if on_ground[at] else Point.NO_TIME_OR_POSITION
             is_taxiing[at] = on_ground[at] and not numbers[SPEED, at] * MPS_PER_KT > TAXIING_MPS
+            continue
+        if is_out_of_step[at]:
+            verdict[at] = Point.RECORDED_TWICE
             continue
         if last >= 0 and seconds[at] == seconds[last] and verdict[last] != Point.NO_PLAUSIBLE_ALTITUDE:
             verdict[at] = Point.DUPLICATE

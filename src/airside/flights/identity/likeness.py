@@ -15,6 +15,7 @@ _LONGEST_SPAN_S = 70.0
 _AIRLINER_KT = 160.0
 _DESCENT_FT = 5000.0
 _SAME_LEVEL_FT = 400.0
+_FARTHEST_APART_M = 40_000.0
 _SIDE_BY_SIDE_S = 300.0
 _SHARED_HOLD_S = 120.0
 _HOLD_M, _LOWEST_HOLD_FT = 25_000.0, 4000.0
@@ -115,6 +116,8 @@ def is_rebuilt_twice(one: Path, other: Path) -> bool:
     altitude, is_level_with = seen.numbers[ALTITUDE], np.abs(seen.above_ft) < _SAME_LEVEL_FT
     if max(np.median(path.numbers[SPEED]) for path in (one, other)) < _AIRLINER_KT or np.ptp(altitude) < _DESCENT_FT:
         return False
+    if np.quantile(seen.apart_m, 0.95) > _FARTHEST_APART_M:
+        return False  # two aircraft that came from different places, and did lose separation
     is_unseparated = is_level_with & (seen.apart_m < 3 * M_PER_NM)
     side_by_side = spans_s[is_unseparated].sum() >= _SIDE_BY_SIDE_S and is_level_with.mean() >= 0.5
     across_a_hold = is_level_with & (seen.apart_m < _HOLD_M) & (seen.turned_deg > 45) & (altitude > _LOWEST_HOLD_FT)
