@@ -14,6 +14,7 @@ from airside.storage.record import RunContext
 from airside.storage.tables import ChunkedTable
 
 _MOST_FILES = 20
+_TIMED_INPUTS = ("metars", "regulations", "echo_tops")
 _FATES = {
     "fragment": "in a piece of track under 20 s long",
     "recorded_twice": "second recording of the same flight",
@@ -140,5 +141,6 @@ def flights_record(
     if not inputs["flights"].paths:
         return run_record(context, inputs, notes)
     files = ingested["files"].to_pandas()
+    check_clocks(files, [name for name in _TIMED_INPUTS if name in inputs and inputs[name].paths])
     inputs = inputs | {"flights": inputs["flights"].with_skipped(files["source"], files["skipped"])}
     return run_record(context, inputs, [*layout_notes(files), *notes], flight_notices(files))

@@ -1,7 +1,6 @@
 """Read each file of flights by its content: a table in some layout, a readsb trace or an SBS log."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -96,17 +95,6 @@ def read_files(files: InputFiles, layouts: Mapping[str, Layout], day_first: bool
         yield FileRead(source, dataset, skipped=reason)
     if not first_by_clock:
         raise AirsideError(f"flights: '{files.name}' holds no positions. {'; '.join(skipped[:5])}.")
-
-
-def needed_gap_s(files: InputFiles, layouts: Mapping[str, Layout]) -> float:
-    """The longest time between points that the layout of any of these files calls normal."""
-    gaps_s = [0.0]
-    for path in files.paths:
-        # Whatever is wrong with a file is told when it is read.
-        with suppress(AirsideError):
-            if _kind(path)[0] == "table":
-                gaps_s.append(layout_of_file(path, layouts).layout.max_gap_s)
-    return max(gaps_s)
 
 
 def _checked_points(table: UserTable, opened: _Opened, clock: Clock) -> pd.DataFrame:
