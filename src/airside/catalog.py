@@ -22,6 +22,7 @@ def open_catalog(out: str | Path = "data") -> DataCatalog:
     if project.PACKAGE_NAME is None:
         project.configure_project("airside", preserve_logging=True)
     config = AirsideConfigLoader(user_conf(), runtime_params={"out": str(out)})
+    config.project_path = user_conf().parent
     ledger = read_ledger((config.out_place() / LEDGER).read())
     for name in config.parameters["default_inputs"]:
         entry = ledger.get(f"{name}.report")

@@ -197,7 +197,7 @@ def test_results_with_the_ledger_of_0_3_are_still_judged(holding, points, tmp_pa
     ledger = tmp_path / "out" / "made_with.json"
     entries = json.loads(ledger.read_bytes())
     for entry in entries.values():
-        for key in ("code", "without", "unchecked", "folder", "size"):
+        for key in ("code", "without", "unchecked", "folder", "project", "size"):
             del entry[key]
         entry |= {"sources": {}, "places": [], "applied": []}
         entry["parameters"]["holding.a_key_of_that_release"] = 1

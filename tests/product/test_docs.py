@@ -15,7 +15,9 @@ from airside.turbulence.simulator.airport import write_airport
 from airside.weather.simulator import write_storms
 from tests.support import DATA, PIPELINES, ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+# test_extending.py runs the examples that are files of a project.
+RUNNABLE = [page for page in PAGES if page.name != "extending.md"]
 
 
 def blocks(page, language):
@@ -54,7 +56,7 @@ def folder(tmp_path_factory, whole):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("page", [page for page in PAGES if runs(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in RUNNABLE if runs(page)], ids=lambda page: page.name)
 def test_the_commands_run(page, folder, monkeypatch):
     bootstrap_project(ROOT)
     monkeypatch.chdir(folder[0])
@@ -72,7 +74,7 @@ def test_the_commands_run(page, folder, monkeypatch):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in RUNNABLE if blocks(page, "python")], ids=lambda page: page.name)
 def test_the_python_runs(page, folder, monkeypatch):
     monkeypatch.chdir(folder[0])
     names = {}

@@ -31,7 +31,7 @@ class AirsideConfigLoader(OmegaConfigLoader):
     Parameters and globals merge key by key. A catalog entry or a set of credentials is replaced whole.
     """
 
-    project_path = Path()  # what an `out` in a file is relative to
+    project_path = Path()  # what the paths in its files are relative to
 
     def __getitem__(self, key: str) -> dict[str, Any]:
         if key == "parameters":
@@ -89,6 +89,11 @@ class AirsideConfigLoader(OmegaConfigLoader):
     def _catalog(self) -> dict[str, Any]:
         entries = copy.deepcopy(self._entries)
         for entry in entries.values():
+            # Kedro does this for a run, but not for `--status`.
+            for key in entry.keys() & {"filepath", "path"}:
+                entry[key] = (
+                    entry[key] if is_url(entry[key]) else (self.project_path / entry[key]).absolute().as_posix()
+                )
             if entry.get("type") == INPUT_TYPE:
                 name = entry["parameter"]
                 given = shared_input(name, self.parameters["chosen_inputs"].values()) or self.parameters.get(name)

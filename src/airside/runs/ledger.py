@@ -42,6 +42,7 @@ class Entry(Recipe):
     given: dict[str, Any]  # as --params
     conf: str = ""
     folder: str = ""  # the working folder
+    project: str = ""
     size: int | None = None
 
 

@@ -71,6 +71,7 @@ class Run:
             given=without_secrets(self._options["runtime_params"] or {}),
             conf=str(Path(self._config.conf_source).resolve()),
             folder=str(Path.cwd()),
+            project=self._options["project_path"],
         )
 
     def _check_untouched(self, inputs: tuple[Path, ...]) -> None:

@@ -29,6 +29,7 @@ def why_outdated(pipeline: str, out: str, ledger: dict[str, Entry], staged: dict
     try:
         with chdir(next(each for each in (last.folder, Path(last.conf).parent, ".") if each and Path(each).is_dir())):
             config = AirsideConfigLoader(last.conf or "conf", last.environment, last.given | {"out": out})
+            config.project_path = Path(last.project)
             recipes = Recipes(config, DataCatalog.from_config(config["catalog"], config["credentials"]), staged)
             whys = (_why_outdated(name, entry, recipes) for name, entry in entries.items() if name in recipes.producers)
             return next(filter(None, whys), "")
