@@ -6,7 +6,7 @@ import numpy as np
 
 from airside.flights import clean_flights
 from airside.flights.tracks import Tracks
-from airside.prediction import train_predictor
+from airside.prediction.ensemble.training import train_predictor
 from airside.prediction.moments import issue_times, observe
 from airside.readers import read_flights
 from benchmarks._timing import fastest

@@ -3,6 +3,13 @@ trajectory.flights:
   filepath: ${globals:out}/03_primary/trajectory/flights.parquet
   metadata: {kedro-viz: {layer: primary}}
 
+# The shared predictor and the simulated flights' own, before the correction for storms.
+trajectory.unaided_model:
+  type: airside.datasets.FolderDataset
+  filepath: ${globals:out}/06_models/trajectory_parts/unaided
+  kind: airside.prediction.model.TrajectoryModel
+  metadata: {kedro-viz: {layer: models}}
+
 trajectory.model:
   type: airside.datasets.ModelDataset
   filepath: ${globals:out}/06_models/trajectory
@@ -22,6 +29,19 @@ trajectory.predictions:
   csv: true
   chunked: true
   metadata: {kedro-viz: {layer: model_output}}
+
+# On the flights that training held out. --tags=apply leaves these scores, and validation.html, as they are.
+trajectory.scores:
+  type: airside.datasets.TableDataset
+  filepath: ${globals:out}/07_model_output/trajectory/scores.parquet
+  csv: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+trajectory.validation:
+  type: airside.datasets.PageDataset
+  filepath: ${globals:out}/08_reporting/trajectory
+  page: validation
+  metadata: {kedro-viz: {layer: reporting}}
 
 trajectory.report:
   type: airside.datasets.PageDataset

@@ -12,6 +12,7 @@ trajectory:
   horizons_s: [5, 30, 60, 120, 300]
   # Predictions are issued at each multiple of this.
   issue_every_s: 60
+  # The conflict pipeline uses the same predictor, so it follows horizons_s, test_share and predictor.
   # The last flights of each data set, by start time, are held out. The paper's best split.
   test_share: 0.2
 
@@ -26,7 +27,7 @@ trajectory:
     training_moments: 120000
     training_points: 3000000
 
-  # The paper's experiments. They fill its section of the report, and not the table of predictions.
+  # The paper's experiments. They fill its sections of validation.html, and change no prediction.
   paper:
     # Any of LSTM, BiLSTM, CNN-LSTM, CNN-BiLSTM, T-CNN-BiLSTM, F-CNN-BiLSTM and DA-CNN-BiLSTM; [] for none.
     networks: [DA-CNN-BiLSTM]
@@ -54,7 +55,15 @@ trajectory:
       population: 2
       # 0 for no search.
       generations: 2
-      # Of each candidate's short training.
-      epochs: 1
+      # The chance that the genetic search changes each gene of a child. The paper's.
+      mutation_rate: 0.01
+      # Each candidate has a short training: these epochs, on at most so many windows.
+      epochs: 2
+      windows: 2560
     # Shares of flights to train on, for its study of split ratios.
     training_shares: []
+    # Its section 4.5: the same networks on the input's second data set, each after a search of its own.
+    second_dataset:
+      windows: 4000
+      population: 2
+      generations: 1

@@ -13,3 +13,4 @@ trajectory:
     windows: 1000
     epochs: 1
     search: {generations: 0}
+    second_dataset: {windows: 500, generations: 0}

@@ -1,6 +1,4 @@
-"""The baselines and the paper's parts, against geometry."""
-
-from typing import get_args
+"""The baselines and the similar flights, against geometry."""
 
 import numpy as np
 import pandas as pd
@@ -13,16 +11,14 @@ from airside.arrays import wrap_deg
 from airside.flights import clean_flights
 from airside.flights.geodesy import EARTH_RADIUS_M, unit_vectors
 from airside.flights.tracks import TRACK, Tracks
+from airside.prediction.ensemble.features import MIRRORS
 from airside.prediction.moments import issue_times, observe, outcome
 from airside.prediction.motion import after_motion, constant_turn, dead_reckoning, motion_between
-from airside.prediction.paper.experiments import PUBLISHED, improvement_ratios
-from airside.prediction.paper.networks import build_network, mean_attention
-from airside.prediction.paper.windows import Scaling, axis_errors, make_windows
 from airside.prediction.predictor import inputs_for, is_familiar
-from airside.prediction.settings import Hyperparameters, NetworkName
 from airside.prediction.similar.library import Library
+from airside.prediction.similar.neighbours import Future
 from airside.readers.flights.layouts import NUMBERS
-from tests.support import NOON, flight, metres_apart
+from tests.support import NOON, flight, manoeuvre, metres_apart
 
 HORIZONS = np.array([5.0, 60, 300])
 
@@ -71,47 +67,7 @@ def test_only_flights_that_had_ended_are_similar_and_they_show_their_future():
 
     # The past flight ends at 12:10, and ours is predicted from 12:08.
     assert is_familiar(inputs).tolist()[:5] == [False, False, False, True, True]
-    assert inputs.future[3, 0, 1, 4] * (15 + 4 * 60) == pytest.approx(600, abs=1)
-
-
-@pytest.mark.parametrize("targets", ["published", "relative"])
-def test_the_papers_labels_decode_to_the_next_point(targets):
-    flights = clean_flights(flight(speed_kt=250, altitude=9000 + 300 * np.sin(np.arange(121) / 9)))
-    windows = make_windows(flights, 5, 6, 1000, np.random.default_rng(0))
-    rows = np.arange(115)
-
-    scaling = Scaling(windows, targets, rows)
-
-    assert scaling.inputs.shape == (115, 6, 8)
-    assert (
-        axis_errors(scaling.positions(scaling.labels, rows), flights[list(NUMBERS)].to_numpy()[6:, :3].T)["distance_m"]
-        < 0.1
-    )
-
-
-@pytest.mark.parametrize("name", get_args(NetworkName))
-def test_each_network_has_the_parts_in_its_name(name):
-    network = build_network(name, 6, 8, 3, Hyperparameters())
-    kinds = [type(layer).__name__ for layer in network.layers]
-
-    assert network.output_shape == (None, 3)
-    assert (kinds.count("Conv1D"), kinds.count("Bidirectional")) == (2 * ("CNN" in name), 2 * ("Bi" in name))
-    attention = mean_attention(network, np.random.default_rng(0).random((4, 6, 8), np.float32))
-    sums = {key: round(np.sum(weights)) for key, weights in attention.items()}
-    expected = {"feature_attention": 6} if name[0] in "FD" else {}
-    assert sums == expected | ({"temporal_attention": 1} if name[0] in "TD" else {})
-
-
-def test_improvement_ratios_are_those_in_the_papers_text():
-    rows = [
-        {"network": name, "targets": targets} | row
-        for name, row in PUBLISHED.items()
-        for targets in ("published", "relative")
-    ]
-
-    altitude = {row["baseline"]: row["altitude"] for row in improvement_ratios(rows) if row["network"][:2] == "DA"}
-
-    assert altitude == pytest.approx({"T-CNN-BiLSTM": 0.1560, "F-CNN-BiLSTM": 0.6015, "CNN-BiLSTM": 0.3508}, abs=1e-4)
+    assert inputs.future[3, 0, 1, Future.HEIGHT_FT] * (15 + 4 * 60) == pytest.approx(600, abs=1)
 
 
 def test_the_search_for_similar_flights_finds_what_comparing_every_point_finds():
@@ -130,3 +86,17 @@ def test_the_search_for_similar_flights_finds_what_comparing_every_point_finds()
     apart_m = EARTH_RADIUS_M * cdist(unit_vectors(asked[:, 0], asked[:, 1]), library.states[:, :3])
     unlike = (apart_m / 3000) ** 2 + (wrap_deg(asked[:, 4:5] - library.states[:, TRACK]) / 15) ** 2
     assert found.tolist() == np.minimum.reduceat(unlike, library.bounds[:-1], axis=1).argsort()[:, :5].tolist()
+
+
+def test_the_features_of_flights_seen_in_a_mirror_have_the_signs_that_their_tables_give():
+    def features(side):
+        """With the equator as the mirror."""
+        legs = [(100, 0), (40, 1.0 * side, -600), (100, 0, -600), (30, -2.0 * side), (200, 0)]
+        past = manoeuvre((20, 0.2 * side), *legs, place=(0.004 * side, 0), icao24="past", speed_kt=240, altitude=9500)
+        flights, _, moments = moments_of(manoeuvre(*legs, place=(0, 0), start=NOON + pd.Timedelta(minutes=20)))
+        return inputs_for(flights, moments, Library.of(clean_flights(past)), moments.issued_s, HORIZONS, 4)
+
+    for right, left, signs in zip(features(1), features(-1), MIRRORS, strict=True):
+        np.testing.assert_allclose(left, right * signs, atol=1e-3)
+        # A sign is tested only where its feature is not 0.
+        assert (np.abs(right).reshape(-1, len(signs)).max(axis=0) > 0.01)[signs < 0].mean() > 0.9

@@ -177,7 +177,7 @@ def test_simulated_flights_are_labelled_and_kept_apart(storms):
 
     assert (predictions["simulated"] == predictions["flight_id"].str.startswith("simulated")).all()
     assert set(predictions["weather"][~predictions["simulated"]]) == {"no_data"}
-    assert (len(model.predictor.members), len(model.apart["sample:simulated_storms"].members)) == (0, 4)
+    assert (len(model.predictor.members), len(model.simulated_predictors["sample:simulated_storms"].members)) == (0, 4)
     assert "only from its simulated flights" in model.why_weather_is_unused("mine.csv")
     assert "In simulated storms" in metrics["headline"]
     for title in ("sample:simulated_storms", "Severe weather", "Does augmentation help?", "The CTGAN-LSTM paper"):

@@ -1,25 +1,27 @@
 """The trajectory pipeline on real flights, from the command line to the files on disk."""
 
 import json
+import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from airside.flights import clean_flights
-from airside.prediction import TrajectoryModel
+from airside.prediction import TrajectoryModel, predict_trajectories
 from airside.readers import read_flights
-from tests.support import ROOT, flight, kedro, metres_apart, real
+from tests.support import ROOT, digests, flight, kedro, metres_apart, real
 
 CONTRACT = {"flight_id", "icao24", "callsign", "issued_at", "horizon_s", "latitude", "longitude", "altitude"}
 CONTRACT |= {"groundspeed", "track", "radius_m", "altitude_low", "altitude_high", "source", "simulated", "split"}
+CONTRACT |= {"given_id"}
 
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     """The default predictor on `quickstart`, with the paper's part made tiny."""
     out = tmp_path_factory.mktemp("trajectory")
-    paper = "trajectory.paper={windows: 600, epochs: 1, search: {generations: 1}, training_shares: [0.6]}"
+    paper = "trajectory.paper={windows: 600, epochs: 1, search: {generations: 1, epochs: 1}, training_shares: [0.6]}"
     run = kedro("run", "--pipeline=trajectory", f"--params=flights=sample:quickstart,out={out}", f"--params={paper}")
     assert (run.code, run.errors) == (0, "")
     return out
@@ -43,7 +45,7 @@ def test_predictions_keep_the_contract(trained):
     predictions = predictions_of(trained)
 
     assert set(predictions) >= CONTRACT
-    assert predictions.drop(columns="callsign").notna().all(axis=None)
+    assert predictions.drop(columns=["callsign", "given_id"]).notna().all(axis=None)
     assert (predictions["issued_at"].dt.second == 0).all()
     assert set(predictions.groupby(["flight_id", "issued_at"])["horizon_s"].agg(tuple)) == {(5, 30, 60, 120, 300)}
     assert predictions.eval("altitude_low < altitude < altitude_high and radius_m > 0 and 0 <= track < 360").all()
@@ -72,10 +74,50 @@ def test_reported_error_is_that_of_the_table_against_the_raw_file(trained):
     assert error_m == pytest.approx(scores_of(trained).loc[120, "airside_m"], rel=0.05)
 
 
-def test_report_has_the_papers_pictures(trained):
-    names = {path.stem for path in (trained / "08_reporting" / "trajectory").glob("*.png")}
+def test_the_report_has_the_answer_and_the_validation_has_the_scores_and_the_paper(trained):
+    folder = trained / "08_reporting" / "trajectory"
+    report, validation = ((folder / f"{name}.html").read_text(encoding="utf-8") for name in ("report", "validation"))
+    paper = json.loads((folder / "validation.json").read_text(encoding="utf-8"))["paper"]
 
-    assert names == {"horizon_1", "phase_1", "examples_1", "search", "attention", "split_ratios"}
+    for words in ("Constant turn rate", "Table 3", "Figure 10", "Figure 11", "Figures 13 to 15"):
+        assert (words in report, words in validation) == (False, True)
+    assert "How far to trust a prediction" in report
+    assert [row["targets"] for row in paper["networks"]] == ["published", "relative"]
+    assert "no second data set" in paper["second_dataset"]["left_out"]
+    assert "paper" not in json.loads((trained / "06_models" / "trajectory" / "model.json").read_bytes())
+
+
+def test_the_shared_predictor_knows_which_network_left_out_each_training_flight(trained):
+    folds = TrajectoryModel.load(trained / "06_models" / "predictor").predictor.folds
+
+    listed = pd.read_parquet(trained / "03_primary" / "trajectory" / "flights.parquet")
+    assert set(folds) == set(listed["flight_id"][listed["split"] == "train"])
+    assert pd.Series(folds).value_counts(normalize=True).tolist() == pytest.approx([0.25] * 4, abs=0.02)
+
+
+def test_python_gives_the_pipelines_table(trained):
+    table = predict_trajectories("sample:quickstart", trained / "06_models" / "trajectory")
+
+    pd.testing.assert_frame_equal(table, predictions_of(trained))
+
+
+@pytest.mark.parametrize("tags", ["apply", "answer"])
+def test_a_run_that_learns_nothing_leaves_the_model_its_scores_and_the_paper(airside, trained, tags, tmp_path):
+    out = shutil.copytree(trained, tmp_path / "out")
+    flight().to_csv(tmp_path / "one.csv")
+
+    def learnt():
+        files = digests(out).items()
+        return {path: each for path, each in files if "06_models" in path.parts or path.match("scores.*")}
+
+    before = learnt()
+    run = airside("--pipeline=trajectory", f"--tags={tags}", f"--params=flights={tmp_path / 'one.csv'},out={out}")
+
+    assert run.code == 0, run.errors
+    assert predictions_of(out)["flight_id"].nunique() == 1
+    assert learnt() == before
+    validation = json.loads((out / "08_reporting" / "trajectory" / "validation.json").read_text(encoding="utf-8"))
+    assert (validation["scores"][0]["flights"] > 40, len(validation["paper"]["networks"])) == (True, 2)
 
 
 @pytest.mark.parametrize("keep", [["groundspeed", "track", "vertical_rate"], []], ids=["reported", "derived"])
@@ -174,11 +216,12 @@ def test_what_cannot_be_predicted_is_refused(airside, trained, points, params, m
     assert pd.Series([run.errors]).str.contains(message).all()
 
 
-def test_a_model_of_format_1_still_opens_and_answers():
-    stored = TrajectoryModel.load(ROOT / "tests" / "stored" / "trajectory_1")
+@pytest.mark.parametrize("version", [1, 3])
+def test_a_stored_model_still_opens_and_answers(version):
+    stored = TrajectoryModel.load(ROOT / "tests" / "stored" / f"trajectory_{version}")
     # Its training flights fly east from here at 450 kt, and all start down after five minutes.
-    predictions = stored.predictor.predict(flight(seconds=240, start=pd.Timestamp("2024-07-01 12:00Z")))
+    predictions = stored.predict(flight(seconds=240, start=pd.Timestamp("2024-07-01 12:00Z")))
 
     last = predictions.iloc[-1]
-    assert last["familiar"]
+    assert (last["familiar"], bool(stored.predictor.folds)) == (True, version == 3)
     assert last["altitude"] == pytest.approx(35_000 - 4 * 1200, abs=500)

@@ -17,7 +17,7 @@ from pyproj import Geod
 
 from airside.errors import AirsideError
 from airside.flights.geodesy import moved, offsets
-from airside.pipelines.trajectory.nodes import check_echo_tops
+from airside.pipelines.trajectory.storms import check_echo_tops
 from airside.pipelines.turbulence.nodes import check_report_files
 from airside.readers import InputFiles, Site, read_echo_tops, read_flights
 from airside.readers.flights import files as flight_files

@@ -1,8 +1,8 @@
-"""The saved trajectory model: its predictors, what they were trained on, and the results of the papers' experiments."""
+"""The saved trajectory model: its predictors, its correction for storms, and what they were trained on."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -10,27 +10,80 @@ import pandas as pd
 from airside.errors import AirsideError
 from airside.flights.settings import Cleaning
 from airside.flights.tracks import Tracks
-from airside.prediction.predictor import Calibration, TrajectoryPredictor, as_cleaned, batches, prediction_rows
-from airside.prediction.similar.library import Library
+from airside.prediction.predictor import TrajectoryPredictor, as_cleaned, batches, prediction_rows
+from airside.prediction.stored import Arrays, restore_predictor, store_predictor
 from airside.prediction.storms.correction import StormCorrection
 from airside.prediction.storms.forecasting import Weather
 from airside.readers.echo_tops.frames import EchoTops
 from airside.storage.models import pack_arrays, read_model, unpack_arrays, write_model
 from airside.weather.settings import CubeSettings
 
-FORMAT_VERSION = 2
-Arrays = dict[str, np.ndarray]
+# Format 2 added storms and the simulated flights' predictors. Format 3 added folds, and dropped the papers' results.
+FORMAT_VERSION = 3
+# What the files call the simulated flights' predictors.
+_SIMULATED = "apart"
 
 
 @dataclass(frozen=True)
 class TrajectoryModel:
+    """Predicts where aircraft will be. `kedro run --pipeline=trajectory` saves one in `06_models/trajectory`.
+
+    Attributes:
+        predictor: The predictor that uses no weather.
+        trained_on: The number of training flights of each data set.
+        simulated_predictors: By data set, the predictors of simulated flights that came beside real ones.
+        storms: The correction for storms, if the model was trained with echo tops.
+
+    Example:
+        >>> model = TrajectoryModel.load("data/06_models/trajectory")
+        >>> predictions = model.predict(read_flights("sample:quickstart"))
+    """
+
     predictor: TrajectoryPredictor
-    trained_on: dict[str, int]  # flights of each data set
-    paper: dict[str, Any]
-    # By data set, the predictors of simulated flights that came beside real ones.
-    apart: dict[str, TrajectoryPredictor] = field(default_factory=dict)
+    trained_on: dict[str, int]
+    simulated_predictors: dict[str, TrajectoryPredictor] = field(default_factory=dict)
     storms: StormCorrection = field(default_factory=StormCorrection)
-    storm_paper: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def is_trained(self) -> bool:
+        """False if there were too few flights to learn from. It then lets each turn and climb fade out."""
+        return bool(self.predictor.members)
+
+    def predict(
+        self,
+        flights: Any,
+        tops: EchoTops | None = None,
+        every_s: float = 60.0,
+        cleaning: Cleaning = Cleaning(),  # noqa: B008 (frozen)
+    ) -> pd.DataFrame:
+        """Predict for flights that are in memory. For files, and the pipeline's table, use `predict_trajectories`.
+
+        Args:
+            flights: A DataFrame in traffic's columns and units, or a `Traffic`. It is cleaned if it has not been.
+            tops: Radar echo tops, from `read_echo_tops`.
+            every_s: Predictions are issued at each multiple of this many seconds.
+            cleaning: How to clean the flights.
+
+        Returns:
+            A row for each flight, moment (`issued_at`) and `horizon_s`, with `latitude` and `longitude` (degrees),
+            `altitude` (ft), `groundspeed` (kt), `track` (degrees), and the 90% bounds `radius_m`, `altitude_low` and
+            `altitude_high` (ft). With `tops`, the rows are in order of time and tell the `weather` ahead.
+        """
+        flights = as_cleaned(flights, cleaning)
+        predictor = self.predictor_for(next(iter(flights.get("dataset", [])), None))
+        if tops is None:
+            return predictor.predict(flights, every_s, cleaning)
+        weather = self.weather(tops, self.storms.predictor.cubes if self.storms.predictor else CubeSettings())
+        tracks, tables = Tracks.of(flights), []
+        for moments in batches(tracks, every_s, cleaning, by_time=True):
+            unaided = predictor.forecast(flights, moments)
+            forecast, severity = weather.forecast(flights, tracks, moments, predictor, unaided)
+            rows = prediction_rows(flights, moments, forecast, predictor.horizons_s)
+            tables.append(rows.assign(weather=np.repeat(severity, len(predictor.horizons_s))))
+        return pd.concat(tables, ignore_index=True)
+
+    def predictor_for(self, dataset: str | None) -> TrajectoryPredictor:
+        return self.simulated_predictors.get(dataset or "", self.predictor)
 
     def check_horizons(self, horizons_s: list[int]) -> None:
         trained = self.predictor.horizons_s.astype(int).tolist()
@@ -49,9 +102,6 @@ class TrajectoryModel:
             )
         return Weather(tops, cubes, self.storms.predictor, self.predictor_for(self.storms.dataset))
 
-    def predictor_for(self, dataset: str | None) -> TrajectoryPredictor:
-        return self.apart.get(dataset or "", self.predictor)
-
     def why_weather_is_unused(self, dataset: str) -> str:
         """Empty if it is used for the flights of this data set."""
         if not self.storms.predictor:
@@ -60,87 +110,27 @@ class TrajectoryModel:
             return "the model knows storms only from its simulated flights. Train it on yours, with their echo tops"
         return ""
 
-    def predict(
-        self,
-        flights: Any,
-        tops: EchoTops,
-        every_s: float = 60.0,
-        cleaning: Cleaning = Cleaning(),  # noqa: B008
-    ) -> pd.DataFrame:
-        """As `TrajectoryPredictor.predict`, but with the weather, and in order of time."""
-        flights, storms, tables = as_cleaned(flights, cleaning), self.storms.predictor, []
-        base, tracks = self.predictor_for(next(iter(flights.get("dataset", [])), None)), Tracks.of(flights)
-        weather = self.weather(tops, storms.cubes if storms else CubeSettings())
-        for moments in batches(tracks, every_s, cleaning, by_time=True):
-            forecast, severity = weather.forecast(flights, tracks, moments, base, base.forecast(flights, moments))
-            rows = prediction_rows(flights, moments, forecast, base.horizons_s)
-            tables.append(rows.assign(weather=np.repeat(severity, len(base.horizons_s))))
-        return pd.concat(tables, ignore_index=True)
-
     def save(self, folder: Path) -> None:
         arrays: dict[str, Arrays] = {}
-        facts = store_predictor(self.predictor, "", arrays) | {
-            "trained_on": self.trained_on,
-            "paper": self.paper,
-            "apart": {
-                name: store_predictor(each, f"apart_{at}_", arrays)
-                for at, (name, each) in enumerate(self.apart.items())
-            },
-            "storm_paper": self.storm_paper,
+        facts = store_predictor(self.predictor, "", arrays) | {"trained_on": self.trained_on}
+        facts[_SIMULATED] = {
+            dataset: store_predictor(predictor, f"{_SIMULATED}_{number}_", arrays)
+            for number, (dataset, predictor) in enumerate(self.simulated_predictors.items())
         }
         facts |= self.storms.stored(arrays)
         write_model(folder, FORMAT_VERSION, facts, {name: pack_arrays(each) for name, each in arrays.items()})
 
     @classmethod
-    def load(cls, folder: str | Path) -> "TrajectoryModel":
-        """Format 1 is format 2 with no storms and nothing apart."""
+    def load(cls, folder: str | Path) -> Self:
+        """Open a saved model of this or any earlier format. Opening it runs no code."""
         facts, files = read_model(Path(folder), FORMAT_VERSION, ("trajectory", "library.npz"))
         arrays = {name: unpack_arrays(content) for name, content in files.items()}
-        apart = {
-            name: restore_predictor(each, f"apart_{at}_", arrays)
-            for at, (name, each) in enumerate(facts.get("apart", {}).items())
-        }
         return cls(
-            restore_predictor(facts, "", arrays),
-            facts["trained_on"],
-            facts["paper"],
-            apart,
-            StormCorrection.restored(facts, arrays),
-            facts.get("storm_paper", {}),
+            predictor=restore_predictor(facts, "", arrays),
+            trained_on=facts["trained_on"],
+            simulated_predictors={
+                dataset: restore_predictor(its_facts, f"{_SIMULATED}_{number}_", arrays)
+                for number, (dataset, its_facts) in enumerate(facts.get(_SIMULATED, {}).items())
+            },
+            storms=StormCorrection.restored(facts, arrays),
         )
-
-
-def store_predictor(predictor: TrajectoryPredictor, prefix: str, into: dict[str, Arrays]) -> dict[str, Any]:
-    """Add its arrays by file name, and return its other facts."""
-    into[f"{prefix}library.npz"] = _arrays_of(predictor.library)
-    _store_networks(predictor, prefix, into)
-    return {
-        "horizons_s": predictor.horizons_s.tolist(),
-        "networks": len(predictor.members),
-        "similar_flights": predictor.similar_flights,
-        "longest_step_s": predictor.longest_step_s,
-    }
-
-
-def _store_networks(predictor: TrajectoryPredictor, prefix: str, into: dict[str, Arrays]) -> None:
-    into[f"{prefix}calibration.npz"] = _arrays_of(predictor.calibration)
-    into |= {f"{prefix}network_{number}.npz": weights for number, weights in enumerate(predictor.members)}
-
-
-def _members(facts: dict[str, Any], prefix: str, arrays: dict[str, Arrays]) -> list[Arrays]:
-    return [arrays[f"{prefix}network_{number}.npz"] for number in range(facts["networks"])]
-
-
-def restore_predictor(facts: dict[str, Any], prefix: str, arrays: dict[str, Arrays]) -> TrajectoryPredictor:
-    return TrajectoryPredictor(
-        np.array(facts["horizons_s"]),
-        _members(facts, prefix, arrays),
-        Library(**arrays[f"{prefix}library.npz"]),
-        facts["similar_flights"],
-        facts["longest_step_s"],
-        Calibration(**arrays[f"{prefix}calibration.npz"]),
-    )
-
-
-def _arrays_of(record: Any) -> dict[str, np.ndarray]:
-    return {each.name: getattr(record, each.name) for each in fields(record)}

@@ -7,6 +7,7 @@ and to the right of its track, feet, knots, and degrees turned to the right.
 from enum import IntEnum
 
 import numpy as np
+import pandas as pd
 
 from airside.arrays import Floats, wrap_deg
 from airside.flights.geodesy import moved, offsets
@@ -73,6 +74,12 @@ def after_motion(start: Floats, motion: Floats) -> Floats:
             (start[State.TRACK, :, None] + turn + _convergence_deg(start, position)) % 360,
         ]
     )
+
+
+def offsets_from(origin: pd.Series, latitude: pd.Series, longitude: pd.Series) -> Floats:
+    """Metres east and north of one place, which has a `latitude` and a `longitude`."""
+    ones = np.ones(len(latitude))
+    return offsets(origin["latitude"] * ones, origin["longitude"] * ones, latitude.to_numpy(), longitude.to_numpy())
 
 
 def _sin_cos_of_track(start: Floats) -> tuple[Floats, Floats]:

@@ -9,10 +9,10 @@ import pandas as pd
 
 from airside.arrays import Floats, Ints
 from airside.flights.tracks import Tracks
-from airside.prediction.model import Arrays, restore_predictor, store_predictor
 from airside.prediction.moments import observe
 from airside.prediction.motion import after_motion
 from airside.prediction.predictor import TrajectoryPredictor
+from airside.prediction.stored import Arrays, restore_predictor, store_predictor
 from airside.storage.models import pack_arrays, read_model, unpack_arrays, write_model
 
 FORMAT_VERSION = 1

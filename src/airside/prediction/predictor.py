@@ -183,7 +183,7 @@ def prediction_rows(flights: pd.DataFrame, moments: Moments, forecast: Forecast,
     """A row for each moment and horizon."""
     latitude, longitude, altitude, speed, track = after_motion(moments.start, forecast.motion).reshape(5, -1)
     radius_m, half_height_ft = forecast.bounds.reshape(-1, 2).T
-    labels = [name for name in ("flight_id", "given_id", "icao24", "callsign", "source") if name in flights]
+    labels = [name for name in ("flight_id", "icao24", "callsign", "source") if name in flights]
     who = flights[labels].iloc[np.repeat(moments.point, len(horizons_s))].reset_index(drop=True).astype("string")
     rows = who.drop(columns="source", errors="ignore").assign(
         issued_at=as_times(np.repeat(moments.issued_s, len(horizons_s))),

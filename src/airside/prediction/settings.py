@@ -47,7 +47,17 @@ class SearchSettings(Settings):
     method: Literal["genetic", "swarm", "bayesian"] = from_conf()
     population: int = from_conf(ge=2, le=1000)
     generations: int = from_conf(ge=0, le=1000)
+    mutation_rate: float = from_conf(ge=0, le=1)
     epochs: int = from_conf(ge=1)
+    windows: int = from_conf(ge=20)
+
+
+class SecondDatasetSettings(Settings):
+    BLOCK = "trajectory.paper.second_dataset"
+
+    windows: int = from_conf(ge=100)
+    population: int = from_conf(ge=2, le=1000)
+    generations: int = from_conf(ge=0, le=1000)
 
 
 class PaperSettings(Settings):
@@ -62,6 +72,7 @@ class PaperSettings(Settings):
     hyperparameters: Hyperparameters = from_conf()
     search: SearchSettings = from_conf()
     training_shares: list[Share] = from_conf()
+    second_dataset: SecondDatasetSettings = from_conf()
 
 
 class TrajectorySettings(Settings):

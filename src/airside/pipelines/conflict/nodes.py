@@ -18,7 +18,9 @@ _HORIZONS = 4
 
 
 def list_flights(files: InputFiles, ingested: Parts, settings: ConflictSettings) -> storage.Table:
-    listed = prediction.list_flights(ingested["points"], settings.learning.test_share, files.simulated_datasets)
+    from airside.prediction.splits import split_flights
+
+    listed = split_flights(ingested["flights"].to_pandas(), settings.learning.test_share)
     return conflict.with_validation(listed)
 
 
@@ -26,15 +28,18 @@ def train_paths(
     ingested: Parts, listed: storage.Table, settings: ConflictSettings, ingest: IngestSettings, seed: int
 ) -> prediction.PathModel:
     """Train a trajectory predictor for the look-ahead."""
+    from airside.prediction.ensemble.training import train_predictor
+    from airside.prediction.splits import sample_points
+
     if not settings.paths.use:
         return prediction.PathModel(None)
     plan = PredictorSettings(
         networks=settings.paths.networks, steps=settings.paths.steps, training_moments=40 * settings.paths.steps + 100
     )
     horizons_s = [settings.look_ahead_s * (step + 1) // _HORIZONS for step in range(_HORIZONS)]
-    points = prediction.sample_points(ingested["points"], listed[listed["split"] != "test"], plan.training_points)
+    points = sample_points(ingested["points"], listed[listed["split"] != "test"], plan.training_points)
     return prediction.PathModel(
-        prediction.train_predictor(points, horizons_s, plan, ingest.cleaning, seed) if len(points) else None
+        train_predictor(points, horizons_s, plan, ingest.cleaning, seed) if len(points) else None
     )
 
 

@@ -16,7 +16,6 @@ def create_pipeline() -> Pipeline:
         horizons_s="params:trajectory.horizons_s",
         test_share="params:trajectory.test_share",
         settings="params:trajectory.predictor",
-        cleaning="params:ingest.cleaning",
         seed=SEED,
     )
     return ingest.create_pipeline() + training("predictor", [selecting("predictor"), train])

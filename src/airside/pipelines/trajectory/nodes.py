@@ -3,192 +3,141 @@
 from __future__ import annotations
 
 import logging
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from airside import flights, prediction, reporting, storage
-from airside.flights.settings import IngestSettings
-from airside.prediction.settings import TrajectorySettings
+from airside.pipelines.trajectory.storms import open_echo_tops
+from airside.prediction.settings import PredictorSettings
 from airside.readers.sources import InputFiles
+from airside.weather.settings import CubeSettings
 
 if TYPE_CHECKING:
-    from airside.readers.echo_tops.frames import EchoTops
+    from airside.prediction.model import TrajectoryModel
+    from airside.prediction.storms.correction import StormCorrection
+    from airside.reporting.page import Chapter, Report
+    from airside.storage.record import RunContext
+    from airside.storage.tables import ChunkedTable, Table
+
+    Tables = dict[str, ChunkedTable]
 
 logger = logging.getLogger(__name__)
 
-_NO_FILES = InputFiles()
+
+def split_flights(ingested: Tables, test_share: float) -> Table:
+    from airside.prediction import splits
+
+    return splits.split_flights(ingested["flights"].to_pandas(), test_share)
 
 
-def list_flights(
-    ingested: dict[str, storage.ChunkedTable], settings: TrajectorySettings, files: InputFiles = _NO_FILES
-) -> storage.Table:
-    return prediction.list_flights(ingested["points"], settings.test_share, files.simulated_datasets)
-
-
-def check_echo_tops(files: InputFiles) -> InputFiles:
-    from airside.readers.echo_tops.files import checked_echo_tops
-
-    return checked_echo_tops(files)
-
-
-def _echo_tops(files: InputFiles, settings: TrajectorySettings) -> EchoTops:
-    """Each node opens them for itself, since they are readers of files and not data to pass on."""
-    from airside.readers.echo_tops.files import read_echo_tops
-
-    return read_echo_tops(files, settings.weather.delay_s)
-
-
-def survey_weather(
-    ingested: dict[str, storage.ChunkedTable],
-    listed: storage.Table,
-    echo_tops: InputFiles,
-    settings: TrajectorySettings,
-    ingest: IngestSettings,
-) -> storage.Table:
-    if not echo_tops.paths:
-        return listed
-    logger.info("Find the weather that each flight met")
-    tops, cubes = _echo_tops(echo_tops, settings), settings.weather.cubes
-    return prediction.with_weather(ingested["points"], listed, tops, echo_tops.simulated, cubes, ingest.cleaning)
-
-
-def train_predictor(
-    ingested: dict[str, storage.ChunkedTable],
-    listed: storage.Table,
-    settings: TrajectorySettings,
-    ingest: IngestSettings,
+def train_simulated_predictors(
+    shared: TrajectoryModel,
+    ingested: Tables,
+    flights: Table,
+    horizons_s: list[int],
+    settings: PredictorSettings,
     seed: int,
-) -> tuple[prediction.TrajectoryPredictor, dict[str, int]]:
-    """Train the predictor and calibrate its bounds."""
-    training = prediction.main_flights(listed).query(f"split == '{prediction.TRAIN}'")
-    points = prediction.sample_points(ingested["points"], training, settings.predictor.training_points)
-    trained_on = points.groupby("dataset", observed=True)["flight_id"].nunique().to_dict()
-    return prediction.train_predictor(
-        points, settings.horizons_s, settings.predictor, ingest.cleaning, seed
-    ), trained_on
+) -> TrajectoryModel:
+    from airside.prediction.splits import main_flights
+    from airside.prediction.tables import train_model
 
-
-def train_apart(
-    ingested: dict[str, storage.ChunkedTable],
-    listed: storage.Table,
-    settings: TrajectorySettings,
-    ingest: IngestSettings,
-    seed: int,
-) -> dict[str, prediction.TrajectoryPredictor]:
     predictors = {}
-    for dataset, simulated in listed.drop(prediction.main_flights(listed).index).groupby("dataset"):
-        logger.info("Train another predictor for the simulated flights of %s", dataset)
-        predictors[dataset] = train_predictor(ingested, simulated, settings, ingest, seed)[0]
-    return predictors
+    for dataset, simulated in flights.drop(main_flights(flights).index).groupby("dataset"):
+        logger.info("Trajectory: Train another predictor for the simulated flights of %s", dataset)
+        predictors[dataset] = train_model(ingested["points"], simulated, horizons_s, settings, seed).predictor
+    return replace(shared, simulated_predictors=predictors)
 
 
-def train_for_storms(
-    ingested: dict[str, storage.ChunkedTable],
-    listed: storage.Table,
-    echo_tops: InputFiles,
-    shared: prediction.TrajectoryModel,
-    apart: dict[str, prediction.TrajectoryPredictor],
-    settings: TrajectorySettings,
-    ingest: IngestSettings,
-    seed: int,
-) -> prediction.StormCorrection:
-    if not echo_tops.paths:
-        return prediction.StormCorrection()
-    logger.info("Train the correction for storms, with and without augmentation")
-    tops, base = (
-        _echo_tops(echo_tops, settings),
-        apart.get(listed["dataset"][listed["covered"]].iloc[0], shared.predictor),
+def bundle_model(unaided: TrajectoryModel, storms: StormCorrection) -> TrajectoryModel:
+    # Only training needs the folds, and they would name the training flights to whoever gets the model.
+    return replace(
+        unaided,
+        predictor=replace(unaided.predictor, folds={}),
+        simulated_predictors={name: replace(each, folds={}) for name, each in unaided.simulated_predictors.items()},
+        storms=storms,
     )
-    sources = prediction.window_sources(
-        ingested["points"], listed, tops, settings.weather.cubes, ingest.cleaning, settings.predictor.training_points
-    )
-    correction, scores = prediction.study_storms(sources, listed, base, settings.weather, seed)
-    for line in prediction.storm_log_lines(scores):
-        logger.info("  %s", line)
-    return correction
-
-
-def train_storm_paper(
-    ingested: dict[str, storage.ChunkedTable],
-    listed: storage.Table,
-    echo_tops: InputFiles,
-    settings: TrajectorySettings,
-    ingest: IngestSettings,
-    seed: int,
-) -> dict[str, Any]:
-    if not echo_tops.paths:
-        return {}
-    logger.info("Augment with the CTGAN, and train the severe-weather paper's networks")
-    if settings.weather.paper.data == "simulated":
-        return prediction.run_on_simulator(settings, seed)
-    tops = _echo_tops(echo_tops, settings)
-    sources = prediction.window_sources(
-        ingested["points"], listed, tops, settings.weather.cubes, ingest.cleaning, settings.predictor.training_points
-    )
-    return prediction.run_storm_paper(sources, listed, settings.weather, seed)
-
-
-def run_paper(
-    ingested: dict[str, storage.ChunkedTable], listed: storage.Table, settings: TrajectorySettings, seed: int
-) -> dict[str, Any]:
-    """Search and train the paper's networks."""
-    points = prediction.sample_points(
-        ingested["points"], prediction.main_flights(listed), settings.predictor.training_points
-    )
-    results = prediction.run_paper(points, settings.paper, settings.test_share, seed)
-    results["simulated"] = bool(listed["simulated"].all())
-    for line in prediction.paper_log_lines(results):
-        logger.info("  %s", line)
-    return results
-
-
-def bundle_model(
-    shared: prediction.TrajectoryModel, paper: dict[str, Any], apart: Any, storms: Any, storm_paper: dict[str, Any]
-) -> prediction.TrajectoryModel:
-    return prediction.TrajectoryModel(shared.predictor, shared.trained_on, paper, apart, storms, storm_paper)
 
 
 def predict(
-    ingested: dict[str, storage.ChunkedTable],
-    listed: storage.Table,
-    model: prediction.TrajectoryModel,
-    settings: TrajectorySettings,
-    ingest: IngestSettings,
-    context: storage.RunContext,
-    echo_tops: InputFiles = _NO_FILES,
-) -> dict[str, storage.ChunkedTable]:
-    """Predict for every flight, and score those held out."""
-    model.check_horizons(settings.horizons_s)
-    weather = model.weather(_echo_tops(echo_tops, settings), settings.weather.cubes) if echo_tops.paths else None
-    return storage.spooled(
-        prediction.predict_all(
-            ingested["points"],
-            listed,
-            model.predictor,
-            settings.issue_every_s,
-            ingest.cleaning,
-            context.trains,
-            model.apart,
-            weather,
-        )
-    )
+    ingested: Tables,
+    flights: Table,
+    model: TrajectoryModel,
+    echo_tops: InputFiles,
+    horizons_s: list[int],
+    every_s: int,
+    delay_s: float,
+    cubes: CubeSettings,
+) -> Tables:
+    """Predict for every flight, and measure the errors of those held out."""
+    from airside.prediction.tables import predict_all
+    from airside.storage import spooled
+
+    model.check_horizons(horizons_s)
+    tops = open_echo_tops(echo_tops, delay_s)
+    weather = None if tops is None else model.weather(tops, cubes)
+    return spooled(predict_all(ingested["points"], flights, model, every_s, weather))
 
 
-def publish_predictions(predicted: dict[str, storage.ChunkedTable]) -> storage.ChunkedTable:
+def publish_predictions(predicted: Tables) -> ChunkedTable:
     return predicted["predictions"]
 
 
 def write_report(
     files: InputFiles,
-    ingested: dict[str, storage.ChunkedTable],
-    listed: storage.Table,
-    predicted: dict[str, storage.ChunkedTable],
-    model: prediction.TrajectoryModel,
-    context: storage.RunContext,
-    echo_tops: InputFiles = _NO_FILES,
-    settings: TrajectorySettings = TrajectorySettings(),  # noqa: B008 (frozen)
-) -> reporting.Report:
+    ingested: Tables,
+    flights: Table,
+    predicted: Tables,
+    model: TrajectoryModel,
+    echo_tops: InputFiles,
+    delay_s: float,
+    context: RunContext,
+) -> Report:
     """Draw the figures and write the report."""
-    tops = _echo_tops(echo_tops, settings) if echo_tops.paths else None
-    inputs = {"flights": files} | ({"echo_tops": echo_tops} if tops else {})
-    record = flights.flights_record(context, inputs, ingested, tops.notes if tops else [])
-    return prediction.compose_report(files, ingested, listed, predicted, model, record, tops)
+    from airside.flights.report import flights_record
+    from airside.prediction.report.answer import answer_report
+
+    tops = open_echo_tops(echo_tops, delay_s)
+    if tops is None:
+        record = flights_record(context, {"flights": files}, ingested)
+    else:
+        record = flights_record(context, {"flights": files, "echo_tops": echo_tops}, ingested, tops.notes)
+    return answer_report(
+        files=files,
+        points=ingested["points"],
+        flights=flights,
+        counts=ingested["counts"].to_pandas(),
+        read=ingested["files"].to_pandas(),
+        predicted=predicted,
+        model=model,
+        record=record,
+        tops=tops,
+    )
+
+
+def score_held_out(predicted: Tables, flights: Table) -> Table:
+    from airside.prediction.scoring import sample_flights, score_horizons
+
+    return score_horizons(sample_flights(predicted["errors"]), flights)
+
+
+def write_validation(
+    files: InputFiles,
+    ingested: Tables,
+    flights: Table,
+    predicted: Tables,
+    scores: Table,
+    model: TrajectoryModel,
+    **chapters: Chapter | None,
+) -> Report:
+    """Set the held-out scores beside the baselines and the papers."""
+    from airside.prediction.report.validation import validation_report
+    from airside.prediction.scoring import sample_flights
+
+    return validation_report(
+        files=files,
+        flights=flights,
+        read=ingested["files"].to_pandas(),
+        errors=sample_flights(predicted["errors"]),
+        scores=scores,
+        model=model,
+        chapters=[chapter for chapter in chapters.values() if chapter],
+    )

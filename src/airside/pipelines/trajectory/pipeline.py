@@ -4,106 +4,82 @@ from kedro.pipeline import Pipeline
 
 from airside.pipelines import predictor
 from airside.pipelines.ingest.pipeline import selecting, selecting_files
-from airside.pipelines.trajectory import nodes
-from airside.pipelines.wiring import SEED, applying, lead_figure, node, reading, training
+from airside.pipelines.trajectory import nodes, paper, storms
+from airside.pipelines.wiring import SEED, applying, lead_figure, node, training
+
+_INGESTED, _FLIGHTS, _FILES = "trajectory.ingested", "trajectory.flights", "trajectory.flight_files"
+_MODEL, _PREDICTED = "trajectory.model", "trajectory.predicted"
+_HORIZONS = "params:trajectory.horizons_s"
+_WEATHER = {"echo_tops": "trajectory.sound_echo_top_files", "delay_s": "params:trajectory.weather.delay_s"}
 
 
 def create_pipeline() -> Pipeline:
     to_apply = [
         selecting("trajectory"),
         selecting_files("trajectory"),
-        reading("echo_tops", "trajectory.echo_top_files"),
-        node(nodes.check_echo_tops, "trajectory.sound_echo_top_files", files="trajectory.echo_top_files"),
         node(
-            nodes.list_flights,
-            "trajectory.listed",
-            ingested="trajectory.ingested",
-            settings="params:trajectory",
-            files="trajectory.flight_files",
-        ),
-        node(
-            nodes.survey_weather,
-            "trajectory.flights",
-            ingested="trajectory.ingested",
-            listed="trajectory.listed",
-            echo_tops="trajectory.sound_echo_top_files",
-            settings="params:trajectory",
-            ingest="params:ingest",
+            nodes.split_flights,
+            "trajectory.split_flights",
+            ingested=_INGESTED,
+            test_share="params:trajectory.test_share",
         ),
         node(
             nodes.predict,
-            "trajectory.predicted",
-            ingested="trajectory.ingested",
-            listed="trajectory.flights",
-            model="trajectory.model",
-            settings="params:trajectory",
-            ingest="params:ingest",
-            context="run_context",
-            echo_tops="trajectory.sound_echo_top_files",
+            _PREDICTED,
+            ingested=_INGESTED,
+            flights=_FLIGHTS,
+            model=_MODEL,
+            horizons_s=_HORIZONS,
+            every_s="params:trajectory.issue_every_s",
+            cubes="params:trajectory.weather.cubes",
+            **_WEATHER,
         ),
-        node(nodes.publish_predictions, "trajectory.predictions", predicted="trajectory.predicted"),
+        node(nodes.publish_predictions, "trajectory.predictions", predicted=_PREDICTED),
         node(
             nodes.write_report,
             "trajectory.report",
-            files="trajectory.flight_files",
-            ingested="trajectory.ingested",
-            listed="trajectory.flights",
-            predicted="trajectory.predicted",
-            model="trajectory.model",
+            files=_FILES,
+            ingested=_INGESTED,
+            flights=_FLIGHTS,
+            predicted=_PREDICTED,
+            model=_MODEL,
             context="run_context",
-            echo_tops="trajectory.sound_echo_top_files",
-            settings="params:trajectory",
+            **_WEATHER,
         ),
         lead_figure("trajectory"),
     ]
     to_train = [
         node(
-            nodes.run_paper,
-            "trajectory.paper_results",
-            ingested="trajectory.ingested",
-            listed="trajectory.flights",
-            settings="params:trajectory",
-            seed=SEED,
-        ),
-        node(
-            nodes.train_apart,
-            "trajectory.apart",
-            ingested="trajectory.ingested",
-            listed="trajectory.flights",
-            settings="params:trajectory",
-            ingest="params:ingest",
-            seed=SEED,
-        ),
-        node(
-            nodes.train_storm_paper,
-            "trajectory.storm_paper",
-            ingested="trajectory.ingested",
-            listed="trajectory.flights",
-            echo_tops="trajectory.sound_echo_top_files",
-            settings="params:trajectory",
-            ingest="params:ingest",
-            seed=SEED,
-        ),
-        node(
-            nodes.train_for_storms,
-            "trajectory.storms",
-            ingested="trajectory.ingested",
-            listed="trajectory.flights",
-            echo_tops="trajectory.sound_echo_top_files",
+            nodes.train_simulated_predictors,
+            "trajectory.unaided_model",
             shared="predictor.model",
-            apart="trajectory.apart",
-            settings="params:trajectory",
-            ingest="params:ingest",
+            ingested=_INGESTED,
+            flights="trajectory.split_flights",
+            horizons_s=_HORIZONS,
+            settings="params:trajectory.predictor",
             seed=SEED,
         ),
+        node(nodes.bundle_model, _MODEL, unaided="trajectory.unaided_model", storms="trajectory.storm_correction"),
+        node(nodes.score_held_out, "trajectory.scores", predicted=_PREDICTED, flights=_FLIGHTS),
         node(
-            nodes.bundle_model,
-            "trajectory.model",
-            shared="predictor.model",
-            paper="trajectory.paper_results",
-            apart="trajectory.apart",
-            storms="trajectory.storms",
-            storm_paper="trajectory.storm_paper",
+            nodes.write_validation,
+            "trajectory.validation",
+            files=_FILES,
+            ingested=_INGESTED,
+            flights=_FLIGHTS,
+            predicted=_PREDICTED,
+            scores="trajectory.scores",
+            model=_MODEL,
+            storms="trajectory.storm_chapter",
+            dual_attention=f"{paper.NAMESPACE}.chapter",
         ),
     ]
-    return predictor.create_pipeline() + applying("trajectory", to_apply) + training("trajectory", to_train)
+    return Pipeline(
+        [
+            predictor.create_pipeline(),
+            applying("trajectory", to_apply),
+            training("trajectory", to_train),
+            storms.create_pipeline(),
+            paper.create_pipeline(),
+        ]
+    )

@@ -1,1 +1,1 @@
-"""The dual-attention CNN-BiLSTM paper: its windows, its seven networks and its experiments."""
+"""The steps of the dual-attention CNN-BiLSTM paper: its windows, its search, its seven networks and its figures."""

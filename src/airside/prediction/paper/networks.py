@@ -13,6 +13,8 @@ from airside.prediction.settings import Hyperparameters, NetworkName
 from airside.prediction.storms.settings import StormNetworkName
 
 FEATURE_ATTENTION, TEMPORAL_ATTENTION = "feature_attention", "temporal_attention"
+# A short window trains faster without a loop in the graph. A long one would take too long to trace.
+_LONGEST_UNROLLED = 10
 
 
 def build_network(
@@ -34,7 +36,7 @@ def build_network(
         values = values * weights
     attends_in_time = bool(parts & {"T", "DA", "Attention"})
     for units, keeps_steps in ((sizes.units_1, True), (sizes.units_2, attends_in_time)):
-        recurrent = layers.LSTM(units, return_sequences=keeps_steps)
+        recurrent = layers.LSTM(units, return_sequences=keeps_steps, unroll=window <= _LONGEST_UNROLLED)
         values = layers.Bidirectional(recurrent)(values) if "BiLSTM" in parts else recurrent(values)
         values = layers.Dropout(sizes.dropout)(values)
     if attends_in_time:
@@ -44,23 +46,13 @@ def build_network(
     return keras.Model(inputs, layers.Dense(outputs)(values))
 
 
-def trained_network(
-    name: NetworkName, inputs: Floats, labels: Floats, sizes: Hyperparameters, epochs: int, batch_size: int, seed: int
-) -> keras.Model:
-    """Adam on the mean squared error, as in the paper."""
-    start_afresh(seed)
-    network = build_network(name, inputs.shape[1], inputs.shape[2], labels.shape[1], sizes)
-    fit(network, inputs, labels, _squared_error, sizes.learning_rate, epochs, batch_size, seed)
-    return network
-
-
 def start_afresh(seed: int) -> None:
     keras.backend.clear_session(free_memory=False)
     keras.utils.set_random_seed(seed)
     tf.get_logger().setLevel("ERROR")  # each network is traced once, which TensorFlow takes for a mistake
 
 
-def _squared_error(outputs: Any, wanted: Any) -> Any:
+def squared_error(outputs: Any, wanted: Any) -> Any:
     return tf.reduce_mean((outputs - wanted) ** 2)
 
 
@@ -73,21 +65,25 @@ def fit(
     epochs: int,
     batch_size: int,
     seed: int,
+    after_epoch: Callable[[float], None] | None = None,
 ) -> None:
-    """By Adam. `inputs` is an array, or a list of them."""
+    """By Adam. `inputs` is an array, or a list of them. `after_epoch` is told each epoch's mean loss."""
     optimiser = keras.optimizers.Adam(rate)
     optimiser.build(network.trainable_variables)
 
     @tf.function(autograph=False)
-    def step(batch: Any, wanted: Any) -> None:
+    def step(batch: Any, wanted: Any) -> Any:
         with tf.GradientTape() as tape:
             value = loss(network(batch, training=True), wanted)
         optimiser.apply(tape.gradient(value, network.trainable_variables))
+        return value
 
     rng, size = np.random.default_rng(seed), min(batch_size, len(labels))
     for _ in range(epochs):
-        for rows in rng.permutation(len(labels))[: len(labels) // size * size].reshape(-1, size):
-            step(_taken(inputs, rows), labels[rows])
+        batches = rng.permutation(len(labels))[: len(labels) // size * size].reshape(-1, size)
+        losses = [step(_taken(inputs, rows), labels[rows]) for rows in batches]
+        if after_epoch:
+            after_epoch(float(np.mean(losses)))
 
 
 def _taken(inputs: Any, rows: Ints) -> Any:

@@ -1,106 +1,118 @@
-"""The paper's samples: windows of splined points, each with the next point as its label."""
+"""Windows as a network sees them: with the paper's features and targets, or relative to dead reckoning."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from airside.arrays import Floats, Ints, wrap_deg
-from airside.flights.geodesy import offsets
-from airside.flights.resampling import resample_flights
-from airside.flights.tracks import Tracks
-from airside.flights.units import M_PER_FT
-from airside.prediction.motion import after_motion, dead_reckoning, motion_between, unexplained
+from airside.arrays import Bools, Floats
+from airside.prediction.features import columns
+from airside.prediction.motion import (
+    ALONG,
+    HEIGHT,
+    PLACE,
+    State,
+    after_motion,
+    dead_reckoning,
+    motion_between,
+    unexplained,
+)
+from airside.prediction.paper.samples import FIELD_FEATURES
 from airside.readers.flights.layouts import NUMBERS
 
 Targets = Literal["published", "relative"]
+_DISPLACEMENT = columns(ALONG, HEIGHT)
 
 
 @dataclass(frozen=True)
 class Windows:
-    numbers: Floats  # (column, window, step): traffic's numbers, the last step being the label
-    start_rank: Floats  # of each window's flight by start time, from 0 to 1
+    rows: pd.DataFrame  # the point that is each window's label
+    known: Floats  # (`State`, window, step)
+    from_field: Floats  # (window, step, one of `FIELD_FEATURES`)
     step_s: float
-    reference: Floats  # latitude, longitude and altitude of the landing field
+
+    @classmethod
+    def of(cls, table: pd.DataFrame) -> Self:
+        """From the table that `cut_windows` makes."""
+        length = table["step"].max()
+        known = table[table["step"] < length]
+        return cls(
+            rows=table[table["step"] == length].reset_index(drop=True),
+            known=known[list(NUMBERS)].to_numpy(float).T.reshape(len(State), -1, length),
+            from_field=known[FIELD_FEATURES].to_numpy(float).reshape(-1, length, len(FIELD_FEATURES)),
+            step_s=(table["timestamp"].iloc[1] - table["timestamp"].iloc[0]).total_seconds(),
+        )
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def where(self, chosen: Bools) -> Self:
+        return type(self)(self.rows[chosen], self.known[:, chosen], self.from_field[chosen], self.step_s)
+
+    def of_splits(self, *splits: str) -> Self:
+        return self.where(self.rows["split"].isin(splits).to_numpy())
+
+    def at_most(self, count: int) -> Self:
+        """Evenly spread over the flights."""
+        return self.where(np.isin(np.arange(len(self)), np.linspace(0, len(self) - 1, count).round()))
 
     @property
     def last_known(self) -> Floats:
-        return self.numbers[..., -2]
+        return self.known[..., -1]
 
-    def reckoned(self) -> Floats:
-        return dead_reckoning(self.last_known, np.full((self.numbers.shape[1], 1), self.step_s))
+    @property
+    def next_state(self) -> Floats:
+        return self.rows[list(NUMBERS)].to_numpy(float).T
 
-    def published_features(self) -> Floats:
-        """Its Table 1: position, speed, track, and distance and angle from the landing field."""
-        latitude, longitude, altitude, speed, track, _ = self.numbers[..., :-1]
-        origin = np.outer(self.reference[:2], np.ones(latitude.size))
-        east, north = offsets(origin[0], origin[1], latitude.ravel(), longitude.ravel()).reshape(2, *latitude.shape)
-        distance_m = np.sqrt(east**2 + north**2 + ((altitude - self.reference[2]) * M_PER_FT) ** 2)
-        angle = np.arctan2(north, east)
-        return np.stack(
-            [latitude, longitude, altitude, speed, track, distance_m, np.sin(angle), np.cos(angle)], axis=-1
-        )
-
-    def relative_features(self) -> Floats:
-        """The same window as seen from the aircraft: what dead reckoning backwards leaves unexplained."""
-        past = motion_between(self.last_known, self.numbers[..., :-1])
-        past = unexplained(self.last_known, past, self.step_s * np.arange(past.shape[1])[::-1])
-        return np.concatenate([past, np.moveaxis(self.numbers[[2, 3, 5], :, :-1], 0, -1)], axis=-1)
-
-
-class Scaling:
-    """Inputs and labels for one kind of target, scaled on the training windows alone."""
-
-    def __init__(self, windows: Windows, targets: Targets, training: Ints) -> None:
-        self._windows, self._targets = windows, targets
+    def features(self, targets: Targets) -> Floats:
+        """Its Table 1; or, seen from the aircraft, what dead reckoning backwards leaves unexplained."""
         if targets == "published":
-            features, labels, scaler = windows.published_features(), windows.numbers[:3, :, -1].T, MinMaxScaler
-        else:
-            departure = motion_between(windows.last_known, windows.numbers[..., -1:]) - windows.reckoned()
-            features, labels, scaler = windows.relative_features(), departure[:, 0, :3], StandardScaler
-        flat = scaler().fit(features[training].reshape(-1, features.shape[-1]))
-        self._label_scaler = scaler().fit(labels[training])
-        self.inputs = (
-            flat.transform(features.reshape(-1, features.shape[-1])).reshape(features.shape).astype(np.float32)
-        )
-        self.labels = self._label_scaler.transform(labels).astype(np.float32)
+            own = self.known[columns(State.LATITUDE, State.TRACK)]
+            return np.concatenate([np.moveaxis(own, 0, -1), self.from_field], axis=-1)
+        past = motion_between(self.last_known, self.known)
+        past = unexplained(self.last_known, past, self.step_s * np.arange(past.shape[1])[::-1])
+        own = self.known[[State.ALTITUDE, State.SPEED, State.CLIMB]]
+        return np.concatenate([past, np.moveaxis(own, 0, -1)], axis=-1)
 
-    def positions(self, outputs: Floats, rows: Ints) -> Floats:
-        """Latitude, longitude and altitude from a network's outputs, as (column, window)."""
-        values = self._label_scaler.inverse_transform(outputs.astype(float))
-        if self._targets == "published":
-            return values.T
-        motion = self._windows.reckoned()[rows]
-        motion[:, 0, :3] += values
-        return after_motion(self._windows.last_known[:, rows], motion)[:3, :, 0]
+    def labels(self, targets: Targets) -> Floats:
+        """The next latitude, longitude and altitude; or their departure from dead reckoning."""
+        if targets == "published":
+            return self.next_state[PLACE].T
+        departure = motion_between(self.last_known, self.next_state[..., None]) - self._reckoned()
+        return departure[:, 0, _DISPLACEMENT]
 
+    def places(self, labels: Floats, targets: Targets) -> Floats:
+        """Latitude, longitude and altitude, as (column, window). The inverse of `labels`."""
+        if targets == "published":
+            return labels.T
+        motion = self._reckoned()
+        motion[:, 0, _DISPLACEMENT] += labels
+        return after_motion(self.last_known, motion)[PLACE, :, 0]
 
-def make_windows(flights: pd.DataFrame, step_s: float, length: int, most: int, rng: np.random.Generator) -> Windows:
-    points = resample_flights(flights, step_s, "cubic")
-    bounds = Tracks.of(points).bounds
-    segment = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
-    firsts = np.flatnonzero(segment[length:] == segment[:-length])
-    firsts = np.sort(rng.choice(firsts, min(most, len(firsts)), replace=False))
-    starts = flights.groupby("flight_id", observed=True)["timestamp"].min().rank(pct=True, method="first")
-    # Where flights end lowest is the landing field.
-    ends = flights.groupby("flight_id", observed=True)[["latitude", "longitude", "altitude"]].last()
-    reference = ends[ends["altitude"] <= ends["altitude"].quantile(0.25)].median().to_numpy()
-    numbers = points[list(NUMBERS)].to_numpy().T[:, firsts[:, None] + np.arange(length + 1)]
-    return Windows(numbers, starts[points["flight_id"].iloc[firsts]].to_numpy(), step_s, reference)
+    def reckoned_places(self) -> Floats:
+        return after_motion(self.last_known, self._reckoned())[PLACE, :, 0]
+
+    def _reckoned(self) -> Floats:
+        return dead_reckoning(self.last_known, np.full((len(self), 1), self.step_s))
 
 
-def axis_errors(predicted: Floats, truth: Floats) -> dict[str, float]:
-    """RMSE and MAE of latitude and longitude in degrees and of altitude in metres, and the mean distance in metres."""
-    miss = {
-        "latitude": predicted[0] - truth[0],
-        "longitude": wrap_deg(predicted[1] - truth[1]),
-        "altitude": (predicted[2] - truth[2]) * M_PER_FT,
-    }
-    east, north = offsets(truth[0], truth[1], predicted[0], predicted[1])
-    return {
-        **{f"rmse_{axis}": float(np.sqrt(np.mean(values**2))) for axis, values in miss.items()},
-        **{f"mae_{axis}": float(np.mean(np.abs(values))) for axis, values in miss.items()},
-        "distance_m": float(np.mean(np.sqrt(east**2 + north**2 + miss["altitude"] ** 2))),
-    }
+@dataclass(frozen=True)
+class Scaling:
+    """Of the last axis of an array."""
+
+    offset: Floats
+    scale: Floats
+
+    @classmethod
+    def fit(cls, values: Floats, targets: Targets) -> Self:
+        """From 0 to 1, as in its equation 7. Departures have long tails, so those go by mean and deviation."""
+        flat = values.reshape(-1, values.shape[-1])
+        offset, scale = (flat.min(0), np.ptp(flat, 0)) if targets == "published" else (flat.mean(0), flat.std(0))
+        return cls(offset, np.where(scale > 1e-9, scale, 1.0))
+
+    def apply(self, values: Floats) -> Floats:
+        return ((values - self.offset) / self.scale).astype(np.float32)
+
+    def undo(self, scaled: Floats) -> Floats:
+        return scaled.astype(float) * self.scale + self.offset

@@ -12,16 +12,24 @@ from matplotlib.patches import Circle
 from matplotlib.ticker import NullLocator, ScalarFormatter
 
 from airside.arrays import Floats
-from airside.flights.geodesy import moved, offsets
+from airside.flights.geodesy import moved
 from airside.flights.units import MPS_PER_KT
+from airside.prediction.motion import offsets_from
 from airside.prediction.scoring import PHASES
 from airside.readers.echo_tops.frames import EchoTops
 from airside.reporting import style
 from airside.storage.tables import ChunkedTable
 from airside.weather.cubes import CELLS, views_ahead
 
-METHOD_NAMES = {"airside": "Airside", "dead_reckoning": "Dead reckoning", "constant_turn": "Constant turn rate"}
-_COLOURS = {"airside": style.BLUE, "dead_reckoning": style.ORANGE, "constant_turn": style.PURPLE}
+METHOD_NAMES = {
+    "airside": "Airside",
+    "dead_reckoning": "Dead reckoning",
+    "constant_turn": "Constant turn rate",
+    "fading_turn": "Fading turn and climb",
+}
+_COLOURS = dict(zip(METHOD_NAMES, [style.BLUE, style.ORANGE, style.PURPLE, style.GREEN], strict=True))
+# The width and height of an aircraft's label, as shares of the map's longer side.
+_LABEL_SIZE = np.array([0.2, 0.035])
 _PAST_S = 180
 _SHOWN_KM = 80.0
 
@@ -42,10 +50,13 @@ def examples_of(chosen: pd.DataFrame, points: ChunkedTable, predictions: Chunked
     examples = []
     for _, row in chosen.iterrows():
         rows = issued[(issued["flight_id"] == row["flight_id"]) & (issued["issued_at"] == row["issued_at"])]
-        name = rows["callsign"].fillna(rows["flight_id"]).iloc[0][:12]
-        title = f"{row['kind']}: {name} {row['issued_at']:%H:%M}, {row['airside_m'] / 1000:.1f} km off"
+        title = f"{row['kind']}: {_name_of(rows)} {row['issued_at']:%H:%M}, {row['airside_m'] / 1000:.1f} km off"
         examples.append(Example(title, flown[flown["flight_id"] == row["flight_id"]], rows))
     return examples
+
+
+def _name_of(rows: pd.DataFrame) -> str:
+    return rows["callsign"].fillna(rows["flight_id"]).iloc[0][:12]
 
 
 def finished(figure: Figure, simulated: bool, legend_columns: int) -> Figure:
@@ -76,7 +87,7 @@ def error_against_horizon(scores: pd.DataFrame, simulated: bool) -> Figure:
         axes.yaxis.set_major_formatter("{x:,.0f}")
         axes.yaxis.set_minor_formatter("")
         _horizon_axis(axes, scores["horizon_s"].tolist())
-    return finished(figure, simulated, 3)
+    return finished(figure, simulated, len(METHOD_NAMES))
 
 
 @style.styled
@@ -87,20 +98,43 @@ def error_by_phase(errors: pd.DataFrame, horizon_s: int, simulated: bool) -> Fig
     phases = [phase for phase in PHASES if phase in by_phase.groups]
     panels = {"along_m": "Along track (m)", "across_m": "Across track (m)", "ft": "Altitude (ft)"}
     for axes, (suffix, title) in zip(figure.subplots(1, 3), panels.items(), strict=True):
-        for shift, (method, name) in enumerate(METHOD_NAMES.items(), start=-1):
+        for shift, (method, name) in enumerate(METHOD_NAMES.items()):
             means = by_phase[f"{method}_{suffix}"].mean()[phases]
-            axes.bar(np.arange(len(phases)) + 0.27 * shift, means, 0.26, color=_COLOURS[method], label=name)
+            axes.bar(np.arange(len(phases)) + 0.21 * (shift - 1.5), means, 0.2, color=_COLOURS[method], label=name)
         axes.set_xticks(range(len(phases)), [f"{phase}\n{by_phase.size()[phase]:,}" for phase in phases])
         axes.set_title(f"{title} at {horizon_s} s")
-    return finished(figure, simulated, 3)
+    return finished(figure, simulated, len(METHOD_NAMES))
 
 
 def _plan_km(origin: pd.Series, rows: pd.DataFrame) -> Floats:
-    ones = np.ones(len(rows))
-    return (
-        offsets(origin["latitude"] * ones, origin["longitude"] * ones, *rows[["latitude", "longitude"]].to_numpy().T)
-        / 1000
-    )
+    return offsets_from(origin, rows["latitude"], rows["longitude"]) / 1000
+
+
+@style.styled
+def traffic_map(predictions: pd.DataFrame, simulated: bool) -> Figure:
+    """The rows issued at one moment: each aircraft's path, and its bounds at the last horizon."""
+    figure = style.new_figure(6.0)
+    axes = figure.subplots()
+    first = predictions.drop_duplicates("flight_id")
+    centre = first.iloc[int(np.hypot(*_plan_km(first[["latitude", "longitude"]].median(), first)).argmin())]
+    label_km, labelled_km = _LABEL_SIZE * np.ptp(_plan_km(centre, predictions), axis=1).max(), np.empty((0, 2))
+    for number, (_, rows) in enumerate(predictions.groupby("flight_id")):
+        path_km, last = _plan_km(centre, rows), rows.iloc[-1]
+        labels = [f"In {rows['horizon_s'].iloc[0]} s", "Predicted path", f"90% bounds at {last['horizon_s']} s"]
+        start, line, bounds = labels if number == 0 else [None] * 3
+        axes.plot(*path_km[:, 0], "o", color=style.INK, markersize=3.5, label=start, zorder=3)
+        axes.plot(*path_km, color=style.BLUE, label=line)
+        circle = Circle(tuple(path_km[:, -1]), last["radius_m"] / 1000, color=style.BLUE, alpha=0.15, linewidth=0)
+        axes.add_patch(circle).set_label(bounds)
+        if not (np.abs(labelled_km - path_km[:, 0]) < label_km).all(axis=1).any():
+            name = f"{_name_of(rows)} {rows['altitude'].iloc[0] / 100:03.0f}→{last['altitude'] / 100:03.0f}"
+            axes.annotate(name, tuple(path_km[:, 0]), (4, 3), textcoords="offset points", fontsize=6.5)
+            labelled_km = np.vstack([labelled_km, path_km[:, 0]])
+    axes.set_aspect("equal", "datalim")
+    origin = f"{centre['latitude']:.2f}° N, {centre['longitude']:.2f}° E"
+    axes.set(xlabel=f"East of {origin} (km)", ylabel="North (km)")
+    axes.set_title(f"{len(first):,} aircraft, with altitudes in hundreds of feet where there is room")
+    return finished(figure, simulated, 3)
 
 
 @style.styled
@@ -132,7 +166,8 @@ def example_maps(examples: Sequence[Example], simulated: bool, tops: EchoTops | 
             shaded = _draw_tops(axes, tops, now, predicted["issued_at"].iloc[0])
         axes.set_aspect("equal", "box" if tops else "datalim")
         axes.set_title(example.title.replace(", ", "\n") if tops else example.title, fontsize=9)
-        axes.set(xlabel="East (km)" * (number > len(examples) - 3), ylabel="North (km)" if number % 3 == 1 else "")
+        is_lowest, is_leftmost = number > len(examples) - 3, number % 3 == 1
+        axes.set(xlabel="East (km)" if is_lowest else "", ylabel="North (km)" if is_leftmost else "")
     if tops:
         figure.colorbar(shaded, ax=figure.axes, label="Echo top (1,000 ft); grey is unknown", shrink=0.7)
     return finished(figure, simulated, 4)
@@ -150,50 +185,3 @@ def _draw_tops(axes: Any, tops: EchoTops, now: pd.Series, issued_at: pd.Timestam
     return axes.imshow(
         view_ft / 1000, colours, vmin=5, vmax=70, origin="lower", extent=extent, interpolation="bilinear"
     )
-
-
-@style.styled
-def search_convergence(losses: Sequence[float]) -> Figure:
-    figure = style.new_figure(3.0)
-    axes = figure.subplots()
-    tried = np.arange(1, len(losses) + 1)
-    axes.plot(tried, losses, "o", markersize=3.5, color=style.SKY, label="Candidate")
-    axes.step(tried, np.minimum.accumulate(losses), where="post", color=style.BLUE, label="Best so far")
-    axes.set(title="Search", xlabel="Candidates tried", ylabel="Mean 3D error (m)", yscale="log")
-    axes.yaxis.set_major_formatter("{x:,.0f}")
-    axes.yaxis.set_minor_formatter("{x:,.0f}" if max(losses) < 10 * min(losses) else "")
-    axes.locator_params("x", integer=True)
-    figure.legend(loc="outside lower left", ncols=3)
-    return figure
-
-
-@style.styled
-def attention_weights(networks: Sequence[dict[str, Any]]) -> Figure:
-    figure = style.new_figure(2.4 * len(networks))
-    for (left, right), row in zip(
-        figure.subplots(len(networks), 2, squeeze=False, width_ratios=[2.4, 1]), networks, strict=True
-    ):
-        by_channel, by_step = np.array(row["feature_attention"]), np.ravel(row["temporal_attention"])
-        extent = (0.5, by_channel.shape[1] + 0.5, 0.5, len(by_step) + 0.5)
-        image = left.imshow(by_channel, aspect="auto", cmap="Blues", origin="lower", extent=extent)
-        figure.colorbar(image, ax=left, label="Mean weight")
-        left.set(
-            title=f"Feature attention, {row['targets']} targets",
-            xlabel="Channel of the convolutions",
-            ylabel="Step (last is newest)",
-        )
-        left.grid(False)
-        right.bar(np.arange(1, len(by_step) + 1), by_step)
-        right.set(title="Temporal attention", xlabel="Step", ylabel="Mean weight", xticks=range(1, len(by_step) + 1))
-    return figure
-
-
-@style.styled
-def split_ratios(rows: Sequence[dict[str, float]]) -> Figure:
-    figure, table = style.new_figure(2.8), pd.DataFrame(rows)
-    for axes, (axis, unit) in zip(
-        figure.subplots(1, 3), (("latitude", "°"), ("longitude", "°"), ("altitude", "m")), strict=True
-    ):
-        axes.plot(table["training_share"], table[f"rmse_{axis}"], "o-")
-        axes.set(title=f"RMSE of {axis} ({unit})", xlabel="Share of flights for training", ylim=(0, None))
-    return figure

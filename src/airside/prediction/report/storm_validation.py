@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from airside.prediction.report.paper_section import aligned
 from airside.prediction.report.storm_charts import METHOD_NAMES, STATISTIC_NAMES, method_changes
+from airside.prediction.report.wording import aligned
 from airside.prediction.storms.training.scores import scores_by_weather
 from airside.reporting.page import Chapter, Grid, Section
 from airside.reporting.style import Picture

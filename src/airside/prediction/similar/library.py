@@ -54,11 +54,17 @@ class Library:
         )
 
     def holds(self, flights: pd.DataFrame) -> Bools:
-        """Which listed flights are here, even in part. A made-up id changes with the export, so it is no guide."""
-        ours = pd.DataFrame({"aircraft": self.aircraft, "began_s": self.began_s, "ended_s": self.ended_s})
-        theirs = {name: unix_seconds(flights[name]) for name in ("start", "stop")}
-        pairs = pd.DataFrame({"aircraft": aircraft_codes(flights), **theirs}).reset_index().merge(ours)
-        return np.isin(np.arange(len(flights)), pairs.query("start <= ended_s and stop >= began_s")["index"])
+        """Which listed flights are here, even in part.
+
+        A made-up id changes with the export, so the id is the guide only where there is no address or callsign.
+        """
+        ours = pd.DataFrame({"began_s": self.began_s, "ended_s": self.ended_s})
+        ours["who"] = np.where(self.aircraft == 0, self.flight, self.aircraft)
+        theirs = pd.DataFrame({name: unix_seconds(flights[name]) for name in ("start", "stop")})
+        aircraft = aircraft_codes(flights)
+        theirs["who"] = np.where(aircraft == 0, label_codes(flights["flight_id"]), aircraft)
+        pairs = theirs.reset_index().merge(ours).query("start <= ended_s and stop >= began_s")
+        return np.isin(np.arange(len(flights)), pairs["index"])
 
     @cached_property
     def _index(self) -> tuple[Ints, Ints, Ints, Floats]:
@@ -125,7 +131,7 @@ def label_codes(labels: pd.Series) -> Ints:
 
 
 def aircraft_codes(rows: pd.DataFrame) -> Ints:
-    """By address, or failing that by callsign. Flights with neither share a code."""
+    """By address, or failing that by callsign. 0 for flights with neither."""
     return label_codes(rows["icao24"].astype("string").fillna(rows["callsign"].astype("string")))
 
 

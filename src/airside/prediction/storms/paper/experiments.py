@@ -8,9 +8,11 @@ import pandas as pd
 
 from airside.arrays import Floats
 from airside.flights.cleaning import clean_flights
+from airside.flights.listing import list_flights
 from airside.flights.settings import Cleaning
+from airside.learning.splits import TEST, TRAIN
 from airside.prediction.settings import TrajectorySettings
-from airside.prediction.splits import TEST, TRAIN, list_flights
+from airside.prediction.splits import split_flights
 from airside.prediction.storms.paper.rows import compare_rows, track_points
 from airside.prediction.storms.paper.samples import VARIABLES, Samples, last_states, reckoned, rmse_of
 from airside.prediction.storms.settings import PAPERS_SEVERE_SHARE, WeatherSettings
@@ -36,7 +38,7 @@ def run_on_simulator(settings: TrajectorySettings, seed: int) -> dict[str, Any]:
     (received, tops), cleaning = simulate_storms(), Cleaning()
     cleaned = clean_flights(received.assign(dataset="simulated", source="simulated"))
     points = ChunkedTable(lambda: iter([cleaned]))
-    flights = list_flights(points, settings.test_share, ["simulated"])
+    flights = split_flights(list_flights(cleaned, ["simulated"]), settings.test_share)
     flights = with_weather(points, flights, tops, True, settings.weather.cubes, cleaning)
     return run_storm_paper(
         window_sources(points, flights, tops, settings.weather.cubes, cleaning, settings.predictor.training_points),
