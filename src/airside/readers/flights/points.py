@@ -1,5 +1,6 @@
 """One table of points, in traffic's names and units, from a table in any layout."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -12,6 +13,9 @@ from airside.readers.times import Clock, own_times, utc_times
 
 _TRUE_WORDS = {"true", "t", "1", "1.0", "-1", "-1.0", "yes", "y", "wahr", "vrai"}
 _NO_LABEL = {"", "0", "000000", "nan", "none", "null", "n/a"}
+_MANGLED = re.compile(r"\d[.,]\d+E\+\d+")
+_WHOLE_NUMBER = re.compile(r"([0-9]{1,12})(?:[.,]0)?")
+_MOST_IN_SIX_DIGITS = 999_999
 _CLOCKS_AGREE = pd.Timedelta(minutes=1)
 
 
@@ -79,30 +83,35 @@ def _where_given(table: UserTable, name: str, clock: Clock, aircraft: pd.Series 
 
 def as_labels(table: UserTable) -> pd.DataFrame:
     """The columns of text, trimmed. An ICAO address is six hex digits in lower case."""
-    labels = pd.DataFrame(index=table.cells.index)
+    labels = {}
     for name in LABELS:
-        codes, spellings = pd.factorize(table.cells[name]) if name in table.cells else (np.full(len(labels), -1), [])
-        text = pd.Series(np.asarray(spellings, object), dtype=object).map(_as_text).astype(object).str.strip()
+        codes, spellings = (
+            pd.factorize(table.cells[name]) if name in table.cells else (np.full(len(table.cells), -1), [])
+        )
+        texts = [_as_text(spelling).strip() for spelling in np.asarray(spellings, object)]
         if name == "icao24":
-            if (mangled := text.str.fullmatch(r"\d[.,]\d+E\+\d+").astype(bool)).any():
-                wrong = pd.Series(np.append(mangled, False)[codes], labels.index)
+            if any(mangled := [bool(_MANGLED.fullmatch(text)) for text in texts]):
+                wrong = pd.Series(np.append(mangled, False)[codes], table.cells.index)
                 table.refuse(name, wrong, "is an address that a spreadsheet took for a number. Export it as text.")
-            text = _in_hex(text).str.zfill(6)
-        is_label = text != "" if name == "flight_id" else ~text.str.lower().isin(_NO_LABEL)
-        merged, names = pd.factorize(text.where(is_label))
+            texts = _in_hex([text.lower() for text in texts])
+        no_label = {""} if name == "flight_id" else _NO_LABEL
+        merged, names = pd.factorize(np.array([None if text.lower() in no_label else text for text in texts], object))
         labels[name] = pd.Categorical.from_codes(np.append(merged, -1)[codes], pd.Index(names, dtype=object))
-    return labels
+    return pd.DataFrame(labels, table.cells.index)
 
 
-def _in_hex(addresses: pd.Series) -> pd.Series:
+def _in_hex(addresses: list[str]) -> list[str]:
     """Seven digits are the 24 bits as a decimal number. So are fewer, in a column that holds only numbers."""
-    addresses = addresses.str.lower().str.replace(r"(?<=\d)[.,]0$", "", regex=True)
-    is_number = addresses.str.fullmatch(r"\d+").astype(bool)
-    is_decimal = is_number & (addresses.str.lstrip("0").str.len() > 6)
-    if is_decimal.any() and (is_number | addresses.isin(_NO_LABEL)).all():
-        is_decimal = is_number
-    in_hex = addresses[is_decimal].map(lambda number: f"{int(number):x}")
-    return addresses.str.removeprefix("0x").mask(is_decimal, in_hex).astype(object)
+    numbers = {text: int(found[1]) for text in addresses if (found := _WHOLE_NUMBER.fullmatch(text))}
+    has_long = max(numbers.values(), default=0) > _MOST_IN_SIX_DIGITS
+    all_decimal = has_long and all(text in numbers or text in _NO_LABEL for text in addresses)
+
+    def spelt(text: str) -> str:
+        if text not in numbers:
+            return text if text in _NO_LABEL else text.removeprefix("0x").zfill(6)
+        return format(numbers[text], "06x" if all_decimal or numbers[text] > _MOST_IN_SIX_DIGITS else "06d")
+
+    return list(map(spelt, addresses))
 
 
 def _with_blanks_filled(labels: pd.DataFrame) -> pd.DataFrame:
