@@ -13,7 +13,7 @@ import pandas as pd
 from airside.errors import AirsideError
 from airside.readers import read_flights
 from airside.sampling import Ctgan, OriginalCtgan, mmd
-from airside.sampling.original_ctgan import check_installed
+from airside.sampling.samplers.original_ctgan import check_installed
 from benchmarks._timing import fastest
 
 EPOCHS_BY_ROWS = {10_000: 300, 100_000: 30}
@@ -45,7 +45,7 @@ def run() -> dict[str, Any]:
         check_installed()
     except AirsideError as error:
         return {"skipped": str(error)}
-    for module in ("airside.sampling.ctgan_networks", "ctgan"):
+    for module in ("airside.sampling.ctgan.networks", "ctgan"):
         import_module(module)
     points = real_points()
     cases = [compare(points, rows, epochs) for rows, epochs in EPOCHS_BY_ROWS.items()]

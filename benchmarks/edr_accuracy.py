@@ -8,12 +8,12 @@ import pandas as pd
 
 from airside.turbulence.instrument import Instrument
 from airside.turbulence.model import TurbulenceModel, calibrate_fits
-from airside.turbulence.paper import LABEL, PaperClassifier, paper_features, paper_training_table
+from airside.turbulence.paper.classifier import LABEL, PaperClassifier, paper_features, paper_training_table
 from airside.turbulence.settings import Method, TurbulenceSettings
 from airside.turbulence.simulator.eddies import von_karman_tiles
 from airside.turbulence.simulator.fields import plan_fields
-from airside.turbulence.training import fit_regressor, score_methods
-from airside.turbulence.truth import measure_fields, simulate_sectors
+from airside.turbulence.training.fitting import fit_regressor, score_methods
+from airside.turbulence.training.truth import measure_fields, simulate_sectors
 from benchmarks._hipersim import hipersim_tiles
 
 # Errors are shared within a field, and only 9% of uniform fields are severe, so recall needs many.

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from airside.arrays import Floats
-from airside.turbulence.sectors import lay_sectors
-from airside.turbulence.structure import structure_functions
+from airside.turbulence.measuring.sectors import lay_sectors
+from airside.turbulence.measuring.structure import structure_functions
 from benchmarks._timing import fastest
 
 # Rays and gates: the paper's instrument, a short sweep, and a dense long one.

@@ -6,7 +6,7 @@ import pytest
 from airside.readers import NotAScan, read_pilot_reports, read_rays, split_sweeps
 from airside.readers.sources import find_files
 from airside.turbulence import measure_sweep
-from airside.turbulence.screening import Gate, screen_gates
+from airside.turbulence.measuring.screening import Gate, screen_gates
 from tests.support import real
 
 WS3, WS9 = "kassel_windscanner/20161128164000_wind.txt", "kassel_windscanner/20161213181000_wind.txt"

@@ -6,12 +6,12 @@ import pytest
 
 from airside.errors import AirsideError
 from airside.sampling import Ctgan
-from airside.sampling.coding import Coded
-from airside.sampling.copula import row_noise
-from airside.sampling.ctgan_networks import Networks
-from airside.sampling.ctgan_rows import CtganRows
-from airside.sampling.encodings import encode_levels
-from airside.sampling.modes import Modes
+from airside.sampling.columns.coding import Coded
+from airside.sampling.ctgan.copula import row_noise
+from airside.sampling.ctgan.encodings import encode_levels
+from airside.sampling.ctgan.modes import Modes
+from airside.sampling.ctgan.networks import Networks
+from airside.sampling.ctgan.rows import CtganRows
 
 
 def test_modes_of_a_known_mixture_are_found_and_undone():

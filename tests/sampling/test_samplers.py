@@ -13,7 +13,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import OneHotEncoder
 
 from airside.errors import AirsideError
-from airside.sampling import ConditionalGan, Ctgan, OriginalCtgan, Repetition, Smote, augment_table, original_ctgan
+from airside.sampling import ConditionalGan, Ctgan, OriginalCtgan, Repetition, Smote, augment_table
+from airside.sampling.samplers import original_ctgan
 from airside.sampling.settings import AugmentationSettings
 
 SAMPLERS = {

@@ -8,13 +8,13 @@ import pytest
 
 from airside.errors import AirsideError
 from airside.turbulence import Instrument, TurbulenceModel, TurbulenceSettings, measure_sweep
-from airside.turbulence.scores import edr_scores
 from airside.turbulence.settings import SectorSettings, Thresholds
 from airside.turbulence.simulator.fields import plan_fields
 from airside.turbulence.simulator.lidar import Faults, Obstacle
 from airside.turbulence.simulator.scene import Patch, Scene, Wave, Wind
-from airside.turbulence.training import fit_regressor
-from airside.turbulence.truth import measure_fields, simulate_sectors
+from airside.turbulence.training.fitting import fit_regressor
+from airside.turbulence.training.scores import edr_scores
+from airside.turbulence.training.truth import measure_fields, simulate_sectors
 from benchmarks._hipersim import hipersim_tiles
 from tests.support import ROOT, sweep_of
 

@@ -12,8 +12,8 @@ from airside.readers.sources import InputFiles
 from airside.storage import ChunkedTable
 from airside.turbulence import TurbulenceSettings, match_reports, worst_on_approaches
 from airside.turbulence.classes import classify
-from airside.turbulence.ground import at_site
-from airside.turbulence.scans import measure_files
+from airside.turbulence.scans.files import measure_files
+from airside.turbulence.scans.ground import at_site
 from airside.turbulence.simulator.airport import gate_table
 from tests.support import sweep_of
 

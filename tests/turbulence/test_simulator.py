@@ -5,11 +5,11 @@ import pytest
 from scipy.signal import welch
 
 from airside.turbulence.instrument import Instrument
-from airside.turbulence.measure import paper_edr
+from airside.turbulence.measuring.spectrum import gate_spectrum, point_structure_function, structure_response
+from airside.turbulence.measuring.sweep import paper_edr
 from airside.turbulence.simulator.eddies import along_beams, von_karman_tiles
 from airside.turbulence.simulator.fields import plan_fields
 from airside.turbulence.simulator.scene import Scene, Wind, random_scene
-from airside.turbulence.spectrum import gate_spectrum, point_structure_function, structure_response
 from benchmarks._hipersim import planes
 from tests.support import sweep_of
 

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from airside.turbulence.classes import classify
-from airside.turbulence.mean_wind import fluctuations
-from airside.turbulence.sectors import lay_sectors
+from airside.turbulence.measuring.mean_wind import fluctuations
+from airside.turbulence.measuring.sectors import lay_sectors
+from airside.turbulence.measuring.structure import kolmogorov_edr, mean_squared_differences, structure_functions
 from airside.turbulence.settings import Thresholds
-from airside.turbulence.structure import kolmogorov_edr, mean_squared_differences, structure_functions
 from benchmarks.structure_function import plain_loop
 from tests.support import real
 

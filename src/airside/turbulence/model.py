@@ -13,11 +13,11 @@ from airside.errors import AirsideError
 from airside.learning.intervals import conformal_bounds
 from airside.storage.models import read_model, write_model
 from airside.turbulence.classes import NO_DATA, classify
-from airside.turbulence.estimator import PooledEdrRegressor
 from airside.turbulence.instrument import Instrument
-from airside.turbulence.paper import PaperClassifier, paper_features
+from airside.turbulence.paper.classifier import PaperClassifier, paper_features
 from airside.turbulence.settings import Method, Thresholds, TurbulenceSettings
 from airside.turbulence.simulator.fields import NOISE_FACTORS
+from airside.turbulence.training.regressor import PooledEdrRegressor
 
 FORMAT_VERSION = 1
 _FIT_COLUMNS = {"corrected_fit": "edr_corrected_fit", "paper": "edr_paper_fit"}

@@ -10,9 +10,9 @@ import pandas as pd
 from airside.arrays import Floats
 from airside.errors import AirsideError
 from airside.learning.splits import TEST, TRAIN
-from airside.sampling.augment import loss_points
-from airside.sampling.methods import make_sampler
+from airside.sampling.samplers.methods import make_sampler
 from airside.sampling.settings import TableAugmentation
+from airside.sampling.step import loss_points
 from airside.sampling.tables.choice import Choice
 from airside.sampling.tables.fidelity import Inspector
 from airside.sampling.tables.gain import Judge

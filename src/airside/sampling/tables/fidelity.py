@@ -9,7 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from airside.arrays import Floats
 from airside.learning.splits import TEST, TRAIN, VALIDATION
-from airside.sampling.coding import TableCoder
+from airside.sampling.columns.coding import TableCoder
 from airside.sampling.quality import med, mmd
 from airside.sampling.tables.plan import Plan
 

@@ -9,7 +9,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from airside.arrays import Floats, Ints
 from airside.learning.bootstrap import group_weights
 from airside.learning.splits import TEST, TRAIN, VALIDATION
-from airside.sampling.coding import TableCoder
+from airside.sampling.columns.coding import TableCoder
 from airside.sampling.tables.plan import Plan
 
 _RESAMPLES = 200

@@ -9,10 +9,10 @@ from airside.errors import AirsideError, nearest
 from airside.learning.splits import TRAIN
 from airside.readers.labelled_table import LabelledTable, find_column
 from airside.readers.table import plain
-from airside.sampling.base import Sampler
-from airside.sampling.coding import TableCoder
-from airside.sampling.methods import make_sampler
-from airside.sampling.original_ctgan import check_installed
+from airside.sampling.columns.coding import TableCoder
+from airside.sampling.samplers.base import Sampler
+from airside.sampling.samplers.methods import make_sampler
+from airside.sampling.samplers.original_ctgan import check_installed
 from airside.sampling.settings import TableAugmentation
 from airside.sampling.tables.splits import NEVER_HELD_OUT, held_out_folds, split_of
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from airside.learning.splits import TRAIN
-from airside.sampling.augment import loss_points
-from airside.sampling.base import stacked
-from airside.sampling.methods import make_sampler
+from airside.sampling.samplers.base import stacked
+from airside.sampling.samplers.methods import make_sampler
 from airside.sampling.settings import TableAugmentation
+from airside.sampling.step import loss_points
 from airside.sampling.tables.choice import Choice
 from airside.sampling.tables.fidelity import Inspector
 from airside.sampling.tables.plan import FALLBACK, Plan

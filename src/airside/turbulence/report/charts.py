@@ -9,8 +9,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from airside.reporting import style
 from airside.turbulence.classes import CLASSES
-from airside.turbulence.measure import PAPER_LAGS_M, STRUCTURE_COLUMNS
-from airside.turbulence.paper import LABEL
+from airside.turbulence.measuring.sweep import PAPER_LAGS_M, STRUCTURE_COLUMNS
+from airside.turbulence.paper.classifier import LABEL
 from airside.turbulence.report.maps import CLASS_COLOURS, EDR_LABEL
 
 METHOD_NAMES = {

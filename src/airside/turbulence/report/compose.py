@@ -14,8 +14,8 @@ from airside.turbulence.classes import CLASSES, NO_DATA
 from airside.turbulence.model import TurbulenceModel
 from airside.turbulence.report import evidence, findings
 from airside.turbulence.report.charts import METHOD_NAMES
+from airside.turbulence.scans.survey import Survey
 from airside.turbulence.settings import TurbulenceSettings
-from airside.turbulence.survey import Survey
 
 
 def compose_report(

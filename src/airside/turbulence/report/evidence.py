@@ -6,8 +6,8 @@ from airside.reporting.page import Grid, Section
 from airside.reporting.style import Picture
 from airside.reporting.words import number
 from airside.turbulence.classes import CLASSES
-from airside.turbulence.comparison import NO_AUGMENTATION
 from airside.turbulence.model import TurbulenceModel
+from airside.turbulence.paper.comparison import NO_AUGMENTATION
 from airside.turbulence.report.charts import METHOD_NAMES, against_truth, gan_training, shap_by_lag
 
 _LEAST_COVERAGE = 0.82

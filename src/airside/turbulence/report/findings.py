@@ -10,14 +10,14 @@ from airside.reporting.page import Grid, Section
 from airside.reporting.style import Picture
 from airside.reporting.words import counted, number
 from airside.storage.tables import ChunkedTable
-from airside.turbulence.approaches import glide_paths
 from airside.turbulence.classes import CLASSES, NO_DATA
-from airside.turbulence.pilot_check import MATCHED
+from airside.turbulence.measuring.screening import Gate
 from airside.turbulence.report.maps import scan_map, worst_over_time
-from airside.turbulence.scans import measured_again
-from airside.turbulence.screening import Gate
+from airside.turbulence.results.approaches import glide_paths
+from airside.turbulence.results.pilot_check import MATCHED
+from airside.turbulence.scans.files import measured_again
+from airside.turbulence.scans.survey import Survey, describe_scans
 from airside.turbulence.settings import TurbulenceSettings
-from airside.turbulence.survey import Survey, describe_scans
 
 _MOST_MAPS = 6
 _MOST_PANELS = 8

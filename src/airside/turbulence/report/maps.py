@@ -12,11 +12,11 @@ from matplotlib.patches import Patch
 
 from airside.arrays import Floats
 from airside.reporting import style
-from airside.turbulence.approaches import GlidePath
 from airside.turbulence.classes import CLASSES
-from airside.turbulence.ground import bearings
-from airside.turbulence.measure import MeasuredSweep
-from airside.turbulence.screening import Gate
+from airside.turbulence.measuring.screening import Gate
+from airside.turbulence.measuring.sweep import MeasuredSweep
+from airside.turbulence.results.approaches import GlidePath
+from airside.turbulence.scans.ground import bearings
 from airside.turbulence.settings import Thresholds
 
 CLASS_COLOURS = dict(zip(CLASSES, (style.BLUE, style.ORANGE, "#b2182b"), strict=True))

@@ -9,10 +9,10 @@ import yaml
 from airside.flights.units import M_PER_FT
 from airside.readers.scans.rays import Rays
 from airside.readers.site import RunwayEnd, Site
-from airside.turbulence.approaches import glide_paths
 from airside.turbulence.classes import classify
-from airside.turbulence.ground import bearings
 from airside.turbulence.instrument import Instrument
+from airside.turbulence.results.approaches import glide_paths
+from airside.turbulence.scans.ground import bearings
 from airside.turbulence.settings import Approaches, Thresholds
 from airside.turbulence.simulator.lidar import Faults, Obstacle, simulate_sweep
 from airside.turbulence.simulator.scene import Patch, Scene, Wave, Wind

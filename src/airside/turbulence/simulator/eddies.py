@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from airside.arrays import Floats
-from airside.turbulence.spectrum import plane_spectra
+from airside.turbulence.measuring.spectrum import plane_spectra
 
 _CELLS = 256
 # Each tile holds one band of wavelengths, the shortest of which spans four cells. The smallest eddies

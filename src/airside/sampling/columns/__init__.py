@@ -1,0 +1,1 @@
+"""A table's mixed columns as numbers and codes, and back."""

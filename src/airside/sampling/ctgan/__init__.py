@@ -1,0 +1,1 @@
+"""The improved CTGAN of the paper on trajectory prediction in severe weather."""

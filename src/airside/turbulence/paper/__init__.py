@@ -1,0 +1,1 @@
+"""The steps of "A Machine Learning-Based Model for Flight Turbulence Identification Using LiDAR Data"."""

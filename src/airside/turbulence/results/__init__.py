@@ -1,0 +1,1 @@
+"""The tables and the field that users get."""

@@ -1,0 +1,60 @@
+"""The table of EDR that users get, and its summary scan by scan."""
+
+import numpy as np
+import pandas as pd
+
+from airside.storage.tables import ChunkedTable
+from airside.turbulence.classes import CLASSES, NO_DATA
+from airside.turbulence.model import TurbulenceModel
+from airside.turbulence.paper.classifier import paper_features
+from airside.turbulence.settings import TurbulenceSettings
+
+_PLACE = [
+    "scan_id",
+    "timestamp",
+    "azimuth",
+    "elevation",
+    "range_m",
+    "height_m",
+    "altitude_m",
+    "latitude",
+    "longitude",
+]
+_WORST = ["timestamp", "azimuth", "range_m", "height_m", "edr", "edr_low", "edr_high", "category"]
+
+
+def edr_rows(sectors: pd.DataFrame, model: TurbulenceModel, settings: TurbulenceSettings) -> pd.DataFrame:
+    """The chosen method's answer for each sector, with the baselines beside it."""
+    estimates = model.estimate(sectors, settings.method, settings.thresholds)
+    has_answer = estimates["edr"].notna()
+    table = pd.concat([sectors[_PLACE], estimates], axis=1).assign(
+        signal_share=sectors["signal_share"].astype(float).round(3),
+        edr_paper_fit=sectors["edr_paper_fit"].astype(float).where(has_answer),
+        edr_corrected_fit=sectors["edr_corrected_fit"].astype(float).where(has_answer),
+        category_paper=np.where(has_answer, model.classifier.predict(paper_features(sectors)), NO_DATA),
+        source=sectors["source"],
+        simulated=sectors["simulated"],
+    )
+    return table.round({"range_m": 2, "height_m": 2, "altitude_m": 2, "latitude": 6, "longitude": 6})
+
+
+def summarise_scans(edr: ChunkedTable, scans: pd.DataFrame) -> pd.DataFrame:
+    """Add to each scan its count of sectors by class, its median EDR by each method, and its worst sector."""
+    summaries = []
+    for chunk in edr:
+        by_scan = chunk.groupby("scan_id", sort=False)
+        counts = pd.crosstab(chunk["scan_id"], chunk["category"]).reindex(columns=[*CLASSES, NO_DATA], fill_value=0)
+        medians = by_scan[["edr", "edr_paper_fit", "edr_corrected_fit"]].median()
+        worst = chunk.dropna(subset="edr").sort_values("edr").drop_duplicates("scan_id", keep="last")
+        worst = worst.set_index("scan_id")[_WORST].add_prefix("worst_")
+        summaries.append(counts.add_prefix("sectors_").join(medians.add_prefix("median_")).join(worst))
+    return scans.join(pd.concat(summaries).astype({"worst_category": "string"}), on="scan_id")
+
+
+def sample_sectors(sectors: ChunkedTable, rows: int, seed: int) -> pd.DataFrame:
+    """At most `rows` sectors with signal, each as likely as any other, without holding the whole table."""
+    rng, kept = np.random.default_rng(seed), None
+    for chunk in sectors:
+        drawn = chunk.assign(lot=rng.random(len(chunk))).dropna(subset="edr_paper_fit")
+        kept = pd.concat([kept, drawn]).nsmallest(rows, "lot")
+    return pd.DataFrame() if kept is None else kept.drop(columns="lot")

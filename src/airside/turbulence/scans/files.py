@@ -1,0 +1,174 @@
+"""From a user's files to tables of sectors, a few sweeps at a time."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from airside.errors import AirsideError
+from airside.progress import track
+from airside.readers.scans.files import read_scan_file
+from airside.readers.scans.joining import Block, Joiner, in_time_order
+from airside.readers.scans.layout import ScanLayout
+from airside.readers.scans.rays import NotAScan, Rays
+from airside.readers.scans.sweeps import split_sweeps
+from airside.readers.site import Site
+from airside.readers.sources import InputFiles, damage
+from airside.turbulence.measuring.sweep import MeasuredSweep, UnusableGates, measure_sweep
+from airside.turbulence.scans.ground import at_site, bearings
+from airside.turbulence.scans.rows import Scan, scan_row, sector_rows
+from airside.turbulence.settings import TurbulenceSettings
+from airside.workers import mapped
+
+_SECTORS_A_CHUNK = 20_000
+_SMALL_BYTES = 2**25
+_NAMES_SHOWN = 6
+_REPEATED = "recorded twice, so joined to the other recording and counted once"
+_CARRIED_ON = "joined to a sweep that begins in another file"
+
+LeftOut = defaultdict[str, Counter[str]]  # for each file, how many rays were left out for each reason
+
+
+def _read_file(
+    path: Path, layout: ScanLayout, timezone: str | None, skip: bool, among_others: bool
+) -> list[Rays] | str:
+    """A file's rays, or the reason why it has none."""
+    try:
+        return [rays for rays in read_scan_file(path, layout, timezone) if len(rays.time)] or "a file with no rays"
+    except NotAScan as reason:
+        return str(reason)
+    except AirsideError as error:
+        return damage(error, path, skip, among_others)
+
+
+def _are_small(files: InputFiles) -> bool:
+    return all(path.stat().st_size < _SMALL_BYTES for path in files.paths)
+
+
+def _read_files(
+    files: InputFiles, labels: dict[Path, str], settings: TurbulenceSettings, left_out: LeftOut
+) -> Iterator[Block]:
+    read = partial(
+        _read_file,
+        layout=settings.reading.or_gate_length(settings.instrument.gate_length_m),
+        timezone=files.timezone,
+        skip=files.skip_damaged,
+        among_others=len(files.paths) > 1,
+    )
+    for source, found in zip(
+        track(labels.values(), "Scan files"), mapped(read, labels, _are_small(files)), strict=True
+    ):
+        if isinstance(found, str):
+            left_out[source][found] = 0
+        else:
+            yield from ((source, rays) for rays in found)
+
+
+def _measure_block(
+    block: Block, site: Site, settings: TurbulenceSettings
+) -> tuple[str, list[tuple[pd.DataFrame, dict[str, Any]]], Counter[str]]:
+    """The block's file, the sectors and facts of each of its sweeps, and its rays that gave none, by reason."""
+    source, rays = block
+    placed = at_site(rays, site)
+    off_m = 0.0
+    if rays.latitude is not None and rays.longitude is not None:
+        _, (off_m,) = bearings(rays.latitude, rays.longitude, np.array([placed.latitude]), np.array([placed.longitude]))
+    sweeps, left_out = split_sweeps(placed)
+    measured = []
+    for sweep in sweeps:
+        try:
+            scan = Scan(source, sweep, measure_sweep(sweep, settings.instrument, settings.sectors), off_m)
+        except UnusableGates as reason:
+            left_out[str(reason)] += len(sweep.time)
+        else:
+            measured.append((sector_rows(scan), scan_row(scan)))
+    return source, measured, left_out
+
+
+def measure_files(files: InputFiles, site: Site, settings: TurbulenceSettings) -> Iterator[dict[str, pd.DataFrame]]:
+    """Chunks of the tables `sectors`, `scans` and `left_out`. No scan is split between chunks, or there twice."""
+    sectors: list[pd.DataFrame] = []
+    scans: list[dict[str, Any]] = []
+    scans_of: Counter[str] = Counter()
+    left_out: LeftOut = defaultdict(Counter)
+    joiner = Joiner()
+    blocks = joiner.join(in_time_order(_read_files(files, files.labels(), settings, left_out)))
+    measure = partial(_measure_block, site=site, settings=settings)
+    for source, measured, dropped in mapped(measure, blocks, _are_small(files)):
+        left_out[source].update(dropped)
+        for rows, facts in measured:
+            scans_of[source] += 1
+            scan_id = f"{source}#{scans_of[source]}"
+            rows.insert(0, "scan_id", scan_id)
+            sectors.append(rows.assign(simulated=files.simulated))
+            scans.append({"scan_id": scan_id, **facts, "simulated": files.simulated})
+            if sum(map(len, sectors)) >= _SECTORS_A_CHUNK:
+                yield {"sectors": pd.concat(sectors, ignore_index=True), "scans": pd.DataFrame(scans)}
+                sectors, scans = [], []
+    skipped = _left_out_table(files, left_out, joiner.repeated, scans_of)
+    if not scans_of:
+        reasons = " ".join(describe_left_out(skipped))
+        raise AirsideError(f"scans: '{files.name}' holds no PPI sweep, which EDR maps need. {reasons}")
+    if sectors:
+        yield {"sectors": pd.concat(sectors, ignore_index=True), "scans": pd.DataFrame(scans)}
+    yield {"left_out": skipped}
+
+
+def _left_out_table(
+    files: InputFiles, left_out: LeftOut, repeated: Counter[str], scans_of: Counter[str]
+) -> pd.DataFrame:
+    rows = []
+    for source in files.labels().values():
+        reasons = dict(left_out[source])
+        if repeated[source]:
+            reasons[_REPEATED] = repeated[source]
+        if not reasons and not scans_of[source]:
+            reasons[_CARRIED_ON] = 0
+        rows += [
+            {"source": source, "reason": reason, "rays": rays, "whole_file": not scans_of[source]}
+            for reason, rays in reasons.items()
+        ]
+    return pd.DataFrame(rows)
+
+
+def describe_left_out(left_out: pd.DataFrame) -> list[str]:
+    """A line for each reason, naming its first files."""
+    lines = []
+    for (is_whole, reason), rows in left_out.groupby(["whole_file", "reason"]) if len(left_out) else []:
+        names = ", ".join(rows["source"].head(_NAMES_SHOWN))
+        names += f" and {len(rows) - _NAMES_SHOWN} more" if len(rows) > _NAMES_SHOWN else ""
+        part = "" if is_whole else f"{rows['rays'].sum():,} rays of "
+        lines.append(f"Skipped {part}{names}: {reason}.")
+    return lines
+
+
+def measured_again(
+    files: InputFiles, wanted: pd.DataFrame, site: Site, settings: TurbulenceSettings
+) -> dict[str, MeasuredSweep]:
+    """The sweeps of some rows of `scans`, by id. Other files are read only for a sweep that was joined from several."""
+    found: dict[str, MeasuredSweep] = {}
+    labels = files.labels()
+    for chosen in ({path: source for path, source in labels.items() if source in set(wanted["source"])}, labels):
+        for source, rays in Joiner().join(in_time_order(_read_files(files, chosen, settings, defaultdict(Counter)))):
+            rows = wanted[(wanted["source"] == source) & ~wanted["scan_id"].isin(found)].to_dict("records")
+            for sweep in split_sweeps(at_site(rays, site))[0] if rows else []:
+                found |= {row["scan_id"]: measured for row in rows if (measured := _if_it_is(row, sweep, settings))}
+            if len(found) == len(wanted):
+                return found
+    raise AirsideError(f"scans: the files of '{files.name}' changed during the run. Run it again.")
+
+
+def _if_it_is(row: dict[str, Any], sweep: Rays, settings: TurbulenceSettings) -> MeasuredSweep | None:
+    if (pd.Timestamp(sweep.time.min(), tz="UTC"), len(sweep.time)) != (row["timestamp"], row["rays"]):
+        return None
+    with suppress(UnusableGates):
+        measured = measure_sweep(sweep, settings.instrument, settings.sectors)
+        facts = scan_row(Scan(row["source"], sweep, measured, 0.0))
+        if all(facts[name] == row[name] for name in facts if name.startswith(("gates_", "elevation", "span"))):
+            return measured
+    return None

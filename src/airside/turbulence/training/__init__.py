@@ -1,0 +1,1 @@
+"""The regressor, trained and scored on simulated fields of known EDR."""
