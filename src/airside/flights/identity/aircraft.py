@@ -15,10 +15,11 @@ IDENTIFIERS = ("icao24", "flight_id", "callsign", "source")
 _M_PER_DEGREE = 111_195.0
 _FAR_M = 10_000.0
 _MOST_NAMESAKES = 64
-_ON_TRIAL_S = 310.0
+_ON_TRIAL_S = 400.0
 _REMEMBERED_S = 1800.0
 _FEWEST_MOVES = 2
-_FEWEST_ALTERNATIONS = 4
+_FEWEST_ALTERNATIONS = 6
+_LEAST_SHARE = 0.3
 _SAME_ALTITUDE_FT = 200.0
 
 
@@ -100,7 +101,9 @@ def namesakes(track_of: Ints, seconds: Floats, numbers: Floats, callsign: Ints) 
             are_named = name[best] >= 0 and name[0] >= 0
             # A wrongly decoded position keeps the callsign and altitude of the true one.
             is_ghost = are_named and not abs(numbers[ALTITUDE, at] - numbers[ALTITUDE, last[0]]) > _SAME_ALTITUDE_FT
-            in_turns = alternations[best] >= _FEWEST_ALTERNATIONS and not is_ghost
+            # Spikes may all fall the same way, but they are few beside the true points.
+            is_steady = _LEAST_SHARE <= moves[best] / (at - first[best]) <= 1 - _LEAST_SHARE
+            in_turns = alternations[best] >= _FEWEST_ALTERNATIONS and is_steady and not is_ghost
             if moves[best] >= _FEWEST_MOVES and (in_turns or (are_named and name[best] != name[0])):
                 found += 1
                 aircraft_of_lane[lane[best]] = found
