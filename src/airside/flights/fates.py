@@ -47,7 +47,7 @@ def lost_aircraft(labels: pd.DataFrame, order: Ints, track_of: Ints, verdict: In
     firsts = labels.take(order[is_first][is_lost]).reindex(columns=[*IDENTIFIERS, "dataset"]).astype("string")
     faults = np.array([*_FAULTS, *_REPEATS])
     return firsts[["source", "dataset"]].assign(
-        aircraft=firsts["icao24"].fillna(firsts["flight_id"]).fillna(firsts["callsign"]).fillna(firsts["source"]),
+        aircraft=firsts["icao24"].fillna(firsts["flight_id"]).fillna(firsts["callsign"]).fillna("one unnamed"),
         kept=kept[is_lost],
         rows=counts[is_lost].sum(axis=1),
         fate=[FATES[fate] for fate in faults[counts[is_lost][:, faults].argmax(axis=1)]],
