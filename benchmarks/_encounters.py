@@ -3,21 +3,30 @@
 import numpy as np
 import pandas as pd
 
-from airside import conflict
-from airside.conflict.paper import FEATURES
-from airside.conflict.settings import ConflictSettings
+from airside.conflict.pairs.states import state_table
+from airside.conflict.paper.samples import CONFLICT, FEATURES, LABEL, draw_samples
+from airside.conflict.settings import ConflictSettings, Ellipsoid
+from airside.conflict.training.shifting import Shifting
 from airside.flights import clean_flights
 from airside.readers import read_flights
 
+DEFAULTS = ConflictSettings()
+SHIFTING = Shifting(
+    look_ahead_s=DEFAULTS.look_ahead_s,
+    every_s=DEFAULTS.every_s,
+    envelope=DEFAULTS.envelope,
+    training_pairs=DEFAULTS.learning.pairs,
+    test_pairs=DEFAULTS.learning.test_pairs,
+)
 # A zone as large as the usual cylinder gives enough conflicts for 100,000 balanced samples.
-SETTINGS = ConflictSettings(zone={"ellipsoid": {"radius_m": 9260, "half_height_m": 244}})
+ELLIPSOID = Ellipsoid(radius_m=9260, half_height_m=244)
 
 
 def paper_rows() -> tuple[pd.DataFrame, pd.DataFrame]:
     """Training and test rows in random order, with the features scaled and the label in `conflict`."""
-    table = conflict.state_table(clean_flights(read_flights("sample:quickstart")), 10, 130)
+    table = state_table(clean_flights(read_flights("sample:quickstart")), 10, 130)
     is_test = pd.factorize(table["flight_id"])[0] % 4 == 0
-    rows = conflict.paper_table(conflict.States.of(table.assign(split=np.where(is_test, "test", "train"))), SETTINGS, 0)
+    rows = draw_samples(table.assign(split=np.where(is_test, "test", "train")), ELLIPSOID, SHIFTING, 0)
     rows[FEATURES] = (rows[FEATURES] - rows[FEATURES].min()) / (rows[FEATURES].max() - rows[FEATURES].min())
-    rows["conflict"] = rows[conflict.LABEL] == "conflict"
+    rows["conflict"] = rows[LABEL] == CONFLICT
     return rows[rows["split"] == "train"], rows[rows["split"] == "test"]

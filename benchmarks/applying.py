@@ -16,8 +16,7 @@ from typing import Any
 import pandas as pd
 import pyarrow.parquet as pq
 
-from airside import conflict, flights, holding, prediction, readers, sampling, turbulence
-from airside.conflict.settings import ConflictSettings
+from airside import conflict, holding, prediction, readers, sampling, turbulence
 from benchmarks._inputs import write_days, write_labelled, write_scans
 from benchmarks._timing import TRAINED, fastest, kedro
 
@@ -46,13 +45,7 @@ def holdings(folder: Path, _: Path) -> int:
 
 
 def alerts(folder: Path, models: Path) -> int:
-    model, settings = conflict.ConflictModel.load(models / "conflict"), ConflictSettings()
-    cleaned, paths = (
-        flights.clean_flights(readers.read_flights(folder)),
-        prediction.PathModel.load(models / "conflict_paths"),
-    )
-    parts = conflict.time_parts([conflict.state_table(cleaned, settings.every_s, 130, paths)], settings)
-    return sum(len(conflict.replay_part(part, model, settings)["alerts"]) for part in parts)
+    return len(conflict.find_alerts(folder, models / "conflict", prediction.PathModel.load(models / "conflict_paths")))
 
 
 def new_rows(folder: Path, _: Path) -> int:

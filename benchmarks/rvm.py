@@ -9,7 +9,7 @@ from sklearn.metrics import average_precision_score, balanced_accuracy_score
 from sklearn.svm import SVC
 
 from airside.conflict import RelevanceVectorClassifier
-from airside.conflict.paper import FEATURES
+from airside.conflict.paper.samples import FEATURES
 from benchmarks._encounters import paper_rows
 from benchmarks._timing import fastest
 

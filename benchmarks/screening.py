@@ -7,10 +7,14 @@ import numpy as np
 import pandas as pd
 
 from airside import conflict
-from airside.conflict.settings import ConflictSettings, Envelope
+from airside.conflict.pairs.states import States, state_table
+from airside.conflict.settings import Envelope
+from airside.conflict.training.encounters import describe_encounters, label_encounters
+from airside.conflict.training.fitting import train_candidates
 from airside.flights import clean_flights
 from airside.flights.units import M_PER_FT, M_PER_NM, MPS_PER_FPM, MPS_PER_KT
 from airside.readers import read_flights
+from benchmarks._encounters import DEFAULTS, SHIFTING
 from benchmarks._timing import fastest
 
 AIRCRAFT = 5000
@@ -39,7 +43,7 @@ def compare(model: conflict.ConflictModel, states: pd.DataFrame, half_east: floa
     zone = [np.full(AIRCRAFT, value) for value in (5 * M_PER_NM, 800 * M_PER_FT, 120.0)]
     ours_s, alerts = fastest(lambda: model.detect(snapshot), 5)
     peer_s, found = fastest(lambda: cstatebased.detect(traffic, traffic, *zone))
-    scored = model.score(conflict.States.of(snapshot), Envelope(), 0.5)
+    scored = model.score(States.of(snapshot), Envelope(), 0.5)
     ours, theirs = (
         set(map(frozenset, scored.pairs[scored.straight < 1].tolist())),
         {frozenset(map(int, pair)) for pair in found[0]},
@@ -55,12 +59,11 @@ def compare(model: conflict.ConflictModel, states: pd.DataFrame, half_east: floa
 
 
 def run() -> dict[str, Any]:
-    settings = ConflictSettings()
-    table = conflict.state_table(clean_flights(read_flights(["sample:quickstart", "sample:switzerland"])), 10, 130)
+    table = state_table(clean_flights(read_flights(["sample:quickstart", "sample:switzerland"])), 10, 130)
     splits = np.where(pd.factorize(table["flight_id"])[0] % 5 == 0, "validation", "train")
-    model = conflict.train_detector(
-        conflict.encounter_table(conflict.States.of(table.assign(split=splits)), settings, 0), {}, settings, 0
-    )
-    assert model.scorer is not None
+    encounters = label_encounters(table.assign(split=splits), DEFAULTS.zone, SHIFTING, 0)
+    features = describe_encounters(encounters, table, DEFAULTS.zone, DEFAULTS.look_ahead_s, 0)
+    budget = {"trees": DEFAULTS.learning.trees, "rvm_samples": DEFAULTS.learning.rvm_samples}
+    model = train_candidates(conflict.ConflictModel(), encounters, features, **budget, seed=0)["trees"]
     cases = {name: compare(model, table[table["is_known"]], *area) for name, area in AREAS.items()}
     return {"cases": cases, "ratio": cases["europe"]["ratio"]}

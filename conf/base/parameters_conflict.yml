@@ -19,7 +19,8 @@ conflict:
   look_ahead_s: 120
   # The time between ticks, at each of which every pair is judged. At most 12 s.
   every_s: 10
-  # A pair at least this likely to conflict raises an alert. It may be changed with --tags=apply.
+  # A pair at least this likely to conflict raises an alert. Lower misses fewer conflicts, with more false
+  # alerts: validation.html shows by how much. Changing it needs no training.
   threshold: 0.5
 
   # Screening keeps every pair that could meet if each aircraft
@@ -32,7 +33,8 @@ conflict:
   learning:
     # trees, rvm, or the best on the validation flights.
     method: best
-    # The last flights of each data set are held out.
+    # The last flights of each data set are held out. No more than trajectory.test_share are, since the trajectory
+    # predictor learns from the others.
     test_share: 0.2
     # Flights are taken, latest first, up to this many ticks in all.
     states: 300000
@@ -45,17 +47,13 @@ conflict:
     # Rows for the relevance vector machine.
     rvm_samples: 10000
 
-  # A trajectory predictor, whose paths and bounds are among the features.
   paths:
-    # Without it the run is about twice as fast, and misses more.
+    # Whether the trajectory predictor's paths and bounds are among the features. Without them, alerts come about
+    # twice as fast and miss more. trajectory.predictor and trajectory.horizons_s say how it is trained.
     use: true
-    # Each network leaves out a share of the flights, and predicts for those.
-    networks: 3
-    # Of training, for each network.
-    steps: 2000
 
   paper:
-    # Any of genetic, swarm and bayesian.
+    # Any of genetic, swarm and bayesian (a Gaussian process with expected improvement).
     searches: [bayesian]
     # Each tries population times generations kernels, on this many samples.
     search: {population: 6, generations: 3, samples: 1500}

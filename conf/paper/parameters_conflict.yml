@@ -2,4 +2,4 @@
 conflict:
   paper:
     searches: [genetic, swarm, bayesian]
-    search: {population: 12, generations: 10, samples: 4000}
+    search: {population: 15, generations: 10, samples: 6000}

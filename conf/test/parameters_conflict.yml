@@ -5,7 +5,6 @@ default_inputs:
 
 conflict:
   learning: {pairs: 600000, test_pairs: 200000, trees: 30, rvm_samples: 600}
-  paths: {networks: 2, steps: 100}
   paper:
     search: {population: 3, generations: 1, samples: 300}
   augmentation: {rows_per_class: 400}

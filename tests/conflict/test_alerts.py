@@ -7,8 +7,11 @@ import pandas as pd
 import pytest
 from pyproj import Geod
 
-from airside.conflict import ConflictModel, event_rows, replay_part, state_table, time_parts
-from airside.conflict.settings import ConflictSettings, Zone
+from airside.conflict import ConflictModel
+from airside.conflict.alerts.events import event_rows
+from airside.conflict.alerts.replay import Replay
+from airside.conflict.pairs.states import state_table
+from airside.conflict.settings import Envelope, Zone
 from airside.flights import clean_flights
 from tests.support import NOON, ROOT, flight, manoeuvre
 
@@ -17,12 +20,9 @@ models = pytest.mark.parametrize("model", [STORED, ConflictModel()], ids=["train
 
 
 def replayed(flights, model=STORED, states_each=10**6):
-    settings = ConflictSettings(zone=model.zone)
+    replay = Replay(model=model, envelope=Envelope(), threshold=0.5, every_s=10)
     cleaned = clean_flights(pd.concat(flights).assign(source="test", dataset="test"))
-    parts = [
-        replay_part(part, model, settings)
-        for part in time_parts([state_table(cleaned, 10, 130)], settings, states_each)
-    ]
+    parts = list(replay.of([state_table(cleaned, 10, 130)], states_each))
     alerts, encounters = (
         pd.concat([part[name] for part in parts], ignore_index=True) for name in ("alerts", "encounters")
     )

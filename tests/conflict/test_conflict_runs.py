@@ -4,27 +4,35 @@ import shutil
 import pandas as pd
 import pytest
 
-from airside.conflict import ConflictModel
+from airside.conflict import ConflictModel, find_alerts, find_events
 from airside.flights import clean_flights
 from airside.flights.tracks import Tracks
 from airside.prediction import PathModel
-from tests.support import ROOT, flight, kedro
+from airside.readers import read_flights
+from tests.support import ROOT, digests, flight, kedro
 
 
 def table(out, name):
     return pd.read_parquet(out / "07_model_output" / "conflict" / f"{name}.parquet")
 
 
-def run_once(tmp_path_factory, *arguments):
-    out = tmp_path_factory.mktemp("conflict")
-    run = kedro("run", "--pipeline=conflict", f"--params=out={out}", *arguments)
-    assert run.code == 0, run.errors
-    return out, json.loads((out / "08_reporting" / "conflict" / "metrics.json").read_text(encoding="utf-8"))
+def metrics(out, name="metrics"):
+    return json.loads((out / "08_reporting" / "conflict" / f"{name}.json").read_bytes())
+
+
+def saved_models(out):
+    return digests(out / "06_models" / "conflict") | digests(out / "06_models" / "conflict_paths")
 
 
 @pytest.fixture(scope="module")
 def small(whole):
-    return whole / "data", json.loads((whole / "data/08_reporting/conflict/metrics.json").read_bytes())
+    return whole / "data", metrics(whole / "data")
+
+
+@pytest.fixture
+def copied(small, tmp_path):
+    """The small run's folder, to run into again."""
+    return shutil.copytree(small[0], tmp_path / "copy")
 
 
 @pytest.fixture
@@ -35,13 +43,17 @@ def head_on(tmp_path):
 
 
 @pytest.mark.full
-def test_the_default_run_beats_geometry_and_is_calibrated(tmp_path_factory):
-    _, facts = run_once(tmp_path_factory)
+def test_the_default_run_beats_geometry_and_is_calibrated(tmp_path):
+    run = kedro("run", "--pipeline=conflict", f"--params=out={tmp_path}")
+    assert run.code == 0, run.errors
+    facts = metrics(tmp_path, "validation")
 
     for dataset, gain in (("sample:quickstart", 0.18), ("sample:switzerland", 0.06)):
         test = facts["tests"][dataset]
         assert test["methods"][facts["method"]]["missed_ratio"] <= 0.8
         assert test["methods"][facts["method"]]["precision_gain"] >= gain
+        assert test["against_baseline"]["false_alert_ratio"] <= 0.7
+        assert test["against_baseline"]["missed_ratio"] <= 1.15
         assert test["mean_probability"] == pytest.approx(test["conflict_rate"], rel=0.2)
     assert facts["paper"]["methods"]["bayesian"]["accuracy"] >= 0.93
     # With the tolerance, controllers lose no separation over Switzerland.
@@ -60,6 +72,67 @@ def test_results_are_of_the_traffic_as_flown(small):
     assert events["alerts"].sum() == len(alerts)
     assert facts["tests"]["sample:quickstart"]["methods"][facts["method"]]["precision_gain"] > 0.1
     assert set(flights["split"]) == {"train", "validation", "test"}
+
+
+def test_the_detector_keeps_its_own_copy_of_a_predictor_that_saw_no_test_flight(small):
+    out, _ = small
+    paths = PathModel.load(out / "06_models" / "conflict_paths")
+    flights = pd.read_parquet(out / "03_primary" / "conflict" / "flights.parquet")
+
+    assert paths.horizons_s == [5, 30, 60, 120, 300]
+    assert set(paths.learnt_from) == set(flights.query("split != 'test'")["flight_id"])
+
+
+def test_the_paper_is_on_the_validation_page_and_not_in_the_model(small):
+    out, facts = small
+
+    assert {"svm", "rvm", "bayesian", "hybrid"} < set(metrics(out, "validation")["paper"]["methods"])
+    assert "paper" not in facts
+    assert not {"paper", "tests"} & set(ConflictModel.load(out / "06_models" / "conflict").facts)
+
+
+def test_a_new_threshold_is_scored_without_training(airside, small, copied):
+    models, options = saved_models(copied), f"--params=out={copied},conflict.threshold=0.3"
+
+    run = airside("--pipeline=conflict", "--env=test", "--tags=answer", options)
+
+    assert not any(step in run.log for step in ("Train", "Shift", "predicted path at each tick"))
+    assert saved_models(copied) == models
+    before, after = (each["tests"]["sample:quickstart"] for each in (small[1], metrics(copied)))
+    (foretold,) = (each for each in before["by_threshold"] if each["threshold"] == 0.3)
+    assert after["at_threshold"][small[1]["method"]]["missed"] == foretold["missed"]
+    assert table(copied, "alerts")["probability"].between(0.3, 0.45).any()
+
+
+def test_a_run_on_two_flights_keeps_the_trained_models_and_their_scores(airside, copied, head_on):
+    models, scores = saved_models(copied), metrics(copied, "validation")
+
+    run = airside("--pipeline=conflict", "--env=test", "--tags=answer", head_on, f"--params=out={copied}")
+
+    assert run.code == 0, run.errors
+    assert (saved_models(copied), metrics(copied, "validation")) == (models, scores)
+    assert table(copied, "events")["separation_lost"].tolist() == [True]
+
+
+def test_python_gives_the_pipelines_tables(small):
+    folder = small[0] / "06_models"
+    model, paths = ConflictModel.load(folder / "conflict"), PathModel.load(folder / "conflict_paths")
+
+    alerts = model.predict("sample:quickstart", paths)
+    events = find_events(read_flights("sample:quickstart"), folder / "conflict", paths)
+
+    pd.testing.assert_frame_equal(alerts.drop(columns="split"), table(small[0], "alerts").drop(columns="split"))
+    of_the_input = ["split", "source", "dataset"]
+    pd.testing.assert_frame_equal(*(each.drop(columns=of_the_input) for each in (events, table(small[0], "events"))))
+
+
+def test_python_takes_a_table_and_needs_no_model():
+    pair = [flight(0, 0, 90, flight_id="east"), flight(0, 100 / 60, 270, icao24="bbbbbb", flight_id="west")]
+
+    first = find_alerts(pd.concat(pair)).iloc[0]
+
+    assert (first["given_id_a"], first["given_id_b"]) == ("east", "west")
+    assert 110 <= first["time_to_conflict_s"] <= 120
 
 
 def test_applying_the_saved_models_gives_the_same_alerts(airside, small, tmp_path):
@@ -103,7 +176,7 @@ def test_a_lone_flight_gives_empty_tables_with_their_columns(airside, small, tmp
         assert list(table(tmp_path, name)) == list(table(small[0], name))
 
 
-def test_the_stored_models_of_format_1_still_answer():
+def test_the_stored_paths_of_format_1_still_answer():
     flights = clean_flights(flight(start=pd.Timestamp("2030-01-01", tz="UTC")))
     tracks = Tracks.of(flights)
     segment, seconds = tracks.ticks(100, after_s=100)
@@ -113,7 +186,27 @@ def test_the_stored_models_of_format_1_still_answer():
     assert paths[0, :, 1] == pytest.approx(
         tracks.at(segment[:4] * 0, seconds[0] + pd.Series([30, 60, 90, 120.0]).to_numpy())[1], abs=0.02
     )
-    assert ConflictModel.load(ROOT / "tests" / "stored" / "conflict_1").facts["method"] == "trees"
+
+
+@pytest.mark.parametrize(
+    ("name", "when_saved"),
+    [("conflict_1", [0.21442, 0.561769, 0.37878]), ("conflict_2", [0.112531, 0.140378, 0.118919])],
+)
+def test_the_stored_detectors_answer_as_when_they_were_saved(name, when_saved):
+    snapshot = pd.DataFrame(
+        [
+            (0, 0, 35_000, 90, 0),
+            (0.55, 0.07, 35_600, 270, 0),
+            (0.1, 0.2, 33_000, 150, 1500),
+            (0.3, -0.1, 37_000, 10, -1500),
+        ],
+        columns=["longitude", "latitude", "altitude", "track", "vertical_rate"],
+    ).assign(groundspeed=450)
+
+    at_risk = ConflictModel.load(ROOT / "tests" / "stored" / name).detect(snapshot, threshold=0.01)
+
+    likeliest = at_risk.query("probability > 0.1").sort_values(["a", "b"])
+    assert likeliest["probability"].tolist() == pytest.approx(when_saved, abs=1e-5)
 
 
 def test_a_detector_refuses_paths_that_it_was_not_trained_with(airside, small, head_on, tmp_path):

@@ -5,11 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyproj import Geod
 
-from airside.conflict import States, state_table
-from airside.conflict.geometry import Minima, closest, entry_time
-from airside.conflict.outcomes import LOST_S, outcomes
-from airside.conflict.scores import compare
-from airside.conflict.screening import screen
+from airside.conflict.pairs.geometry import Minima, closest, entry_time
+from airside.conflict.pairs.outcomes import Outcome, outcomes
+from airside.conflict.pairs.screening import screen
+from airside.conflict.pairs.states import States, state_table
 from airside.conflict.settings import Envelope, Zone
 from airside.flights import clean_flights
 from airside.readers import read_flights
@@ -60,7 +59,7 @@ def test_screening_drops_no_conflict_of_real_flights_shifted_in_time():
     every = (
         rows.merge(rows, on="tick").query("row_x < row_y and aircraft_x != aircraft_y")[["row_x", "row_y"]].to_numpy()
     )
-    conflicts = every[np.isfinite(outcomes(states, every, MINIMA, 120, 10, loss_only=True)[:, LOST_S])]
+    conflicts = every[np.isfinite(outcomes(states, every, MINIMA, 120, 10, loss_only=True)[:, Outcome.LOST_S])]
 
     kept = np.sort(screen(states, MINIMA, 120, Envelope(), tick=tick), axis=1)
 
@@ -78,16 +77,6 @@ def test_a_loss_between_two_samples_is_a_conflict():
     states = States.of(state_table(clean_flights(pd.concat(pair)), 10, 130))
     at_a_minute = np.flatnonzero(states.tick == (NOON.timestamp() + 60) // 10)[None]
 
-    assert outcomes(states, at_a_minute, ellipsoid, 120, 10)[0, LOST_S] == pytest.approx(75 - 1000 / 463, abs=0.1)
-
-
-def test_scores_agree_with_scikit_learn_and_with_a_count_by_hand():
-    from sklearn.metrics import average_precision_score
-
-    pairs = pd.DataFrame({"conflict": np.array([1, 0, 1, 1, 0, 1], bool), "straight": [0.2, 0.5, 0.9, 1.5, 2, 3]})
-    ours = np.array([0.9, 0.7, 0.8, 0.7, 0.2, 0.1])
-
-    scores = compare(pairs.assign(weight=1.0, flight_a=0, flight_b=1), {"ours": ours}, 0)["ours"]
-
-    assert scores["average_precision"] == pytest.approx(average_precision_score(pairs["conflict"], ours))
-    assert scores["missed_ratio"] == 0.5  # at one false alert, the line misses two and this score one
+    assert outcomes(states, at_a_minute, ellipsoid, 120, 10)[0, Outcome.LOST_S] == pytest.approx(
+        75 - 1000 / 463, abs=0.1
+    )

@@ -1,15 +1,15 @@
 """From a pair's features to its log odds of conflict: boosted trees, or a relevance vector machine."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import lightgbm
 import numpy as np
 import pandas as pd
 
 from airside.arrays import Floats
-from airside.conflict.features import FEATURES
-from airside.conflict.rvm import RelevanceVectorClassifier
+from airside.conflict.features.table import FEATURES
+from airside.conflict.rvm.classifier import RelevanceVectorClassifier
 from airside.storage.models import pack_arrays, unpack_arrays
 
 _TREE_SETTINGS = {
@@ -26,33 +26,34 @@ _TREE_SETTINGS = {
     "num_threads": 1,  # more gain little, and on a busy machine they wait on each other
     "verbose": -1,
 }
-# The machine gets few features, since its kernel weighs them all alike. Each has a stand-in for when there is no path.
-_MACHINE_FEATURES = {
-    **{name: name for name in ("steady", "miss", "entry_s", "both_level", "turning", "apart", "upper_ft")},
-    **{"path": "steady", "path_miss": "miss", "upper_level": "upper_level", "lower_level": "lower_level"},
-}
+# The machine gets few features, since its kernel weighs them all alike.
+_MACHINE_FEATURES = [
+    *("steady", "miss", "entry_s", "both_level", "turning", "apart", "upper_ft"),
+    *("path", "path_miss", "upper_level", "lower_level", "sigmas", "path_chance"),
+]
 _MACHINE_GAMMA = 0.05
 _WIDEST_MARGIN = 4.0
 
 
-def matrix(pairs: pd.DataFrame) -> Floats:
-    return pairs[list(FEATURES)].to_numpy(np.float32)
+def _matrix(pairs: pd.DataFrame) -> Floats:
+    return pairs[FEATURES].to_numpy(np.float32)
 
 
 @dataclass(frozen=True)
 class Trees:
+    FILE: ClassVar[str] = "trees.txt"
     booster: lightgbm.Booster
 
     @classmethod
     def fit(cls, training: pd.DataFrame, validation: pd.DataFrame, most_trees: int, seed: int) -> Self:
         rows, checks = (
-            lightgbm.Dataset(matrix(each), each["conflict"], weight=each["weight"]) for each in (training, validation)
+            lightgbm.Dataset(_matrix(each), each["conflict"], weight=each["weight"]) for each in (training, validation)
         )
         stopping = lightgbm.early_stopping(20, verbose=False)
         return cls(lightgbm.train(_TREE_SETTINGS | {"seed": seed}, rows, most_trees, [checks], callbacks=[stopping]))
 
-    def log_odds(self, features: Floats) -> Floats:
-        return np.asarray(self.booster.predict(features, raw_score=True, num_threads=1))
+    def log_odds(self, features: pd.DataFrame) -> Floats:
+        return np.asarray(self.booster.predict(_matrix(features), raw_score=True, num_threads=1))
 
     def to_bytes(self) -> bytes:
         return self.booster.model_to_string().encode()
@@ -64,43 +65,35 @@ class Trees:
 
 @dataclass(frozen=True)
 class Machine:
+    FILE: ClassVar[str] = "rvm.npz"
     classifier: RelevanceVectorClassifier
 
     @classmethod
     def fit(cls, training: pd.DataFrame, samples: int, seed: int) -> Self:
         """On as many conflicts as safe pairs. Calibration brings its odds back to the real rate."""
         drawn = training.sample(frac=1, random_state=seed).groupby("conflict").head(samples // 2)
-        inputs = _machine_inputs(matrix(drawn))
+        inputs = _machine_inputs(drawn)
         classifier = RelevanceVectorClassifier(gamma=_MACHINE_GAMMA / inputs.var(axis=0).clip(1e-2), random_state=seed)
         return cls(classifier.fit(inputs, drawn["conflict"]))
 
-    def log_odds(self, features: Floats) -> Floats:
+    def log_odds(self, features: pd.DataFrame) -> Floats:
         return self.classifier.decision_function(_machine_inputs(features))
 
     def to_bytes(self) -> bytes:
-        return pack_arrays({name: value for name, value in vars(self.classifier).items() if name.endswith("_")})
+        return pack_arrays(self.classifier.to_arrays())
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
-        classifier = RelevanceVectorClassifier()
-        for name, value in unpack_arrays(content).items():
-            setattr(classifier, name, value[()])
-        return cls(classifier)
+        return cls(RelevanceVectorClassifier.from_arrays(unpack_arrays(content)))
 
 
-def _machine_inputs(features: Floats) -> Floats:
-    def column(name: str) -> Floats:
-        return features[:, FEATURES.index(name)].astype(float)
-
-    inputs = [
-        np.where(np.isnan(column(name)), column(other), column(name)) for name, other in _MACHINE_FEATURES.items()
-    ]
-    margins = [
-        each if name in {"entry_s", "upper_ft"} else each.clip(max=_WIDEST_MARGIN)
-        for name, each in zip(_MACHINE_FEATURES, inputs, strict=True)
-    ]
-    sigmas = np.nan_to_num(column("sigmas"), nan=0).clip(-3, 3)
-    return np.column_stack([*margins, sigmas, np.nan_to_num(column("path_chance"), nan=0.3)])
+def _machine_inputs(features: pd.DataFrame) -> Floats:
+    inputs = features[_MACHINE_FEATURES].astype(float)
+    no_path = {"path": inputs["steady"], "path_miss": inputs["miss"], "sigmas": 0.0, "path_chance": 0.3}
+    inputs = inputs.fillna(no_path)
+    margins = inputs.columns.drop(["entry_s", "upper_ft", "sigmas", "path_chance"])
+    inputs[margins] = inputs[margins].clip(upper=_WIDEST_MARGIN)
+    return inputs.assign(sigmas=inputs["sigmas"].clip(-3, 3)).to_numpy()
 
 
 SCORERS: dict[str, type[Trees] | type[Machine]] = {"trees": Trees, "rvm": Machine}

@@ -61,8 +61,6 @@ class PathSettings(Settings):
     BLOCK = "conflict.paths"
 
     use: bool = from_conf()
-    networks: int = from_conf(ge=2, le=20)
-    steps: int = from_conf(ge=1)
 
 
 class Search(Settings):
@@ -81,6 +79,12 @@ class PaperSettings(Settings):
 
 
 class ConflictSettings(Settings):
+    """The `conflict` block of the parameters. What is not given keeps its default.
+
+    Example:
+        ConflictSettings(threshold=0.35, zone={"radius_nm": 3})
+    """
+
     BLOCK = "conflict"
 
     zone: Zone = from_conf()

@@ -21,11 +21,22 @@ _MOMENTS_A_BATCH = 8192
 
 @dataclass(frozen=True)
 class PathModel:
+    """The conflict detector's own copy of the trajectory predictor. Without one, it gives no paths.
+
+    Example:
+        alerts = conflict.find_alerts("my/adsb", "models/conflict", PathModel.load("models/conflict_paths"))
+    """
+
     predictor: TrajectoryPredictor | None
 
     @property
     def horizons_s(self) -> list[int]:
         return self.predictor.horizons_s.astype(int).tolist() if self.predictor and self.predictor.members else []
+
+    @property
+    def learnt_from(self) -> list[str]:
+        """The ids of the flights that its networks trained on."""
+        return list(self.predictor.folds) if self.predictor and self.horizons_s else []
 
     @property
     def fingerprint(self) -> str:

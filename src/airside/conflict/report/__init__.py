@@ -1,1 +1,1 @@
-"""The conflict report."""
+"""The pages: the answer, and its validation."""

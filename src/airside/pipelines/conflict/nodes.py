@@ -1,123 +1,186 @@
-"""Nodes of the conflict pipeline."""
+"""Nodes that train the conflict detector, score it, and replay the traffic."""
 
 from __future__ import annotations
 
+import json
 from dataclasses import replace
-from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from airside import conflict, flights, prediction, reporting, storage
-from airside.conflict.settings import ConflictSettings
-from airside.flights.settings import IngestSettings
-from airside.prediction.settings import PredictorSettings
+from pydantic_core import to_json
+
+from airside import conflict, prediction, reporting, storage
+from airside.conflict.settings import Envelope, Zone
 from airside.readers.sources import InputFiles
-from airside.workers import mapped
+
+if TYPE_CHECKING:
+    from airside.conflict.training.shifting import Shifting
 
 Parts = dict[str, "storage.ChunkedTable"]
-_HORIZONS = 4
 
 
-def list_flights(files: InputFiles, ingested: Parts, settings: ConflictSettings) -> storage.Table:
-    from airside.prediction.splits import split_flights
+def split_flights(ingested: Parts, test_share: float, predictor_test_share: float) -> storage.Table:
+    from airside.conflict.training import flights
 
-    listed = split_flights(ingested["flights"].to_pandas(), settings.learning.test_share)
-    return conflict.with_validation(listed)
+    return flights.split_flights(ingested["flights"].to_pandas(), test_share, predictor_test_share)
 
 
-def train_paths(
-    ingested: Parts, listed: storage.Table, settings: ConflictSettings, ingest: IngestSettings, seed: int
-) -> prediction.PathModel:
-    """Train a trajectory predictor for the look-ahead."""
-    from airside.prediction.ensemble.training import train_predictor
-    from airside.prediction.splits import sample_points
+def sample_states(ingested: Parts, flights: storage.Table, most_states: int, every_s: int) -> storage.Table:
+    from airside.conflict.training import flights as training_flights
 
-    if not settings.paths.use:
-        return prediction.PathModel(None)
-    plan = PredictorSettings(
-        networks=settings.paths.networks, steps=settings.paths.steps, training_moments=40 * settings.paths.steps + 100
+    return training_flights.sample_states(ingested["points"], flights, most_states, every_s)
+
+
+def plan_shifting(
+    look_ahead_s: int, every_s: int, envelope: Envelope, training_pairs: int, test_pairs: int
+) -> Shifting:
+    from airside.conflict.training.shifting import Shifting
+
+    return Shifting(
+        look_ahead_s=look_ahead_s,
+        every_s=every_s,
+        envelope=envelope,
+        training_pairs=training_pairs,
+        test_pairs=test_pairs,
     )
-    horizons_s = [settings.look_ahead_s * (step + 1) // _HORIZONS for step in range(_HORIZONS)]
-    points = sample_points(ingested["points"], listed[listed["split"] != "test"], plan.training_points)
-    return prediction.PathModel(
-        train_predictor(points, horizons_s, plan, ingest.cleaning, seed) if len(points) else None
-    )
 
 
-def describe_states(
-    ingested: Parts, paths: prediction.PathModel, settings: ConflictSettings, ingest: IngestSettings
-) -> dict[str, storage.ChunkedTable]:
-    """Note each aircraft's state and predicted path at each tick."""
-    describe = partial(
-        conflict.state_table, every_s=settings.every_s, max_gap_s=ingest.cleaning.max_gap_s, path_model=paths
-    )
-    return storage.spooled({"states": states} for states in mapped(describe, ingested["points"]))
-
-
-def shift_flights(
-    states: Parts, listed: storage.Table, settings: ConflictSettings, seed: int
-) -> tuple[conflict.Encounters, storage.Table, dict[str, int]]:
+def shift_flights(sample: storage.Table, zone: Zone, shifting: Shifting, seed: int) -> storage.Table:
     """Shift the flights in time, and label their encounters by what they flew."""
-    sized = listed.assign(points=(listed["stop"] - listed["start"]).dt.total_seconds() / settings.every_s)
-    sample = conflict.sample_states(states["states"], sized, settings.learning.states)
-    trained_on = (
-        sample.table[sample.table["split"] != "test"].groupby("dataset", observed=True)["flight_id"].nunique().to_dict()
-    )
-    return conflict.encounter_table(sample, settings, seed), conflict.paper_table(sample, settings, seed), trained_on
+    from airside.conflict.training.encounters import label_encounters
+
+    return label_encounters(sample, zone, shifting, seed)
 
 
-def choose_paper_rows(table: storage.Table, settings: ConflictSettings) -> tuple[storage.Table, str]:
-    return conflict.rows_to_augment(table, settings.augmentation.rows_per_class), conflict.LABEL
+def copy_predictor(shared: prediction.TrajectoryModel, use_paths: bool) -> prediction.PathModel:
+    return prediction.PathModel(shared.predictor if use_paths else None)
 
 
-def run_paper(
-    table: storage.Table, augmented: storage.Table, facts: dict[str, Any], settings: ConflictSettings, seed: int
-) -> dict[str, Any]:
-    """Search and train the paper's SVM and RVMs."""
-    results = conflict.run_paper(table, augmented, settings.paper, seed)
-    return results and results | {"sampler": facts["method"]}
+def describe_states(ingested: Parts, paths: prediction.PathModel, every_s: int) -> Parts:
+    """Note each aircraft's state and predicted path at each tick."""
+    from airside.conflict.alerts.finding import states_of
+
+    states = states_of(ingested["points"], ingested["flights"].to_pandas(), every_s, paths)
+    return storage.spooled({"states": each} for each in states)
+
+
+def describe_encounters(
+    encounters: storage.Table, sample: storage.Table, states: Parts, zone: Zone, look_ahead_s: int, seed: int
+) -> storage.Table:
+    from airside.conflict.training import encounters as labelled
+    from airside.conflict.training.flights import with_paths
+
+    return labelled.describe_encounters(encounters, with_paths(sample, states["states"]), zone, look_ahead_s, seed)
 
 
 def train_detector(
-    encounters: conflict.Encounters,
-    trained_on: dict[str, int],
-    paper: dict[str, Any],
+    *,
+    encounters: storage.Table,
+    features: storage.Table,
+    sample: storage.Table,
     paths: prediction.PathModel,
-    settings: ConflictSettings,
+    zone: Zone,
+    look_ahead_s: int,
+    method: str,
+    trees: int,
+    rvm_samples: int,
     seed: int,
-) -> conflict.ConflictModel:
-    """Train, calibrate and test the detector."""
-    model = conflict.train_detector(encounters, trained_on, settings, seed)
-    return replace(model, facts=model.facts | {"paper": paper, "paths_fingerprint": paths.fingerprint})
+) -> tuple[conflict.ConflictModel, storage.Table]:
+    """Train and calibrate the detector."""
+    from airside.conflict.training import fitting
+    from airside.conflict.training.encounters import without_seen_tests
+    from airside.conflict.training.flights import learnt_from
+
+    encounters = without_seen_tests(encounters, sample, paths.learnt_from)
+    untrained = conflict.ConflictModel(zone, look_ahead_s)
+    candidates = fitting.train_candidates(
+        untrained, encounters, features, trees=trees, rvm_samples=rvm_samples, seed=seed
+    )
+    model = fitting.choose_model(candidates, encounters, features, method)
+    facts = model.facts | {
+        "trained_on": learnt_from(sample),
+        "with_paths": bool(paths.horizons_s),
+        "paths_fingerprint": paths.fingerprint,
+    }
+    return replace(model, facts=facts), fitting.held_out_chances(model, candidates, encounters, features)
+
+
+def score_detector(held_out: storage.Table, model: conflict.ConflictModel, threshold: float) -> dict[str, Any]:
+    """Score the detector on the test flights."""
+    from airside.conflict.training import evaluation
+
+    scores = {"threshold": threshold, "tests": evaluation.score_detector(held_out, model.method, threshold)}
+    return json.loads(to_json(scores, inf_nan_mode="null"))
 
 
 def replay(
-    states: Parts, model: conflict.ConflictModel, paths: prediction.PathModel, settings: ConflictSettings
-) -> dict[str, storage.ChunkedTable]:
+    *,
+    states: Parts,
+    model: conflict.ConflictModel,
+    paths: prediction.PathModel,
+    zone: Zone,
+    look_ahead_s: int,
+    every_s: int,
+    envelope: Envelope,
+    threshold: float,
+) -> Parts:
     """Replay the traffic as it was flown."""
-    model.check(settings)
-    model.check_paths(paths.fingerprint)
-    parts = conflict.time_parts(states["states"], settings)
-    return storage.spooled(mapped(partial(conflict.replay_part, model=model, settings=settings), parts))
+    from airside.conflict.alerts.replay import Replay
+
+    model.check(zone, look_ahead_s)
+    model.check_paths(paths)
+    return storage.spooled(
+        Replay(model=model, envelope=envelope, threshold=threshold, every_s=every_s).of(states["states"])
+    )
 
 
 def publish_tables(
-    replayed: Parts, listed: storage.Table, context: storage.RunContext
+    replayed: Parts, flights: storage.Table, context: storage.RunContext
 ) -> tuple[storage.ChunkedTable, storage.Table]:
-    with_split = partial(conflict.with_split, by_id=listed.set_index("flight_id"), has_trained=context.trains)
-    alerts = replayed["alerts"].map(conflict.alert_rows).map(with_split)
-    return alerts, with_split(conflict.event_rows(replayed["encounters"].to_pandas()))
+    from airside.conflict.alerts.finding import alerts_table, events_table
+
+    flights = flights if context.trains else flights.drop(columns="split")
+    return alerts_table(replayed, flights), events_table(replayed, flights)
 
 
 def write_report(
+    *,
     files: InputFiles,
     ingested: Parts,
-    listed: storage.Table,
     replayed: Parts,
     events: storage.Table,
     model: conflict.ConflictModel,
-    settings: ConflictSettings,
+    scores: dict[str, Any] | None,
+    threshold: float,
     context: storage.RunContext,
 ) -> reporting.Report:
     """Draw the figures and write the report."""
-    record = flights.flights_record(context, {"flights": files}, ingested)
-    return conflict.compose_report(files, ingested, listed, replayed, events, model, settings, record)
+    from airside.conflict.report.answer import compose_report
+    from airside.flights.report import flights_record
+
+    return compose_report(
+        files=files,
+        ingested=ingested,
+        replayed=replayed,
+        events=events,
+        model=model,
+        scores=scores,
+        threshold=threshold,
+        record=flights_record(context, {"flights": files}, ingested),
+    )
+
+
+def write_validation(
+    *,
+    model: conflict.ConflictModel,
+    scores: dict[str, Any],
+    replayed: Parts,
+    events: storage.Table,
+    flights: storage.Table,
+    paper: reporting.Chapter | None,
+) -> reporting.Report:
+    from airside.conflict.report.rates import rates_by_dataset
+    from airside.conflict.report.validation import compose_validation
+
+    return compose_validation(
+        model, scores, rates_by_dataset(events, replayed), paper, bool(flights["simulated"].any())
+    )

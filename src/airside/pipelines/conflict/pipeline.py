@@ -1,32 +1,45 @@
 """Flights in, alerts and events out."""
 
-from kedro.pipeline import Pipeline
+from kedro.pipeline import Node, Pipeline
 
-from airside.pipelines import ingest
-from airside.pipelines.augmentation.pipeline import augmenting
-from airside.pipelines.conflict import nodes
+from airside.pipelines import predictor
+from airside.pipelines.conflict import nodes, paper
 from airside.pipelines.ingest.pipeline import selecting, selecting_files
 from airside.pipelines.wiring import SEED, applying, lead_figure, node, training
 
+_ZONE = "params:conflict.zone"
+_LOOK_AHEAD = "params:conflict.look_ahead_s"
+_EVERY = "params:conflict.every_s"
+_ENVELOPE = "params:conflict.envelope"
+_THRESHOLD = "params:conflict.threshold"
+
 
 def create_pipeline() -> Pipeline:
-    to_apply = [
+    return (
+        predictor.create_pipeline()
+        + applying("conflict", _to_apply())
+        + training("conflict", _to_train())
+        + paper.create_pipeline()
+    )
+
+
+def _to_apply() -> list[Node]:
+    return [
         selecting("conflict"),
         selecting_files("conflict"),
         node(
-            nodes.list_flights,
+            nodes.split_flights,
             "conflict.flights",
-            files="conflict.flight_files",
             ingested="conflict.ingested",
-            settings="params:conflict",
+            test_share="params:conflict.learning.test_share",
+            predictor_test_share="params:trajectory.test_share",
         ),
         node(
             nodes.describe_states,
             "conflict.states",
             ingested="conflict.ingested",
             paths="conflict.path_model",
-            settings="params:conflict",
-            ingest="params:ingest",
+            every_s=_EVERY,
         ),
         node(
             nodes.replay,
@@ -34,13 +47,17 @@ def create_pipeline() -> Pipeline:
             states="conflict.states",
             model="conflict.model",
             paths="conflict.path_model",
-            settings="params:conflict",
+            zone=_ZONE,
+            look_ahead_s=_LOOK_AHEAD,
+            every_s=_EVERY,
+            envelope=_ENVELOPE,
+            threshold=_THRESHOLD,
         ),
         node(
             nodes.publish_tables,
             ["conflict.alerts", "conflict.events"],
             replayed="conflict.replayed",
-            listed="conflict.flights",
+            flights="conflict.flights",
             context="run_context",
         ),
         node(
@@ -48,74 +65,86 @@ def create_pipeline() -> Pipeline:
             "conflict.report",
             files="conflict.flight_files",
             ingested="conflict.ingested",
-            listed="conflict.flights",
             replayed="conflict.replayed",
             events="conflict.events",
             model="conflict.model",
-            settings="params:conflict",
+            scores="conflict.scores",
+            threshold=_THRESHOLD,
             context="run_context",
         ),
         lead_figure("conflict"),
     ]
-    to_train = [
+
+
+def _to_train() -> list[Node]:
+    return [
         node(
-            nodes.train_paths,
-            "conflict.path_model",
+            nodes.copy_predictor, "conflict.path_model", shared="predictor.model", use_paths="params:conflict.paths.use"
+        ),
+        node(
+            nodes.sample_states,
+            "conflict.sampled_states",
             ingested="conflict.ingested",
-            listed="conflict.flights",
-            settings="params:conflict",
-            ingest="params:ingest",
-            seed=SEED,
+            flights="conflict.flights",
+            most_states="params:conflict.learning.states",
+            every_s=_EVERY,
+        ),
+        node(
+            nodes.plan_shifting,
+            "conflict.shifting",
+            look_ahead_s=_LOOK_AHEAD,
+            every_s=_EVERY,
+            envelope=_ENVELOPE,
+            training_pairs="params:conflict.learning.pairs",
+            test_pairs="params:conflict.learning.test_pairs",
         ),
         node(
             nodes.shift_flights,
-            ["conflict.encounters", "conflict.paper_pairs", "conflict.trained_on"],
-            states="conflict.states",
-            listed="conflict.flights",
-            settings="params:conflict",
+            "conflict.encounters",
+            sample="conflict.sampled_states",
+            zone=_ZONE,
+            shifting="conflict.shifting",
             seed=SEED,
         ),
         node(
-            nodes.choose_paper_rows,
-            ["conflict.paper_rows", "conflict.label"],
-            table="conflict.paper_pairs",
-            settings="params:conflict",
-        ),
-        node(
-            nodes.run_paper,
-            "conflict.paper_results",
-            table="conflict.paper_pairs",
-            augmented="conflict.augmented",
-            facts="conflict.augmentation_facts",
-            settings="params:conflict",
+            nodes.describe_encounters,
+            "conflict.features",
+            encounters="conflict.encounters",
+            sample="conflict.sampled_states",
+            states="conflict.states",
+            zone=_ZONE,
+            look_ahead_s=_LOOK_AHEAD,
             seed=SEED,
         ),
         node(
             nodes.train_detector,
-            "conflict.model",
+            ["conflict.model", "conflict.test_chances"],
             encounters="conflict.encounters",
-            trained_on="conflict.trained_on",
-            paper="conflict.paper_results",
+            features="conflict.features",
+            sample="conflict.sampled_states",
             paths="conflict.path_model",
-            settings="params:conflict",
+            zone=_ZONE,
+            look_ahead_s=_LOOK_AHEAD,
+            method="params:conflict.learning.method",
+            trees="params:conflict.learning.trees",
+            rvm_samples="params:conflict.learning.rvm_samples",
             seed=SEED,
         ),
+        node(
+            nodes.score_detector,
+            "conflict.scores",
+            held_out="conflict.test_chances",
+            model="conflict.model",
+            threshold=_THRESHOLD,
+        ),
+        node(
+            nodes.write_validation,
+            "conflict.validation",
+            model="conflict.model",
+            scores="conflict.scores",
+            replayed="conflict.replayed",
+            events="conflict.events",
+            flights="conflict.flights",
+            paper="conflict.paper.chapter",
+        ),
     ]
-    return (
-        ingest.create_pipeline()
-        + applying("conflict", to_apply)
-        + training("conflict", to_train)
-        + training(
-            "conflict",
-            [
-                augmenting(
-                    "augmentation",
-                    "conflict.paper_rows",
-                    "conflict.label",
-                    "conflict.augmentation",
-                    "conflict.augmented",
-                    "conflict.augmentation_facts",
-                )
-            ],
-        )
-    )

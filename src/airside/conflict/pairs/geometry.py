@@ -4,20 +4,31 @@ A place is (x, y, z, altitude): a point on the Earth's surface in metres from it
 so nothing changes across a continent, the antimeridian or a pole.
 """
 
+from enum import IntEnum
 from typing import NamedTuple, Self
 
 import numba
 import numpy as np
 
-from airside.arrays import Floats
+from airside.arrays import Floats, Ints
 from airside.conflict.settings import Zone
 from airside.flights.units import M_PER_FT, M_PER_NM
 
 Place = tuple[float, float, float, float]
+# Plain numbers, since compiled code cannot index a tuple by an enum.
+X, Y, Z, UP = range(4)
+
+
+class Band(IntEnum):
+    """Columns that describe the minima below a height."""
+
+    TOP_FT = 0
+    RADIUS_M = 1
+    HEIGHT_FT = 2
 
 
 class Minima(NamedTuple):
-    """A zone as compiled code reads it. Each row of `bands` is its top in feet, its radius and its half-height."""
+    """A zone as compiled code reads it. `bands` is (band from the lowest, `Band`)."""
 
     bands: Floats
     is_round: bool
@@ -35,29 +46,47 @@ class Minima(NamedTuple):
 def size_at(bands: Floats, upper_ft: float) -> tuple[float, float]:
     """The radius in metres and the half-height in feet, by the upper aircraft's altitude."""
     band = 0
-    while upper_ft >= bands[band, 0]:
+    while upper_ft >= bands[band, Band.TOP_FT]:
         band += 1
-    return bands[band, 1], bands[band, 2]
+    return bands[band, Band.RADIUS_M], bands[band, Band.HEIGHT_FT]
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def pair_size(place: Floats, rate: Floats, a: int, b: int, bands: Floats, span_s: float) -> tuple[float, float]:
+    """The larger of the pair's zones now and at the end of the look-ahead."""
+    radius_m, height_ft = size_at(bands, max(place[a, UP], place[b, UP]))
+    later_m, later_ft = size_at(bands, max(place[a, UP] + rate[a, UP] * span_s, place[b, UP] + rate[b, UP] * span_s))
+    return max(radius_m, later_m), max(height_ft, later_ft)
+
+
+@numba.njit(cache=True, nogil=True)
+def pair_sizes(place: Floats, rate: Floats, pairs: Ints, bands: Floats, span_s: float) -> tuple[Floats, Floats]:
+    """The units of each pair's features: its zone's radius in metres, and half-height in feet."""
+    radius_m, height_ft = np.empty(len(pairs)), np.empty(len(pairs))
+    for at in range(len(pairs)):
+        a, b = pairs[at]
+        radius_m[at], height_ft[at] = pair_size(place, rate, a, b, bands, span_s)
+    return radius_m, height_ft
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
 def scaled_gap(one: Floats, other: Floats, radius_m: float, height_ft: float) -> Place:
     return (
-        (one[0] - other[0]) / radius_m,
-        (one[1] - other[1]) / radius_m,
-        (one[2] - other[2]) / radius_m,
-        (one[3] - other[3]) / height_ft,
+        (one[X] - other[X]) / radius_m,
+        (one[Y] - other[Y]) / radius_m,
+        (one[Z] - other[Z]) / radius_m,
+        (one[UP] - other[UP]) / height_ft,
     )
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
 def level_dot(one: Place, other: Place) -> float:
-    return one[0] * other[0] + one[1] * other[1] + one[2] * other[2]
+    return one[X] * other[X] + one[Y] * other[Y] + one[Z] * other[Z]
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
 def ahead(gap: Place, rate: Place, time: float) -> Place:
-    return gap[0] + rate[0] * time, gap[1] + rate[1] * time, gap[2] + rate[2] * time, gap[3] + rate[3] * time
+    return gap[X] + rate[X] * time, gap[Y] + rate[Y] * time, gap[Z] + rate[Z] * time, gap[UP] + rate[UP] * time
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
@@ -75,7 +104,7 @@ def roots(a: float, half_b: float, c: float) -> tuple[float, float]:
 def closest(gap: Place, rate: Place, span: float, is_round: bool) -> tuple[float, float]:
     """The least distance in zones within the span, at a steady rate, and its time."""
     a, half_b, c = level_dot(rate, rate), level_dot(gap, rate), level_dot(gap, gap)
-    up_a, up_b, up_c = rate[3] * rate[3], gap[3] * rate[3], gap[3] * gap[3]
+    up_a, up_b, up_c = rate[UP] * rate[UP], gap[UP] * rate[UP], gap[UP] * gap[UP]
     if is_round:
         time = min(max(-(half_b + up_b) / max(a + up_a, 1e-18), 0.0), span)
         return np.sqrt(max(c + up_c + time * (2 * (half_b + up_b) + time * (a + up_a)), 0.0)), time
@@ -94,10 +123,11 @@ def closest(gap: Place, rate: Place, span: float, is_round: bool) -> tuple[float
 def entry_time(gap: Place, rate: Place, is_round: bool) -> float:
     """When the zone is first entered from now on, at a steady rate. Infinite if never."""
     a, half_b, c = level_dot(rate, rate), level_dot(gap, rate), level_dot(gap, gap)
-    up_a, up_b, up_c = rate[3] * rate[3], gap[3] * rate[3], gap[3] * gap[3]
+    up_a, up_b, up_c = rate[UP] * rate[UP], gap[UP] * rate[UP], gap[UP] * gap[UP]
     if is_round:
         enters, leaves = roots(a + up_a, half_b + up_b, c + up_c - 1)
     else:
-        level, upright = roots(a, half_b, c - 1), roots(up_a, up_b, up_c - 1)
-        enters, leaves = max(level[0], upright[0]), min(level[1], upright[1])
+        enters_disc, leaves_disc = roots(a, half_b, c - 1)
+        enters_layer, leaves_layer = roots(up_a, up_b, up_c - 1)
+        enters, leaves = max(enters_disc, enters_layer), min(leaves_disc, leaves_layer)
     return max(enters, 0.0) if max(enters, 0.0) < leaves else np.inf

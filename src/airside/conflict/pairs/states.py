@@ -1,6 +1,7 @@
 """Each aircraft at each tick of the clock: what was known then, and apart from that, where it really went."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property
 from typing import Protocol, Self
 
@@ -8,14 +9,13 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Bools, Floats, Ints, wrap_deg
-from airside.conflict.runways import is_on_ground
+from airside.conflict.pairs.geometry import UP
+from airside.conflict.pairs.runways import is_on_ground
 from airside.flights.geodesy import directions, surface_points_m
 from airside.flights.identity import aircraft_hashes
 from airside.flights.tracks import Tracks
 from airside.flights.units import MPS_PER_KT
 
-# The last two are how far the past minute departs from steady flight.
-TRENDS = ("turn_dps", "slow_turn_dps", "speeding_kt", "recent_climb_fpm", "slow_climb_fpm", "wander_deg", "wander_ft")
 _LAGS_S = (10.0, 30.0, 60.0)
 _FINEST_S = 2.5
 _LABELS = ("flight_id", "icao24", "callsign", "source", "dataset")
@@ -24,9 +24,26 @@ _PLACE = ("x", "y", "z", "ft")
 AHEAD = ("latitude", "longitude", "altitude", "radius_m", "half_height_ft")
 
 
+class Trend(IntEnum):
+    """Columns that describe an aircraft's last minute. In lower case, they name columns of the table of states."""
+
+    TURN_DPS = 0  # over 10 s, to the right
+    SLOW_TURN_DPS = 1  # over 30 s
+    SPEEDING_KT = 2  # gained each second, over 30 s
+    RECENT_CLIMB_FPM = 3  # over 10 s
+    SLOW_CLIMB_FPM = 4  # over 60 s
+    WANDER_DEG = 5  # how far the minute departs from straight flight
+    WANDER_FT = 6  # and from a steady climb
+
+
 class PathSource(Protocol):
+    """A trajectory predictor, as `airside.prediction.PathModel` is one."""
+
     @property
     def horizons_s(self) -> list[int]: ...
+
+    @property
+    def fingerprint(self) -> str: ...
 
     def paths(self, flights: pd.DataFrame, tracks: Tracks, segment: Ints, seconds: Floats) -> Floats:
         """As (moment, horizon, `AHEAD`), NaN where it has none."""
@@ -47,19 +64,6 @@ def state_table(
         flights[[name for name in (*_LABELS, "segment") if name in flights]].take(point),
     )
     latitude, longitude, altitude, speed, track, climb = tracks.at(segment, seen_s)
-    # Early in a segment, the past reaches back only to its start.
-    back_s = np.minimum(np.array(_LAGS_S)[:, None], seen_s - tracks.start_s[segment]).clip(1e-3)
-    past = np.array([tracks.at(segment, seen_s - each) for each in back_s])
-    # The track of straight flight changes as the meridians close in.
-    converged = wrap_deg(longitude - past[:, 1]) * np.sin(np.radians(latitude))
-    turned, risen = wrap_deg(track - past[:, 4] - converged), altitude - past[:, 2]
-    trends = (
-        *(turned / back_s)[:2],
-        (speed - past[1, 3]) / back_s[1],
-        *(60 * risen / back_s)[::2],
-        np.abs(turned).max(axis=0),
-        np.abs(risen - climb * back_s / 60).max(axis=0),
-    )
     table = labels.reset_index(drop=True).assign(
         aircraft=aircraft_hashes(labels).view(np.int64),
         tick=np.round(seconds / every_s).astype(np.int64),
@@ -71,7 +75,7 @@ def state_table(
         groundspeed=speed,
         track=track,
         vertical_rate=climb,
-        **{name: values.astype(np.float32) for name, values in zip(TRENDS, trends, strict=True)},
+        **{trend.name.lower(): values.astype(np.float32) for trend, values in _trends(tracks, segment, seen_s).items()},
     )
     if path_model and path_model.horizons_s:
         names = [f"ahead_{horizon}_{name}" for horizon in path_model.horizons_s for name in AHEAD]
@@ -80,11 +84,33 @@ def state_table(
         table[names] = paths
     steps = int(np.ceil(every_s / _FINEST_S))
     for step in range(steps):
-        flown = tracks.at(segment, seconds + step * every_s / steps)
-        table[[f"flown_{step}_{axis}" for axis in _PLACE]] = np.c_[
-            surface_points_m(flown[0], flown[1]), flown[2]
-        ].astype(np.float32)
+        latitude, longitude, altitude, *_ = tracks.at(segment, seconds + step * every_s / steps)
+        flown = np.c_[surface_points_m(latitude, longitude), altitude]
+        table[[f"flown_{step}_{axis}" for axis in _PLACE]] = flown.astype(np.float32)
     return table
+
+
+def _trends(tracks: Tracks, segment: Ints, seen_s: Floats) -> dict[Trend, Floats]:
+    latitude, longitude, altitude, speed, track, climb = tracks.at(segment, seen_s)
+    # Early in a segment, the past reaches back only to its start.
+    back_s = np.minimum(np.array(_LAGS_S)[:, None], seen_s - tracks.start_s[segment]).clip(1e-3)
+    past = np.stack([tracks.at(segment, seen_s - each) for each in back_s], axis=1)
+    _, past_longitude, past_altitude, past_speed, past_track, _ = past
+    # The track of straight flight changes as the meridians close in.
+    converged = wrap_deg(longitude - past_longitude) * np.sin(np.radians(latitude))
+    turned, risen = wrap_deg(track - past_track - converged), altitude - past_altitude
+    turn_10_s, turn_30_s, _ = turned / back_s
+    _, speeding_30_s, _ = (speed - past_speed) / back_s
+    climb_10_s, _, climb_60_s = 60 * risen / back_s
+    return {
+        Trend.TURN_DPS: turn_10_s,
+        Trend.SLOW_TURN_DPS: turn_30_s,
+        Trend.SPEEDING_KT: speeding_30_s,
+        Trend.RECENT_CLIMB_FPM: climb_10_s,
+        Trend.SLOW_CLIMB_FPM: climb_60_s,
+        Trend.WANDER_DEG: np.abs(turned).max(axis=0),
+        Trend.WANDER_FT: np.abs(risen - climb * back_s / 60).max(axis=0),
+    }
 
 
 @dataclass(frozen=True)
@@ -98,7 +124,7 @@ class States:
     place: Floats  # (state, 4), as in `geometry`
     rate: Floats  # of the place, each second
     right: Floats  # (state, 3): the unit vector to the right of the track
-    trends: Floats  # (state, trend)
+    trends: Floats  # (state, `Trend`)
     horizons_s: Floats
     ahead: Floats  # (state, horizon, 6): the predicted place, and its 90% radius and half-height. NaN if there is none.
 
@@ -114,14 +140,16 @@ class States:
         rate = np.c_[level_mps, column("vertical_rate") / 60]
         place = np.c_[surface_points_m(latitude, longitude), column("altitude")] + rate * column("age_s", 0)[:, None]
         horizons = sorted(
-            int(name.split("_")[1]) for name in table if str(name).startswith("ahead_") and name.endswith(AHEAD[0])
+            int(name.split("_")[1]) for name in table if str(name).startswith("ahead_") and name.endswith("latitude")
         )
         ahead = np.empty((len(table), len(horizons), 6))
         for at, horizon in enumerate(horizons):
             north, east, *others = (column(f"ahead_{horizon}_{name}") for name in AHEAD)
             ahead[:, at] = np.column_stack([surface_points_m(north, east), *others])
         # A snapshot has no past, so its flight is taken as steady.
-        steady = {name: column("vertical_rate") if "climb" in name else 0 for name in TRENDS}
+        trends = np.column_stack([column(trend.name.lower(), 0.0) for trend in Trend])
+        if Trend.SLOW_CLIMB_FPM.name.lower() not in table:
+            trends[:, Trend.RECENT_CLIMB_FPM] = trends[:, Trend.SLOW_CLIMB_FPM] = column("vertical_rate")
         return cls(
             table,
             column("tick", 0).astype(np.int64),
@@ -130,9 +158,7 @@ class States:
             place,
             rate,
             directions(latitude, longitude, track + 90),
-            np.column_stack(
-                [column(name) if name in table else steady[name] + np.zeros(len(table)) for name in TRENDS]
-            ),
+            trends,
             np.array(horizons, float),
             ahead,
         )
@@ -147,7 +173,7 @@ class States:
         is_last = np.append((np.diff(segment) != 0) | (np.diff(self.tick) != 1), True)[: len(table)]
         run = np.cumsum(is_last) - is_last
         samples = (
-            np.where(np.isfinite(flown[:, 3]), np.arange(len(flown)), -1)
+            np.where(np.isfinite(flown[:, UP]), np.arange(len(flown)), -1)
             .reshape(len(table), steps)
             .max(axis=1, initial=-1)
         )

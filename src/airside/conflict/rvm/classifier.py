@@ -10,7 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from airside.arrays import Bools, Floats, Ints
-from airside.conflict.sparse_bayes import Fit, fit_sparse_logistic
+from airside.conflict.rvm.sparse_bayes import Fit, fit_sparse_logistic
 
 KERNELS = ("rbf", "linear", "poly", "hybrid")
 _ROWS_AT_ONCE = 12_000
@@ -25,6 +25,10 @@ class RelevanceVectorClassifier(ClassifierMixin, BaseEstimator):
     The `hybrid` kernel is `mix` of rbf and the rest of poly.
     The relevance vectors are chosen among `candidates` rows.
     Beyond 12,000 rows it learns from weighted samples of the hard ones.
+
+    Example:
+        machine = RelevanceVectorClassifier(kernel="hybrid", gamma=1.0).fit(X, y)
+        chances, vectors = machine.predict_proba(X), machine.relevance_vectors_
     """
 
     def __init__(
@@ -84,6 +88,18 @@ class RelevanceVectorClassifier(ClassifierMixin, BaseEstimator):
         scores = self.decision_function(X)
         return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)]
 
+    def to_arrays(self) -> dict[str, Any]:
+        """All that a fitted machine needs to answer, in a form that NumPy saves without pickling."""
+        kernel = {name: getattr(self, name) for name in ("kernel", "degree", "coef0", "mix")}
+        return kernel | {name: value for name, value in vars(self).items() if name.endswith("_")}
+
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> Self:
+        machine = cls()
+        for name, value in arrays.items():
+            setattr(machine, name, value[()])
+        return machine
+
     def _fit_one(self, X: Floats, target: Bools, centres: Floats) -> Fit:
         """Of many rows, a sample serves: first of each class alike, then mostly those that the fit so far finds hard.
 
@@ -91,7 +107,7 @@ class RelevanceVectorClassifier(ClassifierMixin, BaseEstimator):
         """
         rng, is_large = check_random_state(self.random_state), len(X) > _ROWS_AT_ONCE
         importance, tried = 1 / np.bincount(target)[target.astype(int)], list[tuple[float, Fit]]()
-        for _ in range(1 + _REFITS * is_large):
+        for _ in range(1 + _REFITS if is_large else 1):
             share = _shares(importance + _LEAST_SHARE * importance.mean()) if is_large else np.ones(len(X))
             drawn = rng.random_sample(len(X)) < share
             sample, design = X[drawn], np.ones((drawn.sum(), len(centres) + 1))
@@ -106,7 +122,7 @@ class RelevanceVectorClassifier(ClassifierMixin, BaseEstimator):
             odds_of_truth = (self._weighted(X, centres[used], fit.weights[1:][used]) + fit.weights[0]) * (
                 2 * target - 1
             )
-            importance = np.maximum(expit(-odds_of_truth), importance * bool(tried))
+            importance = np.maximum(expit(-odds_of_truth), importance if tried else 0)
             tried.append((log_expit(odds_of_truth).sum(), fit))
         # A refit can go astray among the rows that its sample left out.
         return max(tried, key=lambda each: each[0])[1]

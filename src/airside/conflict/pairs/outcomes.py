@@ -1,22 +1,47 @@
 """What two aircraft really did in the time ahead, between their samples too."""
 
+from enum import IntEnum
+
 import numba
 import numpy as np
 
 from airside.arrays import Floats, Ints
-from airside.conflict.geometry import Minima, ahead, closest, entry_time, level_dot, roots, scaled_gap, size_at
-from airside.conflict.states import States
+from airside.conflict.pairs.geometry import (
+    UP,
+    Band,
+    Minima,
+    ahead,
+    closest,
+    entry_time,
+    level_dot,
+    roots,
+    scaled_gap,
+    size_at,
+)
+from airside.conflict.pairs.states import States
 
-# When separation is lost (infinite if it is not), how far ahead both tracks go, and their closest approach.
-# That is where the closeness is least. In a loss it ranks by horizontal distance, and otherwise mostly by margin.
-LOST_S, SEEN_S, MARGIN, CLOSEST_S, HORIZONTAL_M, VERTICAL_FT, CLOSENESS = range(7)
 _FASTEST_CLOSING_MPS, _FASTEST_CLOSING_FPS = 1000.0, 400.0
+
+
+class Outcome(IntEnum):
+    """Columns that describe what came of a pair."""
+
+    LOST_S = 0  # when separation is lost; infinite if it is not
+    SEEN_S = 1  # how far ahead both tracks go
+    MARGIN = 2  # the least distance, in zones
+    CLOSEST_S = 3  # when the closeness is least
+    HORIZONTAL_M = 4  # at that time
+    VERTICAL_FT = 5
+    CLOSENESS = 6  # in a loss it ranks by horizontal distance, and otherwise mostly by margin
+
+
+_COLUMNS = len(Outcome)
 
 
 def outcomes(
     states: States, pairs: Ints, minima: Minima, look_ahead_s: float, every_s: float, loss_only: bool = False
 ) -> Floats:
-    """As (pair, column). With `loss_only`, which is far quicker, only the first two columns hold."""
+    """As (pair, `Outcome`). With `loss_only`, which is far quicker, only `LOST_S` and `SEEN_S` hold."""
     flown, last = states.flown
     steps = len(flown) // max(len(last), 1)
     return _outcomes(
@@ -36,42 +61,42 @@ def _outcomes(
     look_ahead_s: float,
     loss_only: bool,
 ) -> Floats:
-    result = np.full((len(pairs), 7), np.nan)
-    widest_m, tallest_ft = bands[:, 1].max(), bands[:, 2].max()
+    result = np.full((len(pairs), _COLUMNS), np.nan)
+    widest_m, tallest_ft = bands.T[Band.RADIUS_M].max(), bands.T[Band.HEIGHT_FT].max()
     for at in range(len(pairs)):
         a, b = pairs[at, 0] * steps, pairs[at, 1] * steps
         samples = min(last[pairs[at, 0]] - a, last[pairs[at, 1]] - b, int(np.ceil(look_ahead_s / step_s - 1e-9)))
-        result[at, LOST_S], result[at, SEEN_S] = np.inf, min(max(samples, 0) * step_s, look_ahead_s)
+        result[at, Outcome.LOST_S], result[at, Outcome.SEEN_S] = np.inf, min(max(samples, 0) * step_s, look_ahead_s)
         sample, least = 0, np.inf
         while sample < samples:
             one, other = flown[a + sample], flown[b + sample]
-            radius_m, height_ft = size_at(bands, max(one[3], other[3]))
+            radius_m, height_ft = size_at(bands, max(one[UP], other[UP]))
             gap = scaled_gap(one, other, radius_m, height_ft)
             safe_s = max(
                 (np.sqrt(level_dot(gap, gap)) * radius_m - widest_m) / _FASTEST_CLOSING_MPS,
-                (abs(gap[3]) * height_ft - tallest_ft) / _FASTEST_CLOSING_FPS,
+                (abs(gap[UP]) * height_ft - tallest_ft) / _FASTEST_CLOSING_FPS,
             )
             if loss_only and safe_s >= step_s:
                 sample += int(safe_s / step_s)
                 continue
             change = ahead(scaled_gap(flown[a + sample + 1], flown[b + sample + 1], radius_m, height_ft), gap, -1.0)
             margin, share = closest(gap, change, min(look_ahead_s / step_s - sample, 1.0), is_round)
-            if margin < 1 and result[at, LOST_S] == np.inf:
-                result[at, LOST_S] = (sample + min(entry_time(gap, change, is_round), share)) * step_s
+            if margin < 1 and result[at, Outcome.LOST_S] == np.inf:
+                result[at, Outcome.LOST_S] = (sample + min(entry_time(gap, change, is_round), share)) * step_s
                 if loss_only:
                     break
-            result[at, MARGIN] = margin if sample == 0 else min(margin, result[at, MARGIN])
+            result[at, Outcome.MARGIN] = margin if sample == 0 else min(margin, result[at, Outcome.MARGIN])
             if margin < 1 and not is_round:
-                below, above = roots(change[3] ** 2, gap[3] * change[3], gap[3] ** 2 - 1)
+                below, above = roots(change[UP] ** 2, gap[UP] * change[UP], gap[UP] ** 2 - 1)
                 nearest = -level_dot(gap, change) / max(level_dot(change, change), 1e-18)
                 share = min(max(nearest, below, 0.0), above, 1.0)
             then = ahead(gap, change, share)
             apart = np.sqrt(level_dot(then, then))
             rank = margin + 0.2 * apart if margin >= 1 else (margin if is_round else apart) - 1
             if rank < least:
-                result[at, CLOSENESS] = rank
-                least, result[at, CLOSEST_S] = rank, (sample + share) * step_s
-                result[at, HORIZONTAL_M] = apart * radius_m
-                result[at, VERTICAL_FT] = abs(then[3]) * height_ft
+                result[at, Outcome.CLOSENESS] = rank
+                least, result[at, Outcome.CLOSEST_S] = rank, (sample + share) * step_s
+                result[at, Outcome.HORIZONTAL_M] = apart * radius_m
+                result[at, Outcome.VERTICAL_FT] = abs(then[UP]) * height_ft
             sample += 1
     return result

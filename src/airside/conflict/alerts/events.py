@@ -3,8 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from airside.learning.splits import TEST, TRAIN
+
 _PAIR = ["flight_id_a", "flight_id_b"]
-_LABELS = [*_PAIR, "callsign_a", "callsign_b", "icao24_a", "icao24_b"]
+_NAMES = ["callsign_a", "callsign_b", "icao24_a", "icao24_b"]
+_LABELS = [*_PAIR, *_NAMES]
 _CLOSEST = ["closest_at", "closest_horizontal_m", "closest_vertical_m", "latitude", "longitude", "altitude"]
 _PREDICTED = ["probability", "time_to_conflict_s", "min_horizontal_m", "min_vertical_m"]
 # After a longer silence, the same two flights are in a new encounter.
@@ -49,12 +52,21 @@ def event_rows(encounters: pd.DataFrame) -> pd.DataFrame:
 
 def alert_rows(alerts: pd.DataFrame) -> pd.DataFrame:
     """What was known at the time, without what came of it."""
-    return alerts[["timestamp", *_LABELS[:2], *_PREDICTED, *_LABELS[2:], "near_runway", "source", "dataset"]]
+    return alerts[["timestamp", *_PAIR, *_PREDICTED, *_NAMES, "near_runway", "source", "dataset"]]
 
 
-def with_split(rows: pd.DataFrame, by_id: pd.DataFrame, has_trained: bool) -> pd.DataFrame:
-    """A pair is `test` only if this run learnt from neither flight. `by_id` lists the flights."""
+def with_flight_facts(rows: pd.DataFrame, by_id: pd.DataFrame) -> pd.DataFrame:
+    """With the user's own ids, `simulated` and `split`. `by_id` lists the flights, with their `split` if they have one.
+
+    A pair is `test` only if the run learnt from neither flight.
+    """
     a, b = (by_id.loc[rows[name]].set_axis(rows.index) for name in _PAIR)
-    is_test = (a["split"] == "test") & (b["split"] == "test")
-    split = pd.Series(np.where(is_test, "test", "train"), rows.index, "string").where(np.full(len(rows), has_trained))
-    return rows.assign(simulated=a["simulated"].astype(bool), split=split)
+    split = pd.Series(pd.NA, rows.index, "string")
+    if "split" in by_id:
+        split[:] = np.where((a["split"] == TEST) & (b["split"] == TEST), TEST, TRAIN)
+    return rows.assign(
+        given_id_a=a["given_id"].astype("string"),
+        given_id_b=b["given_id"].astype("string"),
+        simulated=a["simulated"].astype(bool),
+        split=split,
+    )

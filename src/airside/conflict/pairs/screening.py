@@ -11,9 +11,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from airside.arrays import Bools, Floats, Ints
-from airside.conflict.geometry import Minima
+from airside.conflict.pairs.geometry import UP, Band, Minima, Y, Z
+from airside.conflict.pairs.states import States
 from airside.conflict.settings import Envelope
-from airside.conflict.states import States
 from airside.flights.units import MPS_PER_KT
 
 # Two tracks this close, which move as one, are one aircraft under two names.
@@ -32,14 +32,14 @@ def screen(
     rows = np.flatnonzero(states.is_known) if rows is None else rows[states.is_known[rows]]
     tick = (states.tick if tick is None else tick)[rows]
     place, rate = states.place[rows], states.rate[rows]
-    radius_m, height_ft = minima.bands[:, 1:].max(axis=0)
+    radius_m, height_ft = minima.bands[:, [Band.RADIUS_M, Band.HEIGHT_FT]].max(axis=0)
     # The present place is itself carried on from the last point.
     span_s = look_ahead_s + 2 * (states.table["age_s"].to_numpy()[rows] if "age_s" in states.table else 0)
-    reach_m = radius_m / 2 + (np.linalg.norm(rate[:, :3], axis=1) + envelope.speed_gain_kt * MPS_PER_KT) * span_s
-    reach_ft = height_ft / 2 + np.maximum(np.abs(rate[:, 3]), envelope.climb_fpm / 60) * span_s
+    reach_m = radius_m / 2 + (np.linalg.norm(rate[:, :UP], axis=1) + envelope.speed_gain_kt * MPS_PER_KT) * span_s
+    reach_ft = height_ft / 2 + np.maximum(np.abs(rate[:, UP]), envelope.climb_fpm / 60) * span_s
     farthest_m = 2 * reach_m.max(initial=1.0)
     # Time is a fourth axis, on which the next tick is out of anyone's reach.
-    points = np.c_[place[:, :3], (tick - tick.min(initial=np.iinfo(int).max)) * 2 * farthest_m]
+    points = np.c_[place[:, :UP], (tick - tick.min(initial=np.iinfo(int).max)) * 2 * farthest_m]
     near = KDTree(points, balanced_tree=False, compact_nodes=False).query_pairs(farthest_m, output_type="ndarray")
     return rows[near[_keep_and_order(near, place, rate, reach_m, reach_ft, states.aircraft[rows])]]
 
@@ -53,13 +53,13 @@ def _keep_and_order(
     for at in range(len(pairs)):
         a, b = pairs[at]
         gap_sq = rate_sq = 0.0
-        for axis in range(3):
+        for axis in range(UP):
             gap_sq += (place[a, axis] - place[b, axis]) ** 2
             rate_sq += (rate[a, axis] - rate[b, axis]) ** 2
-        gap_ft = abs(place[a, 3] - place[b, 3])
+        gap_ft = abs(place[a, UP] - place[b, UP])
         is_twin = gap_sq < _TWIN_M**2 and gap_ft < _TWIN_FT and rate_sq < _TWIN_MPS**2
         can_meet = gap_sq <= (reach_m[a] + reach_m[b]) ** 2 and gap_ft <= reach_ft[a] + reach_ft[b]
         keep[at] = can_meet and aircraft[a] != aircraft[b] and not is_twin
-        if (place[a, 3], place[a, 2], place[a, 1]) < (place[b, 3], place[b, 2], place[b, 1]):
+        if (place[a, UP], place[a, Z], place[a, Y]) < (place[b, UP], place[b, Z], place[b, Y]):
             pairs[at, 0], pairs[at, 1] = b, a
     return keep

@@ -1,0 +1,1 @@
+"""Alerts and events on the traffic as it was flown."""

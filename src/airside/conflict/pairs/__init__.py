@@ -1,0 +1,1 @@
+"""Aircraft at each tick, the pairs that could meet, and what those pairs really did."""

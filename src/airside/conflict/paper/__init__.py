@@ -1,0 +1,1 @@
+"""The experiment of "Flight Conflict Detection Algorithm Based on Relevance Vector Machine"."""

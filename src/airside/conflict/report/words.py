@@ -1,0 +1,42 @@
+"""Sentences and names that both pages use."""
+
+from typing import Any
+
+import pandas as pd
+
+from airside.conflict.settings import Zone
+from airside.reporting.words import short_name
+
+METHODS = {
+    "straight": "Straight line",
+    "steady": "Steady flight",
+    "trees": "Boosted trees",
+    "rvm": "Relevance vector machine",
+    "no_paths": "The chosen model, without predicted paths",
+}
+_BASELINE_IN_A_SENTENCE = {"straight": "straight-line geometry", "steady": "steady-flight geometry"}
+
+
+def zone_words(zone: Zone) -> str:
+    if zone.shape == "ellipsoid":
+        return f"an ellipsoid of {zone.ellipsoid.radius_m:,g} m by {zone.ellipsoid.half_height_m:,g} m"
+    lower = "".join(
+        f" ({each.radius_nm:g} NM by {each.height_ft or zone.height_ft:,g} ft below {each.below_ft:,g} ft)"
+        for each in zone.lower
+    )
+    return f"{zone.radius_nm:g} NM by {zone.height_ft:,g} ft{lower}, less {zone.tolerance_ft:g} ft for level-keeping"
+
+
+def delivered(dataset: str, test: dict[str, Any]) -> str:
+    """What the model in use delivers on one data set's test flights, against the stronger baseline."""
+    missed, false = (_change(test["against_baseline"][name]) for name in ("missed_ratio", "false_alert_ratio"))
+    baseline = _BASELINE_IN_A_SENTENCE[test["baseline"]]
+    if not missed or not false:
+        return f"In {short_name(dataset)}, {baseline} makes too few errors to compare with."
+    return f"In {short_name(dataset)} it misses {missed} conflicts than {baseline}, with {false} false alerts."
+
+
+def _change(ratio: float | None) -> str:
+    if ratio is None or pd.isna(ratio):
+        return ""
+    return f"{abs(ratio - 1):.0%} {'more' if ratio > 1 else 'fewer'}"

@@ -1,0 +1,1 @@
+"""From shifted flights to a trained detector and its held-out scores."""

@@ -1,0 +1,144 @@
+"""What a detector delivers on the test flights at the user's threshold, beside the strongest plain baseline.
+
+Misses and false alerts are counted by pair and tick. Standard errors come from a bootstrap over the flights.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from airside.arrays import Bools, Floats, ratio
+from airside.conflict import rules
+from airside.conflict.features.table import NEAR
+from airside.conflict.model import AT_THE_EDGE, GEOMETRY, STRAIGHT
+from airside.conflict.training.encounters import FEWEST_CONFLICTS
+from airside.conflict.training.ranking import Ranking, average_precision, missed_at, precision_curve
+from airside.learning.bootstrap import group_weights
+from airside.learning.calibration import reliability
+from airside.threads import threaded
+
+BASELINES = (STRAIGHT, GEOMETRY)
+_RESAMPLES = 30
+_RELIABILITY_EDGES = (0, 0.001, 0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.9, 1)
+_FEWEST_IN_A_BAND = 20
+_OTHER_THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
+
+
+def score_detector(held_out: pd.DataFrame, method: str, threshold: float) -> dict[str, dict[str, Any]]:
+    """By data set, from `held_out_chances`. One with too few conflicts to score is left out."""
+    return {
+        str(dataset): _scores(pairs, method, threshold)
+        for dataset, pairs in held_out.groupby("dataset", observed=True)
+        if pairs.query("entry_s > 0")["conflict"].sum() >= FEWEST_CONFLICTS
+    }
+
+
+def _scores(every_pair: pd.DataFrame, method: str, threshold: float) -> dict[str, Any]:
+    # A pair that has lost separation already leaves nothing to predict.
+    pairs = every_pair[every_pair["entry_s"] > 0]
+    conflict, scores = pairs["conflict"].to_numpy(), _method_scores(pairs, threshold)
+    baseline_alerts = {STRAIGHT: pairs["straight"].to_numpy() < 1, GEOMETRY: scores[GEOMETRY] >= AT_THE_EDGE}
+    rankings = {name: Ranking(score, conflict) for name, score in scores.items()}
+    ours = _probability(pairs, method, threshold)
+    alerts = baseline_alerts | {name: scores[name] >= threshold for name in scores if name not in BASELINES}
+    drawn = _resampled(pairs, rankings, alerts | {"shipped": ours >= threshold})
+    baseline = max(BASELINES, key=lambda name: drawn[name, "average_precision"].iloc[0])
+    with_lost = _method_scores(every_pair, threshold)
+    return {
+        "flights": len(np.unique(pairs[["flight_a", "flight_b"]])),
+        "pairs": len(pairs),
+        "conflicts": int(conflict.sum()),
+        "conflict_rate": float(conflict.mean()),
+        "mean_probability": float(ours.mean()),
+        "baseline": baseline,
+        "against_baseline": _estimates(
+            missed_ratio=drawn["shipped", "missed"] / drawn[baseline, "missed"],
+            false_alert_ratio=drawn["shipped", "false_alerts"] / drawn[baseline, "false_alerts"],
+        ),
+        "at_threshold": {name: _counts(each, conflict) for name, each in alerts.items()},
+        "by_threshold": [
+            {"threshold": each, **_counts(_probability(pairs, method, each) >= each, conflict)}
+            for each in sorted({*_OTHER_THRESHOLDS, threshold})
+        ],
+        "methods": {
+            name: _ranking_scores(drawn, name, baseline)
+            | {"curve": precision_curve(*ranking.counts(np.ones(len(pairs))))}
+            for name, ranking in rankings.items()
+        },
+        "with_those_lost": {
+            name: {"average_precision": _precision(with_lost[name], every_pair["conflict"].to_numpy())}
+            for name in dict.fromkeys([*BASELINES, method])
+        },
+        "reliability": reliability(ours, conflict, _RELIABILITY_EDGES, _FEWEST_IN_A_BAND)[["stated", "observed"]]
+        .to_numpy()
+        .T.tolist(),
+    }
+
+
+def _probability(pairs: pd.DataFrame, method: str, threshold: float) -> Floats:
+    chance = pairs[f"chance_{method}"].to_numpy(float)
+    near = rules.near_probability(chance, pairs["is_plain"].to_numpy(), pairs["keeps_levels"].to_numpy(), threshold)
+    return np.where(pairs["steady"] < NEAR, near, rules.far_probability(chance, threshold))
+
+
+def _method_scores(pairs: pd.DataFrame, threshold: float) -> dict[str, Floats]:
+    """Higher is more likely a conflict."""
+    methods = [name.removeprefix("chance_") for name in pairs if name.startswith("chance_")]
+    return {STRAIGHT: -pairs["straight"].to_numpy()} | {
+        name: _probability(pairs, name, AT_THE_EDGE if name == GEOMETRY else threshold) for name in methods
+    }
+
+
+def _resampled(pairs: pd.DataFrame, rankings: dict[str, Ranking], alerts: dict[str, Bools]) -> pd.DataFrame:
+    """Columns by (method, measure). The first row is of the pairs as they are, and each other of a resample."""
+    conflict, (a, b) = pairs["conflict"].to_numpy(), pairs[["flight_a", "flight_b"]].to_numpy().T
+    errors = {(name, "missed"): np.flatnonzero(conflict & ~each) for name, each in alerts.items()}
+    errors |= {(name, "false_alerts"): np.flatnonzero(each & ~conflict) for name, each in alerts.items()}
+
+    def measures(flight_weight: Floats) -> pd.Series:
+        weight = flight_weight[a] * flight_weight[b]
+        found = {key: weight[rows].sum() for key, rows in errors.items()}
+        for name, ranking in rankings.items():
+            caught, false = ranking.counts(weight)
+            found[name, "conflicts"], found[name, "average_precision"] = caught[-1], average_precision(caught, false)
+            for baseline in BASELINES:
+                found[name, f"missed_at_{baseline}"] = missed_at(caught, false, found[baseline, "false_alerts"])
+        return pd.Series(found)
+
+    flights = max(a.max(), b.max()) + 1
+    return pd.DataFrame(threaded(measures, [np.ones(flights), *group_weights(flights, _RESAMPLES, keep_all=True)]))
+
+
+def _ranking_scores(drawn: pd.DataFrame, name: str, baseline: str) -> dict[str, float]:
+    """Misses are at as many false alerts as the straight line raises or, for the last, as the baseline does."""
+    return _estimates(
+        average_precision=drawn[name, "average_precision"],
+        precision_gain=drawn[name, "average_precision"] - drawn[STRAIGHT, "average_precision"],
+        missed_share=drawn[name, f"missed_at_{STRAIGHT}"] / drawn[name, "conflicts"],
+        missed_ratio=drawn[name, f"missed_at_{STRAIGHT}"] / drawn[STRAIGHT, "missed"],
+        missed_ratio_to_baseline=drawn[name, f"missed_at_{baseline}"] / drawn[baseline, "missed"],
+    )
+
+
+def _estimates(**measures: pd.Series) -> dict[str, float]:
+    """Each measure and, as `<measure>_se`, its standard error. A ratio to no errors at all is NaN."""
+    estimates = {}
+    for name, values in measures.items():
+        actual, *resampled = values.replace(np.inf, np.nan)
+        estimates[name], estimates[f"{name}_se"] = float(actual), float(np.std(resampled))
+    return estimates
+
+
+def _counts(alerts: Bools, conflict: Bools) -> dict[str, float]:
+    caught = (alerts & conflict).sum()
+    return {
+        "missed": int(conflict.sum() - caught),
+        "false_alerts": int(alerts.sum() - caught),
+        "recall": float(caught / conflict.sum()),
+        "precision": float(ratio(caught, alerts.sum())),
+    }
+
+
+def _precision(score: Floats, conflict: Bools) -> float:
+    return average_precision(*Ranking(score, conflict).counts(np.ones(len(score))))
