@@ -128,7 +128,7 @@ def _check_names(names: list[str], options: dict[str, Any]) -> None:
                 raise AirsideError(f"There is no {kind} '{name}'. Did you mean '{nearest(name, known)}'?")
 
     check("pipeline", names, pipelines)
-    nodes = [node for name in names or ["__default__"] for node in pipelines[name].nodes]
+    nodes = {node for name in names or ["__default__"] for node in pipelines[name].nodes}
     check("tag", options["tags"], {tag for node in nodes for tag in node.tags})
     check("node", [*options["node_names"], *options["from_nodes"], *options["to_nodes"]], {node.name for node in nodes})
     check(

@@ -5,12 +5,12 @@ import time
 
 import pandas as pd
 import pytest
-from distributed import Client
 
 from airside.holding.simulator import simulate_airport
 from tests.support import ROOT, free_port, small_table
 
 pytestmark = pytest.mark.full
+Client = pytest.importorskip("distributed", reason="needs the extra `dask`").Client
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,9 @@
 import json
+import os
+import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -10,7 +13,9 @@ pytestmark = [pytest.mark.full, pytest.mark.skipif(not shutil.which("uv"), reaso
 
 
 def call(*command, cwd=ROOT):
-    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
+    # macOS 14 is the oldest that the README promises.
+    environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0", "UV_PYTHON_DOWNLOADS": "never"}
+    done = subprocess.run(list(map(str, command)), cwd=cwd, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -53,3 +58,20 @@ def test_a_git_url_installs_and_a_users_conf_overrides_the_packaged_one(tmp_path
 
     record = json.loads((folder / "results/08_reporting/turbulence/run.json").read_bytes())
     assert record["parameters"]["turbulence"]["thresholds"] == {"moderate": 0.2, "severe": 0.5}
+
+
+@pytest.mark.parametrize("python", ["3.11", "3.13"])
+@pytest.mark.parametrize("platform", ["x86_64-pc-windows-msvc", "aarch64-apple-darwin", "aarch64-manylinux_2_28"])
+def test_a_first_run_needs_no_compiler_and_brings_no_linter_or_benchmark_peer(platform, python, tmp_path):
+    """What `uv run` would lock and install here must have a wheel there."""
+    shutil.copy(ROOT / "pyproject.toml", tmp_path)
+    locked = call("uv", "export", "--no-emit-project", "--no-hashes", "--python", sys.executable, cwd=tmp_path)
+    (tmp_path / "locked.txt").write_text(locked)
+    pure_python = ["--no-binary=metafora", "--no-binary=antlr4-python3-runtime"]
+    there = [f"--python-platform={platform}", f"--python-version={python}", "--only-binary=:all:", *pure_python]
+
+    pinned = call("uv", "pip", "compile", "locked.txt", *there, cwd=tmp_path)
+
+    names = set(re.findall(r"^([\w-]+)==", pinned, re.MULTILINE))
+    assert {"kedro", "tensorflow", "pytest"} <= names
+    assert not {"ruff", "mypy", "import-linter", "fastrvm", "bluesky-simulator", "hipersim"} & names

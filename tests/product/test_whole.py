@@ -12,9 +12,7 @@ import sys
 import time
 from urllib.request import ProxyHandler, build_opener
 
-import nbformat
 import pytest
-from nbclient import NotebookClient
 
 from tests.support import PIPELINES, ROOT, free_port
 
@@ -60,10 +58,13 @@ def test_the_index_links_five_current_reports_that_render(whole, tmp_path):
 
 @pytest.mark.parametrize("name", PIPELINES)
 def test_each_notebook_runs(whole, name):
+    nbformat, nbclient = (
+        pytest.importorskip(each, reason="needs the group `full`") for each in ("nbformat", "nbclient")
+    )
     (whole / "notebooks").mkdir(exist_ok=True)
     notebook = nbformat.read(ROOT / "notebooks" / f"{name}.ipynb", 4)
 
-    NotebookClient(notebook, timeout=300).execute(cwd=whole / "notebooks")
+    nbclient.NotebookClient(notebook, timeout=300).execute(cwd=whole / "notebooks")
 
     assert all(cell.outputs for cell in notebook.cells if cell.cell_type == "code")
 

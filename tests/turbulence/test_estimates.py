@@ -41,6 +41,7 @@ def scores_by_pulse(model, sectors):
 
 
 def test_targets_hold_on_hipersims_fields(model):
+    pytest.importorskip("hipersim", reason="needs the group `bench`")
     fields = [field for field in plan_fields(Instrument(), "test", 400, (7,)) if field.kind == "uniform"]
 
     scores = scores_by_pulse(model, measure_fields(fields, SETTINGS, hipersim_tiles))

@@ -51,6 +51,7 @@ def test_line_spectrum_is_von_karmans(outer_scale_m):
 
 
 def test_line_spectrum_is_hipersims():
+    pytest.importorskip("hipersim", reason="needs the group `bench`")
     boxes = np.stack([tile.velocity.real.T for tile in planes(50.0, cells=256, layers=64)])
 
     assert octaves(our_lines(50), 3)[0] == pytest.approx(octaves(boxes, 3)[0], rel=0.1)

@@ -44,6 +44,7 @@ def test_ciws_check_values():
 
 
 def test_nexrad_check_values():
+    pytest.importorskip("metpy", reason="needs the extra `radar`")
     gates, _ = read_gates(real(NEXRAD))
     tops = read_echo_tops(real(NEXRAD))
 

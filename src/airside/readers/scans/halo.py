@@ -19,7 +19,13 @@ def is_halo(head: str) -> bool:
 
 
 def read_halo(path: Path, encoding: str, clock: Clock) -> list[Rays]:
-    import doppy
+    try:
+        import doppy
+    except ImportError:
+        raise AirsideError(
+            f"{path} is a Halo file, which needs doppy. It has no wheel for ARM Linux: install Rust, then run "
+            "uv pip install doppy."
+        ) from None
 
     # The instrument's computer writes its own decimal mark.
     top, rule, body = read_text(path, encoding).partition("****")
