@@ -5,10 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from airside.flights import clean_flights
+from airside.flights import clean_flights, list_flights
 from airside.flights.point_arrays import Points
 from airside.holding.detection.search import find_holdings, labelled
-from airside.holding.efficiency.fuel import burn, fit_winds, with_aircraft
+from airside.holding.efficiency.airspeeds import fit_winds, steps_flown
+from airside.holding.efficiency.fuel import burn, with_aircraft
 from airside.holding.settings import FuelSettings
 from airside.holding.simulator import simulate_airport
 from airside.readers import InputFiles, read_aircraft
@@ -19,13 +20,18 @@ def run() -> dict[str, Any]:
     from traffic.core import Flight
 
     warnings.simplefilter("ignore")
-    flights = clean_flights(simulate_airport(days=4, step_s=5).points.query("typecode != 'AT76'"))
+    # For these types, both use openap's own curves.
+    flights = clean_flights(
+        simulate_airport(days=4, step_s=5).points.query("typecode in ['A320', 'A321', 'A333', 'B738', 'E190']")
+    )
     points, aircraft = Points.of(flights), read_aircraft(InputFiles())
-    found = labelled(find_holdings(points, "combined"), flights, ("flight_id", "icao24", "typecode"))
+    found = labelled(find_holdings(points, "combined"), flights, ("flight_id", "given_id", "icao24", "typecode"))
+    found, listed = found.assign(airport=None, simulated=True), list_flights(flights)
 
     def ours() -> tuple[pd.DataFrame, float]:
-        holdings = with_aircraft(found, aircraft, FuelSettings())
-        return holdings, burn(points, holdings, fit_winds(points, holdings)[1])["fuel_kg"].sum()
+        steps = steps_flown(points, found, fit_winds(points, found)[1])
+        holdings, _ = burn(with_aircraft(found, listed, aircraft, FuelSettings()), [steps])
+        return holdings, holdings["fuel_kg"].sum()
 
     ours_s, (holdings, ours_kg) = fastest(ours)
 

@@ -16,6 +16,16 @@ raw.aircraft:
   parameter: aircraft
   metadata: {kedro-viz: {layer: raw}}
 
+raw.runways:
+  type: airside.datasets.InputDataset
+  parameter: runways
+  metadata: {kedro-viz: {layer: raw}}
+
+raw.reference_times:
+  type: airside.datasets.InputDataset
+  parameter: reference_times
+  metadata: {kedro-viz: {layer: raw}}
+
 raw.metars:
   type: airside.datasets.InputDataset
   parameter: metars

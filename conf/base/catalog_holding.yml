@@ -1,8 +1,24 @@
 holding.measured:
   type: airside.datasets.PartsDataset
   filepath: ${globals:out}/03_primary/holding/measured
-  tables: [holdings, arrivals, slices, paths, tally]
+  tables: [holdings, arrivals, routes, steps, paths, tally]
   metadata: {kedro-viz: {layer: primary}}
+
+holding.timed_arrivals:
+  type: airside.datasets.TableDataset
+  filepath: ${globals:out}/04_feature/holding/timed_arrivals.parquet
+  metadata: {kedro-viz: {layer: feature}}
+
+holding.references:
+  type: airside.datasets.TableDataset
+  filepath: ${globals:out}/04_feature/holding/references.parquet
+  metadata: {kedro-viz: {layer: feature}}
+
+holding.fuelled:
+  type: airside.datasets.PartsDataset
+  filepath: ${globals:out}/04_feature/holding/fuelled
+  tables: [holdings, arrivals, slices]
+  metadata: {kedro-viz: {layer: feature}}
 
 holding.labelled_periods:
   type: airside.datasets.TableDataset
@@ -31,6 +47,18 @@ holding.arrivals:
 holding.periods:
   type: airside.datasets.TableDataset
   filepath: ${globals:out}/07_model_output/holding/periods.parquet
+  csv: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+holding.days:
+  type: airside.datasets.TableDataset
+  filepath: ${globals:out}/07_model_output/holding/days.parquet
+  csv: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+holding.reference_times:
+  type: airside.datasets.TableDataset
+  filepath: ${globals:out}/07_model_output/holding/reference_times.parquet
   csv: true
   metadata: {kedro-viz: {layer: model_output}}
 

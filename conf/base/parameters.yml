@@ -28,6 +28,10 @@ echo_tops: null
 airport: null
 # A table of icao24 or flight_id, typecode and, optionally, mass_kg.
 aircraft: null
+# Runways in the columns of OurAirports' runways.csv, in place of the packaged ones of 2022.
+runways: null
+# A table of airport, entry_sector, runway and reference_s, such as an earlier run of holding wrote.
+reference_times: null
 # METARs: IEM's CSV, Ogimet's text, NOAA's cache, or one report on each line.
 metars: null
 # A table of airport, start_time, end_time and reason.

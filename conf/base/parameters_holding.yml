@@ -6,6 +6,8 @@ default_inputs:
     regulations: sample:simulated_airport
     airport: null
     aircraft: null
+    runways: null
+    reference_times: null
     holding_table: null
 
 holding:
@@ -17,20 +19,25 @@ holding:
   fuel:
     # An aircraft with no mass in `aircraft` weighs this share of its greatest landing mass.
     landing_mass_share: 0.9
-    # Types that openap lacks, and the one of like size that is flown for each. Any other has empty fuel.
-    stand_ins: {A338: A332, A339: A333, A35K: A359, B733: B734, B735: B734, B753: B752, B762: B763, B764: B763,
-                B77L: B77W, B78X: B789, BCS1: E195, BCS3: A19N, CRJ7: CRJ9, CRJX: CRJ9, E290: E190, E295: E195,
-                E75S: E75L}
+    # Types to fly as another of like size, in place of their class's rate or of no fuel.
+    stand_ins: {CRJ7: CRJ9, CRJX: CRJ9, GL5T: GLF5, GL7T: GLF5, GLEX: GLF5, GLF6: GLF5, MD88: MD82}
 
   terminal_area:
     # EUROCONTROL's 40 NM. Use 100 where the stacks lie further out, as at Hong Kong.
     radius_nm: 40.0
-    # The unimpeded time from that edge to landing. While null, it is taken from the flights that did not hold:
+    # One unimpeded time from that edge to landing, for every arrival that the input `reference_times` does not cover.
     reference_s: null
-    # this percentile of those with the same entry sector and landing direction,
-    reference_percentile: 10.0
-    # if there are this many; or else of the whole airport's.
-    fewest_unimpeded: 10
+    # While that is null, each entry sector and runway has its own: this percentile of its transit times,
+    reference_percentile: 5.0
+    # if this many flights are at or under it. Both are the PRU's, of 2023. With fewer, the time is estimated.
+    fewest_unimpeded: 20
+
+  # EUROCONTROL, Standard Inputs for Economic Analyses 10.0.1 (May 2025).
+  prices:
+    # Of arrival delay under 30 minutes, at 2022 prices, over all types of aircraft. It includes the fuel.
+    delay_eur_per_min: 84.0
+    fuel_eur_per_kg: 0.84
+    co2_eur_per_t: 129.0
 
   weather:
     # A report further than this from a period's middle is stale. Hourly reports are within 30 minutes.

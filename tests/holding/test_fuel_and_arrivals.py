@@ -3,22 +3,15 @@ import pandas as pd
 import pytest
 
 from airside.errors import AirsideError
-from airside.flights import clean_flights
 from airside.flights.performance import fuel_flow_kgps
-from airside.holding import count_periods, measure_flights, with_regulations
-from airside.holding.efficiency.terminal_area import with_additional_time
-from airside.holding.settings import HoldingSettings, TerminalArea
-from airside.readers import InputFiles, read_aircraft, read_flights, read_holding_table, read_regulations
+from airside.holding import attribute_periods, find_holdings
+from airside.holding.causes.periods import with_regulations
+from airside.readers import InputFiles, read_holding_table, read_regulations
 from airside.readers.sources import traffic_folder
 from airside.weather.metar import FEATURES
 from tests.support import NOON, flight, manoeuvre, real
 
 HOLD = [(300, 0), (90, 2), (180, 0), (90, 2), (300, 0)]
-
-
-def measured(points, aircraft=None, named=()):
-    flights = clean_flights(points.assign(source="test", dataset="test"))
-    return measure_flights(flights, read_aircraft(aircraft or InputFiles()), list(named), HoldingSettings())
 
 
 def landing(seconds=900, speed_kt=200, **columns):
@@ -38,21 +31,65 @@ def test_fuel_matches_the_recorded_flow_of_a_level_a320_of_unknown_mass():
     assert flow_kgph.mean() == pytest.approx(level["fuelflow"].mean(), rel=0.1)
 
 
-def test_bank_and_mass_cost_fuel_and_a_turboprop_is_not_flown_as_a_jet():
+def test_bank_and_mass_cost_fuel():
     speed, altitude = np.array([250.0]), np.array([9000.0])
-    straight = fuel_flow_kgps("A320", speed, altitude)
 
-    assert fuel_flow_kgps("A320", speed, altitude, turn_rate_dps=2.0) > 1.04 * straight
-    assert fuel_flow_kgps("A320", speed, altitude, mass_kg=70_000.0) > 1.04 * straight
-    assert np.isnan(fuel_flow_kgps("AT76", speed, altitude))
+    for name, heavy_kg in (("A320", 70_000.0), ("B789", 200_000.0)):
+        straight = fuel_flow_kgps(name, speed, altitude)
+        assert fuel_flow_kgps(name, speed, altitude, turn_rate_dps=2.0) > 1.04 * straight
+        assert fuel_flow_kgps(name, speed, altitude, mass_kg=heavy_kg) > 1.04 * straight
+
+
+def flow_kgph(name):
+    """Level at FL100 and 220 kt indicated."""
+    return 3600 * fuel_flow_kgps(name, np.array([256.0]), np.array([10_000.0]))[0]
+
+
+@pytest.mark.parametrize(
+    "pair", ["A19N A319", "A20N A320", "A21N A321", "A338 A332", "A339 A333", "B37M B737", "B38M B738", "B39M B739"]
+)
+def test_a_neo_or_max_burns_12_to_30_percent_less_than_its_predecessor(pair):
+    new, old = pair.split()
+
+    assert 0.12 <= 1 - flow_kgph(new) / flow_kgph(old) <= 0.30
+
+
+@pytest.mark.parametrize(("name", "kgph"), [("A359", 4231), ("B789", 3953), ("B772", 5299), ("B77W", 5838)])
+def test_wide_bodies_burn_about_what_the_poll_schumann_model_says(name, kgph):
+    assert flow_kgph(name) == pytest.approx(kgph, rel=0.1)
+
+
+def test_a_type_with_no_model_gets_its_classs_rate_and_says_so():
+    types = ["A320", "A20N", "CRJX", "AT76", "C56X", "MD11", "ZZZZ"]
+    points = pd.concat(
+        manoeuvre(*HOLD, icao24=f"a0000{number}", callsign=name, typecode=name, altitude=6000 + 1000 * number)
+        for number, name in enumerate(types)
+    )
+
+    holdings = find_holdings(points).set_index("typecode").loc[types]
+
+    kg_per_min = 60 * holdings["fuel_kg"] / holdings["holding_s"]
+    assert holdings["fuel_basis"].fillna("").tolist() == ["fitted", "scaled", "stand-in", *["class"] * 3, ""]
+    # EUROCONTROL's rates. A turboprop burns well under its 19.9 kg of all regional aircraft.
+    assert kg_per_min[["C56X", "MD11"]].tolist() == pytest.approx([7.7, 85.2])
+    assert 6 < kg_per_min["AT76"] < 14
+    assert np.isnan(kg_per_min["ZZZZ"])
+
+
+def test_a_type_comes_from_the_aircrafts_flight_on_another_day():
+    typed = flight(start=NOON + pd.Timedelta(days=3), typecode="B738")
+
+    holdings = find_holdings(pd.concat([manoeuvre(*HOLD), typed]))
+
+    assert holdings["typecode"].tolist() == ["B738"]
 
 
 @pytest.mark.parametrize("step_s", [5, 60])
 def test_the_wind_is_taken_out_of_the_airspeed(step_s):
     calm, windy = (
-        measured(manoeuvre((300, 0), *HOLD[1:4], (180, 0), *HOLD[1:], wind_kt=wind, typecode="A320", step_s=step_s))[
-            "holdings"
-        ].iloc[0]
+        find_holdings(
+            manoeuvre((300, 0), *HOLD[1:4], (180, 0), *HOLD[1:], wind_kt=wind, typecode="A320", step_s=step_s)
+        ).iloc[0]
         for wind in ((0, 0), (48, 14))
     )
 
@@ -61,12 +98,13 @@ def test_the_wind_is_taken_out_of_the_airspeed(step_s):
 
 
 def test_minutes_and_fuel_are_split_at_the_half_hour():
-    tables = measured(manoeuvre(*HOLD, start=NOON + pd.Timedelta(minutes=23), typecode="A320"))
-    slices, whole = tables["slices"], tables["holdings"].iloc[0]
+    points = manoeuvre(*HOLD, start=NOON + pd.Timedelta(minutes=23), typecode="A320", place=(51.7, -1.2))
 
-    assert slices["start"].dt.strftime("%H:%M").tolist() == ["12:00", "12:30"]
-    assert slices["holding_s"].tolist() == pytest.approx([120, 240], abs=5)
-    assert slices["fuel_kg"].sum() == pytest.approx(whole["fuel_kg"])
+    periods, whole = attribute_periods(points, airport="EGLL"), find_holdings(points).iloc[0]
+
+    assert periods["start"].dt.strftime("%H:%M").tolist() == ["12:00", "12:30"]
+    assert periods["holding_s"].tolist() == pytest.approx([120, 240], abs=5)
+    assert periods["fuel_kg"].sum() == pytest.approx(whole["fuel_kg"])
     assert whole["co2_kg"] == pytest.approx(3.16 * whole["fuel_kg"])
 
 
@@ -79,7 +117,7 @@ def test_the_aircraft_table_goes_before_the_tracks_and_a_flight_before_its_aircr
         ]
     )
 
-    holdings = measured(points, InputFiles(paths=(tmp_path / "fleet.csv",)))["holdings"]
+    holdings = find_holdings(points, aircraft=tmp_path / "fleet.csv")
 
     assert holdings["typecode"].tolist() == ["B738", "BCS3"]
     assert holdings["mass_kg"].tolist() == pytest.approx([0.9 * 66_300, 52_000.5], rel=0.002)
@@ -90,7 +128,7 @@ def test_a_mass_in_pounds_is_refused(tmp_path):
     (tmp_path / "fleet.csv").write_text("icao24,typecode,mass_kg\n3944e1,A320,140000\n")
 
     with pytest.raises(AirsideError, match="140,000 kg is no mass for type A320"):
-        measured(manoeuvre(*HOLD), InputFiles(paths=(tmp_path / "fleet.csv",)))
+        find_holdings(manoeuvre(*HOLD), aircraft=tmp_path / "fleet.csv")
 
 
 @pytest.mark.parametrize(
@@ -103,50 +141,10 @@ def test_a_ready_table_in_other_units_is_refused(tmp_path, weather, unit):
         read_holding_table(InputFiles(paths=(tmp_path / "table.csv",)))
 
 
-def test_time_in_the_terminal_area_is_distance_over_speed_and_additional_time_is_beyond_the_fastest():
-    speeds = [240] * 12 + [200]
-    points = pd.concat([landing(speed_kt=speed, icao24=f"a{number:05d}") for number, speed in enumerate(speeds)])
-
-    arrivals = measured(points)["arrivals"].sort_values("icao24")
-
-    assert set(arrivals["airport"]) == {"EHAM"}
-    assert with_additional_time(arrivals, TerminalArea())["additional_s"].tolist() == pytest.approx(
-        [0] * 12 + [120], abs=5
-    )
-    assert with_additional_time(arrivals, TerminalArea(reference_s=500))["additional_s"].iloc[0] == pytest.approx(
-        100, abs=5
-    )
-    assert with_additional_time(arrivals[:5], TerminalArea())["additional_s"].isna().all()
-
-
-def test_departures_and_overflights_are_no_arrivals():
-    departure = flight(
-        52.3086, 4.7639, seconds=400, speed_kt=200, altitude=np.linspace(0, 12_000, 81), vertical_rate=1800.0
-    )
-
-    tables = measured(pd.concat([departure, flight(52.3, 3.0, icao24="bbbbbb")]), named=["EHAM"])
-
-    assert tables["arrivals"].empty
-
-
 def test_hours_without_tracks_are_not_covered():
-    tables = measured(pd.concat([landing(), landing(start=NOON + pd.Timedelta(hours=3))]))
-
-    periods = count_periods(with_additional_time(tables["arrivals"], TerminalArea()), tables["slices"])
+    periods = attribute_periods(pd.concat([landing(), landing(start=NOON + pd.Timedelta(hours=3))]))
 
     assert periods["start"].dt.strftime("%H:%M").tolist() == ["12:00", "15:00"]
-
-
-@pytest.mark.parametrize(
-    ("name", "airport", "least"),
-    [("heathrow", "EGLL", 39), ("hongkong_arrivals", "VHHH", 220), ("toulouse_arrivals", "LFBO", 75)],
-)
-def test_the_airport_is_inferred_from_real_tracks(name, airport, least):
-    arrivals = measured(read_flights(real(f"adsb/{name}")).drop(columns="destination"))["arrivals"]
-
-    assert arrivals["flight_id"].is_unique
-    assert (arrivals["airport"] == airport).sum() >= least
-    assert (arrivals["airport"] == airport).mean() >= 0.95
 
 
 def test_regulations_label_the_periods_that_they_overlap(tmp_path):

@@ -5,7 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from airside.holding import CauseModel, attribute
+from airside.holding import CauseModel
+from airside.holding.causes.attribution import attribute
 from airside.holding.simulator import simulate_airport
 from airside.readers import InputFiles, read_metars
 from airside.weather.metar import FEATURES, decode_metars
@@ -72,7 +73,7 @@ def test_the_three_tables_add_up(default):
     assert periods["additional_s"].sum() == pytest.approx(arrivals["additional_s"].sum())
     assert periods["period_id"].is_unique
     assert periods["start"][periods["split"] == "train"].max() < periods["start"][periods["split"] == "test"].min()
-    assert holdings["stack"].nunique() == 4
+    assert holdings["stack"][holdings["simulated"]].nunique() == 4
 
 
 def test_the_papers_table_gives_the_papers_figures(europe):

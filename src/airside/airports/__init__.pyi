@@ -1,1 +1,2 @@
-from .places import airports as airports
+from .movements import find_movements as find_movements
+from .runways import runway_ends as runway_ends

@@ -46,4 +46,14 @@ class Points:
 
     def between(self, values: Floats, flight: Ints, seconds: Floats) -> Floats:
         """Values of the points, at other times of their flights."""
-        return np.interp(self.clock(flight, seconds), self._own_clock, values)
+        clock = self.clock(flight, seconds)
+        return np.interp(clock, self._own_clock, values) if clock.size else clock
+
+    def latest(self, flight: Ints, seconds: Floats) -> Ints:
+        """Each flight's last point at or before a time, or else its first."""
+        return np.searchsorted(self._own_clock, self.clock(flight, seconds) + 1e-4) - 1
+
+    def take(self, at: Ints, bounds: Ints) -> Self:
+        """Some of the points, as flights with other bounds."""
+        columns = (self.seconds, self.latitude, self.longitude, self.altitude, self.groundspeed, self.track)
+        return type(self)(bounds, *(values[at] for values in columns))

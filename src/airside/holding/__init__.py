@@ -1,4 +1,4 @@
-"""Airborne holdings: finding them, their fuel, and their causes."""
+"""Arrivals: their holding and additional time, the fuel and cost of those, and their causes."""
 
 import lazy_loader
 

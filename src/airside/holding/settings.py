@@ -21,6 +21,14 @@ class TerminalArea(Settings):
     fewest_unimpeded: int = from_conf(ge=2)
 
 
+class Prices(Settings):
+    BLOCK = "holding.prices"
+
+    delay_eur_per_min: float = from_conf(ge=0)
+    fuel_eur_per_kg: float = from_conf(ge=0)
+    co2_eur_per_t: float = from_conf(ge=0)
+
+
 class WeatherSettings(Settings):
     BLOCK = "holding.weather"
 
@@ -59,6 +67,7 @@ class HoldingSettings(Settings):
     max_distance_nm: float = from_conf(gt=0, le=300)
     fuel: FuelSettings = from_conf()
     terminal_area: TerminalArea = from_conf()
+    prices: Prices = from_conf()
     weather: WeatherSettings = from_conf()
     learning: LearningSettings = from_conf()
     paper: PaperSettings = from_conf()

@@ -49,6 +49,8 @@ class Parameters(Settings):
     echo_tops: Input = from_conf()
     airport: Input = from_conf()
     aircraft: Input = from_conf()
+    runways: Input = from_conf()
+    reference_times: Input = from_conf()
     metars: Input = from_conf()
     regulations: Input = from_conf()
     holding_table: Input = from_conf()

@@ -8,8 +8,10 @@ from .metars import find_metars as find_metars
 from .metars import read_metars as read_metars
 from .pilot_reports import read_pilot_reports as read_pilot_reports
 from .pilot_reports import read_reports_file as read_reports_file
+from .reference_times import read_reference_times as read_reference_times
 from .regulations import read_regulations as read_regulations
 from .regulations import read_regulations_file as read_regulations_file
+from .runways import read_runways as read_runways
 from .scans.files import read_rays as read_rays
 from .scans.rays import NotAScan as NotAScan
 from .scans.rays import Rays as Rays

@@ -1,4 +1,4 @@
-"""Give each period, holding and arrival its cause."""
+"""Give each period its cause."""
 
 from dataclasses import dataclass
 
@@ -6,18 +6,13 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Floats
-from airside.flights.performance import CO2_PER_FUEL
 from airside.holding.causes.classifier import weather_matrix
 from airside.holding.causes.climate import is_unlike
 from airside.holding.causes.events import strongest_events
 from airside.holding.causes.model import CauseModel
-from airside.holding.causes.periods import KEYS, PERIOD
-from airside.weather.metar import FEATURES, FLAGS
 
 NO_WEATHER, NO_MODEL, UNLIKE, UNSURE = "no weather", "no model", "unlike the training climate", "not sure enough"
 _LEAST_LOG_ODDS = 0.25
-_CAUSE = ["cause", "p_weather", "weather_event", "cause_origin", "split"]
-_FLIGHT = ["flight_id", "icao24", "callsign", "airport"]
 
 
 @dataclass(frozen=True)
@@ -59,37 +54,3 @@ def attribute(periods: pd.DataFrame, model: CauseModel, unlike_beyond: float) ->
         weather_event=event,
     )
     return Attribution(periods, chances)
-
-
-def period_rows(periods: pd.DataFrame) -> pd.DataFrame:
-    amounts = ["arrivals", "holding_flights", "holding_s", "additional_s", "fuel_kg", "co2_kg"]
-    columns = ["period_id", "airport", "start", *amounts, *FEATURES, "metar", *_CAUSE[:-1], "unknown_because"]
-    rows = periods.assign(co2_kg=periods["fuel_kg"] * CO2_PER_FUEL).reindex(
-        columns=[*columns, "source", "simulated", "split"]
-    )
-    types = dict.fromkeys(FLAGS, "boolean") | dict.fromkeys(["airport", "metar", "source"], "string")
-    return rows.astype(types | {"arrivals": "Int64", "holding_flights": "Float64"})
-
-
-def holding_rows(holdings: pd.DataFrame, periods: pd.DataFrame) -> pd.DataFrame:
-    """Each takes the cause of the period that holds its middle."""
-    rows = _with_cause(holdings, holdings["start"] + (holdings["stop"] - holdings["start"]) / 2, periods)
-    place = ["stack", "latitude", "longitude", "altitude", "distance_nm", "laps", "wind_kt", "network_agrees"]
-    fuel = ["typecode", "fuel_type", "mass_kg", "fuel_kg", "co2_kg"]
-    return rows[
-        [*_FLIGHT, "start", "stop", "holding_s", "kind", *fuel, *_CAUSE, *place, "period_id", "source", "simulated"]
-    ]
-
-
-def arrival_rows(arrivals: pd.DataFrame, periods: pd.DataFrame) -> pd.DataFrame:
-    """Each takes the cause of the period in which it arrives, as its additional time does."""
-    times = ["entered", "arrived", "landed", "holdings", "holding_s", "terminal_s", "reference_s", "additional_s"]
-    rows = _with_cause(arrivals, arrivals["arrived"], periods)
-    return rows[[*_FLIGHT, "typecode", *times, "fuel_kg", "co2_kg", *_CAUSE, "period_id", "source", "simulated"]]
-
-
-def _with_cause(rows: pd.DataFrame, when: pd.Series, periods: pd.DataFrame) -> pd.DataFrame:
-    by_key = periods.dropna(subset=KEYS).drop_duplicates(KEYS).astype({"period_id": "Int64"})
-    keys = rows[KEYS[:-1]].assign(start=when.dt.floor(PERIOD))
-    causes = keys.merge(by_key[[*KEYS, "period_id", *_CAUSE]], how="left", on=KEYS).set_axis(rows.index)
-    return rows.join(causes[["period_id", *_CAUSE]].fillna({"cause": "unknown"}))

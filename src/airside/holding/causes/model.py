@@ -26,6 +26,10 @@ class CauseModel:
     calibration: tuple[float, float] = (1.0, 0.0)  # slope and offset on the log odds
     threshold: float = 0.5  # the chance that a cause needs, to be named
 
+    @property
+    def is_trained(self) -> bool:
+        return bool(self.boosters)
+
     def chances(self, weather: Floats) -> Floats:
         """Of weather being the cause, as (booster, period)."""
         slope, offset = self.calibration

@@ -4,12 +4,29 @@ import numpy as np
 import pandas as pd
 
 from airside.errors import AirsideError
-from airside.holding.efficiency.fuel import PERIOD_S
+from airside.holding.efficiency.airspeeds import PERIOD_S
+from airside.readers import InputFiles, read_metars, read_regulations
 from airside.readers.metars import NIL
 from airside.weather.metar import FEATURES, decode_metars
 
 PERIOD = pd.Timedelta(seconds=PERIOD_S)
 KEYS = ["simulated", "airport", "start"]
+
+
+def list_periods(
+    arrivals: pd.DataFrame,
+    slices: pd.DataFrame,
+    metars: InputFiles,
+    regulations: InputFiles,
+    *,
+    max_age_min: float,
+    metar_month: str | None,
+    day_first: bool | None,
+) -> pd.DataFrame:
+    """The half hours of `count_periods`, each with its weather and its regulation."""
+    periods = count_periods(arrivals, slices)
+    periods = with_weather(periods, read_metars(metars, periods["start"], metar_month, day_first), max_age_min)
+    return numbered(with_regulations(periods, read_regulations(regulations, day_first)))
 
 
 def count_periods(arrivals: pd.DataFrame, slices: pd.DataFrame) -> pd.DataFrame:
@@ -18,7 +35,7 @@ def count_periods(arrivals: pd.DataFrame, slices: pd.DataFrame) -> pd.DataFrame:
     each = arrivals.index.repeat((last - first) // PERIOD + 1)
     seen = arrivals.loc[each, ["simulated", "airport", "dataset"]].assign(start=first[each].array)
     seen["start"] += seen.groupby(level=0).cumcount().to_numpy() * PERIOD
-    landing = arrivals.assign(start=last).groupby(KEYS)
+    landing = arrivals.assign(start=last, has_held=arrivals["holdings"] > 0).groupby(KEYS)
     holding = slices.assign(fuelled_s=slices["holding_s"].where(slices["fuel_kg"].notna(), 0)).groupby(KEYS)
     periods = pd.DataFrame({"source": seen.groupby(KEYS)["dataset"].first()})
     periods = periods.reindex(periods.index.union(holding.size().index))
@@ -28,11 +45,16 @@ def count_periods(arrivals: pd.DataFrame, slices: pd.DataFrame) -> pd.DataFrame:
 
     return periods.assign(
         arrivals=counted(landing.size()),
+        held_arrivals=counted(landing["has_held"].sum()),
         holding_flights=counted(holding["flight_id"].nunique()),
         holding_s=counted(holding["holding_s"].sum()),
         fuelled_s=counted(holding["fuelled_s"].sum()),
         fuel_kg=counted(holding["fuel_kg"].sum(min_count=1)),
+        go_arounds=counted(landing["go_arounds"].sum()),
+        level_s=counted(landing["level_s"].sum()),
+        timed_arrivals=counted(landing["additional_s"].count()),
         additional_s=landing["additional_s"].sum(min_count=1),
+        additional_fuel_kg=landing["additional_fuel_kg"].sum(min_count=1),
     ).reset_index()
 
 

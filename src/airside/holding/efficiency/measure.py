@@ -5,74 +5,86 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from airside.airports.landings import find_landings
 from airside.airports.places import airports
 from airside.flights.geodesy import distances_m
-from airside.flights.performance import CO2_PER_FUEL
 from airside.flights.point_arrays import Points
 from airside.flights.units import M_PER_NM
-from airside.holding.detection.search import find_holdings, labelled
-from airside.holding.efficiency.arrivals import list_legs, time_arrivals
-from airside.holding.efficiency.fuel import burn, fit_winds, with_aircraft
-from airside.holding.settings import HoldingSettings
+from airside.holding.detection.search import Detector, find_holdings, labelled
+from airside.holding.efficiency.airspeeds import fit_winds, steps_flown
+from airside.holding.efficiency.arrivals import list_legs
+from airside.holding.efficiency.transits import Inbound, routes_flown, time_arrivals
 
-_LABELS = ("flight_id", "icao24", "callsign", "typecode", "source", "dataset")
+_LABELS = ("flight_id", "given_id", "icao24", "callsign", "typecode", "source", "dataset")
 _MOST_DRAWN = 300
 
 
 def measure_flights(
     flights: pd.DataFrame,
-    aircraft: pd.DataFrame,
+    *,
+    runways: pd.DataFrame,
     named: list[str],
-    settings: HoldingSettings,
+    detector: Detector,
+    max_distance_nm: float,
+    radius_nm: float,
     simulated_datasets: Collection[str] = (),
 ) -> dict[str, pd.DataFrame]:
-    """The tables `holdings`, `arrivals`, `slices` (of holdings by half hour), `paths` (to draw) and `tally`.
+    """The tables `holdings`, `arrivals`, `routes` (of arrivals), `steps` and `paths` (of holdings) and `tally`.
 
-    With airports `named`, flights to any other are left out, and only counted in the tally.
+    A flight's arrivals are told apart by their `leg`. With airports `named`, flights to any other are left out, and
+    only counted in the tally.
     """
-    points, reach_m = Points.of(flights), settings.max_distance_nm * M_PER_NM
-    holdings = labelled(find_holdings(points, settings.detector), flights, _LABELS)
-    legs = list_legs(flights, points, named, holdings["first"].to_numpy(), reach_m)
+    points, reach_m = Points.of(flights), max_distance_nm * M_PER_NM
+    holdings = labelled(find_holdings(points, detector), flights, _LABELS)
+    movements = find_landings(points, runways)
+    legs = list_legs(flights, points, movements, named, holdings["first"].to_numpy(), reach_m)
     holdings = _placed(holdings.assign(leg=np.searchsorted(legs["last"], holdings["first"])), legs, points, reach_m)
     found = len(holdings)
     if named:
         holdings = holdings[holdings["airport"].isin(named)].reset_index(drop=True)
-    # Some recordings of an aircraft lack the type that others have.
-    typed = flights[["icao24", "typecode"]].dropna().drop_duplicates("icao24").astype("string").set_index("icao24")
-    holdings["typecode"] = holdings["typecode"].fillna(holdings["icao24"].map(typed["typecode"]).astype("string"))
-    holdings = with_aircraft(holdings, aircraft, settings.fuel)
     wind_kt, equivalent_kt = fit_winds(points, holdings)
-    slices = burn(points, holdings, equivalent_kt)
-    fuel_kg = slices.groupby("holding")["fuel_kg"].sum(min_count=1)
     holdings = holdings.assign(
         holding_s=(holdings["stop"] - holdings["start"]).dt.total_seconds(),
         wind_kt=np.hypot(*wind_kt).round(),
-        fuel_kg=fuel_kg,
-        co2_kg=fuel_kg * CO2_PER_FUEL,
         simulated=holdings["dataset"].isin(simulated_datasets),
     )
-    is_arrival = legs["airport"].isin(named) if named else legs["airport"].notna()
-    arrivals = _with_holding(labelled(time_arrivals(points, legs[is_arrival], settings), flights, _LABELS), holdings)
-    tally = {"flights": len(points.bounds) - 1, "holdings_elsewhere": found - len(holdings)}
-    tally["arrivals_elsewhere"] = int(legs["airport"].notna().sum()) - len(arrivals)
-    firsts = flights.take(points.bounds[:-1])
-    tally["in_aircraft_table"] = sum(
-        int(firsts[key].isin(aircraft[key].dropna()).sum()) for key in ("flight_id", "icao24")
+
+    arrivals = legs[legs["airport"].isin(named) if named else legs["airport"].notna()]
+    touchdowns = movements.reindex(arrivals["landing"]).set_axis(arrivals.index)
+    arrivals = arrivals.join(touchdowns[["runway", "latitude", "longitude", "track", "height_ft"]])
+    inbound = Inbound.of(points, arrivals)
+    arrivals = time_arrivals(
+        inbound,
+        arrivals.assign(landed_s=touchdowns["seconds"]),
+        holdings[holdings["airport"].notna()],
+        radius_nm * M_PER_NM,
+        reach_m,
     )
-    of_holding = holdings[["flight_id", "airport", "simulated"]].assign(holding_start=holdings["start"])
+    arrivals = labelled(arrivals.assign(last=arrivals["end"]), flights, _LABELS)
+    routes = routes_flown(inbound, arrivals)
+    tally = {
+        "flights": len(points.bounds) - 1,
+        "holdings_elsewhere": found - len(holdings),
+        "arrivals_elsewhere": int(legs["airport"].notna().sum()) - len(arrivals),
+    }
+    number = legs.groupby(points.flight_of(legs["first"].to_numpy())).cumcount()
+    arrivals["leg"] = number[arrivals.index]
     return {
-        "holdings": holdings.drop(columns=["first", "last", "flight", "leg"]),
-        "arrivals": arrivals.drop(columns=["first", "last", "row"]).assign(
+        "holdings": holdings.drop(columns=["first", "last", "flight"]).assign(leg=holdings["leg"].map(number)),
+        "arrivals": arrivals.drop(columns=["first", "last", "end", "row", "landing", "landed_s"]).assign(
             simulated=arrivals["dataset"].isin(simulated_datasets)
         ),
-        "slices": slices.join(of_holding, on="holding").drop(columns="holding"),
+        "routes": routes.join(arrivals[["flight_id", "leg"]].reset_index(drop=True), on="arrival").drop(
+            columns="arrival"
+        ),
+        "steps": steps_flown(points, holdings, equivalent_kt),
         "paths": _paths(points, holdings),
         "tally": pd.DataFrame([tally]),
     }
 
 
 def _placed(holdings: pd.DataFrame, legs: pd.DataFrame, points: Points, reach_m: float) -> pd.DataFrame:
-    """Adds each holding's middle, and the airport of its leg if that is within reach."""
+    """Adds each holding's middle, where its first turn begins, and the airport of its leg if that is within reach."""
     spans = [slice(first, last + 1) for first, last in zip(holdings["first"], holdings["last"], strict=True)]
     latitude, altitude = (
         np.array([np.median(each[span]) for span in spans]) for each in (points.latitude, points.altitude)
@@ -87,18 +99,8 @@ def _placed(holdings: pd.DataFrame, legs: pd.DataFrame, points: Points, reach_m:
         longitude=longitude,
         altitude=altitude,
         distance_nm=np.where(away_m <= reach_m, away_m / M_PER_NM, np.nan).round(1),
-    )
-
-
-def _with_holding(arrivals: pd.DataFrame, holdings: pd.DataFrame) -> pd.DataFrame:
-    by_leg = holdings[holdings["airport"].notna()].groupby("leg")
-    fuel_kg = by_leg["fuel_kg"].sum(min_count=1).reindex(arrivals.index, fill_value=0.0)
-    return arrivals.assign(
-        typecode=by_leg["typecode"].last().reindex(arrivals.index).fillna(arrivals["typecode"]),
-        holdings=by_leg.size().reindex(arrivals.index, fill_value=0),
-        holding_s=by_leg["holding_s"].sum().reindex(arrivals.index, fill_value=0.0),
-        fuel_kg=fuel_kg,
-        co2_kg=fuel_kg * CO2_PER_FUEL,
+        start_latitude=points.latitude[holdings["first"]],
+        start_longitude=points.longitude[holdings["first"]],
     )
 
 

@@ -1,19 +1,34 @@
-"""Pictures of where and when aircraft held, and why."""
+"""Pictures of where and when arrivals lost time, and why."""
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
+from matplotlib.ticker import MaxNLocator
 
+from airside.airports.places import from_airport_m
+from airside.arrays import Floats
 from airside.flights.units import M_PER_NM
-from airside.holding.efficiency.stacks import from_airport_m
 from airside.holding.report.summary import Body
-from airside.reporting.style import BLUE, FAINT, GREEN, INK, MUTED, ORANGE, PURPLE, mark_simulated, new_figure, styled
+from airside.reporting.style import (
+    BLUE,
+    FAINT,
+    GREEN,
+    INK,
+    MUTED,
+    ORANGE,
+    PURPLE,
+    SKY,
+    mark_simulated,
+    new_figure,
+    styled,
+)
 
 CAUSE_COLOURS = {"weather": BLUE, "other": ORANGE, "unknown": "#aab3bd"}
-_KIND_COLOURS = {"pattern": GREEN, "orbit": PURPLE}
+_TRACK_COLOURS = {"arrival": "#aab3bd", "pattern": GREEN, "orbit": PURPLE}
 _MOST_MAPS = 2
 
 
@@ -24,20 +39,18 @@ def _marked(figure: Figure, body: Body) -> Figure:
 
 
 @styled
-def stack_maps(body: Body, radius_nm: float) -> Figure:
-    busiest = body.holdings["airport"].value_counts().index[:_MOST_MAPS]
-    figure = new_figure(6.2 if len(busiest) == 1 else 5)
+def arrival_maps(body: Body, radius_nm: float) -> Figure:
+    busiest = body.arrivals["airport"].value_counts().index[:_MOST_MAPS]
+    figure = new_figure(6.8 if len(busiest) == 1 else 5)
     for axes, airport in zip(figure.subplots(1, len(busiest), squeeze=False)[0], busiest, strict=True):
-        paths, holdings = (table[table["airport"] == airport] for table in (body.paths, body.holdings))
-        for kind, colour in _KIND_COLOURS.items():
-            its = paths[paths["kind"] == kind]
-            lines = np.split(
-                from_airport_m(its, airport) / M_PER_NM,
-                np.flatnonzero(its.duplicated(["flight_id", "start"]).eq(False))[1:],
-            )
-            axes.add_collection(
-                LineCollection(lines, colors=colour, linewidths=0.8, alpha=0.25 if len(lines) > 80 else 0.7)
-            )
+        routes, paths, holdings = (
+            table[table["airport"] == airport] for table in (body.routes, body.paths, body.holdings)
+        )
+        _draw_tracks(
+            axes, routes[["east_m", "north_m"]].to_numpy(), routes[["flight_id", "leg"]], _TRACK_COLOURS["arrival"]
+        )
+        for kind, its in paths.groupby("kind"):
+            _draw_tracks(axes, from_airport_m(its, airport), its[["flight_id", "start"]], _TRACK_COLOURS[kind])
         for name, stack in holdings.groupby("stack"):
             east, north = np.median(from_airport_m(stack, airport), axis=0) / M_PER_NM
             label = {"boxstyle": "round", "facecolor": "white", "edgecolor": FAINT, "alpha": 0.9}
@@ -49,30 +62,59 @@ def stack_maps(body: Body, radius_nm: float) -> Figure:
         axes.autoscale()
         axes.set_aspect("equal", adjustable="datalim")
         axes.set(title=airport, xlabel="East of the airport (NM)", ylabel="North (NM)")
-        axes.legend(
-            [Line2D([], [], color=colour) for colour in _KIND_COLOURS.values()], _KIND_COLOURS, loc="upper left"
-        )
+    keys = [Line2D([], [], color=colour) for colour in _TRACK_COLOURS.values()]
+    figure.legend(keys, ["arrival", "holding pattern", "orbit"], loc="outside upper left", ncols=3)
     return _marked(figure, body)
+
+
+def _draw_tracks(axes: Axes, place_m: Floats, keys: pd.DataFrame, colour: str) -> None:
+    """A line for each run of rows with the same keys."""
+    lines = np.split(place_m / M_PER_NM, np.flatnonzero(~keys.duplicated())[1:])
+    axes.add_collection(LineCollection(lines, colors=colour, linewidths=0.8, alpha=0.3 if len(lines) > 80 else 0.7))
+
+
+@styled
+def additional_by_hour(body: Body) -> Figure:
+    figure, timed = new_figure(3.3), body.arrivals.dropna(subset="additional_s")
+    held_s = np.minimum(timed["inner_holding_s"], timed["additional_s"].clip(0))
+    minutes = pd.DataFrame({"holding": held_s, "all": timed["additional_s"]}) / 60
+    steps = _time_steps(timed["arrived"])
+    for axes, (label, step) in zip(figure.subplots(1, len(steps), squeeze=False)[0], steps.items(), strict=True):
+        means = minutes.groupby(step).mean()
+        axes.bar(means.index, means["all"], color=SKY, label="other additional time")
+        axes.bar(means.index, means["holding"], color=GREEN, label="holding")
+        _label_time(axes, label, step, "Minutes per arrival")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper left", ncols=2)
+    return _marked(figure, body)
+
+
+def _time_steps(times: pd.Series) -> dict[str, pd.Series]:
+    """By the label of its axis: the hour, and the day if the days lie close enough to draw."""
+    day = times.dt.floor("D")
+    steps = {"Hour (UTC)": times.dt.hour}
+    if day.nunique() > max(1, (day.max() - day.min()).days / 4):
+        steps[f"Days since {day.min():%Y-%m-%d}"] = (day - day.min()).dt.days
+    return steps
+
+
+def _label_time(axes: Axes, label: str, step: pd.Series, amount: str) -> None:
+    for missing in sorted(set(range(24 if label.startswith("Hour") else step.max())) - set(step)):
+        axes.axvspan(missing - 0.5, missing + 0.5, facecolor="none", edgecolor=FAINT, hatch="////", linewidth=0)
+    axes.set(xlabel=label, ylabel=amount)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
 
 
 @styled
 def by_hour_and_day(body: Body) -> Figure:
     figure, periods = new_figure(3.3), body.periods
-    day = periods["start"].dt.floor("D")
-    is_long = day.nunique() > max(1, (day.max() - day.min()).days / 4)
-    steps = {"Hour (UTC)": periods["start"].dt.hour} | (
-        {f"Days since {day.min():%Y-%m-%d}": (day - day.min()).dt.days} if is_long else {}
-    )
+    steps = _time_steps(periods["start"])
     for axes, (label, step) in zip(figure.subplots(1, len(steps), squeeze=False)[0], steps.items(), strict=True):
         minutes = periods["holding_s"].groupby([step, periods["cause"]]).sum().unstack(fill_value=0) / 60
         base = pd.Series(0.0, minutes.index)
         for cause in filter(minutes.columns.__contains__, CAUSE_COLOURS):
             axes.bar(minutes.index, minutes[cause], bottom=base, color=CAUSE_COLOURS[cause], label=cause)
             base += minutes[cause]
-        for missing in sorted(set(range(24 if label.startswith("Hour") else step.max())) - set(step)):
-            axes.axvspan(missing - 0.5, missing + 0.5, facecolor="none", edgecolor=FAINT, hatch="////", linewidth=0)
-        axes.set(xlabel=label, ylabel="Minutes of holding")
-        axes.xaxis.get_major_locator().set_params(integer=True)
+        _label_time(axes, label, step, "Minutes of holding")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper left", ncols=3)
     return _marked(figure, body)
 

@@ -3,11 +3,14 @@
 import logging
 from typing import Any
 
+from airside.airports.inference import TABLE
 from airside.flights.report import cleaning_metrics, cleaning_section
 from airside.holding.causes.attribution import Attribution
 from airside.holding.causes.model import CauseModel
 from airside.holding.efficiency.survey import Survey
-from airside.holding.report import evidence, findings
+from airside.holding.efficiency.terminal_area import GIVEN
+from airside.holding.report import causes, evidence, findings
+from airside.holding.report.notes import method_notes
 from airside.holding.report.summary import Body
 from airside.holding.settings import HoldingSettings
 from airside.holding.simulator.airport import TRUE_HOLDINGS
@@ -21,6 +24,7 @@ logger = logging.getLogger(__name__)
 
 def compose_report(
     inputs: dict[str, InputFiles],
+    airports: list[str],
     ingested: dict[str, ChunkedTable],
     survey: Survey,
     attribution: Attribution,
@@ -29,33 +33,31 @@ def compose_report(
     record: dict[str, Any],
 ) -> Report:
     flights = inputs["flights"]
-    body = Body.of(bool(flights.simulated_datasets), survey, attribution, model)
-    unknowns = findings.advice(body, model, bool(inputs["metars"].paths), settings)
+    body = Body.of(bool(flights.simulated_datasets), survey, attribution, model, settings.prices)
+    unknowns = causes.advice(body, model, bool(inputs["metars"].paths), settings)
     if inputs["regulations"].paths and body.periods["given"].isna().all():
         unknowns.append(
             "No regulation is in force at these airports in these hours. Check their airport codes and dates."
         )
-    if inputs["aircraft"].paths and not survey.tally["in_aircraft_table"]:
-        unknowns.append("No flight has an icao24 or flight_id that the table `aircraft` lists.")
-    if absent := sorted(set(survey.named) - set(survey.arrivals["airport"])):
-        unknowns.append(f"No flight is seen to arrive at {listed(absent)}, so nothing is known of holding there.")
+    unknowns += _unused_inputs(inputs, airports, survey)
     for line in unknowns:
         logger.warning(line)
     metrics: dict[str, Any] = body.metrics() | {
-        "by": findings.breakdowns(body),
+        "by": body.by,
+        "additional_time_notes": [] if body.is_table else method_notes(body, settings),
         **survey.tally,
         "model": _without_samples(model.facts),
     }
-    sections = [] if body.is_table else [findings.holding_section(body, "Holding", settings, "")]
-    sections.append(findings.cause_section(body, unknowns))
+    sections = [] if body.is_table else findings.arrival_sections(body, settings)
+    sections.append(causes.cause_section(body, unknowns))
     for folder in {path.parent for path in flights.paths if body.simulated and (path.parent / TRUE_HOLDINGS).exists()}:
         metrics["truth"] = evidence.against_truth(body, folder)
         sections.append(evidence.truth_section(metrics["truth"], body))
     if flights.is_mixed:
-        real = Body.of(False, survey, attribution, model)
+        real = Body.of(False, survey, attribution, model, settings.prices)
         logger.info("Real flights, apart: %s", real.headline())
         metrics["real_flights"] = real.metrics()
-        sections.append(findings.holding_section(real, "Real flights", settings, "_real", real.headline()))
+        sections += findings.arrival_sections(real, settings, is_apart=True)
     if model.boosters:
         sections += [evidence.score_section(model.facts), evidence.paper_section(model.facts)]
     if flights.paths:
@@ -63,7 +65,7 @@ def compose_report(
         metrics["cleaning"] = cleaning_metrics(counts, read)
         sections.append(cleaning_section(counts, read))
     return Report(
-        "Holding attribution",
+        "Arrivals and holding",
         body.headline() + _papers_share(body, model),
         _basis(inputs, survey, body),
         body.simulated,
@@ -73,6 +75,21 @@ def compose_report(
         record,
         flights.is_mixed,
     )
+
+
+def _unused_inputs(inputs: dict[str, InputFiles], airports: list[str], survey: Survey) -> list[str]:
+    arrivals, notes = survey.arrivals, []
+    if absent := sorted(set(airports) - set(arrivals["airport"])):
+        notes.append(f"No flight is seen to arrive at {listed(absent)}, so nothing is known of holding there.")
+    if arrivals.empty:
+        return notes
+    if inputs["aircraft"].paths and not arrivals["is_in_aircraft_table"].any():
+        notes.append("No flight has an icao24 or flight_id that the table `aircraft` lists.")
+    if inputs["runways"].paths and not arrivals["runway_basis"].isin([TABLE]).any():
+        notes.append("No arrival lands on a runway that the table `runways` lists.")
+    if inputs["reference_times"].paths and not arrivals["reference_basis"].isin([GIVEN]).any():
+        notes.append("No arrival has an airport, entry sector and runway that the table `reference_times` lists.")
+    return notes
 
 
 def _papers_share(body: Body, model: CauseModel) -> str:
@@ -86,7 +103,7 @@ def _papers_share(body: Body, model: CauseModel) -> str:
 def _key_figures(body: Body) -> dict[str, str]:
     facts = body.metrics()
     weather = {
-        f"Weather's share of {name}": "≥ " * bool(share["unknown"] >= 0.005) + f"{share['weather']:.0%}"
+        f"Weather's share of holding {name}": ("≥ " if share["unknown"] >= 0.005 else "") + f"{share['weather']:.0%}"
         if body.has_causes
         else "unknown"
         for name in (("periods", "fuel") if body.is_table else ("fuel",))
@@ -95,11 +112,12 @@ def _key_figures(body: Body) -> dict[str, str]:
     if body.is_table:
         return {"Periods with holding": f"{facts['periods_with_holding']:,}", "Fuel": mass(facts["fuel_kg"]), **weather}
     return {
+        "Additional minutes per arrival": number(facts["additional_minutes_per_arrival"], ".1f"),
+        "Their fuel": mass(facts["additional_fuel_kg"]) if facts["timed_arrivals_with_fuel"] else "–",
+        "Their cost (€)": number(facts["cost_eur"], ",.0f"),
+        "Go-arounds": f"{facts['go_arounds']:,}" if facts["arrivals"] else "–",
         "Arrivals that held": number(facts["held_share"], ".0%"),
-        "Minutes per arrival": number(facts["minutes_per_arrival"], ".1f"),
-        "Fuel": mass(facts["fuel_kg"]) if facts["arrivals"] else "–",
         **weather,
-        "Hours covered": f"{facts['hours_covered']:,g}",
     }
 
 
@@ -107,7 +125,7 @@ def _basis(inputs: dict[str, InputFiles], survey: Survey, body: Body) -> str:
     given = "; ".join(f"{name.replace('_', ' ')}: {files.name}" for name, files in inputs.items() if files.paths)
     credits = "; ".join(dict.fromkeys(files.credit for files in inputs.values() if files.credit))
     starts = body.periods["start"].dropna()
-    text = f"This rests on {given}." + f" Real data: {credits}." * bool(credits)
+    text = f"This rests on {given}." + (f" Real data: {credits}." if credits else "")
     if len(starts):
         text += f" Its half hours start from {starts.min():%Y-%m-%d %H:%M} to {starts.max():%Y-%m-%d %H:%M} UTC."
     if not body.is_table:

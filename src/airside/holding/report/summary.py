@@ -1,17 +1,21 @@
 """The figures of one body of data, simulated or real, and the sentence that gives them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import pandas as pd
 
-from airside.arrays import ratio
 from airside.flights.performance import CO2_PER_FUEL
-from airside.holding.causes.attribution import Attribution, holding_rows
+from airside.holding.causes.attribution import Attribution
 from airside.holding.causes.model import CauseModel
 from airside.holding.causes.shares import weather_shares
 from airside.holding.efficiency.survey import Survey
-from airside.reporting.words import counted, listed, mass
+from airside.holding.efficiency.terminal_area import ESTIMATED
+from airside.holding.report.totals import breakdowns, totals, with_holding_counts
+from airside.holding.settings import Prices
+from airside.holding.tables import with_costs
+from airside.reporting.words import counted, listed, mass, number
 
 
 @dataclass(frozen=True)
@@ -21,14 +25,16 @@ class Body:
     elsewhere: pd.DataFrame  # those with no airport
     arrivals: pd.DataFrame
     periods: pd.DataFrame
+    references: pd.DataFrame
     paths: pd.DataFrame
+    routes: pd.DataFrame
     shares: dict[str, dict[str, float]]
 
     @classmethod
-    def of(cls, simulated: bool, survey: Survey, attribution: Attribution, model: CauseModel) -> Self:
-        holdings, arrivals, paths = (
+    def of(cls, simulated: bool, survey: Survey, attribution: Attribution, model: CauseModel, prices: Prices) -> Self:
+        holdings, arrivals, references, paths, routes = (
             table[table["simulated"] == simulated]
-            for table in (holding_rows(survey.holdings, attribution.periods), survey.arrivals, survey.paths)
+            for table in (survey.holdings, survey.arrivals, survey.references, survey.paths, survey.routes)
         )
         its = (attribution.periods["simulated"] == simulated).to_numpy(bool)
         periods, is_placed = attribution.periods[its], holdings["airport"].notna()
@@ -37,7 +43,21 @@ class Body:
             if its.any()
             else {}
         )
-        return cls(simulated, holdings[is_placed], holdings[~is_placed], arrivals, periods, paths, shares)
+        return cls(
+            simulated=simulated,
+            holdings=holdings[is_placed],
+            elsewhere=holdings[~is_placed],
+            arrivals=with_holding_counts(with_costs(arrivals, prices), holdings[is_placed]),
+            periods=periods,
+            references=references[references["flights"] > 0],
+            paths=paths,
+            routes=routes,
+            shares=shares,
+        )
+
+    @cached_property
+    def by(self) -> dict[str, list[dict[str, Any]]]:
+        return {} if self.is_table else breakdowns(self.arrivals, self.holdings)
 
     @property
     def is_table(self) -> bool:
@@ -50,7 +70,7 @@ class Body:
     def metrics(self) -> dict[str, Any]:
         held = self.periods[self.periods["has_holding"]]
         return {
-            **({} if self.is_table else totals(self.arrivals, self.holdings)),
+            **({} if self.is_table else totals(self.arrivals)),
             "hours_covered": None if self.is_table else self.periods["start"].nunique() / 2,
             "periods_with_holding": len(held),
             "periods_without_fuel": int(held["fuel_kg"].isna().sum()),
@@ -62,39 +82,54 @@ class Body:
 
     def headline(self) -> str:
         facts = self.metrics()
-        fuel = f"{mass(facts['fuel_kg'])} of fuel ({mass(facts['fuel_kg'] * CO2_PER_FUEL)} of CO₂)"
         if self.is_table:
-            burnt = f" The others burnt {fuel}." if pd.notna(facts["fuel_kg"]) else ""
+            burnt = f" The others burnt {_fuel(facts['fuel_kg'])}." if pd.notna(facts["fuel_kg"]) else ""
             return (
                 f"Of {facts['periods_with_holding']:,} half hours with holding, {facts['periods_without_fuel']:,} have "
                 f"no fuel figure.{burnt} {self._blame()}"
             )
-        others = len(self.elsewhere)
-        apart = (
-            f" {counted(others, 'holding')} with no arrival airport took "
-            f"{self.elsewhere['holding_s'].sum() / 60:,.0f} min." * bool(others)
-        )
         if self.arrivals.empty:
-            return f"No flight is seen to arrive, so nothing is known of holding at any airport.{apart}"
+            sentences = ["No flight is seen to arrive, so nothing is known of holding at any airport."]
+        else:
+            sentences = [self._additional_time(facts), self._holding(facts)]
+        if len(self.elsewhere):
+            minutes = self.elsewhere["holding_s"].sum() / 60
+            sentences.append(
+                f"{counted(len(self.elsewhere), 'holding')} with no arrival airport took {minutes:,.0f} min."
+            )
+        return " ".join(sentences)
+
+    def _additional_time(self, facts: dict[str, Any]) -> str:
         where = listed(self.arrivals["airport"].value_counts().index.tolist())
         opening = (
-            f"{'Simulated: ' * self.simulated}{facts['held_share']:.0%} of "
-            f"{counted(facts['arrivals'], 'arrival')} at {where} held"
+            f"{'Simulated: ' if self.simulated else ''}{counted(facts['arrivals'], 'arrival')} at {where} in the "
+            f"{facts['hours_covered']:,g} h covered, with {counted(facts['go_arounds'], 'go-around')}."
         )
-        hours = f"in the {facts['hours_covered']:,g} h covered"
+        timed, fuelled = facts["timed_arrivals"], facts["timed_arrivals_with_fuel"]
+        if not timed:
+            return f"{opening} None has an additional time ({self.arrivals['untimed_because'].mode()[0]})."
+        estimated = (self.arrivals["reference_basis"] == ESTIMATED).sum()
+        remarks = [f"over {timed:,} of them"] if timed < facts["arrivals"] else []
+        if estimated:
+            remarks.append("reference estimated" + (f" for {estimated:,}" if estimated < timed else ""))
+        text = f"{opening} Additional time was {number(facts['additional_minutes_per_arrival'], '.1f')} min per arrival"
+        text += f" ({'; '.join(remarks)})" if remarks else ""
+        text += f", which cost €{number(facts['cost_eur'], ',.0f')}"
+        if fuelled:
+            text += f" and burnt {_fuel(facts['additional_fuel_kg'])}"
+            text += f" in the {fuelled:,} of known type" if fuelled < timed else ""
+        return f"{text}."
+
+    def _holding(self, facts: dict[str, Any]) -> str:
         if self.holdings.empty:
-            return f"{opening} {hours}.{apart}"
+            return "None held."
         covers = (
             f"Fuel covers {facts['holdings_with_fuel']:,} of {counted(facts['holdings'], 'holding')} and "
             f"{facts['fuel_covers_minutes']:.0%} of their minutes"
         )
-        extra = facts["additional_minutes_per_arrival"]
-        additional = f", with {extra:.1f} min of additional time in the terminal area" * bool(pd.notna(extra))
-        burnt = f"{covers}: {fuel}." if facts["holdings_with_fuel"] else f"{covers}, for lack of known aircraft types."
-        return (
-            f"{opening} {hours}, {facts['minutes_per_arrival']:.1f} min per arrival{additional}. {burnt} "
-            f"{self._blame()}{apart}"
-        )
+        burnt = f": {_fuel(facts['fuel_kg'])}" if facts["holdings_with_fuel"] else ", for lack of known aircraft types"
+        held = f"{facts['held_share']:.0%} held, {facts['minutes_per_arrival']:.1f} min per arrival"
+        return f"{held}. {covers}{burnt}. {self._blame()}"
 
     def _blame(self) -> str:
         if not self.has_causes:
@@ -102,7 +137,8 @@ class Body:
         name = "fuel" if "fuel" in self.shares else "minutes" if "minutes" in self.shares else "periods"
         share = self.shares[name]
         is_partly_known = share["unknown"] >= 0.005
-        text = f"Weather caused {'at least ' * bool(is_partly_known)}{share['weather']:.0%} of the {name}"
+        what = "periods" if name == "periods" else f"holding {name}"
+        text = f"Weather caused {'at least ' if is_partly_known else ''}{share['weather']:.0%} of the {what}"
         if share["inferred"] >= 0.005:
             text += (
                 f" (90% interval {share['low']:.0%} to {share['high']:.0%}; {share['shift_low']:.0%} to "
@@ -118,16 +154,5 @@ class Body:
         return f"{text}."
 
 
-def totals(arrivals: pd.DataFrame, holdings: pd.DataFrame) -> dict[str, Any]:
-    seconds, has_fuel = holdings["holding_s"], holdings["fuel_kg"].notna()
-    return {
-        "arrivals": len(arrivals),
-        "held_share": (arrivals["holdings"] > 0).mean(),
-        "holdings": len(holdings),
-        "orbits": int((holdings["kind"] == "orbit").sum()),
-        "minutes_per_arrival": arrivals["holding_s"].mean() / 60,
-        "additional_minutes_per_arrival": arrivals["additional_s"].mean() / 60,
-        "holdings_with_fuel": int(has_fuel.sum()),
-        "fuel_covers_minutes": float(ratio(seconds[has_fuel].sum(), seconds.sum())),
-        "fuel_kg": holdings["fuel_kg"].sum(min_count=min(len(holdings), 1)),
-    }
+def _fuel(fuel_kg: float) -> str:
+    return f"{mass(fuel_kg)} of fuel ({mass(fuel_kg * CO2_PER_FUEL)} of CO₂)"

@@ -3,127 +3,156 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
-from airside import flights, holding, readers, reporting, storage
-from airside.errors import AirsideError
-from airside.flights.settings import IngestSettings
-from airside.holding.settings import HoldingSettings
-from airside.readers.sources import InputFiles, without_damaged
+from airside import flights, readers, reporting, storage
+from airside.holding.settings import FuelSettings, HoldingSettings, LearningSettings, Prices, TerminalArea
+from airside.readers.sources import InputFiles
 from airside.workers import mapped
+
+if TYPE_CHECKING:
+    from airside.holding.causes.attribution import Attribution
+    from airside.holding.causes.model import CauseModel
+    from airside.holding.detection.search import Detector
+
+    Parts = dict[str, storage.ChunkedTable]
 
 logger = logging.getLogger(__name__)
 
 
-def check_inputs(
-    flight_files: InputFiles,
-    aircraft_files: InputFiles,
-    metar_files: InputFiles,
-    regulation_files: InputFiles,
-    table_files: InputFiles,
-    airport: Any,
-    ingest: IngestSettings,
-) -> tuple[dict[str, InputFiles], list[str]]:
-    inputs = {
-        "flights": flight_files,
-        "aircraft": aircraft_files,
-        "metars": metar_files,
-        "regulations": regulation_files,
-    }
-    others = [name for name, files in inputs.items() if files.paths] + ["airport"] * bool(airport)
-    if table_files.paths and others:
-        raise AirsideError(f"'holding_table' stands in place of {', '.join(others)}. Give one or the other.")
-    if not table_files.paths and not flight_files.paths:
-        raise AirsideError(
-            "'flights' is missing. Once any input is your own, no sample stands in for the others: "
-            "add flights=FILE_OR_FOLDER to --params, or give a ready holding_table."
-        )
-    if not flight_files.simulated_datasets and (metar_files.simulated or regulation_files.simulated):
-        raise AirsideError("Simulated METARs or regulations do not belong with real flights. Give your own, or none.")
-
-    def sound(files: InputFiles, read: Callable[..., Any]) -> InputFiles:
-        return without_damaged(files, partial(read, day_first=ingest.day_first, timezone=files.timezone))
-
-    return inputs | {
-        "aircraft": without_damaged(aircraft_files, readers.read_aircraft_file),
-        "metars": sound(metar_files, readers.find_metars),
-        "regulations": sound(regulation_files, readers.read_regulations_file),
-        "holding_table": sound(table_files, readers.read_holding_file),
-    }, holding.named_airports(airport)
-
-
 def measure_flights(
-    ingested: dict[str, storage.ChunkedTable],
-    inputs: dict[str, InputFiles],
+    ingested: Parts,
+    files: InputFiles,
+    runways: storage.Table,
     airports: list[str],
-    settings: HoldingSettings,
-) -> dict[str, storage.ChunkedTable]:
-    if inputs["flights"].paths:
-        logger.info("Find the holdings, their airports and their fuel")
-    aircraft = readers.read_aircraft(inputs["aircraft"])
-    given = {"aircraft": aircraft, "named": airports, "simulated_datasets": inputs["flights"].simulated_datasets}
-    return storage.spooled(
-        mapped(partial(holding.measure_flights, settings=settings, **given), filter(len, ingested["points"]))
+    detector: Detector,
+    max_distance_nm: float,
+    radius_nm: float,
+) -> Parts:
+    from airside.holding.efficiency import measure
+
+    if files.paths:
+        logger.info("Find the holdings, the landings and their runways")
+    measure_partition = partial(
+        measure.measure_flights,
+        runways=runways,
+        named=airports,
+        detector=detector,
+        max_distance_nm=max_distance_nm,
+        radius_nm=radius_nm,
+        simulated_datasets=files.simulated_datasets,
     )
+    return storage.spooled(mapped(measure_partition, filter(len, ingested["points"])))
 
 
-def survey_flights(
-    measured: dict[str, storage.ChunkedTable], airports: list[str], settings: HoldingSettings
-) -> holding.Survey:
-    return holding.survey_flights(measured, airports, settings)
+def survey_flights(measured: Parts, runways: storage.Table, airports: list[str]) -> tuple[storage.Table, storage.Table]:
+    from airside.holding.efficiency import survey
+
+    return survey.survey_flights(measured, runways, airports)
+
+
+def compute_additional_time(
+    arrivals: storage.Table, measured: Parts, files: InputFiles, settings: TerminalArea
+) -> tuple[storage.Table, storage.Table]:
+    from airside.holding.efficiency.survey import chunks
+    from airside.holding.efficiency.terminal_area import with_additional_time
+
+    return with_additional_time(arrivals, chunks(measured, "routes"), readers.read_reference_times(files), settings)
+
+
+def compute_fuel(
+    holdings: storage.Table,
+    arrivals: storage.Table,
+    measured: Parts,
+    ingested: Parts,
+    inputs: dict[str, InputFiles],
+    settings: FuelSettings,
+) -> dict[str, storage.Table]:
+    from airside.holding.efficiency.fuel import with_fuel
+    from airside.holding.efficiency.survey import chunks
+
+    listed, aircraft = ingested["flights"].to_pandas(), readers.read_aircraft(inputs["aircraft"])
+    return with_fuel(holdings, arrivals, chunks(measured, "steps"), listed, aircraft, settings)
 
 
 def list_periods(
-    survey: holding.Survey,
+    fuelled: Parts,
+    ingested: Parts,
     inputs: dict[str, InputFiles],
-    settings: HoldingSettings,
-    ingest: IngestSettings,
+    max_age_min: float,
+    metar_month: str | None,
+    day_first: bool | None,
+    learning: LearningSettings,
     context: storage.RunContext,
 ) -> storage.Table:
     """Give each half hour its weather and its regulation."""
+    from airside.holding.causes import periods
+    from airside.holding.causes.training import split_periods
+
     if inputs["holding_table"].paths:
-        periods = readers.read_holding_table(inputs["holding_table"], ingest.day_first).assign(simulated=False)
+        listed = readers.read_holding_table(inputs["holding_table"], day_first)
+        listed = periods.numbered(listed.assign(simulated=False))
     else:
-        periods = holding.count_periods(survey.arrivals, survey.slices)
-        metars = readers.read_metars(inputs["metars"], periods["start"], settings.weather.metar_month, ingest.day_first)
-        periods = holding.with_weather(periods, metars, settings.weather.max_age_min)
-        periods = holding.with_regulations(periods, readers.read_regulations(inputs["regulations"], ingest.day_first))
-    periods = holding.numbered(periods)
-    return periods.assign(split=holding.split_periods(periods, settings.learning) if context.trains else None).astype(
-        {"split": "string"}
-    )
+        timed = [name for name in ("metars", "regulations") if inputs[name].paths]
+        flights.check_clocks(ingested["files"].to_pandas(), timed)
+        listed = periods.list_periods(
+            fuelled["arrivals"].to_pandas(),
+            fuelled["slices"].to_pandas(),
+            inputs["metars"],
+            inputs["regulations"],
+            max_age_min=max_age_min,
+            metar_month=metar_month,
+            day_first=day_first,
+        )
+    return listed.assign(split=split_periods(listed, learning) if context.trains else None).astype({"split": "string"})
 
 
-def train_causes(periods: storage.Table, settings: HoldingSettings, seed: int) -> holding.CauseModel:
+def train_causes(periods: storage.Table, settings: HoldingSettings, seed: int) -> CauseModel:
+    from airside.holding.causes import training
+
     if periods["split"].notna().any():
         logger.info("Learn the causes from the regulated periods")
-    return holding.train_causes(periods, settings, seed)
+    return training.train_causes(periods, settings, seed)
 
 
-def attribute(periods: storage.Table, model: holding.CauseModel, settings: HoldingSettings) -> holding.Attribution:
-    return holding.attribute(periods, model, settings.weather.unlike_beyond)
+def attribute(periods: storage.Table, model: CauseModel, unlike_beyond: float) -> Attribution:
+    from airside.holding.causes import attribution
+
+    return attribution.attribute(periods, model, unlike_beyond)
 
 
-def publish_tables(survey: holding.Survey, attribution: holding.Attribution) -> tuple[storage.Table, ...]:
-    periods = attribution.periods
-    return (
-        holding.holding_rows(survey.holdings, periods),
-        holding.arrival_rows(survey.arrivals, periods),
-        holding.period_rows(periods),
-    )
+def publish_tables(
+    fuelled: Parts, references: storage.Table, attribution: Attribution, prices: Prices
+) -> dict[str, storage.Table]:
+    from airside.holding import tables
+
+    periods = tables.period_rows(attribution.periods, prices)
+    return {
+        "holdings": tables.holding_rows(fuelled["holdings"].to_pandas(), attribution.periods),
+        "arrivals": tables.arrival_rows(fuelled["arrivals"].to_pandas(), attribution.periods, prices),
+        "periods": periods,
+        "days": tables.day_rows(periods),
+        "reference_times": references,
+    }
 
 
 def write_report(
     inputs: dict[str, InputFiles],
-    ingested: dict[str, storage.ChunkedTable],
-    survey: holding.Survey,
-    attribution: holding.Attribution,
-    model: holding.CauseModel,
+    airports: list[str],
+    ingested: Parts,
+    measured: Parts,
+    fuelled: Parts,
+    references: storage.Table,
+    attribution: Attribution,
+    model: CauseModel,
     settings: HoldingSettings,
     context: storage.RunContext,
 ) -> reporting.Report:
     """Draw the figures and write the report."""
+    from airside.holding.efficiency.survey import Survey
+    from airside.holding.report.compose import compose_report
+
+    survey = Survey.of(measured, fuelled["holdings"].to_pandas(), fuelled["arrivals"].to_pandas(), references)
     record = flights.flights_record(context, inputs, ingested)
-    return holding.compose_report(inputs, ingested, survey, attribution, model, settings, record)
+    return compose_report(inputs, airports, ingested, survey, attribution, model, settings, record)

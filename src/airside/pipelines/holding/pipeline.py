@@ -1,82 +1,16 @@
-"""Tracks, METARs and regulations in; holdings and their fuel by cause out."""
+"""Tracks, METARs and regulations in; holding and additional time, their fuel and their causes out."""
 
-from kedro.pipeline import Pipeline
+from kedro.pipeline import Node, Pipeline
 
 from airside.pipelines import ingest
 from airside.pipelines.holding import nodes
-from airside.pipelines.ingest.pipeline import selecting, selecting_files
-from airside.pipelines.wiring import SEED, applying, lead_figure, node, reading, training
+from airside.pipelines.holding.inputs import input_nodes
+from airside.pipelines.wiring import SEED, applying, lead_figure, node, training
+
+_TABLES = ("holdings", "arrivals", "periods", "days", "reference_times")
 
 
 def create_pipeline() -> Pipeline:
-    to_apply = [
-        selecting("holding", required=False),
-        selecting_files("holding"),
-        reading("aircraft", "holding.aircraft_files", has_times=False),
-        reading("metars", "holding.metar_files"),
-        reading("regulations", "holding.regulation_files"),
-        reading("holding_table", "holding.table_files"),
-        node(
-            nodes.check_inputs,
-            ["holding.inputs", "holding.airports"],
-            flight_files="holding.flight_files",
-            aircraft_files="holding.aircraft_files",
-            metar_files="holding.metar_files",
-            regulation_files="holding.regulation_files",
-            table_files="holding.table_files",
-            airport="params:airport",
-            ingest="params:ingest",
-        ),
-        node(
-            nodes.measure_flights,
-            "holding.measured",
-            ingested="holding.ingested",
-            inputs="holding.inputs",
-            airports="holding.airports",
-            settings="params:holding",
-        ),
-        node(
-            nodes.survey_flights,
-            "holding.survey",
-            measured="holding.measured",
-            airports="holding.airports",
-            settings="params:holding",
-        ),
-        node(
-            nodes.list_periods,
-            "holding.labelled_periods",
-            survey="holding.survey",
-            inputs="holding.inputs",
-            settings="params:holding",
-            ingest="params:ingest",
-            context="run_context",
-        ),
-        node(
-            nodes.attribute,
-            "holding.attribution",
-            periods="holding.labelled_periods",
-            model="holding.model",
-            settings="params:holding",
-        ),
-        node(
-            nodes.publish_tables,
-            ["holding.holdings", "holding.arrivals", "holding.periods"],
-            survey="holding.survey",
-            attribution="holding.attribution",
-        ),
-        node(
-            nodes.write_report,
-            "holding.report",
-            inputs="holding.inputs",
-            ingested="holding.ingested",
-            survey="holding.survey",
-            attribution="holding.attribution",
-            model="holding.model",
-            settings="params:holding",
-            context="run_context",
-        ),
-        lead_figure("holding"),
-    ]
     to_train = [
         node(
             nodes.train_causes,
@@ -86,4 +20,93 @@ def create_pipeline() -> Pipeline:
             seed=SEED,
         ),
     ]
+    to_apply = [*input_nodes(), *_measuring(), *_answering()]
     return ingest.create_pipeline() + applying("holding", to_apply) + training("holding", to_train)
+
+
+def _measuring() -> list[Node]:
+    return [
+        node(
+            nodes.measure_flights,
+            "holding.measured",
+            ingested="holding.ingested",
+            files="holding.flight_files",
+            runways="holding.runways",
+            airports="holding.airports",
+            detector="params:holding.detector",
+            max_distance_nm="params:holding.max_distance_nm",
+            radius_nm="params:holding.terminal_area.radius_nm",
+        ),
+        node(
+            nodes.survey_flights,
+            ["holding.stacked_holdings", "holding.landings"],
+            measured="holding.measured",
+            runways="holding.runways",
+            airports="holding.airports",
+        ),
+        node(
+            nodes.compute_additional_time,
+            ["holding.timed_arrivals", "holding.references"],
+            arrivals="holding.landings",
+            measured="holding.measured",
+            files="holding.reference_files",
+            settings="params:holding.terminal_area",
+        ),
+        node(
+            nodes.compute_fuel,
+            "holding.fuelled",
+            holdings="holding.stacked_holdings",
+            arrivals="holding.timed_arrivals",
+            measured="holding.measured",
+            ingested="holding.ingested",
+            inputs="holding.inputs",
+            settings="params:holding.fuel",
+        ),
+        node(
+            nodes.list_periods,
+            "holding.labelled_periods",
+            fuelled="holding.fuelled",
+            ingested="holding.ingested",
+            inputs="holding.inputs",
+            max_age_min="params:holding.weather.max_age_min",
+            metar_month="params:holding.weather.metar_month",
+            day_first="params:ingest.day_first",
+            learning="params:holding.learning",
+            context="run_context",
+        ),
+    ]
+
+
+def _answering() -> list[Node]:
+    return [
+        node(
+            nodes.attribute,
+            "holding.attribution",
+            periods="holding.labelled_periods",
+            model="holding.model",
+            unlike_beyond="params:holding.weather.unlike_beyond",
+        ),
+        node(
+            nodes.publish_tables,
+            {name: f"holding.{name}" for name in _TABLES},
+            fuelled="holding.fuelled",
+            references="holding.references",
+            attribution="holding.attribution",
+            prices="params:holding.prices",
+        ),
+        node(
+            nodes.write_report,
+            "holding.report",
+            inputs="holding.inputs",
+            airports="holding.airports",
+            ingested="holding.ingested",
+            measured="holding.measured",
+            fuelled="holding.fuelled",
+            references="holding.references",
+            attribution="holding.attribution",
+            model="holding.model",
+            settings="params:holding",
+            context="run_context",
+        ),
+        lead_figure("holding"),
+    ]

@@ -1,0 +1,90 @@
+"""The unimpeded time to a runway, estimated from arrivals that may all have been delayed.
+
+Their tracks make a network: an aircraft may leave one track for another, or for a later part of its own, where the two
+run close together in the same direction. The quickest way through it has no laps, and takes each stretch from the
+flight that was vectored least there. It goes only where aircraft went, so it keeps to the airport's routes.
+"""
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+from scipy.spatial import KDTree
+
+from airside.arrays import Bools, Floats, Ints, wrap_deg
+from airside.flights.performance import usual_turn_rate_dps
+from airside.flights.units import M_PER_NM, MPS_PER_KT
+
+# From one track to another: how long the link is, and how far the one may lie above the other.
+_LINK_M, _LINK_FT = 2 * M_PER_NM, 3000.0
+# Low down, vectored tracks cross by chance, so only those that merge are linked. High up, they cross at fixes.
+_ON_ROUTES_FT = 15_000.0
+_MERGING_M, _MERGING_DEG = 1500.0, 20.0
+_AT_A_FIX_M, _AT_A_FIX_DEG = 2500.0, 90.0
+# Each change of track costs this much, or the quickest way would hop across a bundle of tracks to its inner edge.
+_CHANGE_S = 10.0
+# Speeds are pooled over cells of this size. Flights that hold were slowed, so of them a high quantile is taken.
+_CELL_M, _CELL_DEG = 5 * M_PER_NM, 60.0
+_FEWEST_UNHELD_POINTS, _HELD_QUANTILE = 6, 0.75
+
+
+def unimpeded_s(routes: pd.DataFrame, arrivals: pd.DataFrame) -> pd.Series:
+    """For each of the `arrivals` to runways of one direction, the quickest way from its entry to its runway.
+
+    `routes` are their rows of `routes_flown`, in order, with each one's label in `arrivals` as `arrival`.
+    """
+    arrival = routes["arrival"].to_numpy()
+    is_first, is_last = arrival != np.append(-1, arrival[:-1]), arrival != np.append(arrival[1:], -1)
+    since_s, own = routes["since_entry_s"].to_numpy(float), arrivals.loc[arrival]
+    start, end, seconds = _links(routes, _usual_speed_kt(routes, own["holdings"].to_numpy() > 0))
+    runway, runways = pd.factorize(own["runway"])
+    # After the points of the routes, the network has a node for each runway.
+    start, end = np.append(start, np.flatnonzero(is_last)), np.append(end, len(routes) + runway[is_last])
+    seconds = np.append(seconds, (own["terminal_s"].to_numpy() - since_s)[is_last]).clip(0.01)
+    nodes = len(routes) + len(runways)
+    backwards = csr_array((seconds, (end.astype(np.int32), start.astype(np.int32))), shape=(nodes, nodes))
+    to_go_s = dijkstra(backwards, indices=np.arange(len(routes), nodes))
+    first = np.flatnonzero(is_first)
+    return pd.Series(since_s[first] + to_go_s[runway[first], first], arrival[first])
+
+
+def _links(routes: pd.DataFrame, usual_kt: Floats) -> tuple[Ints, Ints, Floats]:
+    """The points at which each link starts and ends, and the seconds that it takes."""
+    place_m = routes[["east_m", "north_m"]].to_numpy(float)
+    arrival, track = routes["arrival"].to_numpy(), routes["track"].to_numpy(float)
+
+    def straight_s(start: Ints, end: Ints) -> Floats:
+        return np.hypot(*(place_m[end] - place_m[start]).T) / ((usual_kt[start] + usual_kt[end]) / 2 * MPS_PER_KT)
+
+    onward = np.flatnonzero(arrival[:-1] == arrival[1:])
+    start, end = _junctions(routes)
+    course_deg = np.degrees(np.arctan2(*(place_m[end] - place_m[start]).T))
+    turns_deg = np.abs(wrap_deg(track[np.array([start, end])] - course_deg))
+    # A turn makes less progress than straight flight does.
+    turning_s = (turns_deg / usual_turn_rate_dps(usual_kt[start]) * (1 - np.sinc(turns_deg / 180))).sum(axis=0)
+    joining_s = straight_s(start, end) + turning_s + np.where(arrival[start] == arrival[end], 0, _CHANGE_S)
+    return np.append(onward, start), np.append(onward + 1, end), np.append(straight_s(onward, onward + 1), joining_s)
+
+
+def _junctions(routes: pd.DataFrame) -> tuple[Ints, Ints]:
+    """Pairs of points where the line ahead of the one meets the line behind the other."""
+    place_m = routes[["east_m", "north_m"]].to_numpy(float)
+    arrival, track, altitude = (routes[name].to_numpy() for name in ("arrival", "track", "altitude"))
+    half_m = _LINK_M / 2 * np.column_stack([np.sin(np.radians(track)), np.cos(np.radians(track))])
+    is_high = altitude > altitude.min() + _ON_ROUTES_FT
+    near = KDTree(place_m - half_m).query_ball_point(place_m + half_m, np.where(is_high, _AT_A_FIX_M, _MERGING_M))
+    start, end = np.repeat(np.arange(len(near)), list(map(len, near))), np.concatenate(near).astype(int)
+    is_open = np.abs(wrap_deg(track[end] - track[start])) <= np.where(is_high[start], _AT_A_FIX_DEG, _MERGING_DEG)
+    # An aircraft that had not held would have come down sooner, so it may rejoin its own track at any level.
+    is_own = arrival[start] == arrival[end]
+    is_open &= np.where(is_own, end > start + 1, np.abs(altitude[start] - altitude[end]) <= _LINK_FT)
+    return start[is_open], end[is_open]
+
+
+def _usual_speed_kt(routes: pd.DataFrame, has_held: Bools) -> Floats:
+    """At each point, the ground speed of the flights that pass there in that direction, and so in their usual wind."""
+    cells = [routes["east_m"] // _CELL_M, routes["north_m"] // _CELL_M, routes["track"] // _CELL_DEG]
+    unheld = routes["groundspeed"].mask(has_held).groupby(cells)
+    usual_kt = unheld.transform("median").where(unheld.transform("count") >= _FEWEST_UNHELD_POINTS)
+    of_all_kt = routes["groundspeed"].groupby(cells).transform("quantile", _HELD_QUANTILE)
+    return usual_kt.fillna(of_all_kt).to_numpy(float).clip(60)
