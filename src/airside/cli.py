@@ -131,18 +131,12 @@ def _check_names(names: list[str], options: dict[str, Any]) -> None:
     nodes = {node for name in names or ["__default__"] for node in pipelines[name].nodes}
     check("tag", options["tags"], {tag for node in nodes for tag in node.tags})
     check("node", [*options["node_names"], *options["from_nodes"], *options["to_nodes"]], {node.name for node in nodes})
-    check(
-        "dataset",
-        [*options["from_inputs"], *options["to_outputs"]],
-        {each for node in nodes for each in node.inputs + node.outputs},
-    )
+    check("dataset", [*options["from_inputs"], *options["to_outputs"]], Pipeline(nodes).datasets())
     check("namespace", options["namespaces"] or [], {each for node in nodes for each in node.namespace_prefixes})
     if "." not in (options["runner"] or "."):
         check("runner", [options["runner"]], ["SequentialRunner", "ParallelRunner", "ThreadRunner"])
-    filters = {
-        key: options[key] for key in ("tags", "node_names", "from_nodes", "to_nodes", "from_inputs", "to_outputs")
-    }
+    filters = ("tags", "node_names", "from_nodes", "to_nodes", "from_inputs", "to_outputs")
     try:
-        Pipeline(nodes).filter(node_namespaces=options["namespaces"], **filters)
+        Pipeline(nodes).filter(node_namespaces=options["namespaces"], **{key: options[key] for key in filters})
     except ValueError:
         raise AirsideError("No node fits all of these options. Leave one out.") from None

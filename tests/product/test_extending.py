@@ -240,3 +240,20 @@ def test_a_reader_and_a_dataset_of_the_users_own(project, run_in_project):
     assert "| 2024-06-23 12:00:00+00:00 | 1 |" in (project[0] / "data/08_reporting/mine/counts.md").read_text()
     cleaned = pd.read_parquet(project[0] / "data/02_intermediate/ingest/points")
     assert cleaned["altitude"].to_numpy() == pytest.approx(3000 / 0.3048)
+
+
+def test_an_earlier_version_of_an_input_is_never_taken_for_the_latest(airside, tmp_path):
+    entry = {"type": "pandas.ParquetDataset", "filepath": str(tmp_path / "in.parquet"), "versioned": True}
+    (tmp_path / "conf/local").mkdir(parents=True)
+    (tmp_path / "conf/local/catalog.yml").write_text(yaml.dump({"raw.flights": entry}))
+    for version, callsign in (("2024-01-01T00.00.00.000Z", "OLD"), ("2024-02-01T00.00.00.000Z", "NEW")):
+        (tmp_path / "in.parquet" / version).mkdir(parents=True)
+        flight(callsign=callsign).to_parquet(tmp_path / "in.parquet" / version / "in.parquet")
+
+    def callsigns(*options):
+        given = ["--pipeline=holding", "--to-outputs=holding.ingested", f"--conf-source={tmp_path}/conf"]
+        assert airside(*given, f"--params=out={tmp_path}/out", *options).code == 0
+        return open_catalog(tmp_path / "out").load("ingest.flights")["callsign"].tolist()
+
+    pinned = "--load-versions=raw.flights:2024-01-01T00.00.00.000Z"
+    assert [callsigns(), callsigns(pinned), callsigns()] == [["NEW"], ["OLD"], ["NEW"]]

@@ -28,23 +28,26 @@ class Plan:
             if self.trains and isinstance(dataset, ModelDataset):
                 dataset.models = None
         wanted = self._completed(chosen)
-        if options["only_missing_outputs"]:
-            asked_for = []
-        else:
-            asked_for = chosen.nodes if self._starts_midway else chosen.only_nodes_with_outputs(*chosen.outputs()).nodes
-        stale = Pipeline(node for node in wanted.nodes if not self._is_reusable(node))
-        # Training need not repeat itself to the last bit, so what rests on a model is made anew with it.
-        models = [name for name in stale.all_outputs() if isinstance(recipes.dataset(name), ModelDataset)]
-        after_models = wanted.from_inputs(*wanted.all_inputs().intersection(models))
-        needed = stale + after_models + Pipeline(asked_for)
-        while unsaved := [name for name in needed.inputs() & wanted.all_outputs() if not recipes.entry_of(name)]:
-            needed += wanted.only_nodes_with_outputs(*unsaved)
+        needed = self._with_unsaved_inputs(self._asked_for(chosen) + self._stale(wanted))
         self.nodes, self.inputs = needed.nodes, needed.inputs()
         self.saved = sorted(name for name in needed.all_outputs() if recipes.entry_of(name))
         self.reused = sorted(name for name in wanted.all_outputs() - needed.all_outputs() if recipes.entry_of(name))
 
     def recipe(self, name: str) -> Recipe:
         return self._recipes.of(name, self.trains, self.absent)
+
+    def _asked_for(self, chosen: Pipeline) -> Pipeline:
+        """These run even if they are current."""
+        if self._options["only_missing_outputs"]:
+            return Pipeline([])
+        return chosen if self._starts_midway else chosen.only_nodes_with_outputs(*chosen.outputs())
+
+    def _stale(self, wanted: Pipeline) -> Pipeline:
+        """With all that follows a model or a user's node, since neither need repeat itself to the last bit."""
+        stale = Pipeline(node for node in wanted.nodes if not self._is_reusable(node))
+        models = {name for name in stale.all_outputs() if isinstance(self._recipes.dataset(name), ModelDataset)}
+        users = (stale - stale.only_nodes_with_tags(APPLY, ANSWER, PAPER)).all_outputs()
+        return stale + wanted.from_inputs(*wanted.all_inputs() & (models | users))
 
     def _narrow_inputs(self, chosen: Pipeline) -> None:
         """A shared input holds the samples of only those pipelines that run."""
@@ -63,12 +66,12 @@ class Plan:
             return False
         if not self._starts_midway or any(APPLY not in node.tags for node in chosen.nodes):
             return True
-        earlier = self._completed_by(chosen).inputs() & self._recipes.producers.keys()
+        earlier = self._with_unsaved_inputs(chosen).inputs() & self._recipes.producers.keys()
         return not self._recipes.config.parameters["models"] and not any(
             self._why_unfit(name, trains=True) for name in earlier if not self._recipes.is_tagged(name, PAPER)
         )
 
-    def _completed_by(self, nodes: Pipeline) -> Pipeline:
+    def _with_unsaved_inputs(self, nodes: Pipeline) -> Pipeline:
         """With the nodes behind each input that no run saves."""
         made = self._recipes.producers.keys()
         while unsaved := [name for name in nodes.inputs() & made if not self._recipes.entry_of(name)]:
@@ -76,14 +79,14 @@ class Plan:
         return nodes
 
     def _completed(self, chosen: Pipeline) -> Pipeline:
-        nodes = self._completed_by(chosen)
+        nodes = self._with_unsaved_inputs(chosen)
         if added := [node.name for node in (nodes - chosen).nodes if self._starts_midway]:
             logger.info("Also running %s, whose outputs are not saved.", ", ".join(added))
         settled: set[str] = set()
         while earlier := sorted((nodes.inputs() & self._recipes.producers.keys()) - settled):
             settled.update(earlier)
             lacking = [name for name in earlier if self._must_be_made(name, nodes.only_nodes_with_inputs(name).nodes)]
-            nodes = self._completed_by(nodes + self._recipes.whole.only_nodes_with_outputs(*lacking))
+            nodes = self._with_unsaved_inputs(nodes + self._recipes.whole.only_nodes_with_outputs(*lacking))
         return nodes
 
     def _must_be_made(self, name: str, readers: Collection[Node]) -> bool:
@@ -103,12 +106,8 @@ class Plan:
             return False
         if self._starts_midway:
             raise AirsideError(f"This run cannot build on {name}: {why}. Run the whole pipeline.")
-        inputs = recipes.config.parameters["chosen_inputs"]
-        if (
-            dataset.exists()
-            and not any(node.tags for node in readers)
-            and inputs == recipes.config.parameters["default_inputs"]
-        ):
+        names_no_input = recipes.config.parameters["chosen_inputs"] == recipes.config.parameters["default_inputs"]
+        if names_no_input and dataset.exists() and not any(node.tags for node in readers):
             # No sample may replace the results of a user's own files, merely because their pipeline reads them.
             logger.info("Using %s as an earlier run left it.", name)
             return False
@@ -136,7 +135,7 @@ class Plan:
             return False
         now = self.recipe(name)
         is_alike = (entry.trained, entry.code, entry.without) == (now.trained, now.code, now.without)
-        return is_alike and not now.unchecked and not entry.change_to(now)
+        return is_alike and not (entry.unchecked or now.unchecked) and not entry.change_to(now)
 
     def _announce_model(self, name: str, dataset: ModelDataset) -> None:
         dataset.fingerprint()

@@ -25,9 +25,11 @@ def pipeline_of(name: str) -> str:
 
 
 class Recipes:
-    def __init__(self, config: Any, catalog: Any, staged: dict[str, Any] | None = None) -> None:
-        """`staged` has the datasets that a run has made, and not yet committed."""
-        self.config, self._catalog, self._staged = config, catalog, staged or {}
+    def __init__(
+        self, config: Any, catalog: Any, staged: dict[str, Any] | None = None, pinned: Collection[str] = ()
+    ) -> None:
+        """`staged` has the datasets that a run has made, and not yet committed; `pinned` those of --load-versions."""
+        self.config, self._catalog, self._staged, self._pinned = config, catalog, staged or {}, pinned
         self.whole = Pipeline({node for each in pipelines.values() for node in each.nodes})
         self.producers: dict[str, Node] = {name: node for node in self.whole.nodes for name in node.outputs}
         self._listed, self.entry_of = cache(self._list_files), cache(self._entry_of)
@@ -59,8 +61,8 @@ class Recipes:
         """`without` names results of a paper that are not to be had."""
         parameters: dict[str, Any] = {}
         files: dict[str, list] = {}
-        unchecked = []
         sources = self._sources(name, trains, without)
+        unchecked = sorted(sources.intersection(self._pinned))
         for source in sorted(sources - set(without) - {"run_context"}):
             if source.startswith("params:") or source == "parameters":
                 parameters |= self._parameters(source.partition(":")[2])

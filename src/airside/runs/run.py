@@ -47,7 +47,7 @@ class Run:
             os.environ[workers.SCHEDULER_VARIABLE] = parameters["scheduler"]
             workers.connect().close()
         self._ledger = read_ledger(self._transaction.read(LEDGER))
-        self._recipes = recipes = Recipes(self._config, self._catalog)
+        self._recipes = recipes = Recipes(self._config, self._catalog, pinned=self._options["load_versions"] or ())
         self.plan = plan = Plan(pipeline, self._options, recipes, self._ledger)
         self._entries = {name: self._entry(name) for name in plan.saved}
         for name in sorted(plan.inputs):
@@ -83,9 +83,9 @@ class Run:
                 raise AirsideError(f"This run would overwrite its own input, {path}. Choose another folder with out=.")
 
     def _in_staging(self, name: str) -> AbstractDataset:
-        entry = {
-            key: each for key, each in self._recipes.entry_of(name).items() if key not in {"credentials", "models"}
-        }
+        entry = dict(self._recipes.entry_of(name))
+        entry.pop("credentials", None)
+        entry.pop("models", None)
         self._paths[name] = self._transaction.staging / entry["filepath"].removeprefix(f"{self._config.out}/")
         return AbstractDataset.from_config(name, entry | {"filepath": self._paths[name].as_posix()})
 
@@ -106,9 +106,8 @@ class Run:
     def finish(self) -> None:
         try:
             self._keep_trained_models()
-            self._ledger |= {
-                name: replace(entry, size=self._recipes.size(name)) for name, entry in self._entries.items()
-            }
+            for name, entry in self._entries.items():
+                self._ledger[name] = replace(entry, size=self._recipes.size(name))
             self._transaction.write(LEDGER, ledger_text(self._ledger))
             outdated = mark_results(self._transaction, self._config, self._ledger, self._staged)
             self._transaction.commit()

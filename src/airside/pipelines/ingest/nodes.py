@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -48,15 +48,15 @@ def select_flights(
         raise missing_input("flights")
     tables = {"points": points, "flights": flights, "counts": counts, "files": files}
     chunked = {name: storage.ChunkedTable.of(table) for name, table in tables.items()}
-    datasets = _named_sets(chosen)
-    if datasets is None or files["dataset"].isin(datasets).all():
+    datasets = _chosen_sets(chosen)
+    if _takes_all(datasets, files["dataset"]):
         return chunked
     return {name: storage.ChunkedTable(partial(_rows_of, datasets, table)) for name, table in chunked.items()}
 
 
 def select_flight_files(files: InputFiles, chosen: Chosen) -> InputFiles:
-    datasets = _named_sets(chosen)
-    if datasets is None:
+    datasets = _chosen_sets(chosen)
+    if _takes_all(datasets, map(files.dataset_of, files.paths)):
         return files
     simulated = tuple(name for name in files.simulated_datasets if name in datasets)
     return replace(
@@ -69,10 +69,13 @@ def select_flight_files(files: InputFiles, chosen: Chosen) -> InputFiles:
     )
 
 
-def _named_sets(chosen: Chosen) -> list[str] | None:
-    """The samples and public sets that a pipeline takes. None for a user's own input, which each takes whole."""
-    names = [chosen] if isinstance(chosen, str) else chosen or []
-    return names if all(name.startswith(("sample:", "public:")) for name in names) else None
+def _chosen_sets(chosen: Chosen) -> list[str]:
+    return [chosen] if isinstance(chosen, str) else chosen or []
+
+
+def _takes_all(chosen: list[str], datasets: Iterable[str]) -> bool:
+    """Only another pipeline's samples and public sets are passed over. A user's own input serves them all."""
+    return all(name in chosen or not name.startswith(("sample:", "public:")) for name in datasets)
 
 
 def _rows_of(datasets: list[str], table: storage.ChunkedTable) -> Iterator[storage.Table]:
