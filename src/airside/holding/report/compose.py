@@ -115,9 +115,8 @@ def _key_figures(body: Body) -> dict[str, str]:
         "Additional minutes per arrival": number(facts["additional_minutes_per_arrival"], ".1f"),
         "Their fuel": mass(facts["additional_fuel_kg"]) if facts["timed_arrivals_with_fuel"] else "–",
         "Their cost (€)": number(facts["cost_eur"], ",.0f"),
-        "Go-arounds": f"{facts['go_arounds']:,}" if facts["arrivals"] else "–",
         "Arrivals that held": number(facts["held_share"], ".0%"),
-        **weather,
+        **(weather if body.has_causes else {"Go-arounds": f"{facts['go_arounds']:,}" if facts["arrivals"] else "–"}),
     }
 
 

@@ -43,7 +43,7 @@ def _overview(body: Body, settings: HoldingSettings, tag: str) -> list[Any]:
         "A sample of the arrivals and their holdings, with the count in each stack. The dotted circle is the terminal "
         f"area, {radius_nm:g} NM."
     )
-    tables = [name for name in _CAPTIONS if name not in {"month", "day"} or len(body.by[name]) > 1]
+    tables = [name for name in _CAPTIONS if name != "month" or len(body.by[name]) > 1]
     return [
         Picture(f"stacks{tag}", caption, arrival_maps(body, radius_nm)),
         "In these tables, minutes are for each arrival. Fuel, CO₂ and cost are the sums for the additional time.",
@@ -54,8 +54,8 @@ def _overview(body: Body, settings: HoldingSettings, tag: str) -> list[Any]:
 def _totals_grid(name: str, rows: list[dict[str, Any]]) -> Grid:
     keys = list(dict.fromkeys(key for key in ("airport", name) if key in rows[0]))
     cells = [
-        {key.replace("_", " ").capitalize(): row[key] for key in keys}
-        | {
+        {
+            name.replace("_", " ").capitalize(): " ".join(row[key] for key in keys),
             "Arrivals": f"{row['arrivals']:,}",
             "Go-arounds": f"{row['go_arounds']:,}",
             "Held": f"{row['held_share']:.0%}",
@@ -68,7 +68,7 @@ def _totals_grid(name: str, rows: list[dict[str, Any]]) -> Grid:
         }
         for row in rows
     ]
-    return Grid(_CAPTIONS[name], cells, text_columns=len(keys), is_folded=len(rows) > _SHORT_TABLE)
+    return Grid(_CAPTIONS[name], cells, is_folded=len(rows) > _SHORT_TABLE)
 
 
 def _additional_time(body: Body, settings: HoldingSettings, tag: str) -> list[Any]:

@@ -38,7 +38,7 @@ def method_notes(body: Body, settings: HoldingSettings) -> list[str]:
     )
     if (fuelled := timed["additional_fuel_kg"].count()) > 0:
         notes.append(
-            f"The fuel, of {fuelled:,} of these {counted(len(timed), 'arrival')}, cost "
+            f"The fuel of the {counted(fuelled, 'arrival')} of known type cost "
             f"€{timed['fuel_cost_eur'].sum():,.0f}, and its CO₂ €{timed['co2_cost_eur'].sum():,.0f}."
         )
     return notes + _type_notes(timed)
