@@ -29,7 +29,6 @@ _DAY_HOURS = range(7, 22)
 _REFERENCE_SPAN = pd.DateOffset(months=12)
 # An estimate rests on the least delayed flights of each sector and runway, up to so many.
 _MOST_ROUTES = 20
-_Q=0.5
 _PARALLEL_DEG = 15.0
 
 
@@ -118,5 +117,6 @@ def _estimated(timed: pd.DataFrame, routes: Iterable[pd.DataFrame]) -> pd.Series
             is_parallel = np.abs(wrap_deg(course_deg[left.index] - course_deg[left.index[0]])) <= _PARALLEL_DEG
             together, left = left[is_parallel], left[~is_parallel]
             quickest_s.update(unimpeded_s(flown[flown["arrival"].isin(together.index)], together))
-    estimate_s = chosen.assign(quickest_s=quickest_s).groupby(GROUP)["quickest_s"].quantile(_Q)
+    estimate_s = chosen.assign(quickest_s=quickest_s).groupby(GROUP)["quickest_s"].median()
+    # Where hardly a flight is delayed, the estimate must not be slower than most of them.
     return estimate_s.clip(upper=timed.groupby(GROUP)["terminal_s"].median())

@@ -23,6 +23,7 @@ _MERGING_M, _MERGING_DEG = 1500.0, 20.0
 _AT_A_FIX_M, _AT_A_FIX_DEG = 2500.0, 90.0
 # Each change of track costs this much, or the quickest way would hop across a bundle of tracks to its inner edge.
 _CHANGE_S = 10.0
+_LONGEST_ARC = 1.25  # over its chord
 # Speeds are pooled over cells of this size. Flights that hold were slowed, so of them a high quantile is taken.
 _CELL_M, _CELL_DEG = 5 * M_PER_NM, 60.0
 _FEWEST_UNHELD_POINTS, _HELD_QUANTILE = 6, 0.75
@@ -36,7 +37,8 @@ def unimpeded_s(routes: pd.DataFrame, arrivals: pd.DataFrame) -> pd.Series:
     arrival = routes["arrival"].to_numpy()
     is_first, is_last = arrival != np.append(-1, arrival[:-1]), arrival != np.append(arrival[1:], -1)
     since_s, own = routes["since_entry_s"].to_numpy(float), arrivals.loc[arrival]
-    start, end, seconds = _links(routes, _usual_speed_kt(routes, own["holdings"].to_numpy() > 0))
+    usual_kt = _usual_speed_kt(routes, own["holdings"].to_numpy() > 0)
+    start, end, seconds = map(np.append, _steps(routes, usual_kt), _links(routes, usual_kt))
     runway, runways = pd.factorize(own["runway"])
     # After the points of the routes, the network has a node for each runway.
     start, end = np.append(start, np.flatnonzero(is_last)), np.append(end, len(routes) + runway[is_last])
@@ -48,22 +50,28 @@ def unimpeded_s(routes: pd.DataFrame, arrivals: pd.DataFrame) -> pd.Series:
     return pd.Series(since_s[first] + to_go_s[runway[first], first], arrival[first])
 
 
+def _steps(routes: pd.DataFrame, usual_kt: Floats) -> tuple[Ints, Ints, Floats]:
+    """From each point to the next of its track: the points at which each starts and ends, and its seconds."""
+    start = np.flatnonzero(np.diff(routes["arrival"]) == 0)
+    chord_m = np.hypot(*np.diff(routes[["east_m", "north_m"]].to_numpy(float), axis=0).T)
+    flown_m = np.diff(routes["since_entry_s"]) * routes["groundspeed"].rolling(2).mean()[1:].to_numpy() * MPS_PER_KT
+    # Between sparse positions, the straight line cuts the turns.
+    length_m = flown_m.clip(chord_m, _LONGEST_ARC * chord_m)[start]
+    return start, start + 1, length_m / ((usual_kt[start] + usual_kt[start + 1]) / 2 * MPS_PER_KT)
+
+
 def _links(routes: pd.DataFrame, usual_kt: Floats) -> tuple[Ints, Ints, Floats]:
-    """The points at which each link starts and ends, and the seconds that it takes."""
-    place_m = routes[["east_m", "north_m"]].to_numpy(float)
-    arrival, track = routes["arrival"].to_numpy(), routes["track"].to_numpy(float)
-
-    def straight_s(start: Ints, end: Ints) -> Floats:
-        return np.hypot(*(place_m[end] - place_m[start]).T) / ((usual_kt[start] + usual_kt[end]) / 2 * MPS_PER_KT)
-
-    onward = np.flatnonzero(arrival[:-1] == arrival[1:])
+    """The same for the ways from one track to another."""
+    place_m, arrival = routes[["east_m", "north_m"]].to_numpy(float), routes["arrival"].to_numpy()
     start, end = _junctions(routes)
-    course_deg = np.degrees(np.arctan2(*(place_m[end] - place_m[start]).T))
-    turns_deg = np.abs(wrap_deg(track[np.array([start, end])] - course_deg))
+    east_m, north_m = (place_m[end] - place_m[start]).T
+    speed_kt = (usual_kt[start] + usual_kt[end]) / 2
+    tracks = routes["track"].to_numpy(float)[np.array([start, end])]
+    turns_deg = np.abs(wrap_deg(tracks - np.degrees(np.arctan2(east_m, north_m))))
     # A turn makes less progress than straight flight does.
-    turning_s = (turns_deg / usual_turn_rate_dps(usual_kt[start]) * (1 - np.sinc(turns_deg / 180))).sum(axis=0)
-    joining_s = straight_s(start, end) + turning_s + np.where(arrival[start] == arrival[end], 0, _CHANGE_S)
-    return np.append(onward, start), np.append(onward + 1, end), np.append(straight_s(onward, onward + 1), joining_s)
+    turning_s = (turns_deg / usual_turn_rate_dps(speed_kt) * (1 - np.sinc(turns_deg / 180))).sum(axis=0)
+    changing_s = np.where(arrival[start] == arrival[end], 0, _CHANGE_S)
+    return start, end, np.hypot(east_m, north_m) / (speed_kt * MPS_PER_KT) + turning_s + changing_s
 
 
 def _junctions(routes: pd.DataFrame) -> tuple[Ints, Ints]:
