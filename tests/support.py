@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from airside.turbulence.simulator.scene import Scene
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("AIRSIDE_DATA", ROOT.parent / "shared" / "data")).resolve()
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 PIPELINES = ("turbulence", "trajectory", "holding", "conflict", "augmentation")
 
 

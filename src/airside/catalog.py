@@ -9,6 +9,7 @@ from kedro.io import DataCatalog
 from airside.project.config import AirsideConfigLoader
 from airside.readers.conf import user_conf
 from airside.runs.ledger import LEDGER, read_ledger
+from airside.runs.recipes import Recipes
 from airside.runs.status import why_outdated
 
 
@@ -24,10 +25,11 @@ def open_catalog(out: str | Path = "data") -> DataCatalog:
     config = AirsideConfigLoader(user_conf(), runtime_params={"out": str(out)})
     config.project_path = user_conf().parent
     ledger = read_ledger((config.out_place() / LEDGER).read())
+    by_run: dict[str, Recipes] = {}
     for name in config.parameters["default_inputs"]:
         entry = ledger.get(f"{name}.report")
         # Results that were copied from another machine cannot be judged here.
         is_from_here = entry is not None and bool(entry.conf) and Path(entry.conf).parent.exists()
-        if is_from_here and (why := why_outdated(name, config.out, ledger)):
+        if is_from_here and (why := why_outdated(name, config.out, ledger, by_run)):
             warnings.warn(f"The {name} results in {out} are out of date: {why}.", stacklevel=2)
     return DataCatalog.from_config(config["catalog"], config["credentials"])

@@ -1,5 +1,7 @@
 """Every package under pipelines/ is a pipeline. Four also have a long name."""
 
+from functools import cache
+
 from kedro.framework.project import find_pipelines, pipelines
 from kedro.pipeline import Pipeline
 
@@ -11,9 +13,10 @@ _LONG_NAMES = {
 }
 
 
+@cache
 def register_pipelines() -> dict[str, Pipeline]:
     # Kedro would find only those that a run names, but what is current is judged on the whole graph.
     pipelines.set_requested(None)
     found = dict(sorted(find_pipelines(raise_errors=True).items()))
-    found["__default__"] = sum(found.values(), Pipeline([]))
+    found["__default__"] = Pipeline({node for each in found.values() for node in each.nodes})
     return found | {long: found[short] for long, short in _LONG_NAMES.items()}

@@ -211,13 +211,16 @@ def run_in_project(project, interface):
 
 
 @pytest.mark.full
-def test_a_sixth_pipeline_takes_our_flights_and_a_hook_counts_all_nodes(project, run_in_project, points):
+def test_a_sixth_pipeline_takes_our_flights_and_a_hook_counts_all_nodes(project, run_in_project, interface, points):
     data = project[0] / "data"
 
     log = run_in_project(["holding", "mine"], flights="day.csv")
 
     ran, planned = map(int, re.search(r"Ran (\d+) of (\d+) nodes", log).groups())
     assert ran == planned > 10
+    if interface == "kedro run":  # kedro-viz follows no session
+        events = json.loads((project[0] / ".viz/kedro_pipeline_events.json").read_bytes())
+        assert [each["event"] for each in events].count("after_node_run") == ran
     hourly, results = pd.read_csv(data / "07_model_output/mine/counts.csv"), digests(data / "07_model_output/holding")
     assert hourly["flights"].sum() == points["icao24"].nunique()
 

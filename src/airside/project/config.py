@@ -120,7 +120,7 @@ class AirsideConfigLoader(OmegaConfigLoader):
             raise AirsideError(f"There is no environment '{self.env}'. Did you mean '{nearest(self.env, known)}'?")
         if stray := [path for root in roots for path in root.glob(f"{key}*.y*ml")]:
             raise AirsideError(f"{stray[0]} would be ignored. Move it into {stray[0].parent / 'local'}.")
-        shared = {} if key == "globals" else self._layered("globals") | more_globals
+        shared = {} if key == "globals" else self["globals"] | more_globals
         layered: dict[str, Any] = {}
         for environment in dict.fromkeys(["base", "local", self.env or "local"]):
             for root in roots:

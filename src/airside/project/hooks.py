@@ -29,6 +29,7 @@ class RunHooks:
     def before_pipeline_run(self, run_params: dict[str, Any], pipeline: Pipeline, catalog: Any) -> None:
         self.on_pipeline_error()  # Kedro calls no hook for a run that is interrupted
         self._run = Run(self._config, run_params, pipeline, catalog)
+        self._outputs = pipeline.outputs()
         # Kedro has no hook that chooses nodes, so the pipeline that it is about to run becomes the planned one.
         pipeline.__dict__ = vars(Pipeline(self._run.plan.nodes))
 
@@ -49,4 +50,6 @@ class RunHooks:
         run, self._run = self._run, None
         if run:
             run.finish()
-        run_result.update({name: catalog[name] for name in run_result})
+        # The result is that of the pipeline that was asked for, with its datasets in their final places.
+        run_result.clear()
+        run_result.update({name: catalog[name] for name in self._outputs if name in catalog})

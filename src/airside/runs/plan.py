@@ -37,10 +37,12 @@ class Plan:
         return self._recipes.of(name, self.trains, self.absent)
 
     def _asked_for(self, chosen: Pipeline) -> Pipeline:
-        """These run even if they are current."""
+        """These run even if they are current: reports, which record the run, and whatever ends only in memory."""
         if self._options["only_missing_outputs"]:
             return Pipeline([])
-        return chosen if self._starts_midway else chosen.only_nodes_with_outputs(*chosen.outputs())
+        reports = [name for name in chosen.all_outputs() if name.endswith(".report")]
+        unsaved = [name for name in chosen.outputs() if not self._recipes.entry_of(name)]
+        return chosen if self._starts_midway else chosen.only_nodes_with_outputs(*reports, *unsaved)
 
     def _stale(self, wanted: Pipeline) -> Pipeline:
         """With all that follows a model or a user's node, since neither need repeat itself to the last bit."""

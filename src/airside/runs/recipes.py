@@ -25,18 +25,16 @@ def pipeline_of(name: str) -> str:
 
 
 class Recipes:
-    def __init__(
-        self, config: Any, catalog: Any, staged: dict[str, Any] | None = None, pinned: Collection[str] = ()
-    ) -> None:
-        """`staged` has the datasets that a run has made, and not yet committed; `pinned` those of --load-versions."""
-        self.config, self._catalog, self._staged, self._pinned = config, catalog, staged or {}, pinned
+    def __init__(self, config: Any, catalog: Any, pinned: Collection[str] = ()) -> None:
+        """`pinned` are the datasets of --load-versions."""
+        self.config, self._catalog, self._pinned = config, catalog, pinned
         self.whole = Pipeline({node for each in pipelines.values() for node in each.nodes})
         self.producers: dict[str, Node] = {name: node for node in self.whole.nodes for name in node.outputs}
         self._listed, self.entry_of = cache(self._list_files), cache(self._entry_of)
         self._code = _source_fingerprint()
 
     def dataset(self, name: str) -> Any:
-        return self._staged.get(name) or self._catalog.get(name)
+        return self._catalog.get(name)
 
     def _entry_of(self, name: str) -> dict[str, Any]:
         """A dataset's entry in the catalog. Empty if it lives only in memory."""

@@ -109,7 +109,9 @@ class Run:
             for name, entry in self._entries.items():
                 self._ledger[name] = replace(entry, size=self._recipes.size(name))
             self._transaction.write(LEDGER, ledger_text(self._ledger))
-            outdated = mark_results(self._transaction, self._config, self._ledger, self._staged)
+            outdated = mark_results(
+                self._transaction, self._config, self._ledger, {self._options["run_id"]: self._recipes}
+            )
             self._transaction.commit()
         finally:
             self.abandon()
@@ -133,6 +135,7 @@ class Run:
     def _discard(self, name: str) -> None:
         dataset, path = self._staged.pop(name), self._paths[name]
         del self._entries[name]
+        self._replace({name: self._replaced[name]})
         if path.is_dir() and not isinstance(dataset, PageDataset):  # a page shares its folder
             shutil.rmtree(path)
             return

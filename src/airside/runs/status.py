@@ -17,10 +17,10 @@ from airside.storage.transaction import Transaction
 REPORTS, TABLES, MARKER = "08_reporting", "07_model_output", "OUT_OF_DATE.txt"
 
 
-def why_outdated(pipeline: str, out: str, ledger: dict[str, Entry], staged: dict[str, Any] | None = None) -> str:
+def why_outdated(pipeline: str, out: str, ledger: dict[str, Entry], by_run: dict[str, Recipes]) -> str:
     """A pipeline's results are judged by what its last command would use today. Empty if they are current.
 
-    So one run's --params leave the results of the other pipelines be.
+    So one run's --params leave the results of the other pipelines be. `by_run` keeps each command's recipes.
     """
     entries = {name: entry for name, entry in ledger.items() if pipeline_of(name) == pipeline}
     if not entries:
@@ -28,9 +28,11 @@ def why_outdated(pipeline: str, out: str, ledger: dict[str, Entry], staged: dict
     last = max(entries.values(), key=lambda entry: entry.run)
     try:
         with chdir(next(each for each in (last.folder, Path(last.conf).parent, ".") if each and Path(each).is_dir())):
-            config = AirsideConfigLoader(last.conf or "conf", last.environment, last.given | {"out": out})
-            config.project_path = Path(last.project)
-            recipes = Recipes(config, DataCatalog.from_config(config["catalog"], config["credentials"]), staged)
+            if last.run not in by_run:
+                config = AirsideConfigLoader(last.conf or "conf", last.environment, last.given | {"out": out})
+                config.project_path = Path(last.project)
+                by_run[last.run] = Recipes(config, DataCatalog.from_config(config["catalog"], config["credentials"]))
+            recipes = by_run[last.run]
             whys = (_why_outdated(name, entry, recipes) for name, entry in entries.items() if name in recipes.producers)
             return next(filter(None, whys), "")
     except Exception as error:
@@ -53,7 +55,7 @@ def _why_outdated(name: str, entry: Entry, recipes: Recipes) -> str:
 
 
 def mark_results(
-    transaction: Transaction, config: Any, ledger: dict[str, Entry], staged: dict[str, Any] | None = None
+    transaction: Transaction, config: Any, ledger: dict[str, Entry], by_run: dict[str, Recipes]
 ) -> dict[str, str]:
     """Returns why each pipeline's results are out of date, if they are."""
     from airside.reporting.index import index_page, with_notice
@@ -61,7 +63,7 @@ def mark_results(
     names = sorted(config.parameters["default_inputs"])
     pages = {name: page for name in names if (page := transaction.read(f"{REPORTS}/{name}/report.html"))}
     with_results = pages.keys() | {pipeline_of(name) for name in ledger} - {"predictor"}
-    outdated = {name: why_outdated(name, config.out, ledger, staged) for name in names if name in with_results}
+    outdated = {name: why_outdated(name, config.out, ledger, by_run) for name in names if name in with_results}
     for name, why in outdated.items():
         if name in pages:
             transaction.write(f"{REPORTS}/{name}/report.html", with_notice(pages[name].decode(), why))
@@ -82,7 +84,7 @@ def check_results(config: Any) -> list[str]:
         raise AirsideError(f"There are no results in {out}. Name their folder with --params out=FOLDER.")
     with Transaction(out) as transaction:
         ledger = read_ledger(transaction.read(LEDGER))
-        outdated = mark_results(transaction, config, ledger)
+        outdated = mark_results(transaction, config, ledger, {})
     lines = []
     for name, why in outdated.items():
         unchecked = sorted(
