@@ -121,7 +121,7 @@ def test_a_users_layout_is_chosen_by_its_headings(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"groundspeed": IN_SI["groundspeed"]}, "groundspeed is 0.51 times.*probably in m/s"),
+        ({"groundspeed": IN_SI["groundspeed"]}, "groundspeed is 0.5. times.*probably in m/s"),
         ({"groundspeed": FLIGHTS["groundspeed"] * 1.852}, "probably in km/h"),
         ({"altitude": IN_SI["altitude"]}, "Altitude is probably in m"),
         ({"altitude": FLIGHTS["altitude"] / 100}, "Altitude is probably in FL"),

@@ -16,7 +16,8 @@ import pandas as pd
 import pytest
 
 from airside.errors import AirsideError
-from airside.readers import archives, read_flights
+from airside.readers import read_flights
+from airside.readers.files import archives
 from airside.readers.sources import as_input, list_files
 from airside.reporting import Report, run_record
 from airside.reporting.index import index_page

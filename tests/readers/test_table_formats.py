@@ -13,9 +13,9 @@ import pyarrow as pa
 import pytest
 
 from airside.errors import AirsideError
+from airside.readers.spelling.units import factor
 from airside.readers.table import read_table
 from airside.readers.times import Clock, utc_times
-from airside.readers.units import factor
 
 TIMES = pd.date_range("2024-02-01 23:59:58", periods=4, freq="s")
 TABLE = pd.DataFrame({"time": TIMES, "name": ["a", "b, c", "400123", "d"], "height": [1.5, np.nan, 300, 4000.25]})
@@ -201,6 +201,9 @@ def test_what_is_no_unit_of_that_kind(stated, wanted):
 
 @pytest.mark.full
 def test_usual_units_do_not_load_pint():
-    code = "import sys; from airside.readers.units import factor; factor('m/s', 'kt'); sys.exit('pint' in sys.modules)"
+    code = (
+        "import sys; from airside.readers.spelling.units import factor;"
+        "factor('m/s', 'kt'); sys.exit('pint' in sys.modules)"
+    )
 
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

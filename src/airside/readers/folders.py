@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from airside.errors import AirsideError
-from airside.readers.file_kinds import is_hidden, is_never_data
+from airside.readers.files.kinds import is_hidden, is_never_data
 
 SAMPLES_FOLDER = "01_raw/samples"
 _LAYERS = "02_intermediate 03_primary 04_feature 05_model_input 06_models 07_model_output 08_reporting"

@@ -8,12 +8,12 @@ import pandas as pd
 
 from airside.arrays import Floats
 from airside.errors import AirsideError
+from airside.readers.metars.groups import FEATURES, FLAGS, MOST_VISIBILITY_M, NO_CEILING_M
 from airside.readers.regulations import causes
 from airside.readers.sources import as_input
+from airside.readers.spelling.units import factor
 from airside.readers.table import UserTable, read_table
 from airside.readers.times import Clock, utc_times
-from airside.readers.units import factor
-from airside.weather.metar import FEATURES, FLAGS, MOST_VISIBILITY_M, NO_CEILING_M
 
 _SPELLINGS = {name: [name] for name in FEATURES} | {
     "reason": ["reason"],

@@ -9,9 +9,9 @@ import pandas as pd
 
 from airside.arrays import Floats
 from airside.readers.sources import as_input
+from airside.readers.spelling.words import Vocabulary
 from airside.readers.table import UserTable, plain, read_table
 from airside.readers.times import Clock, utc_times
-from airside.readers.words import Vocabulary
 
 _NEEDED = {
     "time": ["time", "timestamp", "valid"],

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from airside.errors import AirsideError, nearest, without_scratch
-from airside.readers.archives import unpack
-from airside.readers.copies import identical_files
-from airside.readers.file_kinds import foreign_format, is_archive
+from airside.readers.files.archives import unpack
+from airside.readers.files.copies import identical_files
+from airside.readers.files.input_files import DAMAGED, InputFiles, Origin, short_names
+from airside.readers.files.kinds import foreign_format, is_archive
 from airside.readers.folders import absolute, local_files
-from airside.readers.input_files import DAMAGED, InputFiles, Origin, short_names
 from airside.readers.public import fetch_public
 from airside.readers.urls import Mark, is_url, remote_files, shown_url
 
@@ -49,7 +49,7 @@ def as_input(
         specs = [os.fspath(name) for name in names]
         files = find_files(key, specs, storage_options=storage_options, skip_damaged=skip_damaged)
     else:
-        from airside.readers.in_memory import write_tables  # which imports pandas
+        from airside.readers.files.in_memory import write_tables  # which imports pandas
 
         files = write_tables(key, given)
     return replace(files, timezone=timezone or files.timezone, skip_damaged=skip_damaged or files.skip_damaged)

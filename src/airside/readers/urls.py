@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from airside.errors import AirsideError
-from airside.readers.file_kinds import is_hidden, is_never_data
+from airside.readers.files.kinds import is_hidden, is_never_data
 from airside.readers.folders import OUT_MARKER, WRITTEN
 from airside.readers.scratch import scratch_path
 

@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, requires, version
 from typing import Any
 
-from airside.readers.copies import sha256
-from airside.readers.input_files import InputFiles
+from airside.readers.files.copies import sha256
+from airside.readers.files.input_files import InputFiles
 from airside.reporting.words import counted, listed
 from airside.storage.record import RunContext
 

@@ -13,39 +13,15 @@ import pandas as pd
 from metafora.common import Clouds, Visibility, Wind
 from metafora.enums import OtherWeather, WeatherDescriptor, WeatherObscuration, WeatherPrecipitation
 
-# Speeds are in m/s, and distances in metres.
-AMOUNTS = ("speed", "gust", "visibility", "ceiling", "cover")
-FLAGS = ("precipitation", "obscuration", "thunderstorms", "snow", "clouds")
-FEATURES = (*AMOUNTS, *FLAGS)
-MOST_VISIBILITY_M = 9999.0
-NO_CEILING_M = 3048.0
+from airside.readers.metars.groups import AMOUNTS, FEATURES, FLAGS, MOST_VISIBILITY_M, NO_CEILING_M, observed_groups
+
+__all__ = ["AMOUNTS", "FEATURES", "FLAGS", "MOST_VISIBILITY_M", "NO_CEILING_M", "SKY_OBSCURED", "decode_metars"]
+
 SKY_OBSCURED = 10
 
 _COVER = {"FEW": 2, "SCT": 4, "BKN": 6, "OVC": 8, "VV": SKY_OBSCURED}
-_NOT_OBSERVED = re.compile(r"\s(RMKS?|TEMPO|BECMG|NOSIG|INTER|PROB\d\d|FM\d{4,6}|BLU\+?|WHT|GRN|YLO\d?|AMB|RED)\b.*")
-_RESPELLINGS = [
-    (re.compile(pattern), spelling)
-    for pattern, spelling in (
-        (r"(?<=\d) (SM|KM|KT|MPS)(?= )", r"\1"),
-        (r" (FEW|SCT|BKN|OVC|VV) (\d{3})(?!\d)", r" \1\2"),
-        (r"(?<=[\dBU])(?=(?:FEW|SCT|BKN|OVC)\d{3})", " "),
-        (r" (R\d\d[LCR]?)(?: RVR |/ )", r" \1/"),
-        (r" (\d) (\d/\d+SM)", r" \1\2"),
-        (r" (\d{4})(NDV|M|[NS]?[EW]?)(?= )", r" \1"),
-        (r" (\d{1,2})KM(?= )", lambda found: f" {min(int(found[1]) * 1000, 9999):04d}"),
-        (r" \d{3,}SM", " 99SM"),
-        (r" (\d{3})/(\d\d\S*KT)", r" \1\2"),
-        (r" E(\d{5}\S*KT)", r" \1"),
-        (r"(?<=\d)KTS(?= )", "KT"),
-        (r"(?<=\d)KMH(?= )", "KPH"),
-        (r" CALM(?= )", " 00000KT"),
-        (r"(?<=\d)(CB|TCU)/+(?= )", r"\1"),
-        (r" /+(CB|TCU)(?= )", r" //////\1"),
-    )
-]
 # The temperature and the pressure. After these, four digits are no longer a visibility.
 _AFTER_THE_SKY = re.compile(r"(M?\d\d|XX)/(M?\d\d?|//|XX)?|///M?\d\d|[QA](\d{4}|////)")
-_MODIFIER = re.compile(r"AUTO|COR|RTD|CC[A-Z]|RR[A-Z]")
 _CODE_LISTS = (WeatherDescriptor, WeatherPrecipitation, WeatherObscuration, OtherWeather)
 # Wider than the code form, since stations do write +VCTSRA and TSSHRA.
 _WEATHER = re.compile(rf"(?:[-+]|VC)*(?:(?:{'|'.join(code for each in _CODE_LISTS for code in each.list())})[-+]?)+")
@@ -58,15 +34,6 @@ _LIKE_SKY = re.compile(r"FEW|SCT|BKN|OVC|VV|CB|TCU|^[A-Z]{3}\d{2,4}$")
 def decode_metars(reports: Iterable[str]) -> pd.DataFrame:
     """A row of `FEATURES` for each report. What a report does not state, or states unreadably, is NaN."""
     return pd.DataFrame([_decode(report) for report in reports], columns=list(FEATURES), dtype=float)
-
-
-def observed_groups(report: str) -> list[str]:
-    """The groups that tell what was observed, spelt as the code form has them: no heading, trend or remarks."""
-    text = " ".join(report.upper().replace("=", " ").split())
-    text = _NOT_OBSERVED.sub("", " " + re.split(r"\b\d{6}Z", text, maxsplit=1)[-1]) + " "
-    for pattern, spelling in _RESPELLINGS:
-        text = pattern.sub(spelling, text)
-    return [word for word in text.split() if not _MODIFIER.fullmatch(word)]
 
 
 @lru_cache(maxsize=2**14)

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from airside.errors import AirsideError
 from airside.progress import track
-from airside.readers.content import read_bytes
 from airside.readers.echo_tops.deeptp import read_deeptp
 from airside.readers.echo_tops.frames import EchoTops, FileFrames, NotEchoTops, named_damage
 from airside.readers.echo_tops.knmi import is_knmi, read_knmi
 from airside.readers.echo_tops.netcdf import read_netcdf
 from airside.readers.echo_tops.nexrad import is_nexrad, read_nexrad
-from airside.readers.netcdf_units import is_netcdf, open_netcdf
+from airside.readers.files.content import read_bytes
 from airside.readers.sources import InputFiles, as_input, damage, without_damaged
+from airside.readers.spelling.netcdf_units import is_netcdf, open_netcdf
 from airside.readers.times import Clock
 
 

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Floats
-from airside.flights.units import M_PER_FT
 from airside.readers.echo_tops.frames import FileFrames, Lattice, NotEchoTops
-from airside.readers.netcdf_units import open_netcdf
+from airside.readers.spelling.netcdf_units import open_netcdf
+from airside.readers.spelling.units import size
 
 _NOTE = "Echo tops were read as KNMI HDF5. 'Missing' is no echo, as KNMI uses it; outside the image is no coverage."
 
@@ -25,7 +25,7 @@ def read_knmi(path: Path, file: netCDF4.Dataset) -> FileFrames:
     if image.image_geo_parameter != "HEIGHT_[KM]":
         raise NotEchoTops(f"a KNMI image of {image.image_geo_parameter}, not of heights")
     gain, offset = calibration.calibration_formulas.replace(" ", "").removeprefix("GEO=").split("*PV")
-    feet_of_byte = (float(gain) * np.arange(256) + float(offset.removeprefix("+"))).clip(0) * 1000 / M_PER_FT
+    feet_of_byte = (float(gain) * np.arange(256) + float(offset.removeprefix("+"))).clip(0) * 1000 / size("ft", "m")
     feet_of_byte[int(calibration.calibration_missing_data)] = 0
     feet_of_byte[int(calibration.calibration_out_of_image)] = np.nan
 

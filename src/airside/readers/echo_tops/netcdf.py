@@ -12,7 +12,7 @@ import pyproj
 from airside.arrays import Floats
 from airside.errors import AirsideError
 from airside.readers.echo_tops.frames import FileFrames, Lattice, NotEchoTops
-from airside.readers.netcdf_units import open_netcdf, unit_factor, utc_of
+from airside.readers.spelling.netcdf_units import open_netcdf, unit_factor, utc_of
 from airside.readers.times import Clock
 
 STANDARD_NAME = "convective_cloud_top_altitude"

@@ -11,8 +11,8 @@ import numpy as np
 
 from airside.arrays import Floats
 from airside.errors import AirsideError
-from airside.readers.content import read_bytes
 from airside.readers.echo_tops.frames import FileFrames, Lattice, NotEchoTops
+from airside.readers.files.content import read_bytes
 
 _PRODUCT = 135
 _GATE_M = 1000.0

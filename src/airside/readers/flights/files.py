@@ -10,8 +10,8 @@ import pandas as pd
 
 from airside.errors import AirsideError
 from airside.progress import track
-from airside.readers.content import check_not_junk, named_faults, read_head, table_format
-from airside.readers.file_kinds import is_seldom_data
+from airside.readers.files.content import check_not_junk, named_faults, read_head, table_format
+from airside.readers.files.kinds import is_seldom_data
 from airside.readers.flights.choice import ADVICE, NotFlights, choose_layout, layout_of_file
 from airside.readers.flights.json_files import read_json
 from airside.readers.flights.layouts import LABELS, Layout, Units, user_layouts

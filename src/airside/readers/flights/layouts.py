@@ -8,7 +8,7 @@ from pydantic import Field, PositiveInt, ValidationInfo, field_validator, model_
 
 from airside.packaged import default_parameters
 from airside.readers.conf import user_parameters
-from airside.readers.units import factor
+from airside.readers.spelling.units import factor
 from airside.validation import Settings, validated
 
 OUR_UNITS = {

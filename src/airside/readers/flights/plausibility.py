@@ -10,24 +10,23 @@ import pandas as pd
 
 from airside.arrays import Bools, Floats, wrap_deg
 from airside.errors import AirsideError
-from airside.flights.geodesy import offsets
-from airside.flights.units import M_PER_FT, MPS_PER_FPM, MPS_PER_KT
 from airside.readers.flights.layouts import OUR_UNITS
-from airside.readers.units import factor
+from airside.readers.spelling.units import factor, size
 
 _MOST_ROWS = 100_000
 _FEWEST_PAIRS = 30
 _PAIR_SECONDS = (20, 150)
 _FLYING_KT = (40, 800)
-# How many of our unit there are in each that a column is often in.
+_M_PER_DEGREE = 111_195.0
+# The units that each column is often in.
 _RIVALS = {
-    "altitude": {"ft": 1.0, "m": 1 / M_PER_FT, "FL": 100.0},
-    "groundspeed": {"kt": 1.0, "m/s": 1 / MPS_PER_KT, "km/h": 1 / 3.6 / MPS_PER_KT, "mph": 0.44704 / MPS_PER_KT},
-    "vertical_rate": {"ft/min": 1.0, "m/s": 1 / MPS_PER_FPM, "ft/s": 60.0},
+    "altitude": ("ft", "m", "FL"),
+    "groundspeed": ("kt", "m/s", "km/h", "mph"),
+    "vertical_rate": ("ft/min", "m/s", "ft/s"),
 }
 # Noise and lag put a right unit out by a little. A rival must take away all but this share of the error.
 _CLEARLY_BETTER = 0.25
-_TRANSPONDER_STEP_M = 25 * M_PER_FT
+_TRANSPONDER_STEP_M = 25 * size("ft", "m")
 
 Fault = tuple[str, str]  # the problem and its cure
 
@@ -45,7 +44,7 @@ class _Motion:
     @classmethod
     def of(cls, first: pd.DataFrame, second: pd.DataFrame) -> Self:
         seconds = (second["timestamp"] - first["timestamp"]).dt.total_seconds().to_numpy()
-        speed_kt = np.hypot(*_steps_m(first, second, "latitude", "longitude")) / seconds / MPS_PER_KT
+        speed_kt = np.hypot(*_steps_m(first, second, "latitude", "longitude")) / seconds * size("m/s", "kt")
         return cls(first, second, seconds, speed_kt, (speed_kt > _FLYING_KT[0]) & (speed_kt < _FLYING_KT[1]))
 
     def said(self, name: str) -> Floats:
@@ -152,19 +151,21 @@ def _climb_faults(motion: _Motion, units: Mapping[str, str]) -> Iterator[Fault]:
 def _rival(name: str, units: Mapping[str, str], needed: float) -> str | None:
     """The unit that multiplies a column by about what is `needed`, if one clearly does."""
     given = factor(units[name], OUR_UNITS[name]) or 1.0
-    errors = {unit: abs(np.log(size / given / needed)) for unit, size in _RIVALS[name].items()}
+    errors = {unit: abs(np.log(size(unit, OUR_UNITS[name]) / given / needed)) for unit in _RIVALS[name]}
     best = min(errors, key=lambda unit: errors[unit])
     return best if errors[best] < min(_CLEARLY_BETTER * abs(np.log(needed)), np.log(1.5)) else None
 
 
 def _steps_m(first: pd.DataFrame, second: pd.DataFrame, latitude: str, longitude: str) -> Floats:
-    return offsets(*(table[name].to_numpy() for table in (first, second) for name in (latitude, longitude)))
+    """East and north, on a flat Earth, which is near enough to tell units apart."""
+    north_deg, east_deg = (second[name].to_numpy() - first[name].to_numpy() for name in (latitude, longitude))
+    shrink = np.cos(np.radians(first[latitude].to_numpy() + north_deg / 2))
+    return _M_PER_DEGREE * np.stack([wrap_deg(east_deg) * shrink, north_deg])
 
 
 def _jumps_about(points: pd.DataFrame) -> bool:
     points = points.dropna(subset=["latitude", "longitude"]).sort_values("timestamp", kind="stable")
-    position = points[["latitude", "longitude"]].to_numpy().T
-    jump_m = np.hypot(*offsets(position[0, :-1], position[1, :-1], position[0, 1:], position[1, 1:]))
+    jump_m = np.hypot(*_steps_m(points[:-1], points[1:], "latitude", "longitude"))
     reach_m = 1000 * (points["timestamp"].diff().dt.total_seconds().to_numpy()[1:] + 2)
     return len(jump_m) >= _FEWEST_PAIRS and (jump_m > reach_m).mean() > 0.3
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from airside.errors import AirsideError
-from airside.readers.content import check_size, named_faults
+from airside.readers.files.content import check_size, named_faults
 from airside.readers.table import UserTable, number_marks, read_cells
 from airside.readers.times import Clock, own_times, read_times, utc_times
 

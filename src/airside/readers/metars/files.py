@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from airside.errors import AirsideError
-from airside.readers.content import check_no_holes, check_size, named_faults, read_bytes, read_head, table_format
+from airside.readers.files.content import check_no_holes, check_size, named_faults, read_bytes, read_head, table_format
 from airside.readers.metars.months import nearest_times
 from airside.readers.table import UserTable, locate, plain, read_headings, read_table
 from airside.readers.times import Clock, own_times

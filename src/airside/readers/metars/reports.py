@@ -7,9 +7,9 @@ import pandas as pd
 
 from airside.errors import AirsideError
 from airside.readers.metars.files import find_metars
+from airside.readers.metars.groups import observed_groups
 from airside.readers.metars.months import date_bare
 from airside.readers.sources import as_input
-from airside.weather.metar import observed_groups
 
 NIL = r"Z (?:AUTO )?NIL\b"
 _KEYS = ["time", "station"]

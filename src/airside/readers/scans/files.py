@@ -8,9 +8,8 @@ from typing import Any
 
 from airside.errors import AirsideError
 from airside.readers.conf import user_parameters
-from airside.readers.content import check_not_junk, check_size, named_faults, read_bytes, read_head, table_format
-from airside.readers.file_kinds import is_archive
-from airside.readers.netcdf_units import is_netcdf
+from airside.readers.files.content import check_not_junk, check_size, named_faults, read_bytes, read_head, table_format
+from airside.readers.files.kinds import is_archive
 from airside.readers.scans.galion import is_galion, read_galion
 from airside.readers.scans.gate_table import read_gate_table
 from airside.readers.scans.halo import is_halo, read_halo
@@ -20,6 +19,7 @@ from airside.readers.scans.netcdf import read_netcdf
 from airside.readers.scans.rays import NotAScan, Rays
 from airside.readers.scans.windscanner import is_windscanner, read_windscanner
 from airside.readers.sources import as_input
+from airside.readers.spelling.netcdf_units import is_netcdf
 from airside.readers.times import Clock
 from airside.validation import validated
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from airside.errors import AirsideError
-from airside.readers.content import read_text
+from airside.readers.files.content import read_text
 from airside.readers.scans.rays import HALO_MIN_SNR_DB, Rays, snr_db
 from airside.readers.times import Clock, in_utc
 

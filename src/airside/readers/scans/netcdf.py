@@ -9,9 +9,9 @@ import pandas as pd
 
 from airside.arrays import Floats
 from airside.errors import AirsideError
-from airside.readers.content import is_compressed
-from airside.readers.netcdf_units import floats, open_netcdf, unit_factor, utc_of
+from airside.readers.files.content import is_compressed
 from airside.readers.scans.rays import HALO_MIN_SNR_DB, USUAL_MIN_CNR_DB, NotAScan, Rays, snr_db
+from airside.readers.spelling.netcdf_units import floats, open_netcdf, unit_factor, utc_of
 from airside.readers.times import Clock
 
 _VELOCITY = ("radial_wind_speed", "radial_velocity", "VEL", "VRADH", "velocity")

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from airside.errors import AirsideError
-from airside.readers.content import read_text
+from airside.readers.files.content import read_text
 from airside.readers.scans.rays import Rays, after_epoch
 
 _EPOCH = "1904-01-01"

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pyarrow import feather
 
-from airside.readers.content import BLOCK_BYTES, check_size, is_compressed, read_bytes
+from airside.readers.files.content import BLOCK_BYTES, check_size, is_compressed, read_bytes
 from airside.readers.table.headings import Wanted, with_time_index
 from airside.readers.table.user_table import UserTable, without_blank_rows
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pandas as pd
 
+from airside.readers.spelling.zones import LOCAL, TWO_MEANINGS, named_zone, zone_in_heading
 from airside.readers.table import UserTable
 from airside.readers.times import Clock, utc_times
-from airside.readers.zones import LOCAL, TWO_MEANINGS, named_zone, zone_in_heading
 
 _GAPS = ["-", "--", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none"]
 _BOOLEANS = {"true": True, "false": False}

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from airside.errors import AirsideError
-from airside.readers.content import check_size, named_faults, table_format
+from airside.readers.files.content import check_size, named_faults, table_format
 from airside.readers.table import arrow, records, text, workbook
 from airside.readers.table.headings import ALL_ROWS, Spellings, Wanted
 from airside.readers.table.user_table import UserTable

@@ -7,8 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from airside.errors import AirsideError
-from airside.readers import units, zones
-from airside.readers.brackets import split_heading
+from airside.readers.spelling import units, zones
+from airside.readers.spelling.brackets import split_heading
 
 # For each of our names, the headings that it may have, or its position, counted from 1.
 Spellings = Mapping[str, Sequence[str | int]]

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from airside.errors import AirsideError
-from airside.readers.content import read_head, read_text
+from airside.readers.files.content import read_head, read_text
 from airside.readers.table.headings import Wanted, with_time_index
 from airside.readers.table.user_table import UserTable, without_blank_rows
 

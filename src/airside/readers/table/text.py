@@ -11,7 +11,15 @@ from typing import Any
 import pandas as pd
 
 from airside.errors import AirsideError
-from airside.readers.content import HEAD_BYTES, check_no_holes, check_not_junk, last_line, opened, read_bytes, read_head
+from airside.readers.files.content import (
+    HEAD_BYTES,
+    check_no_holes,
+    check_not_junk,
+    last_line,
+    opened,
+    read_bytes,
+    read_head,
+)
 from airside.readers.table.headings import (
     ALL_ROWS,
     MAX_TITLE_LINES,

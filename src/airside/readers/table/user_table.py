@@ -10,7 +10,7 @@ import pandas as pd
 
 from airside.arrays import Floats
 from airside.errors import AirsideError
-from airside.readers.units import factor, unit_in_heading
+from airside.readers.spelling.units import factor, unit_in_heading
 
 MISSING_WORDS = ["-", "--", "none", "NONE", "NAN", "Null"]
 THOUSANDS = r"-?\d{1,3}(\.\d{3})+"

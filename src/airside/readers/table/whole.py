@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from airside.errors import AirsideError
-from airside.readers.content import named_faults, table_format
+from airside.readers.files.content import named_faults, table_format
 from airside.readers.table import arrow, records, workbook
 from airside.readers.table.files import EmptyTable
 from airside.readers.table.headings import MAX_TITLE_LINES, plain

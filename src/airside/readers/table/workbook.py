@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from airside.errors import AirsideError
-from airside.readers.content import read_bytes
+from airside.readers.files.content import read_bytes
 from airside.readers.table.headings import (
     MAX_TITLE_LINES,
     MissingColumns,

@@ -12,11 +12,19 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from airside.errors import AirsideError
+from airside.readers.spelling.zones import (
+    LOCAL,
+    TWO_MEANINGS,
+    WINTER_NAMES,
+    goes_by,
+    iana_zone,
+    named_zone,
+    zone_in_heading,
+)
 from airside.readers.table import UserTable
 from airside.readers.times.clock import Clock
 from airside.readers.times.spellings import UnknownOrder, from_numbers, from_text, in_zone
 from airside.readers.times.summer import both_readings, settled_by_order
-from airside.readers.zones import LOCAL, TWO_MEANINGS, WINTER_NAMES, goes_by, iana_zone, named_zone, zone_in_heading
 
 _ZONE_STEP = pd.Timedelta(minutes=15)
 _MOST_BEHIND, _MOST_AHEAD = pd.Timedelta(hours=-12), pd.Timedelta(hours=14)

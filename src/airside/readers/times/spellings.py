@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from airside.readers.zones import IANA_NAME, OFFSET
+from airside.readers.spelling.zones import IANA_NAME, OFFSET
 
 _PLAIN_ISO = (
     r"^(?P<wall>\d{4}[-/]\d\d[-/]\d\d[T ](?:[01]\d|2[0-3]):\d\d(?::\d\d(?:\.\d+)?)?) ?(?P<zone>Z|UTC|[+-]\d\d:?\d\d|)$"

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from airside.errors import AirsideError
-from airside.readers.input_files import InputFiles, Origin
+from airside.readers.files.input_files import InputFiles, Origin
 from airside.readers.scratch import scratch_path
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from airside.readers.file_kinds import is_seldom_data
+from airside.readers.files.kinds import is_seldom_data
 
 DAMAGED = "damaged"
 # Reasons for passing over a file by which no data is lost.

@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO
 
 from airside.errors import AirsideError
-from airside.readers.file_kinds import is_archive, is_hidden, is_never_data
+from airside.readers.files.kinds import is_archive, is_hidden, is_never_data
 from airside.readers.scratch import scratch_path
 
 MOST_BYTES = 64 * 2**30

@@ -5,8 +5,7 @@ from collections.abc import Collection
 from functools import cache
 from typing import Any
 
-from airside.flights.units import M_PER_FT, MPS_PER_FPM, MPS_PER_KT
-from airside.readers.brackets import split_heading
+from airside.readers.spelling.brackets import split_heading
 
 # Aviation's spellings, where pint would read kilotonnes, nanometres or nothing at all.
 _SPELLINGS = {
@@ -27,10 +26,11 @@ _SPELLINGS = {
     "okta": "o[kc]tas?|eighths",
     "dB": "db|decibels?",
 }
+_FOOT_M = 0.3048
 # The sizes of the commonest units, so that an ordinary file does not wait for pint to load.
 _USUAL = (
-    {"m": 1.0, "ft": M_PER_FT, "FL": 100 * M_PER_FT},
-    {"m/s": 1.0, "kt": MPS_PER_KT, "km/h": 1 / 3.6, "ft/min": MPS_PER_FPM, "ft/s": M_PER_FT},
+    {"m": 1.0, "ft": _FOOT_M, "FL": 100 * _FOOT_M},
+    {"m/s": 1.0, "kt": 1852 / 3600, "km/h": 1 / 3.6, "mph": 0.44704, "ft/min": _FOOT_M / 60, "ft/s": _FOOT_M},
     {"s": 1e9, "ns": 1.0},
 )
 _FOR_PINT = {"FL": "100 ft", "kt": "knot"}
@@ -79,6 +79,13 @@ def factor(stated: str, wanted: str) -> float | None:
     if _NOT_CONVERTED & {stated, wanted}:
         return None
     return _by_pint(_FOR_PINT.get(stated, stated), _FOR_PINT.get(wanted, wanted))
+
+
+def size(unit: str, within: str) -> float:
+    """The same, for units that the program itself names."""
+    scale = factor(unit, within)
+    assert scale is not None
+    return scale
 
 
 def _tidied(unit: str) -> str:

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from airside.arrays import Floats
 from airside.errors import AirsideError
-from airside.readers.content import is_compressed, read_bytes
+from airside.readers.files.content import is_compressed, read_bytes
+from airside.readers.spelling.units import factor, without_remarks
 from airside.readers.times import Clock, in_utc
 from airside.readers.times.spellings import split_zone
-from airside.readers.units import factor, without_remarks
 
 _EPOCH = re.compile(r"\d{1,4}-\d\d?-\d\d?([T ]+\d\d?(:\d\d(:\d\d(\.\d+)?)?)?)?")
 _UNIX_EPOCH = re.compile(r"1970-0?1-0?1([T 0:.]*)")

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from airside.readers.brackets import split_heading
+from airside.readers.spelling.brackets import split_heading
 
 LOCAL = "local"
 OFFSET = r"(?i:(?:UTC?|GMT|Z) ?[+-] ?|(?<![\w:/.-])[+-])\d\d?(?::?\d\d|\.\d\d?)?(?![\d/.-])"

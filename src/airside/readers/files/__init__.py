@@ -1,0 +1,1 @@
+"""Files as bytes: archives, compression, copies, and where each came from."""

@@ -1,0 +1,1 @@
+"""How users spell units, zones and reasons."""
