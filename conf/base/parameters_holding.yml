@@ -72,6 +72,6 @@ holding:
     # LightGBM's trees, and the leaves of each.
     trees: 60
     leaves: 16
-    # Birch, on Shapley values scaled to a mean square of one.
+    # Birch, on the Shapley values of the periods labelled weather. Its threshold is in their units.
     clusters: 6
     birch_threshold: 0.25

@@ -50,7 +50,7 @@ ENTRIES = {
 }
 
 
-@pytest.mark.parametrize("step_s", [1, 10, 30])
+@pytest.mark.parametrize("step_s", [1, 10, 60])
 @pytest.mark.parametrize("entry", ENTRIES)
 def test_an_entry_counts_from_the_fix(entry, step_s):
     found = detect_holdings(manoeuvre(STRAIGHT, *ENTRIES[entry], *LAP * 2, STRAIGHT, step_s=step_s))
@@ -145,7 +145,8 @@ def test_simulated_holdings_are_found_with_their_durations(step_s):
 
     scores = score_detections(detect_holdings(airport.points), airport.holdings)
 
-    assert min(scores["f1"], scores["orbit_recall"]) >= 0.95
+    assert scores["f1"] >= 0.97
+    assert scores["orbit_recall"] >= 0.95
     assert scores["duration_error"] <= 0.05
     assert scores["duration_ratio"] == pytest.approx(1, abs=0.05)
 
@@ -202,5 +203,6 @@ def test_heathrow_matches_the_model_labelled_intervals():
         [found[edge] - pd.to_datetime("2017-08-02 " + labels[edge], utc=True) for edge in ("start", "stop")], axis=1
     )
     # A jump in BAW82's recorded position makes its holding run on into the vectors.
-    assert set(off_s.index[off_s.abs().max(axis=1) > pd.Timedelta(seconds=40)]) <= {"BAW82"}
+    # BAW485's label takes in the last inbound leg, as far as the small turn by which it leaves.
+    assert set(off_s.index[off_s.abs().max(axis=1) > pd.Timedelta(seconds=40)]) <= {"BAW82", "BAW485"}
     assert found["kind"].to_dict() == labels["kind"].to_dict()

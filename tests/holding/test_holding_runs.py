@@ -23,6 +23,10 @@ def metrics(out):
     return json.loads((out / "08_reporting" / "holding" / "metrics.json").read_text(encoding="utf-8"))
 
 
+def validation(out):
+    return json.loads((out / "08_reporting" / "holding" / "validation.json").read_text(encoding="utf-8"))
+
+
 def run_once(tmp_path_factory, *arguments):
     out = tmp_path_factory.mktemp("holding")
     run = kedro("run", "--pipeline=holding", f"--params=out={out}", *arguments)
@@ -56,7 +60,7 @@ def day(tmp_path_factory):
 def test_the_default_run_finds_the_simulators_truth_and_keeps_real_flights_apart(default):
     facts, holdings = metrics(default), table(default, "holdings")
 
-    assert facts["truth"]["f1"] >= 0.95
+    assert facts["truth"]["f1"] >= 0.97
     for name, true_share in facts["truth"]["weather_shares"].items():
         assert facts["shares"][name]["low"] <= true_share <= facts["shares"][name]["high"]
     assert holdings[~holdings["simulated"]][["callsign", "airport", "cause"]].values.tolist() == [
@@ -78,8 +82,8 @@ def test_the_three_tables_add_up(default):
 
 def test_the_papers_table_gives_the_papers_figures(europe):
     facts = metrics(europe)
-    scores = next(row for row in facts["model"]["scores"] if row["method"] == "lightgbm")
-    paper = facts["model"]["paper"]["models"]["lightgbm"]
+    scores = next(row for row in validation(europe)["paper"]["scores"] if row["method"] == "lightgbm")
+    paper = validation(europe)["paper"]["models"]["lightgbm"]
 
     assert (scores["accuracy"], scores["auc"]) == (pytest.approx(0.82, abs=0.02), pytest.approx(0.87, abs=0.01))
     assert paper["period_shares"]["weather"] == pytest.approx(0.277, abs=0.01)
@@ -91,7 +95,8 @@ def test_the_papers_table_gives_the_papers_figures(europe):
 @pytest.mark.full
 def test_over_twenty_splits_the_default_beats_the_paper_and_plain_lightgbm(tmp_path_factory):
     real("holdings/paper/dataset.csv")
-    scores = pd.DataFrame(metrics(run_once(tmp_path_factory, "--env=paper"))["model"]["scores"])
+    facts = validation(run_once(tmp_path_factory, "--env=paper"))
+    scores = pd.DataFrame(facts["scores"] + facts["paper"]["scores"])
     mean = scores.groupby("method").mean()
 
     assert scores["split"].nunique() == 20
@@ -103,7 +108,7 @@ def causes_under(model, weather, airport=None, start=pd.NaT, simulated=False):
     periods = weather.assign(
         airport=airport, start=pd.to_datetime(start, utc=True), simulated=simulated, given=None, split=None
     )
-    return attribute(periods.astype({"given": "string"}), model, 1.25).periods
+    return attribute(periods.assign(source="", has_holding=True).astype({"given": "string"}), model, 1.25).periods
 
 
 def test_the_european_model_does_not_judge_the_monsoon_but_does_a_dutch_day(europe):
@@ -227,3 +232,26 @@ def test_the_stored_model_of_format_1_still_answers():
     periods = causes_under(CauseModel.load(STORED), weather, simulated=True)
 
     assert periods["cause"].tolist() == ["other", "weather"]
+
+
+def test_the_paper_is_in_the_validation_and_not_in_the_model_or_the_report(default):
+    pages = {
+        name: (default / f"08_reporting/holding/{name}.html").read_text("utf-8") for name in ("report", "validation")
+    }
+
+    assert "Figures 1 to 4. Arrivals" in pages["validation"]
+    assert "self-trained" not in pages["report"]
+    assert not {"paper", "scores"} & CauseModel.load(default / "06_models" / "holding").facts.keys()
+
+
+@pytest.mark.full
+def test_the_papers_method_can_give_the_answer(tmp_path_factory):
+    out = run_once(tmp_path_factory, "--env=test", "--params=holding.learning.method=paper")
+
+    periods = table(out, "periods").query("holding_flights > 0")
+    inferred = periods[periods["cause_origin"] == "inferred"]
+    assert set(inferred["weather_share"]) == {0, 1}
+    assert not inferred["p_weather"].between(0.25, 0.75, "neither").any()
+    assert metrics(out)["shares"]["fuel"]["weather"] == pytest.approx(
+        validation(out)["paper"]["models"]["lightgbm"]["fuel_shares"]["weather"], abs=0.05
+    )

@@ -137,5 +137,6 @@ def _analysed(flights: Any, options: Options) -> tuple[dict[str, pd.DataFrame], 
     model = options.get("model")
     split = split_periods(periods, settings.learning) if model is None else None
     periods = periods.assign(split=split).astype({"split": "string"})
-    model = model or train_causes(periods, settings, options.get("seed", 0))
+    paper = settings.paper if settings.learning.method == "paper" else None
+    model = model or train_causes(periods, settings.learning.resamples, options.get("seed", 0), paper)
     return fuelled, attribute(periods, model, settings.weather.unlike_beyond).periods

@@ -8,7 +8,7 @@ from airside.holding.settings import Prices
 from airside.weather.metar import FEATURES, FLAGS
 
 CAUSES = ("weather", "other", "unknown")
-_CAUSE = ["cause", "p_weather", "weather_event", "cause_origin", "split"]
+_CAUSE = ["cause", "p_weather", "weather_share", "weather_event", "cause_origin", "split"]
 _FLIGHT = ["flight_id", "given_id", "icao24", "callsign", "airport"]
 _AIRCRAFT = ["typecode", "fuel_type", "fuel_basis", "mass_kg"]
 _COUNTS = ["arrivals", "held_arrivals", "timed_arrivals", "go_arounds"]
@@ -54,7 +54,10 @@ def period_rows(periods: pd.DataFrame, prices: Prices) -> pd.DataFrame:
 
 
 def day_rows(periods: pd.DataFrame) -> pd.DataFrame:
-    """Sums of `period_rows` for each airport and UTC day: in all, and for each cause, as in `weather_fuel_kg`."""
+    """Sums of `period_rows` for each airport and UTC day: in all, and for each cause, as in `weather_fuel_kg`.
+
+    A period is divided between weather and other causes by its `weather_share`.
+    """
     minutes = {f"{name}_min": periods[f"{name}_s"] / 60 for name in ("holding", "additional", "level")}
     periods = periods.assign(day=periods["start"].dt.floor("D"), **minutes)
     keys = [periods[name] for name in ("airport", "day", "simulated")]
@@ -62,10 +65,11 @@ def day_rows(periods: pd.DataFrame) -> pd.DataFrame:
     totals = periods[[*_COUNTS, *split[1:], *_ADDITIONAL[4:], "level_min"]].groupby(keys).sum(min_count=1)
     totals.insert(0, "hours_covered", periods.groupby(keys).size() * (PERIOD / pd.Timedelta(hours=1)))
     by_cause = []
-    for cause in CAUSES:
-        has_cause = periods["cause"] == cause
+    weather = periods["weather_share"]
+    for cause, part in zip(CAUSES, (weather, 1 - weather, weather.isna().astype(float)), strict=True):
+        amounts = periods[split].astype(float).mul(part, axis=0)[part > 0]
         # A cause that no period has took nothing. One whose periods lack a figure took an unknown amount.
-        sums = periods.loc[has_cause, split].groupby(keys).sum(min_count=1).reindex(totals.index, fill_value=0)
+        sums = amounts.groupby(keys).sum(min_count=1).reindex(totals.index, fill_value=0)
         by_cause.append(sums.where(totals[split].notna()).add_prefix(f"{cause}_"))
     return pd.concat([totals, *by_cause], axis=1).reset_index()
 

@@ -1,5 +1,6 @@
 """The chance that weather is the cause of a period's holding."""
 
+from itertools import pairwise
 from typing import Any, Self
 
 import lightgbm
@@ -7,10 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.model_selection import StratifiedGroupKFold
 
 from airside.arrays import Floats, Ints
+from airside.learning.bootstrap import group_weights
 from airside.learning.calibration import platt_scaling
+from airside.learning.splits import deal_folds, each_fold
 from airside.weather.metar import FEATURES, SKY_OBSCURED
 
 # Worse weather never makes it a less likely cause.
@@ -52,37 +54,49 @@ class CauseClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Floats, y: Ints, groups: Ints | None = None) -> Self:
         """Periods of one group, such as a day, stay together in folds and resamples."""
         X, y = np.asarray(X, float), np.asarray(y, int)
-        is_grouped = groups is not None and min(len(np.unique(groups[y == each])) for each in (0, 1)) >= _FOLDS
-        groups = pd.factorize(groups)[0] if is_grouped else np.arange(len(y))
-        rng = np.random.default_rng(self.random_state)
-        if is_grouped:
-            fold = np.zeros(len(y), int)
-            for number, (_, held) in enumerate(StratifiedGroupKFold(_FOLDS).split(X, y, groups)):
-                fold[held] = number
-        else:
-            fold = np.argsort(np.lexsort([rng.random(len(y)), y])) % _FOLDS
+        groups = self.groups_for(y, groups)
         scores = np.zeros((len(_SHAPES), len(_TREES), len(y)))
-        for number, shape in enumerate(_SHAPES):
-            for held in (fold == each for each in np.unique(fold)):
-                booster = _boosted(X[~held], y[~held], shape, _TREES[-1])
-                scores[number][:, held] = [log_odds(booster, X[held], num_iteration=trees) for trees in _TREES]
+        for seen, unseen in each_fold(deal_folds(groups, _FOLDS, self.random_state, y)):
+            for number, shape in enumerate(_SHAPES):
+                booster = _boosted(X[seen], y[seen], shape, _TREES[-1])
+                scores[number][:, unseen] = _staged_log_odds(booster, X[unseen])
         best = np.unravel_index(((expit(scores) - y) ** 2).mean(axis=2).argmin(), scores.shape[:2])
         shape, trees = _SHAPES[best[0]], _TREES[best[1]]
         slope, offset = platt_scaling(scores[best], y)
         self.classes_, self.best_params_ = np.array([0, 1]), shape | {"trees": trees}
         self.calibration_ = max(slope, 0.0), offset
-        # Random weights in place of repeats: the Bayesian bootstrap, which never loses a class.
-        weights = [None, *(rng.exponential(size=groups.max() + 1)[groups] for _ in range(self.resamples))]
-        self.boosters_ = [_boosted(X, y, shape, trees, each) for each in weights]
+        self.out_of_fold_log_odds_ = self.calibration_[0] * scores[best] + offset
+        weights = group_weights(groups.max() + 1, self.resamples, self.random_state, keep_all=True)[:, groups]
+        self.boosters_ = [_boosted(X, y, shape, trees, each) for each in (None, *weights)]
         return self
 
-    def predict_proba(self, X: Floats) -> Floats:
+    @staticmethod
+    def groups_for(y: Ints, groups: Ints | None) -> Ints:
+        """Numbered from 0. Each period is a group by itself, unless each class has a group for each fold."""
+        if groups is None or min(len(np.unique(groups[y == each])) for each in (0, 1)) < _FOLDS:
+            return np.arange(len(y))
+        return pd.factorize(groups)[0]
+
+    def decision_function(self, X: Floats) -> Floats:
         slope, offset = self.calibration_
-        chance = expit(slope * log_odds(self.boosters_[0], np.asarray(X, float)) + offset)
+        return slope * log_odds(self.boosters_[0], np.asarray(X, float)) + offset
+
+    def predict_proba(self, X: Floats) -> Floats:
+        chance = expit(self.decision_function(X))
         return np.c_[1 - chance, chance]
 
     def predict(self, X: Floats) -> Ints:
         return self.predict_proba(X).argmax(axis=1)
+
+
+def _staged_log_odds(booster: lightgbm.Booster, weather: Floats) -> Floats:
+    """After each number of `_TREES`. Each tree is walked once."""
+    kinds, kind_of = np.unique(weather, axis=0, return_inverse=True)
+    stages = np.zeros((len(_TREES), len(kinds)))
+    for stage, (first, end) in enumerate(pairwise((0, *_TREES))):
+        if first < booster.current_iteration():  # boosting stops when no split helps
+            stages[stage] = booster.predict(kinds, first, end - first, raw_score=True, num_threads=1)
+    return stages.cumsum(axis=0)[:, kind_of]
 
 
 def _boosted(X: Floats, y: Ints, shape: dict[str, int], trees: int, weights: Floats | None = None) -> lightgbm.Booster:

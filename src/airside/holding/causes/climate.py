@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from airside.arrays import Bools, Floats
+from airside.weather.metar import FEATURES, FLAGS
 
 _NEIGHBOURS = 5
 # Where most of an airport's month is strange, so is its climate: its ordinary days would read as bad weather too.
@@ -27,6 +28,14 @@ def is_unlike(weather: Floats, months: list[pd.Series], climate: Floats, beyond:
 
 def _in_steps(weather: Floats) -> Floats:
     """Scaled so that one is a difference which a pilot would notice."""
-    speed, gust, visibility, ceiling, cover = weather[:, :5].T
-    sight = np.log(visibility.clip(50)) / 0.5, np.log(ceiling.clip(30)) / 0.8
-    return np.column_stack([speed / 3, gust / 6, *sight, cover / 4, 1.5 * weather[:, 5:]])
+    column = dict(zip(FEATURES, weather.T, strict=True))
+    return np.column_stack(
+        [
+            column["speed"] / 3,
+            column["gust"] / 6,
+            np.log(column["visibility"].clip(50)) / 0.5,
+            np.log(column["ceiling"].clip(30)) / 0.8,
+            column["cover"] / 4,
+            *(1.5 * column[flag] for flag in FLAGS),
+        ]
+    )

@@ -4,9 +4,15 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Bools, Floats
-from airside.learning.intervals import conformal_bounds
+from airside.learning.bootstrap import interval
 from airside.weather.metar import FLAGS, MOST_VISIBILITY_M
 
+MEASURES = {
+    "fuel": "fuel_kg",
+    "minutes": "holding_s",
+    "additional": "additional_s",
+    "additional_fuel": "additional_fuel_kg",
+}
 _DRAWS = 400
 _FAIR_CEILING_M, _FAIR_WIND_MPS = 900.0, 8.0
 # So many periods' worth of belief that unregulated periods are like regulated ones, which steadies a small sample.
@@ -16,42 +22,41 @@ _PRIOR_PERIODS = 10
 def weather_shares(periods: pd.DataFrame, chances: Floats, prior: float, rounds: bool) -> dict[str, dict[str, float]]:
     """For each measure: the shares of `weather`, `other` and `unknown`, a 90% interval, and a range under the shift.
 
-    An inferred period counts by its chance, unless the model `rounds` it to a cause, as the paper's does.
+    Each period counts by its `weather_share`. The model `rounds` that to a cause, if it is the paper's.
     """
+    amounts = periods.reindex(columns=list(MEASURES.values())).set_axis(list(MEASURES), axis=1).astype(float).fillna(0)
+    amounts.insert(0, "periods", periods["has_holding"].astype(float))
+    weights = (amounts / amounts.sum()).loc[:, amounts.sum() > 0]
     is_inferred = (periods["cause_origin"] == "inferred").to_numpy(bool, na_value=False)
-    is_weather = (periods["cause"] == "weather").to_numpy(float)
-    is_known, has_holding = (periods["cause"] != "unknown").to_numpy(float), periods["has_holding"].to_numpy(bool)
-    measures = {"periods": has_holding.astype(float)} | {
-        name: periods[column].fillna(0).to_numpy(float)
-        for name, column in (("fuel", "fuel_kg"), ("minutes", "holding_s"), ("additional", "additional_s"))
-        if column in periods
+    inferred, open_weights, chances = periods[is_inferred], weights[is_inferred].to_numpy(), chances[:, is_inferred]
+
+    part = periods["weather_share"]
+    share = part.fillna(0) @ weights
+    shifted = _under_label_shift(chances[0], inferred["has_holding"].to_numpy(bool), prior)
+    shifted_share = share + (shifted - inferred["weather_share"].to_numpy()) @ open_weights
+    drawn = _drawn_errors(chances, open_weights) + share.to_numpy()
+    bounds = np.array([interval(draws) for draws in drawn.T]).reshape(-1, 2).clip(0, 1)
+    shares = {
+        "weather": share,
+        "other": (1 - part).fillna(0) @ weights,
+        "unknown": part.isna().astype(float) @ weights,
+        "low": bounds[:, 0],
+        "high": bounds[:, 1],
+        "inferred": open_weights.sum(axis=0),
+        "in_fair_weather": 0.0 if rounds else (chances[0] * _is_fair(inferred)) @ open_weights,
+        "shift_low": np.minimum(share, shifted_share),
+        "shift_high": np.maximum(share, shifted_share),
     }
-    weights = np.array([each / each.sum() for each in measures.values() if each.sum() > 0]).reshape(-1, len(periods))
-    certain, open_weights = weights @ (is_weather * ~is_inferred), weights[:, is_inferred]
-    chances, is_fair = chances[:, is_inferred], _is_fair(periods[is_inferred])
-    share = weights @ is_weather if rounds else certain + open_weights @ chances[0]
-    shifted = certain + open_weights @ _under_label_shift(chances[0], has_holding[is_inferred], prior)
-    # Each resampled model in turn, and under it each period's cause drawn by its chance.
+    return {str(name): row.to_dict() for name, row in pd.DataFrame(shares, weights.columns).iterrows()}
+
+
+def _drawn_errors(chances: Floats, weights: Floats) -> Floats:
+    """As (draw, measure): each resampled model in turn, and under it each period's cause drawn by its chance."""
     rng, resampled = np.random.default_rng(0), chances[1:] if len(chances) > 1 else chances
     drawn = np.array(
-        [open_weights @ (rng.random(chances.shape[1]) < resampled[draw % len(resampled)]) for draw in range(_DRAWS)]
+        [(rng.random(len(weights)) < resampled[draw % len(resampled)]) @ weights for draw in range(_DRAWS)]
     )
-    drawn += share - drawn.mean(axis=0)
-    names = [name for name, each in measures.items() if each.sum() > 0]
-    return {
-        name: {
-            "weather": share[at],
-            "other": weights[at] @ is_known - share[at],
-            "unknown": weights[at] @ (1 - is_known),
-        }
-        | dict(zip(("low", "high"), np.clip(conformal_bounds(drawn[:, at]), 0, 1), strict=True))
-        | {
-            "inferred": open_weights[at].sum(),
-            "in_fair_weather": 0.0 if rounds else open_weights[at] @ (chances[0] * is_fair),
-        }
-        | {"shift_low": min(share[at], shifted[at]), "shift_high": max(share[at], shifted[at])}
-        for at, name in enumerate(names)
-    }
+    return drawn - drawn.mean(axis=0)
 
 
 def _is_fair(periods: pd.DataFrame) -> Bools:

@@ -16,7 +16,7 @@ _OVER_THE_FIELD_M = 6000.0
 # A half turn, less what the wind or a coarse track takes from it, and the share of the usual rate at which it is flown.
 _HALF_TURN_DEG, _HALF_TURN_PACE = 160.0, 0.58
 # One swing of S-turns, and the longest leg between two.
-_SWING_DEG, _SWING_LEG_S = 105.0, 90.0
+_SWING_DEG, _FIRST_SWING_DEG, _SWING_LEG_S = 100.0, 40.0, 90.0
 _WHOLE_CIRCLE_DEG = 350.0
 
 
@@ -47,7 +47,7 @@ def is_loop_of_vectors(path: Path, hold: Hold) -> bool:
         return True
     # Small turns on the way in and out may complete the circle.
     around = (path.seconds >= hold.start_s - 70) & (path.seconds <= hold.stop_s + 130)
-    return np.ptp(path.turned_deg[around]) < FULL_TURN_DEG and not _turns_back_to_its_fix(path, hold)
+    return bool(np.ptp(path.turned_deg[around]) < FULL_TURN_DEG) and not _turns_back_to_its_fix(path, hold)
 
 
 def _has_half_turn(path: Path, hold: Hold) -> bool:
@@ -61,11 +61,19 @@ def _has_half_turn(path: Path, hold: Hold) -> bool:
 
 
 def _ends_s_turns(path: Path, hold: Hold) -> bool:
-    """Less than a circle, straight out of a swing the other way."""
-    starts, ends, angles = path.large_turns
+    """Straight out of a swing the other way. After two swings only an orbit holds; after one, a whole circle."""
+    starts, ends, angles = path.unbroken_turns
+
+    def swing_before(sample: int, least_deg: float, hand: float) -> int | None:
+        is_just_before = (starts < sample) & (path.seconds[ends] >= path.seconds[sample] - _SWING_LEG_S)
+        return next(iter(starts[is_just_before & (hand * angles >= least_deg)]), None)
+
     net_deg = path.turned_deg[hold.last] - path.turned_deg[hold.first]
-    is_just_before = (starts < hold.first) & (path.seconds[ends] >= hold.start_s - _SWING_LEG_S)
-    return abs(net_deg) < _WHOLE_CIRCLE_DEG and bool((-np.sign(net_deg) * angles[is_just_before] >= _SWING_DEG).any())
+    swing = swing_before(hold.first, _SWING_DEG, -np.sign(net_deg))
+    if swing is None:
+        return False
+    is_second = swing_before(swing, _FIRST_SWING_DEG, np.sign(net_deg)) is not None
+    return abs(net_deg) < _WHOLE_CIRCLE_DEG or (is_second and hold.kind == "pattern")
 
 
 def _turns_back_to_its_fix(path: Path, hold: Hold) -> bool:

@@ -102,7 +102,7 @@ def _with_entry(path: Path, hold: Hold, first_turn: int) -> Hold | None:
     """
     seconds, (starts, ends, angles) = path.seconds, path.large_turns
     for back in range(max(first_turn - 1, 0), min(first_turn + 1, len(starts) - 1)):
-        back_s, fix_s = seconds[starts[back]], seconds[starts[back + 1]]
+        back_s, fix_s = path.turn_begins_s(starts[back]), path.turn_begins_s(starts[back + 1])
         is_reversal = _LEAST_REVERSAL_DEG <= abs(angles[back]) <= _MOST_REVERSAL_DEG
         if not is_reversal or fix_s >= hold.stop_s or fix_s - seconds[ends[back]] > LONGEST_LEG_S:
             continue

@@ -7,17 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from airside.arrays import Bools, Floats, Ints
+from airside.flights.performance import usual_turn_rate_dps
 from airside.flights.units import MPS_PER_KT
 from airside.holding.detection.paths import GAP_S
 
 TURNING_DPS = 0.45
 # Smaller turns join or leave a holding, or correct for the wind.
-LARGE_TURN_DEG = 70.0
+LARGE_TURN_DEG = 56.0
 JERK_S = 32.0
 _PAUSE_S, _CORNER_TO_CORNER_S = 12.0, 55.0
 _CORNER_DEG, _FEWEST_CORNERS = 25.0, 3
-# A path is over a place if it passes within so many seconds' flying.
-_OVER_S = 20.0
+# A path is over a place if it passes within so many seconds' flying, and this share of the time between its samples.
+_OVER_S, _OVER_STEP_SHARE = 18.0, 0.3
 
 
 class Turns(NamedTuple):
@@ -77,6 +78,12 @@ class Path:
         is_large = np.abs(turns.angles_deg) >= LARGE_TURN_DEG
         return Turns(turns.starts[is_large], turns.ends[is_large], turns.angles_deg[is_large])
 
+    def turn_begins_s(self, sample: int) -> float:
+        """A turn takes up only a part of its first step."""
+        step_s = self.seconds[sample + 1] - self.seconds[sample]
+        turning = min(abs(self.rate_dps[sample]) / usual_turn_rate_dps(self.speed_kt[sample]), 1.0)
+        return self.seconds[sample] + (1 - turning) * step_s
+
     def places_m(self, times: Floats) -> Floats:
         return np.array([np.interp(times, self.seconds, axis) for axis in self.place_m.T]).T
 
@@ -85,7 +92,8 @@ class Path:
         times = np.append(then_s, np.arange(max(from_s, self.seconds[0]), until_s, 3.0))
         places_m = self.places_m(times)
         away_m = np.linalg.norm(places_m[1:] - places_m[0], axis=1)
-        is_over = away_m.min(initial=np.inf) <= _OVER_S * np.interp(then_s, self.seconds, self.speed_kt) * MPS_PER_KT
+        within_s = _OVER_S + _OVER_STEP_SHARE * np.ptp(self.seconds) / len(self.seconds)
+        is_over = away_m.min(initial=np.inf) <= within_s * np.interp(then_s, self.seconds, self.speed_kt) * MPS_PER_KT
         return float(times[1 + away_m.argmin()]) if is_over else None
 
     def _runs(self, longest_pause_s: float) -> Turns:

@@ -1,6 +1,9 @@
 """The section that says why flights held, and what to do where that is unknown."""
 
+import pandas as pd
+
 from airside.holding.causes.attribution import NO_MODEL, NO_WEATHER, UNLIKE, UNSURE
+from airside.holding.causes.events import MILD
 from airside.holding.causes.model import CauseModel
 from airside.holding.report.charts import by_cause_and_event
 from airside.holding.report.summary import Body
@@ -14,7 +17,8 @@ _MEASURES = {
     "periods": "Periods with holding",
     "minutes": "Holding minutes",
     "fuel": "Holding fuel",
-    "additional": "Additional time",
+    "additional": "Additional time, and its cost",
+    "additional_fuel": "Fuel of additional time",
 }
 _EUROPEAN_MODEL = (
     "To use the model of 45 European airports, train it once with `kedro run --pipeline=holding --params "
@@ -36,7 +40,7 @@ def advice(body: Body, model: CauseModel, has_metars: bool, settings: HoldingSet
         NO_WEATHER: f"the weather is missing, stale or incomplete: most often its {lacking}."
         if has_metars or body.is_table
         else "no METARs were given.",
-        NO_MODEL: f"{'the model was trained on simulated data' if model.boosters else too_few}. {_EUROPEAN_MODEL}",
+        NO_MODEL: f"{'the model was trained on simulated data' if model.is_trained else too_few}. {_EUROPEAN_MODEL}",
         UNLIKE: "the weather is unlike the model's training climate. Train on this airport's own regulations.",
         UNSURE: f"neither cause reaches a chance of {model.threshold:g}.",
     }
@@ -51,10 +55,8 @@ def cause_section(body: Body, unknowns: list[str]) -> Section:
         return Section("Causes", unknowns or ["There is no holding to explain."], body.simulated)
     measures = {name: label for name, label in _MEASURES.items() if name in body.shares}
     periods = body.periods[body.periods["has_holding"]]
-    weather = periods[periods["cause"] == "weather"].fillna({"weather_event": "not known"}).groupby("weather_event")
-    by_event, label = (
-        (weather["fuel_kg"].sum() / 1000, "Fuel (t)") if "fuel" in measures else (weather.size(), "Periods")
-    )
+    events = _by_event(periods)
+    by_event, label = (events["fuel_t"], "Fuel (t)") if "fuel" in measures else (events["periods"], "Periods")
     origins = periods["cause_origin"].value_counts()
     rows = [
         {
@@ -78,26 +80,30 @@ def cause_section(body: Body, unknowns: list[str]) -> Section:
             Picture(
                 "causes",
                 "Left: each cause's share, with weather's interval in black and its range under the shift in white. "
-                "Right: periods whose cause is weather, by event. Mild means that the METAR shows little.",
+                "Right: weather's share, by event. Mild means that the METAR shows little.",
                 by_cause_and_event(body, measures, by_event, label),
             ),
             Grid("Weather's share. The interval and the range leave out the periods of unknown cause.", rows),
             Grid(
-                "Periods whose cause is weather, by event.",
+                "Weather's share, by event.",
                 [
-                    {
-                        "Event": event,
-                        "Periods": f"{len(its):,}",
-                        "Fuel (t)": number(its["fuel_kg"].sum(min_count=1) / 1000, ",.1f"),
-                    }
-                    for event, its in weather
+                    {"Event": event, "Periods": f"{its['periods']:,.0f}", "Fuel (t)": number(its["fuel_t"], ",.1f")}
+                    for event, its in events.iterrows()
                 ],
             ),
-            "An inferred period counts by its chance of weather, so these shares differ from a count of the cause "
-            "column. "
-            "The interval holds if like weather means like causes with and without a regulation. The range runs from "
-            "that to the other extreme: each cause has its own weather, and only their mix changes.",
+            "An inferred period counts by its weather_share: the chance of weather, given its METAR and how much "
+            "holding it had. So these shares differ from a count of the cause column. The interval holds if like "
+            "periods have like causes with and without a regulation. The range runs from that to the other extreme: "
+            "each cause has its own weather and holding, and only their mix changes.",
             *([unknowns] if unknowns else []),
         ],
         body.simulated,
     )
+
+
+def _by_event(periods: pd.DataFrame) -> pd.DataFrame:
+    """Weather's part of the periods and of their fuel, so that the events add up to its share."""
+    periods = periods[periods["weather_share"] > 0]
+    event = periods["weather_event"].where(periods["cause"] == "weather", MILD).fillna("not known")
+    part = periods["weather_share"]
+    return pd.DataFrame({"periods": part, "fuel_t": part * periods["fuel_kg"] / 1000}).groupby(event).sum(min_count=1)

@@ -3,17 +3,19 @@
 import logging
 from typing import Any
 
+import pandas as pd
+
 from airside.airports.inference import TABLE
 from airside.flights.report import cleaning_metrics, cleaning_section
 from airside.holding.causes.attribution import Attribution
 from airside.holding.causes.model import CauseModel
 from airside.holding.efficiency.survey import Survey
 from airside.holding.efficiency.terminal_area import GIVEN
-from airside.holding.report import causes, evidence, findings
+from airside.holding.report import causes, findings
 from airside.holding.report.notes import method_notes
 from airside.holding.report.summary import Body
+from airside.holding.report.validation import against_truth
 from airside.holding.settings import HoldingSettings
-from airside.holding.simulator.airport import TRUE_HOLDINGS
 from airside.readers.sources import InputFiles
 from airside.reporting.page import Report
 from airside.reporting.words import counted, listed, mass, number
@@ -29,6 +31,7 @@ def compose_report(
     survey: Survey,
     attribution: Attribution,
     model: CauseModel,
+    scores: pd.DataFrame | None,
     settings: HoldingSettings,
     record: dict[str, Any],
 ) -> Report:
@@ -46,27 +49,24 @@ def compose_report(
         "by": body.by,
         "additional_time_notes": [] if body.is_table else method_notes(body, settings),
         **survey.tally,
-        "model": _without_samples(model.facts),
+        "model": _without_samples(model.facts) | ({} if scores is None else {"scores": scores.to_dict("records")}),
     }
     sections = [] if body.is_table else findings.arrival_sections(body, settings)
     sections.append(causes.cause_section(body, unknowns))
-    for folder in {path.parent for path in flights.paths if body.simulated and (path.parent / TRUE_HOLDINGS).exists()}:
-        metrics["truth"] = evidence.against_truth(body, folder)
-        sections.append(evidence.truth_section(metrics["truth"], body))
+    if truth := against_truth(flights, survey.holdings, attribution.periods):
+        metrics["truth"] = truth
     if flights.is_mixed:
         real = Body.of(False, survey, attribution, model, settings.prices)
         logger.info("Real flights, apart: %s", real.headline())
         metrics["real_flights"] = real.metrics()
         sections += findings.arrival_sections(real, settings, is_apart=True)
-    if model.boosters:
-        sections += [evidence.score_section(model.facts), evidence.paper_section(model.facts)]
     if flights.paths:
         counts, read = ingested["counts"].to_pandas(), ingested["files"].to_pandas()
         metrics["cleaning"] = cleaning_metrics(counts, read)
         sections.append(cleaning_section(counts, read))
     return Report(
         "Arrivals and holding",
-        body.headline() + _papers_share(body, model),
+        body.headline(),
         _basis(inputs, survey, body),
         body.simulated,
         _key_figures(body),
@@ -90,14 +90,6 @@ def _unused_inputs(inputs: dict[str, InputFiles], airports: list[str], survey: S
     if inputs["reference_times"].paths and not arrivals["reference_basis"].isin([GIVEN]).any():
         notes.append("No arrival has an airport, entry sector and runway that the table `reference_times` lists.")
     return notes
-
-
-def _papers_share(body: Body, model: CauseModel) -> str:
-    if not body.is_table or body.periods["split"].isna().all():
-        return ""
-    paper = model.facts["paper"]["models"]["lightgbm"]
-    periods, fuel = (number(paper[name]["weather"], ".1%") for name in ("period_shares", "fuel_shares"))
-    return f" The paper's method gives weather {periods} of the periods and {fuel} of the fuel."
 
 
 def _key_figures(body: Body) -> dict[str, str]:
@@ -138,6 +130,7 @@ def _basis(inputs: dict[str, InputFiles], survey: Survey, body: Body) -> str:
 
 
 def _without_samples(facts: dict[str, Any]) -> dict[str, Any]:
+    """A model of format 1 holds the points of the paper's figures."""
     return {
         key: _without_samples(each) if isinstance(each, dict) else each
         for key, each in facts.items()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from airside import flights, readers, reporting, storage
 from airside.holding.settings import FuelSettings, HoldingSettings, LearningSettings, Prices, TerminalArea
@@ -83,8 +83,8 @@ def list_periods(
     max_age_min: float,
     metar_month: str | None,
     day_first: bool | None,
-    learning: LearningSettings,
     context: storage.RunContext,
+    **splitting: Any,
 ) -> storage.Table:
     """Give each half hour its weather and its regulation."""
     from airside.holding.causes import periods
@@ -105,15 +105,8 @@ def list_periods(
             metar_month=metar_month,
             day_first=day_first,
         )
-    return listed.assign(split=split_periods(listed, learning) if context.trains else None).astype({"split": "string"})
-
-
-def train_causes(periods: storage.Table, settings: HoldingSettings, seed: int) -> CauseModel:
-    from airside.holding.causes import training
-
-    if periods["split"].notna().any():
-        logger.info("Learn the causes from the regulated periods")
-    return training.train_causes(periods, settings, seed)
+    split = split_periods(listed, LearningSettings(**splitting)) if context.trains else None
+    return listed.assign(split=split).astype({"split": "string"})
 
 
 def attribute(periods: storage.Table, model: CauseModel, unlike_beyond: float) -> Attribution:
@@ -146,6 +139,7 @@ def write_report(
     references: storage.Table,
     attribution: Attribution,
     model: CauseModel,
+    scores: storage.Table | None,
     settings: HoldingSettings,
     context: storage.RunContext,
 ) -> reporting.Report:
@@ -155,4 +149,4 @@ def write_report(
 
     survey = Survey.of(measured, fuelled["holdings"].to_pandas(), fuelled["arrivals"].to_pandas(), references)
     record = flights.flights_record(context, inputs, ingested)
-    return compose_report(inputs, airports, ingested, survey, attribution, model, settings, record)
+    return compose_report(inputs, airports, ingested, survey, attribution, model, scores, settings, record)

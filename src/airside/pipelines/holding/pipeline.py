@@ -3,25 +3,16 @@
 from kedro.pipeline import Node, Pipeline
 
 from airside.pipelines import ingest
-from airside.pipelines.holding import nodes
+from airside.pipelines.holding import causes, nodes, paper
 from airside.pipelines.holding.inputs import input_nodes
-from airside.pipelines.wiring import SEED, applying, lead_figure, node, training
+from airside.pipelines.wiring import applying, lead_figure, node
 
 _TABLES = ("holdings", "arrivals", "periods", "days", "reference_times")
 
 
 def create_pipeline() -> Pipeline:
-    to_train = [
-        node(
-            nodes.train_causes,
-            "holding.model",
-            periods="holding.labelled_periods",
-            settings="params:holding",
-            seed=SEED,
-        ),
-    ]
     to_apply = [*input_nodes(), *_measuring(), *_answering()]
-    return ingest.create_pipeline() + applying("holding", to_apply) + training("holding", to_train)
+    return ingest.create_pipeline() + applying("holding", to_apply) + causes.create_pipeline() + paper.create_pipeline()
 
 
 def _measuring() -> list[Node]:
@@ -71,7 +62,9 @@ def _measuring() -> list[Node]:
             max_age_min="params:holding.weather.max_age_min",
             metar_month="params:holding.weather.metar_month",
             day_first="params:ingest.day_first",
-            learning="params:holding.learning",
+            fewest_of_each_cause="params:holding.learning.fewest_of_each_cause",
+            test_share="params:holding.learning.test_share",
+            split_seed="params:holding.learning.split_seed",
             context="run_context",
         ),
     ]
@@ -105,6 +98,7 @@ def _answering() -> list[Node]:
             references="holding.references",
             attribution="holding.attribution",
             model="holding.model",
+            scores="holding.scores",
             settings="params:holding",
             context="run_context",
         ),
