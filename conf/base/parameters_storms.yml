@@ -13,32 +13,43 @@ trajectory:
       severe_max_ft: 25000.0
       severe_mean_ft: 2000.0
     # Each is trained and scored. The best on validation flights makes the predictions; give one to force it.
-    methods: [no_weather, none, repetition, reweighting, ctgan]  # or smote
+    methods: [no_weather, none, repetition, reweighting]  # or smote, or ctgan
     # Networks for each method. Each has its own seed, and leaves out its own span of the training flights.
     seeds: 3
-    # What severe flights are raised to, by every method but `none`. It beat the paper's 0.13 on validation flights.
+    # The share of training that windows near severe weather are raised to, by every method but `none`. Our choice.
     severe_share: 0.4
     # Windows drawn from the training flights, which bounds the memory; and steps of 128 for each network.
     windows: 40000
     steps: 2000
     ctgan_epochs: 15
 
-    # The paper's experiments. They fill its section of the report, and not the table of predictions.
+    # The paper's experiments. They fill its chapter of validation.html, and not the table of predictions.
     paper:
-      # Or `simulated`, to run them on the storm simulator whatever the input is.
+      # Or `simulated`, to run them on the storm simulator in place of the input's flights and echo tops.
       data: input
-      # Any of LSTM, CNN-LSTM, CNN-LSTM-Attention and CNN-BiLSTM; [] for none.
+      # Any of LSTM, CNN-LSTM, CNN-LSTM-Attention and CNN-BiLSTM; [] leaves the whole paper out.
       networks: [LSTM]
+      # Time counts from take-off or, for a flight that is not seen to take off, from when it is nearest the waypoint.
+      alignment:
+        field_elevation_ft: 0.0
+        # [latitude, longitude], or null for the middle of the flights.
+        waypoint: null
+        # Flights that pass further off are left out. The paper has one route; this takes in all that cross a sector.
+        waypoint_radius_m: 200000.0
+      # Its Table 3: single points drawn, the encodings of the weather that are compared, and the seeds for each.
+      points: 2000
+      encodings: [leave_one_out, target, one_hot]
+      repeats: 1
       # `published` is scaled positions, and `relative` departures from dead reckoning.
       targets: [published]
       # Beside its 4.7% with no augmentation. It finds the greatest gain at 13%.
       severe_shares: [0.13]
-      # Only the first network is trained with a second sampler or a second kind of target.
+      # Any of ctgan, smote and repetition. Only the first network, with the first kind of target, meets them all.
       samplers: [ctgan]
       # Its window, in points a second apart.
       window: 40
       # A small budget. Its own table of settings is missing.
-      windows: 12000
+      windows: 6000
       epochs: 4
       units: 32
-      ctgan_epochs: 100
+      ctgan_epochs: 25

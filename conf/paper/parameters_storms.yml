@@ -7,6 +7,9 @@ trajectory:
       networks: [LSTM, CNN-LSTM, CNN-LSTM-Attention, CNN-BiLSTM]
       targets: [published, relative]
       severe_shares: [0.091, 0.13, 0.167, 0.2]
-      samplers: [ctgan, smote]
-      epochs: 5
-      ctgan_epochs: 300
+      samplers: [ctgan, smote, repetition]
+      windows: 12000
+      epochs: 6
+      points: 4000
+      repeats: 3
+      ctgan_epochs: 60

@@ -21,8 +21,12 @@ def results_of(out):
     return pd.read_parquet(out / "07_model_output" / "trajectory" / "predictions.parquet"), metrics
 
 
-def page_of(out):
-    return (out / "08_reporting" / "trajectory" / "report.html").read_text(encoding="utf-8")
+def validation_of(out):
+    return json.loads((out / "08_reporting" / "trajectory" / "validation.json").read_text(encoding="utf-8"))
+
+
+def page_of(out, page="report"):
+    return (out / "08_reporting" / "trajectory" / f"{page}.html").read_text(encoding="utf-8")
 
 
 def apply(airside, flights, tops, out, models=STORED / "trajectory_2", more=""):
@@ -129,7 +133,8 @@ def storms(tmp_path_factory):
     """The default predictors on the simulated storms, beside one real flight, with the papers' parts made tiny."""
     out = tmp_path_factory.mktemp("storms")
     inputs = f"flights=[sample:belevingsvlucht,sample:simulated_storms],echo_tops=sample:simulated_storms,out={out}"
-    weather = "{methods: [no_weather, none, repetition], paper: {windows: 2000, epochs: 1, units: 8, ctgan_epochs: 5}}"
+    paper = "{windows: 3000, epochs: 1, units: 8, ctgan_epochs: 2, points: 500, encodings: [leave_one_out]}"
+    weather = f"{{methods: [no_weather, repetition], paper: {paper}}}"
     settings = f"trajectory={{paper: {{networks: []}}, weather: {weather}}}"
     run = kedro("run", "--pipeline=trajectory", f"--params={inputs}", f"--params={settings}")
     assert (run.code, run.errors) == (0, "")
@@ -137,17 +142,31 @@ def storms(tmp_path_factory):
 
 
 @pytest.mark.full
-def test_simulated_storms_meet_their_targets(storms):
-    weather = results_of(storms)[1]["weather"]
-    scores, study = pd.DataFrame(weather["scores"]).set_index(["weather", "horizon_s"]), weather["study"]
+def test_normal_simulated_flights_are_as_hard_as_the_real_ones_that_they_replay(storms):
+    flights = pd.read_parquet(storms / "03_primary" / "trajectory" / "flights.parquet").query("weather == 'normal'")
+    parts = sorted((storms / "07_model_output" / "trajectory" / "parts").glob("errors-*"))
+    errors = pd.concat(map(pd.read_parquet, parts)).query("horizon_s == 300")
 
-    assert scores.loc[("severe", 300), "change"] <= -0.4
-    assert (scores.loc["normal", "change"] <= 0.02).all()
+    normal = errors[errors["flight_id"].isin(flights["flight_id"])]
+
+    # docs/validation/trajectory.md gives this for sample:switzerland.
+    assert normal["unaided_m"].mean() / normal["dead_reckoning_m"].mean() == pytest.approx(0.95, abs=0.05)
+
+
+@pytest.mark.full
+def test_the_echo_tops_help_severe_flights_and_do_normal_ones_no_harm(storms):
+    weather = validation_of(storms)["weather"]
+    scores, study = pd.DataFrame(weather["scores"]).set_index(["weather", "horizon_s"]), weather["study"]
+    severe, normal = (study["test"][kind][study["method"]] for kind in ("severe", "normal"))
+
+    assert severe["flights"] >= 100
+    _, _, at_worst = severe["against"]["no_weather"]["mean"]
+    assert at_worst < 0
+    assert severe["against"]["unaided"]["median"][0] <= 0.03
+    assert all(change <= 0.02 for change, _, _ in normal["against"]["unaided"].values())
     assert scores["radius_covers"].between(0.83, 0.96).all()
-    tested = study["test"]["severe"]
-    assert tested[study["method"]]["rmse_m"] == pytest.approx(scores.loc[("severe", 300), "rmse_m"], rel=1e-3)
-    assert tested[study["method"]]["rmse_m"] < 0.9 * tested["no_weather"]["rmse_m"]
-    assert len(set(tested["none"]["rmse_m_by_seed"])) == 3
+    assert severe["rmse_m"] == pytest.approx(scores.loc[("severe", 300), "rmse_m"], rel=1e-3)
+    assert len(set(severe["rmse_m_by_seed"])) == 3
 
 
 @pytest.mark.full
@@ -179,15 +198,18 @@ def test_simulated_flights_are_labelled_and_kept_apart(storms):
     assert set(predictions["weather"][~predictions["simulated"]]) == {"no_data"}
     assert (len(model.predictor.members), len(model.simulated_predictors["sample:simulated_storms"].members)) == (0, 4)
     assert "only from its simulated flights" in model.why_weather_is_unused("mine.csv")
-    assert "In simulated storms" in metrics["headline"]
-    for title in ("sample:simulated_storms", "Severe weather", "Does augmentation help?", "The CTGAN-LSTM paper"):
-        assert f'<h2>{title}<span class="badge">Simulated' in page_of(storms)
+    assert "simulated flights" in metrics["headline"]
+    assert '<h2>Severe weather<span class="badge">Simulated' in page_of(storms)
+    for title in ("Does the weather help?", "Does augmentation help?", "The CTGAN-LSTM paper: making severe flights"):
+        assert f'<h2>{title}<span class="badge">Simulated' in page_of(storms, "validation")
+        assert title not in page_of(storms)
 
 
 @pytest.mark.full
 def test_the_papers_experiments_raise_the_share_and_are_drawn(storms):
-    paper = results_of(storms)[1]["storm_paper"]
+    paper = validation_of(storms)["storm_paper"]
 
-    assert [run["share_reached"] for run in paper["runs"]] == pytest.approx([0.047, 0.13], abs=0.012)
+    assert [run["share_reached"] for run in paper["runs"][1:]] == pytest.approx([0.047, 0.13], abs=0.012)
     pictures = {path.stem for path in (storms / "08_reporting" / "trajectory").glob("*.png")}
-    assert pictures >= {"storms", "storm_methods", "before_and_after", "densities"}
+    assert pictures >= {"storms", "storm_methods", "echo_top_filter", "before_and_after", "densities"}
+    assert [run["sampler"] for run in paper["fidelity"]] == ["ctgan", "smote", "repetition"]

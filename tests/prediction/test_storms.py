@@ -10,7 +10,6 @@ from airside.flights import clean_flights
 from airside.flights.settings import Cleaning
 from airside.flights.simulator import as_received, fly
 from airside.flights.tracks import Tracks
-from airside.learning.bootstrap import resampled_ratios
 from airside.prediction.moments import observe
 from airside.prediction.similar.library import Library
 from airside.prediction.storms.features import BEARINGS_DEG, ways_ahead
@@ -26,12 +25,16 @@ from tests.support import flight
 from tests.weather.made import NOON_S, tops_file
 
 ELAPSED_S = np.arange(600.0)
-OPENAP_ALONE = Limits(np.full(3, -np.inf), np.full(3, np.inf))
+OPENAP_ALONE = Limits()
 
 
 def windows_of(points, tops_path):
     source = WindowSource(clean_flights(points), read_echo_tops(tops_path), CubeSettings(), Cleaning())
     return source.draw(np.empty(0), 10_000, pd.Series([]), 0.5, np.random.default_rng(0))
+
+
+def weather_of(windows):
+    return ways_ahead(windows.views_ft, np.full(len(windows), 35_000.0), 5000)
 
 
 def flown(heading=90.0, speed_kt=450.0, altitude_ft=35_000.0, start_s=NOON_S):
@@ -97,13 +100,13 @@ def test_so_do_the_real_flights(tmp_path):
 def test_synthetic_segments_are_new_whole_and_turn_away_from_their_storms(tmp_path, sampler):
     real = windows_of(*detours(tmp_path, [1, -1] * 6))
 
-    made = synthesise(real, OPENAP_ALONE, 5000, 1000, sampler, 20, 0)
+    made = synthesise(real, weather_of(real), OPENAP_ALONE, 1000, sampler, 20, 0)
 
     windows, donors = made.windows, real.take(made.donor)
     assert len(windows) == min(1000, made.counts["made"] - made.counts["unflyable"] - made.counts["unmatched"]) > 30
     assert np.isfinite(windows.path[:, windows.path_s > 0]).all()
     assert (np.abs(windows.path - donors.path)[:, -1, :2] > 0).any(axis=1).mean() > 0.95
-    early = windows.flown_s < 120
+    early = windows.clock_s < 120
     is_on_the_left = windows.views_ft[early, :, :16].sum(axis=(1, 2)) > windows.views_ft[early, :, 16:].sum(axis=(1, 2))
     assert ((windows.path[early, -1, 1] > 0) == is_on_the_left).mean() > 0.95
 
@@ -112,17 +115,12 @@ def test_nothing_is_kept_that_breaks_the_limits(tmp_path):
     real = windows_of(*detours(tmp_path, [1, -1] * 3))
     limits = Limits.of(real)
 
-    made = synthesise(real, replace(limits, most=limits.most * [0.5, 1, 1]), 5000, 50, "smote", 1, 0)
+    made = synthesise(
+        real, weather_of(real), replace(limits, most_speed_mps=limits.most_speed_mps / 2), 50, "smote", 1, 0
+    )
 
-    assert (len(made.windows), made.counts["unflyable"]) == (0, made.counts["made"])
+    assert (len(made.donor), made.counts["unflyable"]) == (0, made.counts["made"])
     assert made.counts["made"] >= 50
-
-
-def test_the_bootstrap_gives_the_standard_error_of_a_mean():
-    values = np.random.default_rng(1).normal(10, 2, 400)
-
-    assert resampled_ratios(values, np.ones(400), 2000).std() == pytest.approx(2 / 20, rel=0.1)
-    assert np.isnan(resampled_ratios(values[:1], np.ones(1))).all()
 
 
 def test_errors_and_their_changes_count_each_window_for_what_it_stands_for():
@@ -160,8 +158,23 @@ def test_the_papers_four_networks_and_its_encoder(name, convolutions, attends, b
 
     network = storm_network(name, [np.zeros((1, 40, 6)), np.zeros((1, 32, 32, 3))], (10, 5), 8)
 
-    encoder, recurrent = (layer for layer in network.layers if hasattr(layer, "layers"))
+    (encoder,) = (layer.encoder for layer in network.layers if hasattr(layer, "encoder"))
+    (recurrent,) = (layer for layer in network.layers if hasattr(layer, "layers"))
     kinds = [type(layer).__name__ for layer in recurrent.layers]
     assert [kinds.count(kind) for kind in ("Conv1D", "Softmax", "Bidirectional")] == [convolutions, attends, both_ways]
     assert [tuple(kernel.shape) for kernel in encoder.weights[:6:2]] == [(6, 6, 3, 1), (3, 3, 1, 2), (1, 1, 2, 4)]
     assert network.output_shape == (None, 10, 5)
+
+
+@pytest.mark.full
+def test_each_window_gets_the_code_of_its_own_cube_though_empty_ones_are_encoded_once():
+    from airside.prediction.storms.paper.networks import storm_network
+
+    cubes = np.random.default_rng(0).random((5, 32, 32, 3), np.float32) * np.float32([0, 1, 0, 1, 1]).reshape(
+        -1, 1, 1, 1
+    )
+    network = storm_network("LSTM", [np.zeros((5, 40, 6)), cubes], (10, 5), 8)
+
+    (layer,) = (layer for layer in network.layers if hasattr(layer, "encoder"))
+
+    np.testing.assert_allclose(layer(cubes), layer.encoder(cubes), atol=1e-6)

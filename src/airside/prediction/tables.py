@@ -74,7 +74,7 @@ def predict_trajectories(
         check_clocks(read["files"], ["echo_tops"])
         files, cubes = as_input("echo_tops", echo_tops), settings.weather.cubes
         tops = read_echo_tops(files, settings.weather.delay_s)
-        listed = with_weather(points, listed, tops, files.simulated, cubes, cleaning_of(listed))
+        listed = with_weather(points, listed, tops, files.simulated, cubes)
         weather = model.weather(tops, cubes)
     chunks = predict_all(points, listed, model, settings.issue_every_s, weather)
     return pd.concat((chunk["predictions"] for chunk in chunks), ignore_index=True)

@@ -13,11 +13,16 @@ _KNOWN_ENOUGH = 0.8
 _ENCOUNTER_S = 120.0
 
 
+def tops_in_view(views_ft: Floats) -> tuple[Floats, Floats]:
+    """The highest and the mean top of each view. Unknown cells add nothing, so both are lower bounds."""
+    known_ft = np.nan_to_num(views_ft)
+    return known_ft.max(axis=(1, 2)), known_ft.mean(axis=(1, 2), dtype=float)
+
+
 def severity_of_views(views_ft: Floats, settings: CubeSettings) -> np.ndarray:
     """Severe if the known cells alone pass both thresholds, and normal only if nearly all are known."""
-    known_ft = np.nan_to_num(views_ft)
-    is_severe = known_ft.max(axis=(1, 2)) >= settings.severe_max_ft
-    is_severe &= known_ft.mean(axis=(1, 2), dtype=float) >= settings.severe_mean_ft
+    max_top_ft, mean_top_ft = tops_in_view(views_ft)
+    is_severe = (max_top_ft >= settings.severe_max_ft) & (mean_top_ft >= settings.severe_mean_ft)
     return np.select([is_severe, np.isfinite(views_ft).mean(axis=(1, 2)) >= _KNOWN_ENOUGH], [SEVERE, NORMAL], NO_DATA)
 
 

@@ -4,7 +4,7 @@ from kedro.pipeline import Pipeline
 
 from airside.pipelines import predictor
 from airside.pipelines.ingest.pipeline import selecting, selecting_files
-from airside.pipelines.trajectory import nodes, paper, storms
+from airside.pipelines.trajectory import nodes, paper, storms, storms_paper
 from airside.pipelines.wiring import SEED, applying, lead_figure, node, training
 
 _INGESTED, _FLIGHTS, _FILES = "trajectory.ingested", "trajectory.flights", "trajectory.flight_files"
@@ -72,6 +72,7 @@ def create_pipeline() -> Pipeline:
             model=_MODEL,
             storms="trajectory.storm_chapter",
             dual_attention=f"{paper.NAMESPACE}.chapter",
+            severe_weather=f"{storms_paper.NAMESPACE}.chapter",
         ),
     ]
     return Pipeline(
@@ -81,5 +82,6 @@ def create_pipeline() -> Pipeline:
             training("trajectory", to_train),
             storms.create_pipeline(),
             paper.create_pipeline(),
+            storms_paper.create_pipeline(),
         ]
     )

@@ -7,17 +7,35 @@ import numpy as np
 
 from airside.arrays import Bools, Floats
 from airside.prediction.ensemble.features import OWN_MIRROR, own_features, squash, usual_size
+from airside.prediction.features import FLIPS, KEEPS
 from airside.prediction.moments import Moments
-from airside.prediction.motion import ALONG, HEIGHT, MIRROR, dead_reckoning
+from airside.prediction.motion import ACROSS, ALONG, HEIGHT, MIRROR, State, dead_reckoning
 from airside.prediction.predictor import Forecast
+from airside.prediction.storms.routes import ROUTE_AHEAD_M
 from airside.weather.cubes import AHEAD, CELLS, LAYERS, RIGHT, as_cubes
 
 BEARINGS_DEG = np.arange(-60.0, 61, 5)
 _RANGE_CELLS = np.array([8.0, 14, 20, 26, np.inf])
 _NEAR_CELLS = 4.0
 _VIEWS_A_BATCH = 4096
-# For each layer and for what is unknown, at each range. They come first among the features of a way.
+_OFF_ROUTE_SCALE_M = 10_000.0
+# The features of a way: its closeness to each layer's echoes, from the lowest, and to what is unknown, at each range.
+# Then come its angles to the usual route and to the unaided forecast.
 WEATHER_FEATURES = (len(LAYERS) + 1) * len(_RANGE_CELLS)
+WEATHER, _LOWEST_LAYER = slice(WEATHER_FEATURES), slice(len(_RANGE_CELLS))
+
+
+def _own_groups(horizons: int) -> dict[str, Floats]:
+    """The groups of `StormInputs.own` in order, with each column's sign in a mirror. Saved networks depend on it."""
+    route_points = len(ROUTE_AHEAD_M) - 1
+    return {
+        "recent_motion": OWN_MIRROR,
+        "unaided_forecast": np.tile(MIRROR, horizons),
+        "unaided_bounds": np.tile([KEEPS, KEEPS], horizons),
+        "off_route": np.array([FLIPS]),
+        "bearings_to_route": np.full(route_points, FLIPS),
+        "small_bearings_to_route": np.full(route_points, FLIPS),
+    }
 
 
 class StormInputs(NamedTuple):
@@ -28,18 +46,18 @@ class StormInputs(NamedTuple):
         return StormInputs(self.own[rows], self.ways[rows])
 
     def without_weather(self) -> "StormInputs":
-        return StormInputs(self.own, self.ways * (np.arange(self.ways.shape[-1]) >= WEATHER_FEATURES))
+        ways = self.ways.copy()
+        ways[..., WEATHER] = 0
+        return StormInputs(self.own, ways)
 
     def mirrored(self, horizons: int) -> "StormInputs":
-        kept = [OWN_MIRROR, np.tile(MIRROR, horizons), np.ones(2 * horizons, np.float32)]
-        signs = np.full(self.own.shape[-1], -1, np.float32)  # the route's features, which are all sideways
-        signs[: sum(map(len, kept))] = np.concatenate(kept)
+        signs = np.concatenate(list(_own_groups(horizons).values()), dtype=np.float32)
         return StormInputs(self.own * signs, self.ways[..., ::-1, :])
 
     @property
     def has_echoes(self) -> Bools:
         """Whether anything in view reaches the lowest layer."""
-        return self.ways[..., : len(_RANGE_CELLS)].any(axis=(1, 2))
+        return self.ways[..., _LOWEST_LAYER].any(axis=(1, 2))
 
 
 def storm_inputs(
@@ -47,23 +65,26 @@ def storm_inputs(
 ) -> StormInputs:
     ahead_s = moments.ahead_s(horizons_s)
     size = usual_size(ahead_s)
-    expected = squash((unaided.motion - dead_reckoning(moments.start, ahead_s)) / size)
-    doubt = np.log(unaided.bounds / size[..., [ALONG, HEIGHT]]) / 2
     # With no known route, it is taken to lie straight ahead.
-    route_m = np.nan_to_num(route_m)
-    to_route, to_forecast = (
-        np.arctan2(each[..., 1], each[..., 0]) for each in (route_m[:, 1:], unaided.motion[:, -2:])
-    )
-    own = [
-        own_features(moments),
-        *(each.reshape(len(each), np.prod(each.shape[1:])) for each in (expected, doubt)),
-        squash(route_m[:, :1, 1] / 10_000),
-        2.5 * to_route,
-        squash(5 * to_route),
-    ]
+    abeam_m, route_ahead_m = np.split(np.nan_to_num(route_m), [1], axis=1)
+    to_route, to_forecast = _bearings_rad(route_ahead_m), _bearings_rad(unaided.motion[:, -2:])
+    groups = {
+        "recent_motion": own_features(moments),
+        "unaided_forecast": squash((unaided.motion - dead_reckoning(moments.start, ahead_s)) / size),
+        "unaided_bounds": np.log(unaided.bounds / size[..., [ALONG, HEIGHT]]) / 2,
+        "off_route": squash(abeam_m[..., ACROSS] / _OFF_ROUTE_SCALE_M),
+        "bearings_to_route": 2.5 * to_route,
+        "small_bearings_to_route": squash(5 * to_route),
+    }
+    own = [groups[name].reshape(len(moments), len(signs)) for name, signs in _own_groups(len(horizons_s)).items()]
     astray = np.abs(np.radians(BEARINGS_DEG)[:, None] - np.hstack([to_route, to_forecast])[:, None])
-    ways = [ways_ahead(views_ft, moments.numbers[:, 2], layer_ft), 1.5 * astray]
+    ways = [ways_ahead(views_ft, moments.numbers[:, State.ALTITUDE], layer_ft), 1.5 * astray]
     return StormInputs(np.hstack(own, dtype=np.float32), np.concatenate(ways, axis=-1, dtype=np.float32))
+
+
+def _bearings_rad(places_m: Floats) -> Floats:
+    """To the right of the aircraft's track."""
+    return np.arctan2(places_m[..., ACROSS], places_m[..., ALONG])
 
 
 def ways_ahead(views_ft: Floats, altitude_ft: Floats, layer_ft: float) -> Floats:

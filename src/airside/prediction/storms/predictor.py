@@ -10,7 +10,7 @@ from airside.learning.intervals import bound_at
 from airside.prediction.ensemble.features import usual_size
 from airside.prediction.ensemble.network import Weights
 from airside.prediction.moments import Moments
-from airside.prediction.motion import ALONG, HEIGHT, above_ground
+from airside.prediction.motion import ALONG, HEIGHT, State, above_ground
 from airside.prediction.predictor import LEAST_BOUNDS, Forecast
 from airside.prediction.storms.features import StormInputs
 from airside.prediction.storms.network import ensemble
@@ -67,4 +67,4 @@ def sky_of(inputs: StormInputs) -> Ints:
 
 
 def flight_state(moments: Moments) -> Floats:
-    return np.column_stack([moments.numbers[:, 2:4], np.log(moments.step_s.clip(1))])
+    return np.column_stack([moments.numbers[:, [State.ALTITUDE, State.SPEED]], np.log(moments.step_s.clip(1))])

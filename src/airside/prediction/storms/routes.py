@@ -9,6 +9,7 @@ from airside.flights.geodesy import east_north_m, turn_deg, unit_vector
 from airside.flights.tracks import SPEED, TRACK, Tracks, X, Y, Z
 from airside.flights.units import MPS_PER_KT
 from airside.prediction.moments import Moments
+from airside.prediction.motion import Motion, State
 from airside.prediction.similar.library import Library, label_codes
 from airside.prediction.similar.neighbours import STEP_S
 
@@ -20,6 +21,7 @@ _SOUGHT_AT = (0, 3)
 _CANDIDATES, _FOLLOWED = 12, 5
 _ON_ROUTE_M, _ON_ROUTE_DEG = 1500.0, 4.0
 _POINTS_EACH_WAY = 160
+_AHEAD, _RIGHT = int(Motion.ALONG), int(Motion.ACROSS)
 
 
 def usual_routes(
@@ -55,7 +57,7 @@ def _routes(states: Floats, bounds: Ints, points: Ints, segments: Ints, unlike: 
     vectors, paths = np.empty((len(places), 3)), np.empty((_FOLLOWED, len(ROUTE_AHEAD_M), 2))
     for query in range(len(points)):
         for back in range(len(places)):
-            vectors[back] = unit_vector(places[back, query, 0], places[back, query, 1])
+            vectors[back] = unit_vector(places[back, query, State.LATITUDE], places[back, query, State.LONGITUDE])
         followed, abeam = np.zeros(points.shape[1]), points[query].copy()
         for rank in np.flatnonzero(points[query] >= 0):
             segment = segments[query, rank]
@@ -68,10 +70,10 @@ def _routes(states: Floats, bounds: Ints, points: Ints, segments: Ints, unlike: 
                     (states[at, X], states[at, Y], states[at, Z]), (place[0], place[1], place[2])
                 )
                 aside_m = east * np.cos(np.radians(states[at, TRACK])) - north * np.sin(np.radians(states[at, TRACK]))
-                askew_deg = turn_deg(states[at, TRACK], places[back, query, 4])
+                askew_deg = turn_deg(states[at, TRACK], places[back, query, State.TRACK])
                 followed[rank] += 1 / (1 + (aside_m / _ON_ROUTE_M) ** 2 + (askew_deg / _ON_ROUTE_DEG) ** 2)
         count = min(_FOLLOWED, (followed > 0).sum())
-        origin, track = (vectors[-1, 0], vectors[-1, 1], vectors[-1, 2]), np.radians(places[-1, query, 4])
+        origin, track = (vectors[-1, 0], vectors[-1, 1], vectors[-1, 2]), np.radians(places[-1, query, State.TRACK])
         for row, rank in enumerate(np.argsort(-followed)[:count]):
             step_m = max(states[abeam[rank], SPEED], 100.0) * MPS_PER_KT * STEP_S
             for column, ahead_m in enumerate(ROUTE_AHEAD_M):
@@ -80,10 +82,10 @@ def _routes(states: Floats, bounds: Ints, points: Ints, segments: Ints, unlike: 
                 beyond_m, heading = ahead_m - (at - abeam[rank]) * step_m, np.radians(states[at, TRACK])
                 east, north = east_north_m(origin, (states[at, X], states[at, Y], states[at, Z]))
                 east, north = east + beyond_m * np.sin(heading), north + beyond_m * np.cos(heading)
-                paths[row, column, 0] = east * np.sin(track) + north * np.cos(track)
-                paths[row, column, 1] = east * np.cos(track) - north * np.sin(track)
+                paths[row, column, _AHEAD] = east * np.sin(track) + north * np.cos(track)
+                paths[row, column, _RIGHT] = east * np.cos(track) - north * np.sin(track)
         # The median passes over a past flight that made a detour of its own.
         for column in range(len(ROUTE_AHEAD_M) if count else 0):
-            for axis in range(2):
+            for axis in (_AHEAD, _RIGHT):
                 routes[query, column, axis] = np.median(paths[:count, column, axis])
     return routes

@@ -6,10 +6,11 @@ import pandas as pd
 from airside.arrays import Floats
 from airside.errors import AirsideError
 from airside.flights.frames import as_times
-from airside.flights.settings import Cleaning
 from airside.flights.tracks import Tracks
 from airside.prediction.moments import Moments
+from airside.prediction.motion import State
 from airside.prediction.predictor import batches
+from airside.prediction.splits import cleaning_of
 from airside.readers.echo_tops.frames import EchoTops
 from airside.storage.tables import ChunkedTable
 from airside.weather.cubes import views_ahead
@@ -20,7 +21,7 @@ _EVERY_S = 60.0
 
 
 def views_at(tops: EchoTops, moments: Moments, cubes: CubeSettings) -> Floats:
-    latitude, longitude, _, _, track, _ = moments.start
+    latitude, longitude, track = moments.start[[State.LATITUDE, State.LONGITUDE, State.TRACK]]
     return views_ahead(tops, moments.issued_s, latitude, longitude, track, cubes.cell_m)
 
 
@@ -30,7 +31,6 @@ def with_weather(
     tops: EchoTops,
     is_simulated: bool,
     cubes: CubeSettings,
-    cleaning: Cleaning,
 ) -> pd.DataFrame:
     """The listed flights, with `weather`, whether any minute is `covered`, and whether high tops came `in_view`."""
     alike = flights[flights["simulated"] == is_simulated]
@@ -39,16 +39,14 @@ def with_weather(
             "echo_tops: simulated storms go only with their own flights, and real ones with real flights."
         )
     points = points.map(lambda chunk: chunk[chunk["flight_id"].isin(alike["flight_id"])])
-    seen = _surveyed(points, alike, tops, cubes, cleaning)
+    seen = _surveyed(points, alike, tops, cubes)
     ids = flights["flight_id"]
     marks = {name: ids.isin(seen.index[seen[name]]).astype(bool) for name in ("covered", "in_view")}
     return flights.assign(weather=ids.astype(object).map(seen["weather"]).fillna(NO_DATA), **marks)
 
 
-def _surveyed(
-    points: ChunkedTable, flights: pd.DataFrame, tops: EchoTops, cubes: CubeSettings, cleaning: Cleaning
-) -> pd.DataFrame:
-    minutes, has_frame = [], False
+def _surveyed(points: ChunkedTable, flights: pd.DataFrame, tops: EchoTops, cubes: CubeSettings) -> pd.DataFrame:
+    minutes, has_frame, cleaning = [], False, cleaning_of(flights)
     for chunk in points:
         for moments in batches(Tracks.of(chunk), _EVERY_S, cleaning, by_time=True):
             views_ft = views_at(tops, moments, cubes)

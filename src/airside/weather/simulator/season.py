@@ -34,7 +34,7 @@ _STORMS_WITHIN_M = (150_000.0, 100_000.0)
 def simulate_storms(flights: int | None = None, seed: int = 0) -> tuple[pd.DataFrame, EchoTops]:
     """The points that a receiver would record, and the radar's frames, which are drawn when asked for.
 
-    The whole season has 2,484 flights. A smaller number of `flights` makes a shorter one.
+    The whole season has about 2,500 flights. A smaller number of `flights` makes a shorter one.
     """
     cell_rng, flight_rng = np.random.default_rng(seed).spawn(2)
     planned = planned_traffic()

@@ -4,19 +4,18 @@ import numpy as np
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from airside.arrays import Floats, wrap_deg
-from airside.prediction.motion import after_motion, dead_reckoning, unexplained
-from airside.prediction.paper.windows import Targets
+from airside.prediction.motion import State, after_motion, dead_reckoning, unexplained
+from airside.prediction.storms.settings import StormTargets
 from airside.prediction.storms.windows.drawing import FUTURE_S, Windows
 from airside.weather.cubes import as_cubes
 
-VARIABLES = ("latitude", "longitude", "altitude", "groundspeed", "track")
 _CUBE_UNIT_FT = 10_000.0
 
 
 class Samples:
     """Inputs and labels for one kind of target, scaled on the real training windows alone."""
 
-    def __init__(self, training: Windows, past_s: Floats, targets: Targets, layer_ft: float) -> None:
+    def __init__(self, training: Windows, past_s: Floats, targets: StormTargets, layer_ft: float) -> None:
         self._past_s, self._is_relative, self._layer_ft = past_s, targets == "relative", layer_ft
         scaler = StandardScaler if self._is_relative else MinMaxScaler
         self._point_scaler = scaler().fit(np.vstack(list(self._points(training))))
@@ -26,8 +25,9 @@ class Samples:
         past, start = windows.at(self._past_s), windows.moments.start
         states = _states(windows, past)
         if self._is_relative:
-            return np.dstack([unexplained(start, past, -self._past_s), states[..., 2:4]])
-        return np.dstack([windows.flown_s[:, None] + self._past_s, states])
+            return np.dstack([unexplained(start, past, -self._past_s), states[..., [State.ALTITUDE, State.SPEED]]])
+        # How long it is until a flight passes the waypoint is not yet known, so until then its time is 0.
+        return np.dstack([np.maximum(windows.clock_s[:, None] + self._past_s, 0), states])
 
     def _labels(self, windows: Windows) -> Floats:
         future = windows.at(FUTURE_S)
@@ -36,8 +36,7 @@ class Samples:
     def inputs(self, windows: Windows) -> list[Floats]:
         points = self._points(windows)
         scaled = self._point_scaler.transform(points.reshape(-1, points.shape[-1])).reshape(points.shape)
-        cubes = as_cubes(windows.views_ft, windows.moments.numbers[:, 2], self._layer_ft) / _CUBE_UNIT_FT
-        return [scaled.astype(np.float32), np.nan_to_num(cubes, nan=-1.0)]  # unknown is not clear
+        return [scaled.astype(np.float32), scaled_cubes(windows, self._layer_ft)]
 
     def labels(self, windows: Windows) -> Floats:
         labels = self._labels(windows)
@@ -49,6 +48,11 @@ class Samples:
             outputs.shape
         )
         return last_states(windows, values + reckoned(windows)) if self._is_relative else values[:, -1]
+
+
+def scaled_cubes(windows: Windows, layer_ft: float) -> Floats:
+    cubes = as_cubes(windows.views_ft, windows.moments.numbers[:, State.ALTITUDE], layer_ft) / _CUBE_UNIT_FT
+    return np.nan_to_num(cubes, nan=-1.0)  # unknown is not clear
 
 
 def reckoned(windows: Windows) -> Floats:
@@ -63,11 +67,6 @@ def _states(windows: Windows, motion: Floats) -> Floats:
     """(window, time, variable). The track runs on past north, so that no window has a jump in it."""
     start = windows.moments.start
     states = np.moveaxis(after_motion(start, motion), 0, -1)
-    states[..., -1] = start[4, :, None] + wrap_deg(states[..., -1] - start[4, :, None])
+    track = start[State.TRACK, :, None]
+    states[..., State.TRACK] = track + wrap_deg(states[..., State.TRACK] - track)
     return states
-
-
-def rmse_of(predicted: Floats, truth: Floats) -> dict[str, float]:
-    miss = predicted - truth
-    miss[:, [1, 4]] = wrap_deg(miss[:, [1, 4]])
-    return dict(zip(VARIABLES, np.sqrt((miss**2).mean(axis=0)).tolist(), strict=True))

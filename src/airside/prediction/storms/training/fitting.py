@@ -10,11 +10,13 @@ import tensorflow as tf
 from airside.arrays import Floats, Ints
 from airside.prediction.ensemble.fitting import Trainer, distances, spread_loss
 from airside.prediction.ensemble.network import Weights
-from airside.prediction.motion import MIRROR
+from airside.prediction.features import columns
+from airside.prediction.motion import ALONG, MIRROR, SPEED, TURN
 from airside.prediction.storms.features import StormInputs
 from airside.prediction.storms.network import forward, initial_weights
 
-_FEATURE_NOISE = 0.2
+_FEATURE_NOISE = 0.6
+_VERTICAL_LOSS, _SPEED_AND_TURN_LOSS = 0.4, 0.1
 
 
 def storm_trainer(inputs: StormInputs, horizons: int, steps: int) -> Trainer:
@@ -25,7 +27,7 @@ def fit_network(
     trainer: Trainer, inputs: StormInputs, target: Floats, chance: Floats, weight: Floats, rng: np.random.Generator
 ) -> Weights:
     """`target` is the unaided forecast's miss in usual sizes, NaN where unknown. `weight` multiplies a row's loss."""
-    known = (np.isfinite(target[..., 0]) * weight[:, None]).astype(np.float32)
+    known = (np.isfinite(target[..., ALONG]) * weight[:, None]).astype(np.float32)
     batches = partial(_varied, inputs, np.nan_to_num(target).astype(np.float32), known, rng=rng)
     return trainer.fit(initial_weights(inputs, target.shape[1], rng), chance, batches, rng)
 
@@ -39,9 +41,10 @@ def _varied(inputs: StormInputs, target: Floats, weight: Floats, rows: Ints, rng
 
 
 def _loss(weights: Any, own: Any, ways: Any, target: Any, weight: Any) -> Any:
-    """Squared for small errors and linear for large ones, so that no single detour rules a batch."""
+    """Mean distance. A squared loss would hedge against every detour, and worsen the many flights that make none."""
     correction, log_spread = forward(weights, StormInputs(own, ways), keras.ops)
     miss = correction - target
     errors = distances(miss)
-    loss = (tf.sqrt(1 + errors**2) - 1) * [1.0, 0.4] + 0.1 * tf.abs(miss[..., 3:]) + spread_loss(log_spread, errors)
+    speed_and_turn = tf.abs(miss[..., columns(SPEED, TURN)])
+    loss = errors * [1.0, _VERTICAL_LOSS] + _SPEED_AND_TURN_LOSS * speed_and_turn + spread_loss(log_spread, errors)
     return tf.reduce_mean(weight[..., None] * loss)

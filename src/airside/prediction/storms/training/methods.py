@@ -9,9 +9,9 @@ import numpy as np
 from airside.arrays import Bools, Floats, Ints
 from airside.learning.intervals import bounds_by_spread
 from airside.prediction.ensemble.network import SPREADS, Weights
-from airside.prediction.motion import ACROSS, ALONG, QUANTITIES
+from airside.prediction.motion import ACROSS, ALONG
 from airside.prediction.predictor import misses
-from airside.prediction.storms.features import StormInputs
+from airside.prediction.storms.features import WEATHER, StormInputs
 from airside.prediction.storms.network import ensemble
 from airside.prediction.storms.predictor import SKIES, StormCalibration, StormPredictor, flight_state, shown_to, sky_of
 from airside.prediction.storms.settings import Method, StormTrainingSettings
@@ -75,11 +75,13 @@ class StormTraining:
             wanted = min(round(len(rows) * lacking / max(natural, 1e-9)), _MOST_SYNTHETIC)
             limits, seed = Limits.of(cases.windows, chance > 0), int(rng.spawn(1)[0].integers(2**31))
             real = self._severe.take(np.flatnonzero(chance[self._is_severe]))
-            made = synthesise(real, limits, cases.cubes.layer_ft, wanted, method, plan.ctgan_epochs, seed)
-            more, counts = cases.lent_to(made.windows, rows[made.donor]), made.counts
-            inputs = StormInputs(*map(np.concatenate, zip(inputs, more.inputs, strict=True)))
-            chance = np.append(chance, np.full(len(made.donor), lacking / max(len(made.donor), 1)))
-            target, weight = np.concatenate([target, more.target]), np.ones(len(chance))
+            made = synthesise(real, inputs.ways[rows, :, WEATHER], limits, wanted, method, plan.ctgan_epochs, seed)
+            counts = made.counts
+            if made.windows:
+                more = cases.lent_to(made.windows, rows[made.donor])
+                inputs = StormInputs(*map(np.concatenate, zip(inputs, more.inputs, strict=True)))
+                chance = np.append(chance, np.full(len(made.donor), lacking / len(made.donor)))
+                target, weight = np.concatenate([target, more.target]), np.ones(len(chance))
         return fit_network(self._trainer, inputs, target, chance, weight, rng), counts
 
     @cached_property
@@ -107,11 +109,21 @@ class StormTraining:
 
 
 def _trust(correction: Floats, target: Floats, weight: Floats) -> Floats:
-    """By (horizon, quantity), what best lowers both the mean and the root mean square of the errors."""
-    costs = []
+    """By (horizon, quantity), what best lowers the mean, the median and the root mean square of the errors."""
+    if not len(weight):
+        return np.zeros(target.shape[1:])
+    weight, costs = weight[:, None, None] * np.isfinite(target), []
     for trust in _TRUSTS:
         error = np.nan_to_num(np.abs(trust * correction - target))
         error[..., [ALONG, ACROSS]] = np.hypot(error[..., ALONG], error[..., ACROSS])[..., None]
-        costs.append([np.tensordot(weight, error**power, 1) ** (1 / power) for power in (1, 2)])
+        costs.append([(weight * error).sum(axis=0), _median(error, weight), np.sqrt((weight * error**2).sum(axis=0))])
     relative = (np.array(costs) / np.maximum(costs[0], 1e-12)).mean(axis=1)
-    return _TRUSTS[(relative + _COST_OF_FULL_TRUST * _TRUSTS[:, None, None]).argmin(axis=0)].reshape(-1, QUANTITIES)
+    return _TRUSTS[(relative + _COST_OF_FULL_TRUST * _TRUSTS[:, None, None]).argmin(axis=0)]
+
+
+def _median(values: Floats, weight: Floats) -> Floats:
+    """Along the first axis. NumPy's refuses a horizon that has no weight at all."""
+    order = np.argsort(values, axis=0)
+    below = np.take_along_axis(weight, order, axis=0).cumsum(axis=0)
+    middle = (below >= below[-1] / 2).argmax(axis=0, keepdims=True)
+    return np.take_along_axis(values, np.take_along_axis(order, middle, axis=0), axis=0)[0]

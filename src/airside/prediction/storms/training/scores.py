@@ -69,7 +69,8 @@ def _statistics(errors: Floats, weight: Floats, flight: np.ndarray, drawn: Float
     return {"mean": summed / total, "median": ladder[is_past_half.argmax(axis=1)], "rmse": np.sqrt(squared / total)}
 
 
-def _change(ours: Floats, theirs: Floats, flights: int) -> list[float]:
+def _change(ours: Floats, theirs: Floats, flights: int) -> list[float | None]:
+    """What is unknown is None, since the scores are saved as JSON."""
     changes = ratio(ours, theirs) - 1
     low, high = interval(changes[1:]) if flights > 1 else (np.nan, np.nan)
-    return [float(changes[0]), low, high]
+    return [float(each) if np.isfinite(each) else None for each in (changes[0], low, high)]

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Bools, Floats
-from airside.flights.settings import Cleaning
 from airside.learning.splits import TEST, TRAIN
 from airside.prediction.predictor import TrajectoryPredictor, misses
-from airside.prediction.splits import sample_points
+from airside.prediction.splits import cleaning_of, sample_points
 from airside.prediction.storms.correction import StormCorrection
 from airside.prediction.storms.predictor import StormPredictor
 from airside.prediction.storms.settings import StormTrainingSettings
@@ -36,12 +35,11 @@ def window_sources(
     flights: pd.DataFrame,
     tops: EchoTops,
     cubes: CubeSettings,
-    cleaning: Cleaning,
     most_points: int,
 ) -> dict[str, WindowSource]:
     """Of the surveyed flights that the radar covers, by split. A split with none is left out."""
     return {
-        split: WindowSource(sample_points(points, listed, most_points), tops, cubes, cleaning)
+        split: WindowSource(sample_points(points, listed, most_points), tops, cubes, cleaning_of(listed))
         for split, listed in flights[flights["covered"]].groupby("split")
     }
 
@@ -112,7 +110,7 @@ def _left_out(reason: str) -> tuple[StormCorrection, dict[str, Any]]:
 def _summed_changes(scores: dict[str, Any], method: str) -> float:
     """Mean, median and RMSE count alike, as do severe and normal flights."""
     changes = [group[method]["against"]["unaided"] for group in scores.values()]
-    return float(np.nansum([change for by_statistic in changes for change, _, _ in by_statistic.values()]))
+    return sum(change or 0.0 for by_statistic in changes for change, _, _ in by_statistic.values())
 
 
 def _near_storms(windows: Windows, cubes: CubeSettings) -> Bools:

@@ -5,8 +5,10 @@ A new row borrows the place and the real echo tops of the nearest real window, a
 """
 
 import gc
-from dataclasses import dataclass, replace
-from typing import Any
+import json
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -19,51 +21,60 @@ from airside.arrays import Floats, Ints
 from airside.prediction.ensemble.features import usual_size
 from airside.prediction.moments import LAGS_S
 from airside.prediction.motion import unexplained
-from airside.prediction.storms.features import BEARINGS_DEG, ways_ahead
 from airside.prediction.storms.settings import SamplerName
 from airside.prediction.storms.windows.drawing import FUTURE_S, Windows
+from airside.prediction.storms.windows.kinds import FEWEST_OF_A_KIND, weather_kinds
 from airside.prediction.storms.windows.limits import Limits
 
 _PATH_COMPONENTS, _WEATHER_COMPONENTS = 8, 4
-_FEWEST_ROWS = 20
 _MOST_ROWS_COMPARED = 2000
 # A row may lie as far from any real window as this share of real windows lie from those of other flights.
 _AS_FAR_AS = 0.95
 _SPARE = 1.5
 # Half the usual, since severe windows are few.
-_CTGAN_BATCH = 250
+CTGAN_BATCH = 250
 
 
 @dataclass(frozen=True)
 class Synthetic:
-    windows: Windows
-    donor: Ints  # the real window that each borrows from
-    counts: dict[str, int]  # made, and of those unflyable or else unmatched
+    windows: Windows | None = None
+    donor: Ints = field(default_factory=lambda: np.empty(0, int))  # the real window that each borrows from
+    counts: dict[str, int] = field(default_factory=dict)  # made, and of those unflyable or else unmatched
+
+    def save(self, folder: Path) -> None:
+        if self.windows:
+            self.windows.write(folder / "windows.npz")
+        facts = {"donor": self.donor.tolist(), "counts": self.counts}
+        (folder / "synthetic.json").write_text(json.dumps(facts), encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        facts = json.loads((folder / "synthetic.json").read_bytes())
+        windows = Windows.read(folder / "windows.npz") if facts["donor"] else None
+        return cls(windows, np.array(facts["donor"], int), facts["counts"])
 
 
-def sampler_named(name: SamplerName, totals: dict[Any, int], epochs: int, seed: int) -> Any:
-    if name == "smote":
-        return sampling.Smote(sampling_strategy=totals, random_state=seed)
-    return sampling.Ctgan(sampling_strategy=totals, epochs=epochs, batch_size=_CTGAN_BATCH, random_state=seed)
+def repeat(real: Windows, wanted: int, seed: int) -> Synthetic:
+    """The plain control: copies, of each window once before any is copied again."""
+    donor = np.resize(np.random.default_rng(seed).permutation(len(real)), wanted)
+    return Synthetic(real.take(donor), donor)
 
 
 def synthesise(
-    real: Windows, limits: Limits, layer_ft: float, wanted: int, sampler: SamplerName, epochs: int, seed: int
+    real: Windows, weather: Floats, limits: Limits, wanted: int, sampler: SamplerName, epochs: int, seed: int
 ) -> Synthetic:
-    """Up to `wanted` windows like these. The sampler's condition is the side on which the storms lie."""
-    ways = ways_ahead(real.views_ft, real.moments.numbers[:, 2], layer_ft)
-    side = pd.Series(np.sign(ways.sum(axis=2) @ BEARINGS_DEG).astype(int))[np.isfinite(real.at(FUTURE_S[-1:])[:, 0, 0])]
-    side = side[side.map(side.value_counts()) >= _FEWEST_ROWS]
-    whole = side.index.to_numpy()
-    if len(set(real.flight_id[whole])) < 2 or wanted < 1:
-        return Synthetic(real.take(whole[:0]), whole[:0], {"made": 0, "unflyable": 0, "unmatched": 0})
+    """Up to `wanted` windows like these. `weather` has features of each one's cube, whose kind is the condition."""
+    whole = np.flatnonzero(np.isfinite(real.at(FUTURE_S[-1:])).all(axis=(1, 2)))
+    if len(whole) < FEWEST_OF_A_KIND or len(set(real.flight_id[whole])) < 2 or wanted < 1:
+        return Synthetic(counts={"made": 0, "unflyable": 0, "unmatched": 0})
     real, size = real.take(whole), usual_size(np.abs(real.elapsed_s[whole]))
     departure = np.nan_to_num(unexplained(real.moments.start, real.path, -real.elapsed_s) / size)
     path_code, components = _coded(departure, _PATH_COMPONENTS)
-    rows = np.hstack([path_code, _coded(ways[whole], _WEATHER_COMPONENTS)[0]])
+    weather_code, _ = _coded(weather[whole], _WEATHER_COMPONENTS)
+    rows, kinds = np.hstack([path_code, weather_code]), weather_kinds(weather_code, seed)
 
-    totals = np.ceil(side.value_counts() * (1 + _SPARE * wanted / len(side))).astype(int).to_dict()
-    made = sampler_named(sampler, totals, epochs, seed).fit_resample(rows, side.to_numpy())[0][len(rows) :]
+    totals = np.ceil(pd.Series(kinds).value_counts() * (1 + _SPARE * wanted / len(kinds))).astype(int).to_dict()
+    made = _sampler_named(sampler, totals, epochs, seed).fit_resample(rows, kinds)[0][len(rows) :]
     gc.collect()  # a fitted network and its compiled graphs hold each other, and much memory
     made = np.random.default_rng(seed).permutation(made)
     donor, distance = pairwise_distances_argmin_min(made, rows)
@@ -81,11 +92,17 @@ def synthesise(
     return Synthetic(windows, whole[donor[kept]], counts)
 
 
+def _sampler_named(name: SamplerName, totals: dict[int, int], epochs: int, seed: int) -> Any:
+    if name == "smote":
+        return sampling.Smote(sampling_strategy=totals, random_state=seed)
+    return sampling.Ctgan(sampling_strategy=totals, epochs=epochs, batch_size=CTGAN_BATCH, random_state=seed)
+
+
 def _coded(values: Floats, count: int) -> tuple[Floats, Floats]:
     """A code of total variance 1 for each row, and the components that turn a change of code into one of values."""
     flat = values.reshape(len(values), -1).astype(float)
     with np.errstate(invalid="ignore"):  # where nothing varies, the share explained is 0 / 0
-        pca = PCA(count, svd_solver="covariance_eigh").fit(flat)
+        pca = PCA(min(count, flat.shape[1]), svd_solver="covariance_eigh").fit(flat)
     spread = np.sqrt(pca.explained_variance_.sum()) or 1.0
     return pca.transform(flat) / spread, pca.components_ * spread
 
