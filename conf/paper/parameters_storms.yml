@@ -8,8 +8,8 @@ trajectory:
       targets: [published, relative]
       severe_shares: [0.091, 0.13, 0.167, 0.2]
       samplers: [ctgan, smote, repetition]
-      windows: 12000
+      windows: 8000
       epochs: 6
-      points: 4000
+      points: 3000
       repeats: 3
-      ctgan_epochs: 60
+      ctgan_epochs: 40

@@ -3,6 +3,7 @@
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -42,12 +43,20 @@ def read_deeptp(path: Path) -> FileFrames:
     first = (y + _CELL_M * low[0], x + _CELL_M * low[1])
     lattice = replace(whole, first=first, shape=(int(rows.max()) + 1, int(columns.max()) + 1))
 
+    @cache
+    def storms() -> list[tuple[np.ndarray, Floats]]:
+        """For each hour, its stormy points and their tops. Reaching an hour unpacks all before it, so all are kept."""
+        found = []
+        for flags in _hours(path, (len(stamps), len(levels_ft), len(points))):
+            stormy = np.flatnonzero(flags.any(axis=0))
+            found.append((stormy, (flags[:, stormy] * levels_ft[:, None]).max(axis=0)))
+        return found
+
     def read(numbers: Sequence[int]) -> Iterator[Floats]:
-        for flags in _hours(path, numbers, (len(stamps), len(levels_ft), len(points))):
+        for number in numbers:
+            stormy, highest_ft = storms()[number]
             tops_ft = np.full(lattice.shape, np.nan, np.float32)
             tops_ft[rows, columns] = 0
-            stormy = np.flatnonzero(flags.any(axis=0))
-            highest_ft = (flags[:, stormy] * levels_ft[:, None]).max(axis=0)
             tops_ft[rows[stormy], columns[stormy]] = np.where(highest_ft > 0, highest_ft, np.nan)
             yield tops_ft
 
@@ -55,14 +64,13 @@ def read_deeptp(path: Path) -> FileFrames:
     return FileFrames(path, lattice, stamped.to_numpy("datetime64[s]").astype(float) + _LATE_S, read, _NOTE)
 
 
-def _hours(path: Path, numbers: Sequence[int], shape: tuple[int, int, int]) -> Iterator[np.ndarray]:
+def _hours(path: Path, shape: tuple[int, int, int]) -> Iterator[np.ndarray]:
     """(level, point) for each hour. Unpacked whole, a month takes 1.3 GB."""
     with zipfile.ZipFile(path) as archive, archive.open(f"{_FLAGS}.npy") as stream:
         np.lib.format.read_magic(stream)
         stored_shape, is_fortran, dtype = np.lib.format.read_array_header_1_0(stream)
         if stored_shape != shape or is_fortran or dtype.hasobject:
             raise AirsideError(f"{path}: {_FLAGS} must be numbers of shape {shape} in C order, not {stored_shape}.")
-        start, size = stream.tell(), shape[1] * shape[2] * dtype.itemsize
-        for number in numbers:
-            stream.seek(start + number * size)
+        size = shape[1] * shape[2] * dtype.itemsize
+        for _ in range(shape[0]):
             yield np.frombuffer(stream.read(size), dtype).reshape(shape[1:])
