@@ -5,6 +5,7 @@ import pandas as pd
 from airside.flights import list_flights
 from airside.flights.align import align_to_takeoff, align_to_waypoint
 from airside.flights.cleaning import clean_flights
+from airside.flights.settings import Cleaning
 from airside.prediction.splits import sample_points, split_flights
 from airside.prediction.storms.settings import AlignmentSettings
 from airside.prediction.storms.survey import with_weather
@@ -31,7 +32,8 @@ def simulated_tracks(test_share: float, cubes: CubeSettings) -> pd.DataFrame:
     """The same of the storm simulator's season."""
     received, tops = simulate_storms()
     cleaned = clean_flights(received.assign(dataset="simulated", source="simulated"))
-    points, flights = ChunkedTable.of(cleaned), split_flights(list_flights(cleaned, ["simulated"]), test_share)
+    listed = list_flights(cleaned, ["simulated"]).assign(max_gap_s=Cleaning().max_gap_s)
+    points, flights = ChunkedTable.of(cleaned), split_flights(listed, test_share)
     return covered_tracks(points, with_weather(points, flights, tops, True, cubes))
 
 

@@ -14,7 +14,7 @@ from airside.prediction.predictor import misses
 from airside.prediction.storms.features import WEATHER, StormInputs
 from airside.prediction.storms.network import ensemble
 from airside.prediction.storms.predictor import SKIES, StormCalibration, StormPredictor, flight_state, shown_to, sky_of
-from airside.prediction.storms.settings import Method, StormTrainingSettings
+from airside.prediction.storms.settings import Method, SamplerName, StormTrainingSettings
 from airside.prediction.storms.training.cases import Cases
 from airside.prediction.storms.training.fitting import fit_network, storm_trainer
 from airside.prediction.storms.windows.drawing import Windows
@@ -59,30 +59,42 @@ class StormTraining:
         return Trained(StormPredictor(method, cases.cubes, members, calibration), validated, dict(counts))
 
     def _network(self, method: Method, inputs: StormInputs, number: int) -> tuple[Weights, dict[str, int]]:
-        cases, plan, rng = self._cases, self._settings, np.random.default_rng([self._seed, number])
-        chance = cases.windows.stands_for * (self._block != number)
-        chance, target, weight, counts = chance / chance.sum(), cases.target, np.ones(len(chance)), {}
+        """With the counts of the synthetic windows that were made for it."""
+        share, rng = self._settings.severe_share, np.random.default_rng([self._seed, number])
+        chance = self._cases.windows.stands_for * (self._block != number)
+        chance, target, weight, counts = chance / chance.sum(), self._cases.target, np.ones(len(chance)), {}
         natural = chance[self._is_severe].sum()
         # What must be added to the severe windows, out of 1 for all the real ones, to bring them to their share.
-        lacking = max(plan.severe_share - natural, 0) / (1 - plan.severe_share)
-        boost = 1 + self._is_severe * lacking / max(natural, 1e-9)
+        lacking = max(share - natural, 0) / (1 - share)
+        growth = lacking / max(natural, 1e-9)
+        boost = np.where(self._is_severe, 1 + growth, 1.0)
         if method in {"repetition", "no_weather"}:
             chance = chance * boost
         elif method == "reweighting":
             weight = boost / (1 + lacking)
         elif method in ("smote", "ctgan"):
-            rows = np.flatnonzero(self._is_severe & (chance > 0))
-            wanted = min(round(len(rows) * lacking / max(natural, 1e-9)), _MOST_SYNTHETIC)
-            limits, seed = Limits.of(cases.windows, chance > 0), int(rng.spawn(1)[0].integers(2**31))
-            real = self._severe.take(np.flatnonzero(chance[self._is_severe]))
-            made = synthesise(real, inputs.ways[rows, :, WEATHER], limits, wanted, method, plan.ctgan_epochs, seed)
-            counts = made.counts
-            if made.windows:
-                more = cases.lent_to(made.windows, rows[made.donor])
+            more, counts = self._synthetic(method, chance > 0, growth, int(rng.spawn(1)[0].integers(2**31)))
+            if more is not None:
                 inputs = StormInputs(*map(np.concatenate, zip(inputs, more.inputs, strict=True)))
-                chance = np.append(chance, np.full(len(made.donor), lacking / len(made.donor)))
+                chance = np.append(chance, np.full(len(more.windows), lacking / len(more.windows)))
                 target, weight = np.concatenate([target, more.target]), np.ones(len(chance))
         return fit_network(self._trainer, inputs, target, chance, weight, rng), counts
+
+    def _synthetic(
+        self, sampler: SamplerName, is_seen: Bools, growth: float, seed: int
+    ) -> tuple[Cases | None, dict[str, int]]:
+        """`growth` times as many as the severe windows that this network sees, and made from those alone."""
+        cases, rows = self._cases, np.flatnonzero(self._is_severe & is_seen)
+        made = synthesise(
+            real=self._severe.take(np.flatnonzero(is_seen[self._is_severe])),
+            weather=cases.inputs.ways[rows, :, WEATHER],
+            limits=Limits.of(cases.windows, is_seen),
+            wanted=min(round(growth * len(rows)), _MOST_SYNTHETIC),
+            sampler=sampler,
+            epochs=self._settings.ctgan_epochs,
+            seed=seed,
+        )
+        return cases.lent_to(made.windows, rows[made.donor]) if made.windows else None, made.counts
 
     @cached_property
     def _as_flown(self) -> Ints:
