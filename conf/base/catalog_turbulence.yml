@@ -14,20 +14,12 @@ turbulence.simulated_sectors:
   filepath: ${globals:out}/04_feature/turbulence/simulated_sectors.parquet
   metadata: {kedro-viz: {layer: feature}}
 
-turbulence.labelled_sectors:
-  type: airside.datasets.TableDataset
-  filepath: ${globals:out}/05_model_input/turbulence/labelled_sectors.parquet
-  metadata: {kedro-viz: {layer: model_input}}
-
-turbulence.augmented:
-  type: airside.datasets.TableDataset
-  filepath: ${globals:out}/05_model_input/turbulence/augmented.parquet
-  metadata: {kedro-viz: {layer: model_input}}
-
-turbulence.control_augmented:
-  type: airside.datasets.TableDataset
-  filepath: ${globals:out}/05_model_input/turbulence/control_augmented.parquet
-  metadata: {kedro-viz: {layer: model_input}}
+# The model without the paper's classifier, so that no parameter of the paper outdates it.
+turbulence.regressor:
+  type: airside.datasets.FolderDataset
+  filepath: ${globals:out}/06_models/turbulence/regressor
+  kind: airside.turbulence.model.TurbulenceModel
+  metadata: {kedro-viz: {layer: models}}
 
 turbulence.model:
   type: airside.datasets.ModelDataset
@@ -65,6 +57,27 @@ turbulence.edr_field:
   type: airside.datasets.FileDataset
   filepath: ${globals:out}/07_model_output/turbulence/edr.nc
   metadata: {kedro-viz: {layer: model_output}}
+
+turbulence.scores:
+  type: airside.datasets.TableDataset
+  filepath: ${globals:out}/07_model_output/turbulence/validation/scores.parquet
+  metadata: {kedro-viz: {layer: model_output}}
+
+turbulence.instrument_scores:
+  type: airside.datasets.TableDataset
+  filepath: ${globals:out}/07_model_output/turbulence/validation/instrument_scores.parquet
+  metadata: {kedro-viz: {layer: model_output}}
+
+turbulence.accuracy_figure:
+  type: airside.datasets.FigureDataset
+  filepath: ${globals:out}/08_reporting/turbulence/validation/accuracy.png
+  metadata: {kedro-viz: {layer: reporting}}
+
+turbulence.validation:
+  type: airside.datasets.PageDataset
+  filepath: ${globals:out}/08_reporting/turbulence
+  page: validation
+  metadata: {kedro-viz: {layer: reporting}}
 
 turbulence.report:
   type: airside.datasets.PageDataset

@@ -3,7 +3,7 @@ default_inputs:
     table: sample:flight_states
     label: next_turn
 
-# "The paper" is the one on trajectory prediction in severe weather with an improved CTGAN. See docs/augmentation.md.
+# "The paper" is the one on trajectory prediction in severe weather with an improved CTGAN. See docs/validation/.
 augmentation:
   # best is whichever of `compare` scores highest on the validation rows. Or name one: repetition, smote, cgan, ctgan,
   # paper_ctgan, paper_ctgan_target, paper_ctgan_one_hot, or original_ctgan (which needs the extra `ctgan`).
@@ -49,3 +49,8 @@ augmentation:
     discriminator_units: [64, 32]
     class_loss_weight: 0.03
     log_scale: true
+
+  paper:
+    # More CTGANs, tried only to compare with the paper: any of paper_ctgan, paper_ctgan_target, paper_ctgan_one_hot
+    # and original_ctgan. They train for all of their epochs, so only --env=paper lists them.
+    samplers: []

@@ -22,7 +22,7 @@ from airside.pipelines.turbulence.nodes import check_report_files
 from airside.readers import InputFiles, Site, read_echo_tops, read_flights
 from airside.readers.flights import files as flight_files
 from airside.readers.sources import MadeSample, find_files
-from airside.turbulence import measure_files
+from airside.turbulence.scans.files import measure_files
 from airside.turbulence.settings import TurbulenceSettings
 from airside.weather.metar import decode_metars
 from airside.weather.simulator import write_storms
@@ -135,9 +135,9 @@ def test_damaged_echo_tops_and_pilot_reports_are_named_or_left_out(tmp_path):
     with pytest.raises(AirsideError, match=r"torn\.nc.*skip_damaged_files"):
         read_echo_tops(tops)
     with pytest.raises(AirsideError, match=r"torn\.csv.*skip_damaged_files"):
-        check_report_files(reports, TurbulenceSettings())
+        check_report_files(reports, None)
     tops = check_echo_tops(replace(tops, skip_damaged=True))
-    reports = check_report_files(replace(reports, skip_damaged=True), TurbulenceSettings())
+    reports = check_report_files(replace(reports, skip_damaged=True), None)
 
     assert [path.name for path in (*tops.paths, *reports.paths)] == ["echo_tops.nc", "good.csv"]
     assert [*tops.unread, *reports.unread] == ["torn.nc", "torn.csv"]

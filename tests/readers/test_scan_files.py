@@ -12,8 +12,8 @@ import pytest
 from airside.errors import AirsideError
 from airside.readers import Site, read_rays, split_sweeps
 from airside.readers.sources import as_input
-from airside.turbulence import TurbulenceSettings, measure_files
-from airside.turbulence.scans.files import measured_again
+from airside.turbulence import TurbulenceSettings
+from airside.turbulence.scans.files import measure_files, measured_again
 from airside.turbulence.simulator.airport import gate_table
 from tests.support import real, small_table, sweep_of
 

@@ -1,12 +1,15 @@
 """The augmentation pipeline, from the command line."""
 
 import json
+import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from airside.sampling import Choice
+from airside import sampling
+from airside.sampling import Choice, TableAugmentation
+from tests.support import ROOT
 
 
 def users_table(light=300, moderate=60, severe=40):
@@ -69,6 +72,45 @@ def test_a_users_table_is_balanced_scored_and_then_applied_to_all_of_it(augment,
     rows = results(out)[0]
     assert (rows["Kind"].value_counts().tolist(), "split" in rows) == ([60] * 3, False)
     assert "Compare" not in applied.log
+    assert "MMD and MED" in (out / "08_reporting/augmentation/validation.html").read_text("utf-8")
+    assert "mmd" not in (out / "06_models/augmentation/model.json").read_text()
+
+
+@pytest.mark.full
+def test_python_gives_the_pipelines_table_with_and_without_a_saved_choice(augment, tmp_path):
+    settings, out = TableAugmentation(compare=["smote"], seeds=1), tmp_path / "out"
+
+    augment(users_table(90, 30, 30), "augmentation.seeds=1", options=["--tags=answer"])
+
+    pd.testing.assert_frame_equal(sampling.augment(tmp_path / "mine.csv", "kind", settings=settings), results(out)[0])
+    assert not list(out.rglob("paper"))
+
+    augment(users_table(90, 30, 30), options=["--tags=apply"])
+
+    applied = Choice.load(out / "06_models/augmentation").predict(tmp_path / "mine.csv", "kind", settings=settings)
+    pd.testing.assert_frame_equal(applied, results(out)[0])
+
+
+def test_a_table_from_another_dataset_keeps_the_types_of_its_columns(airside, tmp_path):
+    table = users_table(30, 10, 10).drop(columns=["source", "synthetic"])
+    table = table.astype({"Kind": "category", "edr": "float32", "stand": "string"}).assign(
+        seen=pd.date_range("2024-03-30", periods=50, freq="h", tz="Europe/Paris"),
+        wet=pd.array([True, False, None, True, False] * 10, "boolean"),
+        level=pd.Categorical(["low", "high"] * 25, ["low", "mid", "high"], ordered=True),
+    )
+    table.to_parquet(tmp_path / "mine.parquet")
+    shutil.copytree(ROOT / "conf", tmp_path / "conf", ignore=shutil.ignore_patterns("local"))
+    (tmp_path / "conf/local").mkdir()
+    entry = {"raw.table": {"type": "pandas.ParquetDataset", "filepath": str(tmp_path / "mine.parquet")}}
+    (tmp_path / "conf/local/catalog.yml").write_text(json.dumps(entry))
+    given = f"--params=label=kind,out={tmp_path / 'out'},augmentation.compare=[]"
+
+    run = airside("--pipeline=augmentation", "--tags=answer", f"--conf-source={tmp_path / 'conf'}", given)
+
+    assert run.code == 0, run.errors
+    rows = results(tmp_path / "out")[0]
+    pd.testing.assert_frame_equal(rows.loc[:49, table.columns], table)
+    assert rows["synthetic"].sum() == 40
 
 
 def test_apply_takes_the_saved_choice_unless_a_class_is_too_rare_for_it(augment, tmp_path):
@@ -133,13 +175,13 @@ def test_the_sample_of_real_flights_is_augmented_by_the_ctgan(airside, tmp_path)
     airside("--pipelines=augmentation", "--env=test", f"--params={parameters}")
 
     rows, metrics = results(tmp_path)
-    assert rows["next_turn"].value_counts().nunique() == 1
+    assert rows.query("split == 'train'")["next_turn"].value_counts().nunique() == 1
     assert rows["icao24"].str.fullmatch("[0-9a-f]{6}").all()
-    scores = {row["method"]: row for row in metrics["scores"]}
-    assert scores["ctgan"]["mmd"] < 1.5 * scores["repetition"]["mmd"]
-    assert scores["ctgan"]["copies"] == 0
+    scores = pd.read_parquet(tmp_path / "07_model_output/augmentation/paper/scores.parquet").set_index("method")
+    assert scores.loc["ctgan", "mmd"] < 1.5 * scores.loc["repetition", "mmd"]
+    assert (scores.loc["ctgan", "copies"], metrics["method"]) == (0, "ctgan")
     pictures = {path.stem for path in (tmp_path / "08_reporting/augmentation").glob("*.png")}
-    assert pictures == {"gain", "densities", "losses", "nearness"}
+    assert pictures == {"gain", "densities", "losses", "nearness", "written_densities", "written_losses"}
 
 
 def test_the_stored_choice_of_format_1_still_serves(airside, tmp_path):

@@ -3,9 +3,10 @@ import pandas as pd
 import pytest
 
 from airside.readers.labelled_table import LabelledTable
-from airside.sampling import ConditionalGan, Ctgan, Repetition, Smote, plan_table
+from airside.sampling import ConditionalGan, Ctgan, Repetition, Smote
 from airside.sampling.settings import TableAugmentation
 from airside.sampling.tables.choice import Choice
+from airside.sampling.tables.plan import plan_table
 from airside.sampling.tables.result import augment_planned
 
 

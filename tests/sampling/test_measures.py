@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import f1_score
 
-from airside.sampling import med, mmd, moment_errors
 from airside.sampling.example import flight_states
+from airside.sampling.quality import med, mmd, moment_errors
 from airside.sampling.tables.gain import macro_f1
 from airside.sampling.tables.splits import NEVER_HELD_OUT, held_out_folds, split_of
 from tests.support import flight

@@ -13,9 +13,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import OneHotEncoder
 
 from airside.errors import AirsideError
-from airside.sampling import ConditionalGan, Ctgan, OriginalCtgan, Repetition, Smote, augment_table
+from airside.sampling import ConditionalGan, Ctgan, OriginalCtgan, Repetition, Smote
 from airside.sampling.samplers import original_ctgan
 from airside.sampling.settings import AugmentationSettings
+from airside.sampling.step import augment_table
 
 SAMPLERS = {
     "repetition": Repetition(),
@@ -223,7 +224,7 @@ def test_rare_classes_can_be_kept_as_they_are():
     features, labels = mixed_table(300, 40, 3)
     settings = AugmentationSettings(method="smote", rows_per_class=100, rare_classes="keep")
 
-    augmented, facts = augment_table(features.assign(kind=labels), "kind", settings, seed=0)
+    augmented, facts, _ = augment_table(features.assign(kind=labels), "kind", settings, seed=0)
 
     assert facts["rows_after"] == {"light": 300, "moderate": 100, "severe": 3}
     assert (facts["too_rare"], augmented["synthetic"].sum()) == (["severe"], 60)

@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 import xarray as xr
 
+from airside.sampling.step import Weights
+from airside.turbulence import TurbulenceModel, TurbulenceSettings, estimate_edr
 from airside.turbulence.simulator.airport import gate_table
 from airside.turbulence.simulator.scene import Patch, Scene
 from tests.support import kedro, real, sweep_of
@@ -72,17 +74,54 @@ def test_default_run_meets_its_targets_on_unseen_fields(default_run):
     assert uniform["severe_recall"] >= 0.90
     assert scores.loc["pooled", "accuracy"].min() >= 0.89
     assert scores.loc["pooled", "coverage"].between(0.86, 0.94).all()
-    assert min(evaluation["paper"]["augmentation"]["refit_share_by_class"].values()) >= 0.90
-    assert min(evaluation["paper"]["augmentation"]["rows_after"].values()) == 16_000
-    assert len(evaluation["paper"]["classifiers"]) == 17
+    ordinary = scores.xs(("both", "withheld"), level=["kind", "pulse"])["median_error"]
+    assert ordinary["pooled"] < ordinary["corrected_fit"] / 2
 
 
-def test_report_is_one_self_contained_page(default_run):
-    page = report_file(default_run[0], "report.html")
+def test_default_run_carries_out_the_paper_and_keeps_it_out_of_the_model(default_run):
+    out = default_run[0]
+    paper = report_file(out, "validation.json")["paper"]
+    weights = Weights.load(out / "06_models/turbulence/paper/cgan_networks").arrays
+    block = pd.read_parquet(out / "07_model_output/turbulence/paper/block.parquet")
 
-    assert not re.search(r'(src|href)="(?!data:|#)', page)
-    assert page.count("<img") == len(list((default_run[0] / "08_reporting" / "turbulence").glob("*.png"))) == 6
-    assert not re.search(r"\b(nan|None)\b", re.sub(r'src="[^"]*"', "", page))
+    assert min(paper["augmentation"]["refit_share_by_class"].values()) >= 0.90
+    assert min(paper["augmentation"]["rows_after"].values()) == 16_000
+    assert len({(row["classifier"], row["training_set"]) for row in paper["classifiers"]}) == 17
+    # The paper's Table 4.
+    assert [weights[f"generator.{layer}.kernel"].shape for layer in (0, 2, 4)] == [(60, 40), (40, 20), (20, 10)]
+    assert (len(block), block["azimuth"].nunique()) == (36, 6)
+    assert paper["pilot_reports"]["matched"] > 0
+    assert "paper" not in TurbulenceModel.load(out / "06_models/turbulence").evaluation
+
+
+@pytest.mark.parametrize(("name", "figures", "has_paper"), [("report.html", 4, False), ("validation.html", 7, True)])
+def test_each_page_is_self_contained(default_run, name, figures, has_paper):
+    page = report_file(default_run[0], name)
+    text = re.sub(r'src="[^"]*"', "", page)
+
+    assert not re.search(r'(src|href)="(?!data:|#|\w+\.html")', page)
+    assert (page.count("<img"), "CGAN" in text) == (figures, has_paper)
+    assert not re.search(r"\b(nan|None)\b", text)
+
+
+def test_python_gives_the_pipelines_table(default_run):
+    sample = default_run[0] / "01_raw" / "samples" / "simulated_lidar"
+    model = TurbulenceModel.load(default_run[0] / "06_models" / "turbulence")
+
+    edr = estimate_edr(sample / "scans.parquet", model, site=sample / "site.yml", settings=TurbulenceSettings())
+
+    # Only the name of the sample tells that its file is simulated.
+    pd.testing.assert_frame_equal(edr.drop(columns="simulated"), edr_of(default_run[0]).drop(columns="simulated"))
+
+
+def test_the_papers_method_answers_with_a_model_from_a_plain_run(apply, tmp_path):
+    gate_table(sweep_of(Scene(0.5))).to_parquet(tmp_path / "scan.parquet")
+
+    apply(f"scans={tmp_path / 'scan.parquet'},turbulence.method=paper")
+
+    edr = edr_of(tmp_path / "out")
+    assert edr["category"].equals(edr["category_paper"])
+    assert edr["edr"].equals(edr["edr_paper_fit"])
 
 
 def test_netcdf_field_holds_the_tables_values(default_run):
@@ -167,8 +206,8 @@ def test_bad_input_is_one_message_with_no_traceback(tmp_path):
 
 def test_the_same_seed_gives_the_same_results(airside, tmp_path):
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
-        params = f"out={tmp_path / name},seed={seed},turbulence.augmentation.method=smote"
-        assert airside("--pipeline=turbulence", "--env=test", f"--params={params}").code == 0
+        params = f"out={tmp_path / name},seed={seed}"
+        assert airside("--pipeline=turbulence", "--env=test", "--tags=answer", f"--params={params}").code == 0
 
     pd.testing.assert_frame_equal(edr_of(tmp_path / "a"), edr_of(tmp_path / "b"))
     assert not edr_of(tmp_path / "a")["edr"].equals(edr_of(tmp_path / "c")["edr"])

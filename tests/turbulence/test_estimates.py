@@ -7,12 +7,14 @@ import pandas as pd
 import pytest
 
 from airside.errors import AirsideError
-from airside.turbulence import Instrument, TurbulenceModel, TurbulenceSettings, measure_sweep
+from airside.turbulence import TurbulenceModel, TurbulenceSettings, measure_sweep
+from airside.turbulence.instrument import Instrument
 from airside.turbulence.settings import SectorSettings, Thresholds
+from airside.turbulence.simulator.airport import gate_table
 from airside.turbulence.simulator.fields import plan_fields
 from airside.turbulence.simulator.lidar import Faults, Obstacle
 from airside.turbulence.simulator.scene import Patch, Scene, Wave, Wind
-from airside.turbulence.training.fitting import fit_regressor
+from airside.turbulence.training.fitting import train_model
 from airside.turbulence.training.scores import edr_scores
 from airside.turbulence.training.truth import measure_fields, simulate_sectors
 from benchmarks._hipersim import hipersim_tiles
@@ -54,12 +56,12 @@ def test_targets_hold_on_hipersims_fields(model):
 
 
 @pytest.mark.parametrize("gate_m", [20, 100])
-def test_other_gates_are_measured_as_well(model, gate_m):
+def test_other_gates_are_measured_as_well(gate_m):
     instrument = replace(Instrument(), gate_spacing_m=gate_m, gate_length_m=gate_m, reach_m=60 * gate_m)
     settings = TurbulenceSettings(simulation={"training_fields": 60, "validation_fields": 30, "test_fields": 80})
     simulated = simulate_sectors([instrument], settings, seed=1)
 
-    trained = replace(model, regressor=fit_regressor(simulated, seed=1))
+    trained = train_model(simulated, [instrument], settings, seed=1)
 
     scores = scores_by_pulse(trained, simulated[simulated["split"] == "test"])[True]
     assert scores["median_error"] <= 0.10
@@ -210,4 +212,16 @@ def test_a_model_of_format_1_still_opens_and_answers():
 
     assert pooled["edr"].median() == pytest.approx(0.7, rel=0.1)
     assert pd.Series(paper["category"]).isin(["moderate", "severe"]).mean() > 0.8
-    assert stored.evaluation["scores"]
+    assert stored.evaluation.keys() == {"simulated", "scores", "by_instrument", "examples", "paper"}
+
+
+def test_a_model_of_format_2_answers_without_the_papers_classifier():
+    stored = TurbulenceModel.load(ROOT / "tests" / "stored" / "turbulence_2")
+    scan = gate_table(sweep_of(Scene(0.7)))
+
+    edr = stored.predict(scan, settings=SETTINGS)
+
+    assert edr["edr"].median() == pytest.approx(0.7, rel=0.1)
+    assert edr["category_paper"].isna().all()
+    with pytest.raises(AirsideError, match="method=paper needs the paper's XGBoost"):
+        stored.predict(scan, settings=TurbulenceSettings(method="paper"))

@@ -10,8 +10,10 @@ from airside.errors import AirsideError
 from airside.readers import Site, read_site
 from airside.readers.sources import InputFiles
 from airside.storage import ChunkedTable
-from airside.turbulence import TurbulenceSettings, match_reports, worst_on_approaches
+from airside.turbulence import TurbulenceSettings
 from airside.turbulence.classes import classify
+from airside.turbulence.results.approaches import worst_on_approaches
+from airside.turbulence.results.pilot_check import match_reports
 from airside.turbulence.scans.files import measure_files
 from airside.turbulence.scans.ground import at_site
 from airside.turbulence.simulator.airport import gate_table

@@ -8,16 +8,14 @@ from airside.validation import Settings, from_conf
 
 PACK = 10  # rows that a CTGAN's critic judges together
 
-Method = Literal[
-    "repetition",
-    "smote",
-    "cgan",
-    "ctgan",
-    "paper_ctgan",
-    "paper_ctgan_target",
-    "paper_ctgan_one_hot",
-    "original_ctgan",
-]
+NONE, REWEIGHTING, REPETITION = CONTROLS = ("none", "reweighting", "repetition")
+ENCODING_METHODS = {"paper_ctgan": "leave_one_out", "paper_ctgan_target": "target", "paper_ctgan_one_hot": "one_hot"}
+
+PaperMethod = Literal["paper_ctgan", "paper_ctgan_target", "paper_ctgan_one_hot", "original_ctgan"]
+Method = Literal["repetition", "smote", "cgan", "ctgan", PaperMethod]
+# A class with too few rows to learn from stops the run, or is kept as it is.
+RareClasses = Literal["refuse", "keep"]
+Neighbours = Annotated[int, Field(ge=1, le=100)]
 ClassRows = Annotated[int, Field(ge=1, le=1_000_000)]
 
 
@@ -47,11 +45,9 @@ class CtganSettings(Settings):
 class SamplerSettings(Settings):
     BLOCK = "augmentation"
 
-    # A class with too few rows to learn from stops the run, or is kept as it is.
-    rare_classes: Literal["refuse", "keep"] = from_conf()
     cgan: CganSettings = from_conf()
     ctgan: CtganSettings = from_conf()
-    smote_neighbours: int = from_conf(ge=1, le=100)
+    smote_neighbours: Neighbours = from_conf()
 
 
 class AugmentationSettings(SamplerSettings):
@@ -61,10 +57,11 @@ class AugmentationSettings(SamplerSettings):
 
     method: Method = from_conf()
     rows_per_class: ClassRows = from_conf()
+    rare_classes: RareClasses = from_conf()
 
 
-class TableAugmentation(SamplerSettings):
-    """Parameters of the augmentation pipeline, where it runs by itself."""
+class PlanSettings(Settings):
+    """What decides which rows are held out, and how many are to be made."""
 
     BLOCK = "augmentation"
 
@@ -72,8 +69,25 @@ class TableAugmentation(SamplerSettings):
     rows_per_class: ClassRows | None = from_conf()
     # YAML reads the names of some classes as numbers or booleans.
     class_rows: dict[Annotated[str, BeforeValidator(str)], ClassRows] = from_conf()
-    compare: tuple[Method, ...] = from_conf()
-    seeds: int = from_conf(ge=1, le=100)
+    rare_classes: RareClasses = from_conf()
+    smote_neighbours: Neighbours = from_conf()
     group: str | None = from_conf()
     text_columns: tuple[str, ...] = from_conf()
     day_first: bool | None = from_conf()
+
+
+class PaperSamplers(Settings):
+    BLOCK = "augmentation.paper"
+
+    samplers: tuple[PaperMethod, ...] = from_conf()
+
+
+class TableAugmentation(PlanSettings, SamplerSettings):
+    """The block `augmentation` of the parameters. conf/base/parameters_augmentation.yml has the defaults.
+
+    Give only what differs: `TableAugmentation(method="smote", rows_per_class=500)`.
+    """
+
+    compare: tuple[Method, ...] = from_conf()
+    seeds: int = from_conf(ge=1, le=100)
+    paper: PaperSamplers = from_conf()

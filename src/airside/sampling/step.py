@@ -1,6 +1,8 @@
-"""Bring each class of a table up to a number of rows."""
+"""Augmentation as a step of another pipeline: bring each class of a table up to a number of rows."""
 
-from typing import Any
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -8,14 +10,32 @@ import pandas as pd
 from airside.sampling.samplers.base import Sampler
 from airside.sampling.samplers.methods import make_sampler
 from airside.sampling.settings import AugmentationSettings
+from airside.storage.models import pack_arrays, read_model, unpack_arrays, write_model
 
 _LOSS_POINTS = 500
+_WEIGHTS_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A fitted CGAN's `weights_`. Other samplers leave it empty."""
+
+    arrays: dict[str, np.ndarray]
+
+    def save(self, folder: Path) -> None:
+        shapes = {name: array.shape for name, array in self.arrays.items()}
+        write_model(folder, _WEIGHTS_FORMAT, {"shapes": shapes}, {"weights.npz": pack_arrays(self.arrays)})
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        _, files = read_model(folder, _WEIGHTS_FORMAT)
+        return cls(unpack_arrays(files["weights.npz"]))
 
 
 def augment_table(
     table: pd.DataFrame, label: str, settings: AugmentationSettings, seed: int
-) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """The table with new rows, marked in `synthetic`, and the facts of how they were made."""
+) -> tuple[pd.DataFrame, dict[str, Any], Weights]:
+    """The table with new rows, marked in `synthetic`, the facts of how they were made, and the networks."""
     sampler = make_sampler(settings.method, settings, seed)
     counts = table[label].value_counts()
     too_rare = list(counts.index[counts < sampler.min_class_rows]) if settings.rare_classes == "keep" else []
@@ -33,7 +53,8 @@ def augment_table(
         "too_rare": too_rare,
         "losses": loss_points(sampler),
     }
-    return augmented.assign(synthetic=np.arange(len(augmented)) >= len(table)), facts
+    is_new = np.arange(len(augmented)) >= len(table)
+    return augmented.assign(synthetic=is_new), facts, Weights(getattr(sampler, "weights_", {}))
 
 
 def loss_points(sampler: Sampler) -> list[list[float]]:

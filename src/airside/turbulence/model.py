@@ -1,7 +1,7 @@
 """The trained turbulence model: what it answers, what it refuses, and how it is saved."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,18 +9,19 @@ import numpy as np
 import pandas as pd
 import xgboost
 
+from airside.arrays import Floats
 from airside.errors import AirsideError
-from airside.learning.intervals import conformal_bounds
 from airside.storage.models import read_model, write_model
 from airside.turbulence.classes import NO_DATA, classify
 from airside.turbulence.instrument import Instrument
 from airside.turbulence.paper.classifier import PaperClassifier, paper_features
-from airside.turbulence.settings import Method, Thresholds, TurbulenceSettings
+from airside.turbulence.settings import EstimatingSettings, Method, SweepSettings, Thresholds, TurbulenceSettings
 from airside.turbulence.simulator.fields import NOISE_FACTORS
 from airside.turbulence.training.regressor import PooledEdrRegressor
 
-FORMAT_VERSION = 1
-_FIT_COLUMNS = {"corrected_fit": "edr_corrected_fit", "paper": "edr_paper_fit"}
+# In format 2 the paper's classifier may be missing, and `evaluation` has only the intervals' coverage.
+FORMAT_VERSION = 2
+FIT_COLUMNS = {"corrected_fit": "edr_corrected_fit", "paper": "edr_paper_fit"}
 # An interval this wide, reaching past the light class, says nothing about the air.
 _VAGUEST_RATIO = 3.0
 _MOST_NOISE = 2 * NOISE_FACTORS[1]
@@ -29,31 +30,78 @@ _LEAST_NOISE_REFUSED_MPS = 0.75
 
 @dataclass(frozen=True)
 class TurbulenceModel:
+    """EDR with 90% intervals, for scans like those that it was trained for.
+
+    A run saves it under 06_models/turbulence:
+
+        model = TurbulenceModel.load("data/06_models/turbulence")
+        edr = model.predict("my/scans", site="my/site.yml")
+    """
+
     regressor: PooledEdrRegressor
-    classifier: PaperClassifier
+    classifier: PaperClassifier | None  # only where the paper was run
     fit_bounds: dict[str, tuple[float, float]]  # of true over fitted EDR, for each classic fit
     instruments: tuple[Instrument, ...]
     trained_with: dict[str, Any]
     evaluation: dict[str, Any] = field(default_factory=dict)
 
+    def predict(
+        self, scans: Any, *, site: Any = None, settings: TurbulenceSettings | None = None, timezone: str | None = None
+    ) -> pd.DataFrame:
+        """The table `edr` for these scans, by this model. `turbulence.estimate_edr` explains the arguments."""
+        from airside.turbulence.api import estimate_edr  # which imports this module
+
+        return estimate_edr(scans, self, site=site, settings=settings, timezone=timezone)
+
     def estimate(self, sectors: pd.DataFrame, method: Method, thresholds: Thresholds) -> pd.DataFrame:
-        """`edr`, `edr_low`, `edr_high` and `category` for each row of a table from `measure_sweep`."""
+        """`edr`, `edr_low`, `edr_high` (m^⅔/s) and `category` for each row of a table from `measure_sweep`."""
+        estimates = self.estimate_by_edr(sectors, method, thresholds)
+        if method != "paper":
+            return estimates
+        classes = self._paper_classifier().predict(paper_features(sectors))
+        return estimates.assign(category=np.where(estimates["edr"].notna(), classes, NO_DATA))
+
+    def estimate_by_edr(self, sectors: pd.DataFrame, method: Method, thresholds: Thresholds) -> pd.DataFrame:
+        """The same, but the class is always that of the EDR, so the paper's classifier is not needed."""
         edr, low, high = self.regressor.predict_interval(sectors)
         is_lost_in_noise = (high > _VAGUEST_RATIO * low) & (high > thresholds.moderate)
         is_lost_in_noise &= low**2 < sectors["noise_level"].to_numpy()
         if method != "pooled":
-            edr = sectors[_FIT_COLUMNS[method]].to_numpy(float)
-            low, high = edr * min(self.fit_bounds[method][0], 1), edr * max(self.fit_bounds[method][1], 1)
-        category = self.classifier.predict(paper_features(sectors)) if method == "paper" else classify(edr, thresholds)
+            edr, low, high = self.intervals(sectors, method)
         estimates = pd.DataFrame({"edr": edr, "edr_low": low, "edr_high": high}, sectors.index).astype(float)
         estimates[is_lost_in_noise] = np.nan
-        return estimates.assign(category=np.where(is_lost_in_noise, NO_DATA, category))
+        return estimates.assign(category=classify(estimates["edr"].to_numpy(), thresholds))
 
-    def check_covers(self, instruments: Sequence[Instrument], settings: TurbulenceSettings) -> None:
+    def intervals(self, sectors: pd.DataFrame, method: Method) -> tuple[Floats, Floats, Floats]:
+        """EDR and the two ends of its interval, however wide that is."""
+        if method == "pooled":
+            return self.regressor.predict_interval(sectors)
+        edr = sectors[FIT_COLUMNS[method]].to_numpy(float)
+        least_ratio, most_ratio = self.fit_bounds[method]
+        return edr, edr * min(least_ratio, 1), edr * max(most_ratio, 1)
+
+    def with_classifier(self, classifier: PaperClassifier) -> "TurbulenceModel":
+        return replace(
+            self, classifier=classifier, trained_with=self.trained_with | {"thresholds": classifier.thresholds}
+        )
+
+    def _paper_classifier(self) -> PaperClassifier:
+        if self.classifier is None:
+            raise AirsideError(
+                "turbulence.method=paper needs the paper's XGBoost, which this model lacks because it was trained "
+                "without the paper, as by --tags=answer. Run once with no --tags, or set turbulence.method=pooled."
+            )
+        return self.classifier
+
+    def check_covers(self, instruments: Sequence[Instrument], settings: EstimatingSettings) -> None:
         """Refuse scans or settings that the model was not trained for."""
         advice = "Run without --tags=apply to train a model for them."
-        for name, value in training_settings(settings).items():
-            if value != self.trained_with[name] and (name != "thresholds" or settings.method == "paper"):
+        wanted = bound_settings(settings)
+        if settings.method == "paper":
+            self._paper_classifier()
+            wanted["thresholds"] = settings.thresholds.model_dump()
+        for name, value in wanted.items():
+            if value != self.trained_with[name]:
                 raise AirsideError(
                     f"The saved model was trained with turbulence.{name} = {self.trained_with[name]}, "
                     f"but the parameters say {value}. {advice}"
@@ -76,55 +124,43 @@ class TurbulenceModel:
         return faults
 
     def save(self, folder: Path) -> None:
-        boosters = {
-            "correction.ubj": self.regressor.correction_,
-            "spread.ubj": self.regressor.spread_,
-            "paper_classifier.ubj": self.classifier.booster,
-        }
+        boosters = {"correction.ubj": self.regressor.correction_, "spread.ubj": self.regressor.spread_}
+        files = {name: bytes(each.save_raw()) for name, each in boosters.items()}
         facts = {
             "instruments": [asdict(instrument) for instrument in self.instruments],
             "trained_with": self.trained_with,
             "regressor": self.regressor.get_params(),
             "bounds": self.regressor.bounds_,
             "fit_bounds": self.fit_bounds,
-            "lowest": self.classifier.lowest.tolist(),
-            "extent": self.classifier.extent.tolist(),
             "evaluation": self.evaluation,
         }
-        write_model(folder, FORMAT_VERSION, facts, {name: bytes(each.save_raw()) for name, each in boosters.items()})
+        if self.classifier:
+            facts |= self.classifier.stored(files)
+        write_model(folder, FORMAT_VERSION, facts, files)
 
     @classmethod
     def load(cls, folder: str | Path) -> "TurbulenceModel":
-        facts, files = read_model(Path(folder), FORMAT_VERSION)
-        if "correction.ubj" not in files:
-            raise AirsideError(f"{folder} holds a model of another pipeline, not a turbulence model.")
-        boosters = {name: xgboost.Booster(model_file=bytearray(content)) for name, content in files.items()}
+        """Open the model that a run saved in this folder."""
+        facts, files = read_model(Path(folder), FORMAT_VERSION, mark=("turbulence", "correction.ubj"))
         regressor = PooledEdrRegressor(**facts["regressor"])
-        regressor.correction_, regressor.spread_ = boosters["correction.ubj"], boosters["spread.ubj"]
+        regressor.correction_ = xgboost.Booster(model_file=bytearray(files["correction.ubj"]))
+        regressor.spread_ = xgboost.Booster(model_file=bytearray(files["spread.ubj"]))
         regressor.bounds_ = tuple(facts["bounds"])
+        thresholds = facts["trained_with"].get("thresholds")
         return cls(
-            regressor,
-            PaperClassifier(boosters["paper_classifier.ubj"], np.array(facts["lowest"]), np.array(facts["extent"])),
-            facts["fit_bounds"],
-            tuple(Instrument(**each) for each in facts["instruments"]),
-            facts["trained_with"],
-            facts["evaluation"],
+            regressor=regressor,
+            classifier=PaperClassifier.restored(facts, files, thresholds) if thresholds else None,
+            fit_bounds=facts["fit_bounds"],
+            instruments=tuple(Instrument(**each) for each in facts["instruments"]),
+            trained_with=facts["trained_with"],
+            evaluation=facts["evaluation"],
         )
 
 
-def training_settings(settings: TurbulenceSettings) -> dict[str, Any]:
-    """The parameters that a model is bound to."""
+def bound_settings(settings: SweepSettings) -> dict[str, Any]:
+    """The parameters that a regressor is bound to."""
     return {
         "sectors.width_deg": settings.sectors.width_deg,
         "sectors.length_m": settings.sectors.length_m,
         "instrument.pulse_range_ns": list(settings.instrument.pulse_range_ns),
-        "thresholds": settings.thresholds.model_dump(),
-    }
-
-
-def calibrate_fits(validation: pd.DataFrame) -> dict[str, tuple[float, float]]:
-    """The 90% range of true over fitted EDR for the classic fits, which have no interval of their own."""
-    return {
-        method: conformal_bounds((validation["true_edr"] / validation[column].clip(lower=1e-3)).to_numpy())
-        for method, column in _FIT_COLUMNS.items()
     }

@@ -110,17 +110,36 @@ class PilotMatching(Settings):
     height_m: float = from_conf(gt=0)
 
 
-class TurbulenceSettings(Settings):
+class SweepSettings(Settings):
+    """What measuring a sweep uses. Each stage has such a class, so that no other parameter can reach it."""
+
     BLOCK = "turbulence"
 
-    method: Method = from_conf()
-    thresholds: Thresholds = from_conf()
-    reading: ScanLayout = from_conf()
     instrument: InstrumentSettings = from_conf()
     sectors: SectorSettings = from_conf()
+
+
+class MeasuringSettings(SweepSettings):
+    reading: ScanLayout = from_conf()
+
+
+class TrainingSettings(SweepSettings):
+    simulation: Simulation = from_conf()
+
+
+class EstimatingSettings(SweepSettings):
+    method: Method = from_conf()
+    thresholds: Thresholds = from_conf()
+
+
+class TurbulenceSettings(MeasuringSettings, TrainingSettings, EstimatingSettings):
+    """The block `turbulence` of the parameters. conf/base/parameters_turbulence.yml has the defaults and their units.
+
+    Give only what differs: `TurbulenceSettings(thresholds={"moderate": 0.2}, instrument={"pulse_ns": 200})`.
+    """
+
     approaches: Approaches = from_conf()
     pilot_matching: PilotMatching = from_conf()
-    simulation: Simulation = from_conf()
     paper: PaperSettings = from_conf()
     augmentation: AugmentationSettings = from_conf()
     control_augmentation: AugmentationSettings = from_conf()

@@ -1,22 +1,37 @@
-"""Nodes of the augmentation pipeline."""
+"""Nodes of the augmentation pipeline. Each imports what it needs, which keeps Kedro's start-up quick.
+
+`**keys` are parameters of the block `augmentation`, under their own names. pipeline.py says which a node takes.
+"""
 
 from __future__ import annotations
 
 import logging
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
-from airside import reporting, sampling, storage
+from airside import reporting
 from airside.readers.sources import InputFiles, without_damaged
-from airside.sampling.settings import AugmentationSettings, TableAugmentation
+from airside.sampling.settings import AugmentationSettings, PlanSettings, SamplerSettings
+
+if TYPE_CHECKING:
+    from airside.reporting.page import Chapter, Report
+    from airside.sampling.tables.choice import Choice
+    from airside.sampling.tables.plan import Plan
+    from airside.sampling.tables.result import Made
+    from airside.sampling.tables.trials import Trials
+    from airside.storage import RunContext, Table
 
 logger = logging.getLogger(__name__)
 
 
 def augment(
-    table: storage.Table, label: str, settings: AugmentationSettings, seed: int
-) -> tuple[storage.Table, dict[str, Any]]:
+    table: Table, label: str, settings: AugmentationSettings, seed: int, *, with_networks: bool
+) -> dict[str, Any]:
+    from airside.sampling.step import augment_table
+
     logger.info("Augment each class to %s rows by %s", f"{settings.rows_per_class:,}", settings.method.upper())
-    return sampling.augment_table(table, label, settings, seed)
+    augmented, facts, networks = augment_table(table, label, settings, seed)
+    return {"table": augmented, "facts": facts} | ({"networks": networks} if with_networks else {})
 
 
 def check_table_files(files: InputFiles, label: str | None) -> InputFiles:
@@ -25,36 +40,67 @@ def check_table_files(files: InputFiles, label: str | None) -> InputFiles:
     return without_damaged(files, lambda path: check_labelled_file(path, label))
 
 
-def plan_table(
-    files: InputFiles, label: str | None, settings: TableAugmentation, seed: int, context: storage.RunContext
-) -> sampling.Plan:
+def plan_table(files: InputFiles, label: str | None, seed: int, context: RunContext, **keys: Any) -> Plan:
     """Read the table and count its classes."""
-    from airside.readers.labelled_table import read_labelled_table
+    from airside.sampling.tables.plan import read_and_plan
 
-    table = read_labelled_table(files, label, settings.text_columns, settings.day_first)
-    return sampling.plan_table(table, settings, seed, hold_out=context.trains)
+    return read_and_plan(files, label, PlanSettings(**keys), seed, hold_out=context.trains)
 
 
-def compare_samplers(files: InputFiles, plan: sampling.Plan, settings: TableAugmentation, seed: int) -> sampling.Choice:
+def try_samplers(
+    plan: Plan, compare: Sequence[str], seeds: int, seed: int, *, family: Sequence[str], **keys: Any
+) -> Trials:
+    from airside.sampling.tables.comparison import methods_to_try
+    from airside.sampling.tables.trials import try_methods
+
+    methods = [method for method in methods_to_try(plan, compare) if method in family]
+    return try_methods(plan, methods, SamplerSettings(**keys), seeds, seed)
+
+
+def gather_trials(**parts: Trials) -> Trials:
+    from airside.sampling.tables.trials import Trials
+
+    return Trials.together(parts.values())
+
+
+def choose_sampler(
+    files: InputFiles, plan: Plan, trials: Trials, compare: Sequence[str], seeds: int
+) -> tuple[Choice, Table]:
     """Compare the samplers on held-out rows."""
-    return sampling.compare_samplers(plan, settings, seed, files.name)
+    from airside.sampling.tables import comparison
+
+    choice = comparison.choose_sampler(plan, trials, compare, seeds, files.name)
+    return choice, comparison.as_table(choice.scores)
+
+
+def draw_comparison(choice: Choice, trials: Trials) -> tuple[bytes, bytes]:
+    from airside.sampling.report import charts
+
+    gains = charts.gains(choice.scores) if choice.scores else b""
+    return gains, charts.nearness(trials.drawn()) if trials.drawn() else b""
+
+
+def write_validation(
+    files: InputFiles, plan: Plan, choice: Choice, gain_figure: bytes, nearness_figure: bytes, paper: Chapter | None
+) -> Report:
+    from airside.sampling.report.validation import validation_page
+    from airside.sampling.tables.result import is_simulated
+
+    return validation_page(plan, choice, gain_figure, nearness_figure, paper, files.simulated or is_simulated(plan))
 
 
 def add_rows(
-    files: InputFiles,
-    plan: sampling.Plan,
-    choice: sampling.Choice,
-    settings: TableAugmentation,
-    seed: int,
-    context: storage.RunContext,
-) -> tuple[storage.Table, sampling.Made]:
+    files: InputFiles, plan: Plan, choice: Choice, seed: int, context: RunContext, **keys: Any
+) -> tuple[Table, Made]:
     """Make the new rows."""
-    return sampling.augment_planned(plan, choice, settings, seed, files.simulated, with_split=context.trains)
+    from airside.sampling.tables.result import augment_planned
+
+    return augment_planned(plan, choice, SamplerSettings(**keys), seed, files.simulated, with_split=context.trains)
 
 
-def write_report(
-    files: InputFiles, plan: sampling.Plan, choice: sampling.Choice, made: sampling.Made, context: storage.RunContext
-) -> reporting.Report:
+def write_report(files: InputFiles, plan: Plan, choice: Choice, made: Made, context: RunContext) -> Report:
     """Draw the figures and write the report."""
+    from airside.sampling.report.compose import compose_report
+
     record = reporting.run_record(context, {"table": files}, made.renamed)
-    return sampling.compose_report(files, plan, choice, made, record, is_compared_now=context.trains)
+    return compose_report(files, plan, choice, made, record, is_compared_now=context.trains)

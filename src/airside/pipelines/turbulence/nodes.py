@@ -1,134 +1,143 @@
-"""Nodes of the turbulence pipeline. The packages load on first use, which keeps Kedro's start-up quick."""
+"""Nodes of the turbulence pipeline. Each imports what it needs, which keeps Kedro's start-up quick.
+
+`**blocks` are blocks of the parameters under their own names. pipeline.py says which a node takes.
+"""
 
 from __future__ import annotations
 
 import logging
-from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from airside import readers, reporting, storage, turbulence
-from airside.errors import AirsideError
+from airside import readers, reporting, storage
 from airside.readers.site import Site
-from airside.readers.sources import InputFiles, as_input, without_damaged
-from airside.turbulence.settings import TurbulenceSettings
-from airside.validation import validated
+from airside.readers.sources import InputFiles, without_damaged
+from airside.turbulence.settings import (
+    Approaches,
+    EstimatingSettings,
+    InstrumentSettings,
+    MeasuringSettings,
+    PilotMatching,
+    SweepSettings,
+    Thresholds,
+    TrainingSettings,
+)
+
+if TYPE_CHECKING:
+    from airside.reporting.page import Chapter, Report
+    from airside.storage import ChunkedTable, RunContext, Table
+    from airside.turbulence.model import TurbulenceModel
+    from airside.turbulence.paper.classifier import PaperClassifier
+    from airside.turbulence.results.field_file import EdrField
+    from airside.turbulence.scans.survey import Survey
 
 logger = logging.getLogger(__name__)
 
 
+def check_report_files(files: InputFiles, day_first: bool | None) -> InputFiles:
+    return without_damaged(files, lambda path: readers.read_reports_file(path, day_first, files.timezone))
+
+
+def load_pilot_reports(files: InputFiles, day_first: bool | None) -> Table:
+    return readers.read_pilot_reports(files, day_first)
+
+
 def read_site(given: Any) -> tuple[Site, InputFiles]:
-    files = InputFiles(inline=given) if isinstance(given, dict) else as_input("site", given)
-    if len(files.paths) > 1:
-        raise AirsideError(f"site: '{files.name}' is {len(files.paths)} files. Give one YAML file.")
-    return readers.read_site(files.paths[0]) if files.paths else validated(Site, files.inline or {}, "site"), files
+    from airside.turbulence.scans.site import site_and_file
+
+    return site_and_file(given)
 
 
-def check_report_files(files: InputFiles, settings: TurbulenceSettings) -> InputFiles:
-    return without_damaged(
-        files, lambda path: readers.read_reports_file(path, settings.reading.day_first, files.timezone)
-    )
-
-
-def load_pilot_reports(files: InputFiles, settings: TurbulenceSettings) -> storage.Table:
-    return readers.read_pilot_reports(files, settings.reading.day_first)
-
-
-def measure_scans(files: InputFiles, site: Site, settings: TurbulenceSettings) -> dict[str, storage.ChunkedTable]:
+def measure_scans(files: InputFiles, site: Site, **blocks: Any) -> dict[str, ChunkedTable]:
     """Read the scans and measure their sectors."""
-    return storage.spooled(turbulence.measure_files(files, site, settings))
+    from airside.turbulence.scans.files import measure_files
+
+    return storage.spooled(measure_files(files, site, MeasuringSettings(**blocks)))
 
 
-def survey_instruments(
-    measured: dict[str, storage.ChunkedTable], site: Site, settings: TurbulenceSettings
-) -> turbulence.Survey:
-    for line in turbulence.describe_left_out(measured["left_out"].to_pandas()):
+def survey_instruments(measured: dict[str, ChunkedTable], site: Site, instrument: InstrumentSettings) -> Survey:
+    from airside.turbulence.scans.files import describe_left_out
+    from airside.turbulence.scans.survey import survey_scans
+
+    for line in describe_left_out(measured["left_out"].to_pandas()):
         logger.info("  %s", line)
-    survey = turbulence.survey_scans(measured["scans"].to_pandas(), site, settings.instrument)
+    survey = survey_scans(measured["scans"].to_pandas(), site, instrument)
     for assumption in survey.assumptions:
         logger.info("  %s", assumption)
     return survey
 
 
-def simulate_fields(survey: turbulence.Survey, settings: TurbulenceSettings, seed: int) -> storage.Table:
+def simulate_fields(survey: Survey, seed: int, **blocks: Any) -> Table:
     """Simulate turbulence of known EDR for these instruments."""
-    simulated = turbulence.simulate_sectors(survey.instruments, settings, seed)
-    turbulence.check_enough(simulated)
+    from airside.turbulence.training.fitting import check_enough
+    from airside.turbulence.training.truth import simulate_sectors
+
+    simulated = simulate_sectors(survey.instruments, TrainingSettings(**blocks), seed)
+    check_enough(simulated)
     return simulated
 
 
-def train_edr_regressor(simulated: storage.Table, seed: int) -> turbulence.PooledEdrRegressor:
+def train_edr_regressor(simulated: Table, survey: Survey, seed: int, **blocks: Any) -> TurbulenceModel:
     """Train the EDR model and calibrate its intervals."""
-    return turbulence.fit_regressor(simulated, seed)
+    from airside.turbulence.training.fitting import train_model
+
+    return train_model(simulated, survey.instruments, SweepSettings(**blocks), seed)
 
 
-def label_as_the_paper(simulated: storage.Table, settings: TurbulenceSettings, seed: int) -> tuple[storage.Table, str]:
-    return turbulence.paper_training_table(simulated, settings, seed), turbulence.LABEL
+def bundle_model(regressor: TurbulenceModel, classifier: PaperClassifier | None) -> TurbulenceModel:
+    return regressor.with_classifier(classifier) if classifier else regressor
 
 
-def train_paper_classifiers(
-    simulated: storage.Table,
-    augmented: storage.Table,
-    facts: dict[str, Any],
-    control: storage.Table,
-    control_facts: dict[str, Any],
-    measured: dict[str, storage.ChunkedTable],
-    files: InputFiles,
-    settings: TurbulenceSettings,
-    seed: int,
-) -> tuple[turbulence.PaperClassifier, dict[str, Any]]:
-    """Train the paper's XGBoost, and compare it with KNN, SVM and random forest."""
-    sample = turbulence.sample_sectors(measured["sectors"], settings.paper.comparison_sectors, seed)
-    classifier, results = turbulence.compare_classifiers(simulated, augmented, control, sample, settings, seed)
-    quality = turbulence.assess_new_rows(augmented, settings.thresholds)
-    return classifier, results | {
-        "augmentation": facts | quality,
-        "control_augmentation": control_facts,
-        "measured_input": files.name,
-    }
-
-
-def evaluate(
-    simulated: storage.Table,
-    regressor: turbulence.PooledEdrRegressor,
-    classifier: turbulence.PaperClassifier,
-    paper_results: dict[str, Any],
-    survey: turbulence.Survey,
-    settings: TurbulenceSettings,
-) -> turbulence.TurbulenceModel:
+def evaluate(simulated: Table, regressor: TurbulenceModel, thresholds: Thresholds) -> tuple[Table, Table, bytes]:
     """Score the methods on fields that training never saw."""
-    return turbulence.assemble_model(simulated, regressor, classifier, survey.instruments, settings, paper_results)
+    from airside.turbulence.report.validation import against_truth
+    from airside.turbulence.training.scores import estimate_test_sectors, score_instruments, score_methods
+
+    estimates = estimate_test_sectors(simulated, regressor, thresholds)
+    by_instrument = score_instruments(estimates, regressor, thresholds)
+    return score_methods(estimates, thresholds), by_instrument, against_truth(estimates)
+
+
+def write_validation(
+    scores: Table, instrument_scores: Table, figure: bytes, survey: Survey, paper: Chapter | None
+) -> Report:
+    from airside.turbulence.report.validation import validation_page
+
+    return validation_page(scores, instrument_scores, figure, survey.scans, paper)
 
 
 def estimate_edr(
-    measured: dict[str, storage.ChunkedTable],
-    survey: turbulence.Survey,
-    model: turbulence.TurbulenceModel,
-    settings: TurbulenceSettings,
-) -> storage.ChunkedTable:
+    measured: dict[str, ChunkedTable], survey: Survey, model: TurbulenceModel, **blocks: Any
+) -> ChunkedTable:
     """Estimate EDR in each sector."""
-    model.check_covers(survey.instruments, settings)
-    return measured["sectors"].map(partial(turbulence.edr_rows, model=model, settings=settings))
+    from airside.turbulence.results.edr import edr_table
+
+    return edr_table(measured["sectors"], survey, model, EstimatingSettings(**blocks))
 
 
-def summarise_scans(edr: storage.ChunkedTable, survey: turbulence.Survey) -> storage.Table:
-    return turbulence.summarise_scans(edr, survey.scans)
+def summarise_scans(edr: ChunkedTable, survey: Survey) -> Table:
+    from airside.turbulence.results import edr as results
+
+    return results.summarise_scans(edr, survey.scans)
 
 
-def grid_edr(edr: storage.ChunkedTable, scans: storage.Table) -> turbulence.EdrField:
-    return turbulence.EdrField(edr, scans)
+def grid_edr(edr: ChunkedTable, scans: Table) -> EdrField:
+    from airside.turbulence.results.field_file import EdrField
+
+    return EdrField(edr, scans)
 
 
-def follow_approaches(
-    edr: storage.ChunkedTable, scans: storage.Table, site: Site, settings: TurbulenceSettings
-) -> storage.Table:
-    return turbulence.worst_on_approaches(edr, scans, site, settings.approaches)
+def follow_approaches(edr: ChunkedTable, scans: Table, site: Site, approaches: Approaches) -> Table:
+    from airside.turbulence.results.approaches import worst_on_approaches
+
+    return worst_on_approaches(edr, scans, site, approaches)
 
 
-def check_pilot_reports(
-    reports: storage.Table, edr: storage.ChunkedTable, settings: TurbulenceSettings
-) -> storage.Table:
-    checked = turbulence.match_reports(reports, edr, settings.pilot_matching)
-    logger.info("  %s", turbulence.pilot_sentence(checked))
+def check_pilot_reports(reports: Table, edr: ChunkedTable, limits: PilotMatching) -> Table:
+    from airside.turbulence.report.crews import pilot_sentence
+    from airside.turbulence.results.pilot_check import match_reports
+
+    checked = match_reports(reports, edr, limits)
+    logger.info("  %s", pilot_sentence(checked))
     return checked
 
 
@@ -136,23 +145,17 @@ def write_report(
     scan_files: InputFiles,
     site_file: InputFiles,
     report_files: InputFiles,
-    edr: storage.ChunkedTable,
-    scans: storage.Table,
-    survey: turbulence.Survey,
-    measured: dict[str, storage.ChunkedTable],
-    approaches: storage.Table,
-    pilot_check: storage.Table,
-    model: turbulence.TurbulenceModel,
-    site: Site,
-    settings: TurbulenceSettings,
-    context: storage.RunContext,
-) -> reporting.Report:
+    measured: dict[str, ChunkedTable],
+    survey: Survey,
+    context: RunContext,
+    **results: Any,
+) -> Report:
     """Draw the maps and write the report."""
+    from airside.turbulence.report.compose import compose_report
+
     left_out = measured["left_out"].to_pandas()
     unread = left_out.query("whole_file") if len(left_out) else left_out
     read = scan_files.with_skipped(unread.get("source", []), unread.get("reason", []))
     inputs = {"scans": read, "site": site_file, "pilot_reports": report_files}
     record = reporting.run_record(context, inputs, survey.assumptions)
-    return turbulence.compose_report(
-        scan_files, edr, scans, survey, left_out, approaches, pilot_check, model, site, settings, record
-    )
+    return compose_report(files=scan_files, survey=survey, left_out=left_out, record=record, **results)

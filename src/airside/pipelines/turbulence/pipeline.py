@@ -1,14 +1,21 @@
 """Scans in, EDR maps out."""
 
-from kedro.pipeline import Pipeline
+from kedro.pipeline import Node, Pipeline
 
-from airside.pipelines.augmentation.pipeline import augmenting
 from airside.pipelines.turbulence import nodes
+from airside.pipelines.turbulence.paper import create_paper
 from airside.pipelines.wiring import SEED, applying, lead_figure, node, reading, training
+
+_SWEEP_BLOCKS = {"instrument": "params:turbulence.instrument", "sectors": "params:turbulence.sectors"}
 
 
 def create_pipeline() -> Pipeline:
-    to_apply = [
+    answer = applying("turbulence", [*_measuring(), *_estimating()]) + training("turbulence", _training())
+    return answer + create_paper()
+
+
+def _measuring() -> list[Node]:
+    return [
         reading("scans", "turbulence.scan_files"),
         node(nodes.read_site, ["turbulence.site", "turbulence.site_file"], given="raw.site"),
         reading("pilot_reports", "turbulence.pilot_report_files"),
@@ -16,42 +23,93 @@ def create_pipeline() -> Pipeline:
             nodes.check_report_files,
             "turbulence.sound_report_files",
             files="turbulence.pilot_report_files",
-            settings="params:turbulence",
+            day_first="params:turbulence.reading.day_first",
         ),
         node(
             nodes.load_pilot_reports,
             "turbulence.pilot_reports",
             files="turbulence.sound_report_files",
-            settings="params:turbulence",
+            day_first="params:turbulence.reading.day_first",
         ),
         node(
             nodes.measure_scans,
             "turbulence.measured",
             files="turbulence.scan_files",
             site="turbulence.site",
-            settings="params:turbulence",
+            reading="params:turbulence.reading",
+            **_SWEEP_BLOCKS,
         ),
         node(
             nodes.survey_instruments,
             "turbulence.survey",
             measured="turbulence.measured",
             site="turbulence.site",
-            settings="params:turbulence",
+            instrument="params:turbulence.instrument",
         ),
+    ]
+
+
+def _training() -> list[Node]:
+    return [
+        node(
+            nodes.simulate_fields,
+            "turbulence.simulated_sectors",
+            survey="turbulence.survey",
+            simulation="params:turbulence.simulation",
+            seed=SEED,
+            **_SWEEP_BLOCKS,
+        ),
+        node(
+            nodes.train_edr_regressor,
+            "turbulence.regressor",
+            simulated="turbulence.simulated_sectors",
+            survey="turbulence.survey",
+            seed=SEED,
+            **_SWEEP_BLOCKS,
+        ),
+        node(
+            nodes.bundle_model,
+            "turbulence.model",
+            regressor="turbulence.regressor",
+            classifier="turbulence.paper.xgboost",
+        ),
+        node(
+            nodes.evaluate,
+            ["turbulence.scores", "turbulence.instrument_scores", "turbulence.accuracy_figure"],
+            simulated="turbulence.simulated_sectors",
+            regressor="turbulence.regressor",
+            thresholds="params:turbulence.thresholds",
+        ),
+        node(
+            nodes.write_validation,
+            "turbulence.validation",
+            scores="turbulence.scores",
+            instrument_scores="turbulence.instrument_scores",
+            figure="turbulence.accuracy_figure",
+            survey="turbulence.survey",
+            paper="turbulence.paper.chapter",
+        ),
+    ]
+
+
+def _estimating() -> list[Node]:
+    return [
         node(
             nodes.estimate_edr,
             "turbulence.edr",
             measured="turbulence.measured",
             survey="turbulence.survey",
             model="turbulence.model",
-            settings="params:turbulence",
+            method="params:turbulence.method",
+            thresholds="params:turbulence.thresholds",
+            **_SWEEP_BLOCKS,
         ),
         node(
             nodes.check_pilot_reports,
             "turbulence.pilot_check",
             reports="turbulence.pilot_reports",
             edr="turbulence.edr",
-            settings="params:turbulence",
+            limits="params:turbulence.pilot_matching",
         ),
         node(nodes.summarise_scans, "turbulence.scans", edr="turbulence.edr", survey="turbulence.survey"),
         node(
@@ -60,7 +118,7 @@ def create_pipeline() -> Pipeline:
             edr="turbulence.edr",
             scans="turbulence.scans",
             site="turbulence.site",
-            settings="params:turbulence",
+            approaches="params:turbulence.approaches",
         ),
         node(nodes.grid_edr, "turbulence.edr_field", edr="turbulence.edr", scans="turbulence.scans"),
         node(
@@ -76,74 +134,11 @@ def create_pipeline() -> Pipeline:
             approaches="turbulence.approaches",
             pilot_check="turbulence.pilot_check",
             model="turbulence.model",
+            scores="turbulence.scores",
+            instrument_scores="turbulence.instrument_scores",
             site="turbulence.site",
             settings="params:turbulence",
             context="run_context",
         ),
         lead_figure("turbulence"),
     ]
-    to_train = [
-        node(
-            nodes.simulate_fields,
-            "turbulence.simulated_sectors",
-            survey="turbulence.survey",
-            settings="params:turbulence",
-            seed=SEED,
-        ),
-        node(
-            nodes.label_as_the_paper,
-            ["turbulence.labelled_sectors", "turbulence.label"],
-            simulated="turbulence.simulated_sectors",
-            settings="params:turbulence",
-            seed=SEED,
-        ),
-        node(nodes.train_edr_regressor, "turbulence.regressor", simulated="turbulence.simulated_sectors", seed=SEED),
-        node(
-            nodes.train_paper_classifiers,
-            ["turbulence.paper_classifier", "turbulence.paper_results"],
-            simulated="turbulence.simulated_sectors",
-            augmented="turbulence.augmented",
-            facts="turbulence.augmentation_facts",
-            control="turbulence.control_augmented",
-            control_facts="turbulence.control_facts",
-            measured="turbulence.measured",
-            files="turbulence.scan_files",
-            settings="params:turbulence",
-            seed=SEED,
-        ),
-        node(
-            nodes.evaluate,
-            "turbulence.model",
-            simulated="turbulence.simulated_sectors",
-            regressor="turbulence.regressor",
-            classifier="turbulence.paper_classifier",
-            paper_results="turbulence.paper_results",
-            survey="turbulence.survey",
-            settings="params:turbulence",
-        ),
-    ]
-    return (
-        applying("turbulence", to_apply)
-        + training("turbulence", to_train)
-        + training(
-            "turbulence",
-            [
-                augmenting(
-                    "augmentation",
-                    "turbulence.labelled_sectors",
-                    "turbulence.label",
-                    "turbulence.augmentation",
-                    "turbulence.augmented",
-                    "turbulence.augmentation_facts",
-                ),
-                augmenting(
-                    "control_augmentation",
-                    "turbulence.labelled_sectors",
-                    "turbulence.label",
-                    "turbulence.control_augmentation",
-                    "turbulence.control_augmented",
-                    "turbulence.control_facts",
-                ),
-            ],
-        )
-    )

@@ -52,7 +52,10 @@ def _frame(key: str, part: Any) -> pd.DataFrame:
 
 
 def _as_arrow(table: pd.DataFrame) -> pa.Table:
-    return pa.table({str(name): _column(column) for name, column in table.items()})
+    # Types that only pandas has, such as Int64 and string, come back by the schema's notes.
+    of_pandas = table[[name for name, dtype in table.dtypes.items() if hasattr(dtype, "__from_arrow__")]]
+    notes = pa.Schema.from_pandas(of_pandas.rename(columns=str), preserve_index=False).metadata
+    return pa.table({str(name): _column(column) for name, column in table.items()}, metadata=notes)
 
 
 def _column(column: pd.Series) -> pa.Array:

@@ -20,7 +20,12 @@ _COLOURS = {
     "paper_ctgan_one_hot": style.SKY,
     "original_ctgan": style.PURPLE,
 }
+LOSSES_CAPTION = "Adversarial training. A CTGAN critic's loss nears 0 where it cannot tell new rows from real."
 _ENCODING_TRIALS = ("paper_ctgan_target", "paper_ctgan_one_hot")
+
+
+def densities_caption(shown_class: str) -> str:
+    return f"New rows of '{shown_class}' beside its real training rows, in the first columns."
 
 
 def _colour(method: str) -> str:
@@ -90,8 +95,14 @@ def _bars(axes: Any, real: dict[str, Any], made: dict[str, list[float]]) -> None
     _name_rows(axes, [_cut(level, 10) for level in real["levels"]])
 
 
+def losses(methods: dict[str, dict[str, Any]]) -> bytes:
+    """Of the samplers that have any. Empty if none has."""
+    curves = {method: drawn["losses"] for method, drawn in methods.items() if drawn["losses"]}
+    return _loss_curves(curves) if curves else b""
+
+
 @style.styled
-def losses(curves: dict[str, list[list[float]]]) -> Figure:
+def _loss_curves(curves: dict[str, list[list[float]]]) -> Figure:
     figure, panels = _panels(len(curves), 3, 2.3)
     for axes, (method, points) in zip(panels, curves.items(), strict=True):
         table = pd.DataFrame(points, columns=["step", "Generator", "Critic or discriminator"]).set_index("step")

@@ -5,11 +5,12 @@ from typing import Any
 from airside.learning.splits import TRAIN
 from airside.readers.sources import InputFiles
 from airside.reporting.page import Grid, Report, Section
+from airside.reporting.style import Picture
 from airside.reporting.words import counted, number
-from airside.sampling.report.evidence import fidelity_section, gain_section, pictures_of_rows, verdict
+from airside.sampling.report import charts
+from airside.sampling.report.validation import gain_sentence
 from airside.sampling.report.words import METHOD_NAMES, in_sentence
 from airside.sampling.tables.choice import Choice
-from airside.sampling.tables.comparison import NONE, REWEIGHTING
 from airside.sampling.tables.plan import Plan
 from airside.sampling.tables.result import Made
 
@@ -26,14 +27,9 @@ _TREATMENTS = {
 def compose_report(
     files: InputFiles, plan: Plan, choice: Choice, made: Made, record: dict[str, Any], is_compared_now: bool
 ) -> Report:
-    origin = "" if is_compared_now else f"These scores are from an earlier run, on {choice.trained_on['table']}. "
-    has_samplers = bool(choice.pictures.get("methods"))
-    sections = [_rows_section(plan, made, with_pictures=not (is_compared_now and has_samplers))]
-    sections += [gain_section(choice, origin)] if choice.scores else []
-    sections += [fidelity_section(choice)] if has_samplers else []
     return Report(
         title="Augmentation",
-        headline=_headline(plan, made, choice.scores if is_compared_now else []),
+        headline=_headline(plan, made, gain_sentence(choice, made.method) if is_compared_now else ""),
         basis=_basis(files, plan, made),
         simulated=made.simulated,
         key_figures={
@@ -42,7 +38,7 @@ def compose_report(
             "Rarest class": f"{min(plan.counts.values()) / len(plan.labels):.1%}",
             "Sampler": METHOD_NAMES[made.method],
         },
-        sections=[*sections, _columns_section(plan, made, choice.left_out if is_compared_now else [])],
+        sections=[_rows_section(plan, made), _columns_section(plan, made, choice.left_out if is_compared_now else [])],
         metrics={
             "method": made.method,
             "label": plan.table.label,
@@ -59,20 +55,13 @@ def compose_report(
     )
 
 
-def _headline(plan: Plan, made: Made, scores: list[dict[str, Any]]) -> str:
+def _headline(plan: Plan, made: Made, gain: str) -> str:
     given, new = len(plan.table.rows), sum(plan.new_rows.values())
     if not new:
         why = "the classes that need some are too rare" if plan.too_rare else "each class has as many as were asked for"
         return f"No rows were added to the {given:,}: {why}. augmentation.rows_per_class asks for more."
     added = f"{counted(new, 'row')} added to {given:,} by {in_sentence(made.method)}."
-    by_method = {row["method"]: row for row in scores}
-    if made.method not in by_method:
-        return added
-    ours = by_method[made.method]
-    return (
-        f"{added} On held-out rows, a classifier's macro F1 goes from {by_method[NONE]['f1']:.3f} to {ours['f1']:.3f}, "
-        f"{verdict(ours)}; reweighting gives {by_method[REWEIGHTING]['f1']:.3f}."
-    )
+    return f"{added} {gain}".rstrip()
 
 
 def _basis(files: InputFiles, plan: Plan, made: Made) -> str:
@@ -90,7 +79,7 @@ def _basis(files: InputFiles, plan: Plan, made: Made) -> str:
     )
 
 
-def _rows_section(plan: Plan, made: Made, with_pictures: bool) -> Section:
+def _rows_section(plan: Plan, made: Made) -> Section:
     measures = {row["class"]: row for row in made.measures}
     training = plan.part(TRAIN)[1].value_counts()
     rows = []
@@ -113,8 +102,17 @@ def _rows_section(plan: Plan, made: Made, with_pictures: bool) -> Section:
         "MMD and MED are 0 where new rows are spread just like the class's held-out rows or, if it has none, its "
         "training rows. Nearness is 0 for copies, and 1 for rows as far from the training rows as real ones are."
     )
-    pictures = pictures_of_rows(made.pictures, "written_") if with_pictures else []
-    return Section("The rows written", [Grid(caption, rows), *pictures])
+    return Section("The rows written", [Grid(caption, rows), *_pictures(made.pictures)])
+
+
+def _pictures(numbers: dict[str, Any]) -> list[Picture]:
+    pictures = []
+    if numbers.get("real"):
+        densities = charts.densities(numbers["real"], numbers["methods"])
+        pictures.append(Picture("written_densities", charts.densities_caption(numbers["class"]), densities))
+    if losses := charts.losses(numbers.get("methods", {})):
+        pictures.append(Picture("written_losses", charts.LOSSES_CAPTION, losses))
+    return pictures
 
 
 def _columns_section(plan: Plan, made: Made, left_out: list[str]) -> Section:

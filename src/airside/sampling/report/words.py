@@ -21,4 +21,5 @@ def in_sentence(method: str) -> str:
     name = name[0].lower() + name[1:]
     if "CTGAN" not in name:
         return name
-    return "the " + name.replace(", ", " (") + ")" * ("," in name)
+    sampler, _, encoding = name.partition(", ")
+    return f"the {sampler} ({encoding})" if encoding else f"the {sampler}"

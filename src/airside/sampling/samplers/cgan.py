@@ -19,7 +19,8 @@ class ConditionalGan(LearningSampler):
     With `log_scale`, features are compressed by an inverse hyperbolic sine before min-max scaling, so that
     a long tail does not squeeze most rows into a corner. The paper's own settings are
     `learning_rate=2e-4, discriminator_units=(8, 4), class_loss_weight=0, log_scale=False`.
-    After fitting, `losses_` has the generator's and the discriminator's loss at each step.
+    After fitting, `losses_` has the generator's and the discriminator's loss at each step, and `weights_` the
+    networks, with the scaling of their features.
     """
 
     def __init__(
@@ -69,4 +70,5 @@ class ConditionalGan(LearningSampler):
         )
         self.losses_ = networks.train(scaled, classes, self.steps, self.batch_size)
         numbers, levels = np.hsplit(scaler.inverse_transform(networks.generate(asked)), [numbers.shape[1]])
+        self.weights_ = networks.weights() | {"knee": knee, "lowest": scaler.data_min_, "extent": 1 / scaler.scale_}
         return real.like(np.sinh(numbers) * knee if self.log_scale else numbers, levels)

@@ -54,6 +54,16 @@ class Networks:
         for optimiser, network in zip(self._optimisers, self._networks, strict=True):
             optimiser.build(network.trainable_variables)
 
+    def weights(self) -> dict[str, np.ndarray]:
+        """By network, layer and variable, as `generator.0.kernel`."""
+        networks = {"generator": self.generator, "discriminator": self.discriminator, "classifier": self.classifier}
+        return {
+            f"{name}.{number}.{variable.name}": variable.numpy()
+            for name, network in networks.items()
+            for number, layer in enumerate(network.layers)
+            for variable in layer.weights
+        }
+
     def _seed(self) -> int:
         return int(self._rng.integers(2**31))
 

@@ -8,9 +8,7 @@ from airside.sampling.samplers.cgan import ConditionalGan
 from airside.sampling.samplers.original_ctgan import OriginalCtgan
 from airside.sampling.samplers.repetition import Repetition
 from airside.sampling.samplers.smote import Smote
-from airside.sampling.settings import SamplerSettings
-
-_PAPERS_ENCODINGS = {"paper_ctgan": "leave_one_out", "paper_ctgan_target": "target", "paper_ctgan_one_hot": "one_hot"}
+from airside.sampling.settings import ENCODING_METHODS, SamplerSettings
 
 
 def make_sampler(method: str, settings: SamplerSettings, seed: int) -> Sampler:
@@ -23,7 +21,7 @@ def make_sampler(method: str, settings: SamplerSettings, seed: int) -> Sampler:
         "ctgan": Ctgan(**ctgan.model_dump()),
         "original_ctgan": OriginalCtgan(epochs=ctgan.epochs, batch_size=ctgan.batch_size),
     }
-    for name, encoding in _PAPERS_ENCODINGS.items():
+    for name, encoding in ENCODING_METHODS.items():
         samplers[name] = clone(samplers["ctgan"]).set_params(
             encoding=encoding, warm_up_steps=0, offset_per_mode=False, most_steps=None
         )

@@ -6,14 +6,15 @@ from functools import cached_property
 import pandas as pd
 
 from airside.errors import AirsideError, nearest
-from airside.learning.splits import TRAIN
-from airside.readers.labelled_table import LabelledTable, find_column
+from airside.learning.splits import TEST, TRAIN
+from airside.readers.labelled_table import LabelledTable, find_column, read_labelled_table
+from airside.readers.sources import InputFiles
 from airside.readers.table import plain
 from airside.sampling.columns.coding import TableCoder
 from airside.sampling.samplers.base import Sampler
 from airside.sampling.samplers.methods import make_sampler
 from airside.sampling.samplers.original_ctgan import check_installed
-from airside.sampling.settings import TableAugmentation
+from airside.sampling.settings import PlanSettings, SamplerSettings
 from airside.sampling.tables.splits import NEVER_HELD_OUT, held_out_folds, split_of
 
 MOST_CLASSES = 50
@@ -28,6 +29,7 @@ class Plan:
     """Each series covers the rows that have a label. Classes are named by their text, from the rarest up."""
 
     table: LabelledTable
+    settings: PlanSettings
     labels: pd.Series
     folds: pd.Series
     groups: pd.Series
@@ -40,6 +42,16 @@ class Plan:
     @cached_property
     def split(self) -> pd.Series:
         return split_of(self.folds, self.turn)
+
+    @cached_property
+    def scored_classes(self) -> list[str]:
+        tested = set(self.labels[self.split == TEST])
+        return [name for name in self.counts if name in tested]
+
+    @property
+    def shown_class(self) -> str:
+        """The one that the figures of a comparison show: the rarest that is scored and gets new rows."""
+        return next(name for name in self.new_rows if name in self.scored_classes)
 
     def part(self, *names: str) -> tuple[pd.DataFrame, pd.Series]:
         """The features and the labels of these parts of the split."""
@@ -54,7 +66,12 @@ class Plan:
         return rows[len(labels) :], classes[len(labels) :]
 
 
-def plan_table(table: LabelledTable, settings: TableAugmentation, seed: int, hold_out: bool) -> Plan:
+def read_and_plan(files: InputFiles, label: str | None, settings: PlanSettings, seed: int, hold_out: bool) -> Plan:
+    table = read_labelled_table(files, label, settings.text_columns, settings.day_first)
+    return plan_table(table, settings, seed, hold_out)
+
+
+def plan_table(table: LabelledTable, settings: PlanSettings, seed: int, hold_out: bool) -> Plan:
     labels = table.rows[table.label].dropna().astype(str)
     counts = labels.value_counts().sort_index().sort_values(kind="stable").to_dict()
     if not 1 <= len(counts) <= MOST_CLASSES:
@@ -64,7 +81,9 @@ def plan_table(table: LabelledTable, settings: TableAugmentation, seed: int, hol
         )
     if settings.method == "original_ctgan":
         check_installed()
-    sampler = make_sampler(FALLBACK if settings.method == "best" else settings.method, settings, seed)
+    # Only the fewest rows that it needs matter here, and no setting of a network changes those.
+    method = FALLBACK if settings.method == "best" else settings.method
+    sampler = make_sampler(method, SamplerSettings(smote_neighbours=settings.smote_neighbours), seed)
     group_column, groups = _groups(table, settings.group)
     folds = pd.Series(NEVER_HELD_OUT, labels.index)
     if hold_out:
@@ -79,12 +98,12 @@ def plan_table(table: LabelledTable, settings: TableAugmentation, seed: int, hol
         except AirsideError as error:
             raise AirsideError(f"{error} To leave it as it is, set augmentation.rare_classes=keep.") from None
     new_rows = {name: count for name, count in new_rows.items() if name not in too_rare}
-    plan = Plan(table, labels, folds, groups[labels.index], group_column, counts, new_rows, too_rare)
+    plan = Plan(table, settings, labels, folds, groups[labels.index], group_column, counts, new_rows, too_rare)
     TableCoder(plan.part(TRAIN)[0])  # refuses what no sampler could learn from
     return plan
 
 
-def _check_class_rows(counts: dict[str, int], settings: TableAugmentation) -> None:
+def _check_class_rows(counts: dict[str, int], settings: PlanSettings) -> None:
     for name, total in settings.class_rows.items():
         if name not in counts:
             raise AirsideError(
@@ -96,7 +115,7 @@ def _check_class_rows(counts: dict[str, int], settings: TableAugmentation) -> No
             )
 
 
-def rows_to_add(training: dict[str, int], counts: dict[str, int], settings: TableAugmentation) -> dict[str, int]:
+def rows_to_add(training: dict[str, int], counts: dict[str, int], settings: PlanSettings) -> dict[str, int]:
     """New rows join the training part, so that is what they balance. `class_rows` counts the whole table's `counts`."""
     usual = settings.rows_per_class or (0 if settings.class_rows else max(training.values()))
     more = {name: usual - training[name] for name in counts}

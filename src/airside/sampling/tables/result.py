@@ -9,7 +9,7 @@ import pandas as pd
 from airside.learning.splits import TRAIN
 from airside.sampling.samplers.base import stacked
 from airside.sampling.samplers.methods import make_sampler
-from airside.sampling.settings import TableAugmentation
+from airside.sampling.settings import SamplerSettings
 from airside.sampling.step import loss_points
 from airside.sampling.tables.choice import Choice
 from airside.sampling.tables.fidelity import Inspector
@@ -29,7 +29,7 @@ class Made:
 
 
 def augment_planned(
-    plan: Plan, choice: Choice, settings: TableAugmentation, seed: int, simulated: bool, with_split: bool
+    plan: Plan, choice: Choice, settings: SamplerSettings, seed: int, simulated: bool, with_split: bool
 ) -> tuple[pd.DataFrame, Made]:
     """Every given row in its order, then the new ones. These are made from the training part, and belong to it."""
     method = _method(plan, choice, settings)
@@ -40,8 +40,7 @@ def augment_planned(
     new = features.assign(**{label: spelt.loc[classes].set_axis(features.index)})
     table = stacked(real, new[real.columns])
     is_new = np.arange(len(table)) >= len(real)
-    # Results of Airside's other pipelines say for themselves whether they are simulated.
-    simulated = simulated or bool("simulated" in real and real["simulated"].dtype == bool and real["simulated"].any())
+    simulated = simulated or is_simulated(plan)
     added = {"source": plan.table.sources.reindex(table.index, fill_value=method), "simulated": simulated}
     if with_split:
         added["split"] = plan.split.reindex(table.index).mask(is_new, TRAIN)
@@ -53,10 +52,16 @@ def augment_planned(
     return table, Made(method, simulated, inspector.kinds, inspector.measure(made), pictures, renamed)
 
 
-def _method(plan: Plan, choice: Choice, settings: TableAugmentation) -> str:
+def is_simulated(plan: Plan) -> bool:
+    """Results of Airside's other pipelines say for themselves whether they are simulated."""
+    rows = plan.table.rows
+    return bool("simulated" in rows and rows["simulated"].dtype == bool and rows["simulated"].any())
+
+
+def _method(plan: Plan, choice: Choice, settings: SamplerSettings) -> str:
     """A saved choice was made on another table, whose classes may have been larger."""
-    if settings.method != "best":
-        return settings.method
+    if plan.settings.method != "best":
+        return plan.settings.method
     least = make_sampler(choice.method, settings, 0).min_class_rows
     return choice.method if all(plan.counts[name] >= least for name in plan.new_rows) else FALLBACK
 

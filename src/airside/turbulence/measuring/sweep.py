@@ -55,7 +55,16 @@ def measure_sweep(
     assumed: InstrumentSettings = InstrumentSettings(),  # noqa: B008 (frozen)
     sectors: SectorSettings = SectorSettings(),  # noqa: B008
 ) -> MeasuredSweep:
-    """Measure one sweep from `split_sweeps`. `assumed` stands in where the file is silent."""
+    """Screen the gates of one sweep, lay sectors over it, and fit each. No trained model is needed.
+
+    `sweep` is one from `readers.split_sweeps`. `assumed` is `TurbulenceSettings.instrument`, which stands in where the
+    file is silent, and `sectors` is `TurbulenceSettings.sectors`.
+
+    The result's `sectors` has a row for each sector: its `azimuth` (degrees), `range_m`, the structure function `d1` to
+    `d10` (m²/s²), `edr_paper_fit` and `edr_corrected_fit` (m^⅔/s), and the features for `TurbulenceModel.estimate`.
+
+        measure_sweep(sweep).sectors["edr_corrected_fit"].median()
+    """
     gate_length_m = sweep.gate_length_m or assumed.gate_length_m
     sweep, gate_length_m = _independent_gates(sweep, gate_length_m)
     if assumed.min_cnr_db is not None:

@@ -1,6 +1,7 @@
 """The paper's classifier: min-max scaled structure functions into XGBoost, with the Kolmogorov fit as its label."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,13 @@ import xgboost
 from sklearn.preprocessing import MinMaxScaler
 
 from airside.arrays import Floats
-from airside.turbulence.classes import CLASSES, NO_DATA, classify
+from airside.storage.models import read_model, write_model
+from airside.turbulence.classes import CLASSES, NO_DATA
 from airside.turbulence.measuring.spectrum import KOLMOGOROV_C
 from airside.turbulence.measuring.sweep import PAPER_LAGS_M, STRUCTURE_COLUMNS, paper_edr
-from airside.turbulence.settings import TurbulenceSettings
 
-LABEL = "label"
+_FORMAT_VERSION = 1
+_FILE = "paper_classifier.ubj"
 
 
 def paper_features(sectors: pd.DataFrame) -> Floats:
@@ -24,34 +26,12 @@ def paper_features(sectors: pd.DataFrame) -> Floats:
     return np.where(np.isnan(structure), fitted, structure)
 
 
-def paper_sample(sectors: pd.DataFrame, split: str, rows: int, settings: TurbulenceSettings, seed: int) -> pd.DataFrame:
-    """Simulated sectors with the paper's mix of classes: the ten lags, the paper's label and the true class."""
-    chosen = sectors[
-        (sectors["split"] == split)
-        & sectors["kind"].isin(["uniform", "patchy"])
-        & sectors["pulse_is_known"]
-        & sectors["edr_paper_fit"].notna()
-    ]
-    chosen = chosen.sample(min(rows, len(chosen)), random_state=seed)
-    return pd.DataFrame(paper_features(chosen), columns=STRUCTURE_COLUMNS).assign(
-        **{LABEL: classify(chosen["edr_paper_fit"], settings.thresholds)},
-        true_class=classify(chosen["true_edr"], settings.thresholds),
-        field=chosen["field"].to_numpy(),
-    )
-
-
-def paper_training_table(simulated: pd.DataFrame, settings: TurbulenceSettings, seed: int) -> pd.DataFrame:
-    """What the samplers may see: the ten lags and the label, of training fields only."""
-    return paper_sample(simulated, "train", settings.paper.training_sectors, settings, seed)[
-        [*STRUCTURE_COLUMNS, LABEL]
-    ]
-
-
 @dataclass(frozen=True)
 class PaperClassifier:
     booster: xgboost.Booster
     lowest: Floats
     extent: Floats
+    thresholds: dict[str, float] | None = None  # those of its labels; only a saved classifier needs them
 
     @classmethod
     def fit(cls, features: Floats, labels: np.ndarray, boosting: dict[str, Any], seed: int) -> "PaperClassifier":
@@ -73,6 +53,27 @@ class PaperClassifier:
         """Mean absolute SHAP value, as (class, lag), from XGBoost's own exact TreeSHAP."""
         values = self.booster.predict(xgboost.DMatrix(self._scaled(features)), pred_contribs=True)
         return np.abs(values[..., :-1]).mean(axis=0)
+
+    def stored(self, files: dict[str, bytes]) -> dict[str, Any]:
+        """Add the trees to a model's files, and give the facts that go with them."""
+        files[_FILE] = bytes(self.booster.save_raw())
+        return {"lowest": self.lowest.tolist(), "extent": self.extent.tolist()}
+
+    @classmethod
+    def restored(
+        cls, facts: dict[str, Any], files: dict[str, bytes], thresholds: dict[str, float]
+    ) -> "PaperClassifier":
+        booster = xgboost.Booster(model_file=bytearray(files[_FILE]))
+        return cls(booster, np.array(facts["lowest"]), np.array(facts["extent"]), thresholds)
+
+    def save(self, folder: Path) -> None:
+        files: dict[str, bytes] = {}
+        write_model(folder, _FORMAT_VERSION, self.stored(files) | {"thresholds": self.thresholds}, files)
+
+    @classmethod
+    def load(cls, folder: Path) -> "PaperClassifier":
+        facts, files = read_model(folder, _FORMAT_VERSION)
+        return cls.restored(facts, files, facts["thresholds"])
 
     def _scaled(self, features: Floats) -> Floats:
         return (features - self.lowest) / self.extent

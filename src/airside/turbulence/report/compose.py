@@ -12,13 +12,18 @@ from airside.reporting.words import counted, number
 from airside.storage.tables import ChunkedTable
 from airside.turbulence.classes import CLASSES, NO_DATA
 from airside.turbulence.model import TurbulenceModel
-from airside.turbulence.report import evidence, findings
-from airside.turbulence.report.charts import METHOD_NAMES
+from airside.turbulence.report import findings
+from airside.turbulence.report.crews import pilot_section
+from airside.turbulence.report.validation import METHOD_NAMES, accuracy_sentence, pulse_case, score_metrics
+from airside.turbulence.results.pilot_check import pilot_metrics
 from airside.turbulence.scans.survey import Survey
 from airside.turbulence.settings import TurbulenceSettings
 
+_LEAST_COVERAGE = 0.82
+
 
 def compose_report(
+    *,
     files: InputFiles,
     edr: ChunkedTable,
     scans: pd.DataFrame,
@@ -27,20 +32,28 @@ def compose_report(
     approaches: pd.DataFrame,
     pilot_check: pd.DataFrame,
     model: TurbulenceModel,
+    scores: pd.DataFrame | None,
+    instrument_scores: pd.DataFrame | None,
     site: Site,
     settings: TurbulenceSettings,
     record: dict[str, Any],
 ) -> Report:
+    """The scores are None where the model is a colleague's."""
     counts = {name: int(scans[f"sectors_{name}"].sum()) for name in (*CLASSES, NO_DATA)}
     worst = findings.worst_sector(scans)
-    pulse = "withheld" if scans["pulse_ns"].isna().any() else "known"
+    pulse = pulse_case(scans)
+    evaluation = {name: value for name, value in model.evaluation.items() if name != "examples"}
+    accuracy = ""
+    if scores is not None and instrument_scores is not None:
+        evaluation = score_metrics(scores, instrument_scores)
+        accuracy = f" {accuracy_sentence(scores, pulse)} validation.html has the scores."
     maps = findings.maps_section(files, edr, scans, site, settings)
     return Report(
         title="Turbulence",
         headline=("Simulated scans: " if files.simulated else "")
         + _headline(worst, counts)
-        + evidence.caveat(model.evaluation, settings.method, pulse),
-        basis=_basis(files, scans, left_out, settings),
+        + _caveat(model.evaluation, settings.method, pulse),
+        basis=_basis(files, scans, left_out, settings) + accuracy,
         simulated=files.simulated,
         key_figures={
             "Worst EDR (m^⅔/s)": number(None if worst is None else worst["edr"]),
@@ -50,9 +63,7 @@ def compose_report(
         sections=[
             replace(maps, parts=[*maps.parts, findings.baseline_grid(scans)]),
             findings.approaches_section(approaches, site, settings, files.simulated),
-            findings.pilot_section(pilot_check, settings),
-            evidence.accuracy_section(model, settings.method, pulse),
-            evidence.paper_section(model.evaluation),
+            pilot_section(pilot_check, settings.pilot_matching),
             findings.dropped_section(scans, left_out, survey),
         ],
         metrics={
@@ -61,9 +72,9 @@ def compose_report(
             "sectors": counts,
             "worst_sector": None if worst is None else worst.to_dict(),
             "instruments": [asdict(instrument) for instrument in survey.instruments],
-            "pilot_reports": findings.pilot_metrics(pilot_check),
+            "pilot_reports": pilot_metrics(pilot_check),
             "left_out": left_out.to_dict("records"),
-            "evaluation": {name: value for name, value in model.evaluation.items() if name != "examples"},
+            "evaluation": evaluation,
         },
         record=record,
     )
@@ -81,6 +92,16 @@ def _headline(worst: pd.Series | None, counts: dict[str, int]) -> str:
     return (
         f"{shares}. The worst has an EDR of {findings.with_interval(worst)}, at {worst['azimuth']:03.0f}° and "
         f"{worst['range_m']:,.0f} m, on {findings.when(worst['timestamp'])} UTC."
+    )
+
+
+def _caveat(evaluation: dict[str, Any], method: str, pulse: str) -> str:
+    """A sentence for the headline, if the intervals fell well short on the test fields."""
+    covered = [row["coverage"] for row in evaluation["scores"] if (row["method"], row["pulse"]) == (method, pulse)]
+    if not covered or max(covered) >= _LEAST_COVERAGE:
+        return ""
+    return (
+        f" Treat the intervals as too narrow: on simulated fields they held at most {max(covered):.0%} of true values."
     )
 
 

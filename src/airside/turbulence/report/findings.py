@@ -10,11 +10,10 @@ from airside.reporting.page import Grid, Section
 from airside.reporting.style import Picture
 from airside.reporting.words import counted, number
 from airside.storage.tables import ChunkedTable
-from airside.turbulence.classes import CLASSES, NO_DATA
+from airside.turbulence.classes import NO_DATA
 from airside.turbulence.measuring.screening import Gate
 from airside.turbulence.report.maps import scan_map, worst_over_time
 from airside.turbulence.results.approaches import glide_paths
-from airside.turbulence.results.pilot_check import MATCHED
 from airside.turbulence.scans.files import measured_again
 from airside.turbulence.scans.survey import Survey, describe_scans
 from airside.turbulence.settings import TurbulenceSettings
@@ -120,52 +119,6 @@ def approaches_section(approaches: pd.DataFrame, site: Site, settings: Turbulenc
         ],
         simulated,
     )
-
-
-def pilot_metrics(checked: pd.DataFrame) -> dict[str, Any]:
-    matched = checked[checked["outcome"] == MATCHED]
-    return {
-        "reports": len(checked),
-        "matched": len(matched),
-        "outcomes": checked["outcome"].value_counts().to_dict(),
-        "agreement": (matched["category"] == matched["reported"]).astype(float).mean(),
-        "agreement_paper": (matched["category_paper"] == matched["reported"]).astype(float).mean(),
-    }
-
-
-def pilot_sentence(checked: pd.DataFrame) -> str:
-    facts = pilot_metrics(checked)
-    if not facts["reports"]:
-        return "No pilot reports were given, so the check against them is left out."
-    unmatched = "; ".join(f"{reason}: {count:,}" for reason, count in facts["outcomes"].items() if reason != MATCHED)
-    if not facts["matched"]:
-        return f"None of the {counted(facts['reports'], 'pilot report')} matches a scan ({unmatched})."
-    return (
-        f"Scans match {facts['matched']:,} of {counted(facts['reports'], 'pilot report')}"
-        + (f" ({unmatched})" if unmatched else "")
-        + f". The class agrees with the crew's in {facts['agreement']:.0%} of them, and the paper's classifier in "
-        f"{facts['agreement_paper']:.0%}."
-    )
-
-
-def pilot_section(checked: pd.DataFrame, settings: TurbulenceSettings) -> Section:
-    parts: list[Any] = [pilot_sentence(checked)]
-    if len(checked):
-        limits, matched = settings.pilot_matching, checked[checked["outcome"] == MATCHED]
-        parts.append(
-            f"A report matches the nearest sector within {limits.minutes:g} minutes, {limits.distance_m:,.0f} m across "
-            f"and {limits.height_m:g} m in height. What a crew feels also depends on the aircraft."
-        )
-        rows = [
-            {"Crew reported": reported}
-            | {
-                f"LiDAR: {name}": str(((matched["reported"] == reported) & (matched["category"] == name)).sum())
-                for name in CLASSES
-            }
-            for reported in CLASSES
-        ]
-        parts += [Grid("Matched reports by class.", rows)] if len(matched) else []
-    return Section("Pilot reports", parts, bool(checked["simulated"].any()))
 
 
 def baseline_grid(scans: pd.DataFrame) -> Grid:

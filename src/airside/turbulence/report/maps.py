@@ -25,7 +25,7 @@ _NO_DATA_COLOUR = "#d4d4d4"
 _MOST_ERROR_BARS = 150
 
 
-def _edr_colours(thresholds: Thresholds, strongest: float) -> tuple[Colormap, Normalize]:
+def edr_colours(thresholds: Thresholds, strongest: float) -> tuple[Colormap, Normalize]:
     """Blues for light, oranges for moderate and reds for severe. Quiet scans use only the blues, stretched."""
     top = max(thresholds.severe * 1.6, strongest)
     light = [(0.0, "#f2f8fd"), (thresholds.moderate, "#2a7ab9")]
@@ -77,7 +77,7 @@ def scan_map(
         norm=Normalize(-fastest, fastest),
     )
     figure.colorbar(mesh, ax=left, shrink=0.8, label="Radial velocity (m/s)")
-    colours, norm = _edr_colours(thresholds, float(np.nan_to_num(edr).max()))
+    colours, norm = edr_colours(thresholds, float(np.nan_to_num(edr).max()))
     mesh = _wedges(
         right,
         _edges(np.unwrap(grid.azimuth_deg, period=360), grid.width_deg / 2),

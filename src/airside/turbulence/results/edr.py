@@ -1,5 +1,7 @@
 """The table of EDR that users get, and its summary scan by scan."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -7,7 +9,8 @@ from airside.storage.tables import ChunkedTable
 from airside.turbulence.classes import CLASSES, NO_DATA
 from airside.turbulence.model import TurbulenceModel
 from airside.turbulence.paper.classifier import paper_features
-from airside.turbulence.settings import TurbulenceSettings
+from airside.turbulence.scans.survey import Survey
+from airside.turbulence.settings import EstimatingSettings
 
 _PLACE = [
     "scan_id",
@@ -23,15 +26,25 @@ _PLACE = [
 _WORST = ["timestamp", "azimuth", "range_m", "height_m", "edr", "edr_low", "edr_high", "category"]
 
 
-def edr_rows(sectors: pd.DataFrame, model: TurbulenceModel, settings: TurbulenceSettings) -> pd.DataFrame:
+def edr_table(
+    sectors: ChunkedTable, survey: Survey, model: TurbulenceModel, settings: EstimatingSettings
+) -> ChunkedTable:
     """The chosen method's answer for each sector, with the baselines beside it."""
+    model.check_covers(survey.instruments, settings)
+    return sectors.map(partial(_edr_rows, model=model, settings=settings))
+
+
+def _edr_rows(sectors: pd.DataFrame, model: TurbulenceModel, settings: EstimatingSettings) -> pd.DataFrame:
     estimates = model.estimate(sectors, settings.method, settings.thresholds)
     has_answer = estimates["edr"].notna()
+    papers_class: np.ndarray | pd.Series = pd.Series(pd.NA, sectors.index, "string")
+    if model.classifier:
+        papers_class = np.where(has_answer, model.classifier.predict(paper_features(sectors)), NO_DATA)
     table = pd.concat([sectors[_PLACE], estimates], axis=1).assign(
         signal_share=sectors["signal_share"].astype(float).round(3),
         edr_paper_fit=sectors["edr_paper_fit"].astype(float).where(has_answer),
         edr_corrected_fit=sectors["edr_corrected_fit"].astype(float).where(has_answer),
-        category_paper=np.where(has_answer, model.classifier.predict(paper_features(sectors)), NO_DATA),
+        category_paper=papers_class,
         source=sectors["source"],
         simulated=sectors["simulated"],
     )
@@ -49,12 +62,3 @@ def summarise_scans(edr: ChunkedTable, scans: pd.DataFrame) -> pd.DataFrame:
         worst = worst.set_index("scan_id")[_WORST].add_prefix("worst_")
         summaries.append(counts.add_prefix("sectors_").join(medians.add_prefix("median_")).join(worst))
     return scans.join(pd.concat(summaries).astype({"worst_category": "string"}), on="scan_id")
-
-
-def sample_sectors(sectors: ChunkedTable, rows: int, seed: int) -> pd.DataFrame:
-    """At most `rows` sectors with signal, each as likely as any other, without holding the whole table."""
-    rng, kept = np.random.default_rng(seed), None
-    for chunk in sectors:
-        drawn = chunk.assign(lot=rng.random(len(chunk))).dropna(subset="edr_paper_fit")
-        kept = pd.concat([kept, drawn]).nsmallest(rows, "lot")
-    return pd.DataFrame() if kept is None else kept.drop(columns="lot")

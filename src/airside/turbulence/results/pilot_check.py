@@ -1,10 +1,13 @@
 """Set each pilot report beside the sector that was nearest to it in time, place and height."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from airside.flights.units import M_PER_FT
 from airside.storage.tables import ChunkedTable
+from airside.turbulence.classes import CLASSES
 from airside.turbulence.scans.ground import bearings
 from airside.turbulence.settings import PilotMatching
 
@@ -49,7 +52,8 @@ def match_reports(reports: pd.DataFrame, edr: ChunkedTable, limits: PilotMatchin
             is_placed = np.isfinite(distance_m + above_m)
             is_near = is_placed & (distance_m <= limits.distance_m) & sectors["edr"].notna().to_numpy()
             fits = is_near & (above_m <= limits.height_m)
-            stage[index] = max(stage[index], 1 + bool(len(sectors)) + is_placed.any() + is_near.any() + fits.any())
+            hurdles_passed = sum([len(sectors) > 0, is_placed.any(), is_near.any(), fits.any()])
+            stage[index] = max(stage[index], 1 + hurdles_passed)
             cost = np.where(
                 fits,
                 apart**2 + (distance_m / limits.distance_m) ** 2 + (above_m / limits.height_m) ** 2,
@@ -61,3 +65,23 @@ def match_reports(reports: pd.DataFrame, edr: ChunkedTable, limits: PilotMatchin
     matches = pd.DataFrame(list(found.values()), list(found), list(_FOUND)).reindex(range(len(reports))).astype(_FOUND)
     outcome = pd.Series(np.array(OUTCOMES)[stage], dtype="string", name="outcome")
     return pd.concat([reports.reset_index(drop=True), outcome, matches], axis=1)
+
+
+def classes_above_crews(matched: pd.DataFrame) -> pd.Series:
+    """By how many classes the LiDAR is above each report. Below is a miss, and above a false alarm."""
+    rank = {name: number for number, name in enumerate(CLASSES)}
+    return matched["category"].map(rank).astype(float) - matched["reported"].map(rank).astype(float)
+
+
+def pilot_metrics(checked: pd.DataFrame) -> dict[str, Any]:
+    matched = checked[checked["outcome"] == MATCHED]
+    above, by_paper = classes_above_crews(matched), matched.dropna(subset="category_paper")
+    return {
+        "reports": len(checked),
+        "matched": len(matched),
+        "outcomes": checked["outcome"].value_counts().to_dict(),
+        "agreement": (above == 0).mean(),
+        "misses": int((above < 0).sum()),
+        "false_alarms": int((above > 0).sum()),
+        "agreement_paper": (by_paper["category_paper"] == by_paper["reported"]).astype(float).mean(),
+    }

@@ -22,7 +22,7 @@ from airside.readers.sources import InputFiles, damage
 from airside.turbulence.measuring.sweep import MeasuredSweep, UnusableGates, measure_sweep
 from airside.turbulence.scans.ground import at_site, bearings
 from airside.turbulence.scans.rows import Scan, scan_row, sector_rows
-from airside.turbulence.settings import TurbulenceSettings
+from airside.turbulence.settings import MeasuringSettings
 from airside.workers import mapped
 
 _SECTORS_A_CHUNK = 20_000
@@ -51,7 +51,7 @@ def _are_small(files: InputFiles) -> bool:
 
 
 def _read_files(
-    files: InputFiles, labels: dict[Path, str], settings: TurbulenceSettings, left_out: LeftOut
+    files: InputFiles, labels: dict[Path, str], settings: MeasuringSettings, left_out: LeftOut
 ) -> Iterator[Block]:
     read = partial(
         _read_file,
@@ -70,7 +70,7 @@ def _read_files(
 
 
 def _measure_block(
-    block: Block, site: Site, settings: TurbulenceSettings
+    block: Block, site: Site, settings: MeasuringSettings
 ) -> tuple[str, list[tuple[pd.DataFrame, dict[str, Any]]], Counter[str]]:
     """The block's file, the sectors and facts of each of its sweeps, and its rays that gave none, by reason."""
     source, rays = block
@@ -90,7 +90,7 @@ def _measure_block(
     return source, measured, left_out
 
 
-def measure_files(files: InputFiles, site: Site, settings: TurbulenceSettings) -> Iterator[dict[str, pd.DataFrame]]:
+def measure_files(files: InputFiles, site: Site, settings: MeasuringSettings) -> Iterator[dict[str, pd.DataFrame]]:
     """Chunks of the tables `sectors`, `scans` and `left_out`. No scan is split between chunks, or there twice."""
     sectors: list[pd.DataFrame] = []
     scans: list[dict[str, Any]] = []
@@ -148,7 +148,7 @@ def describe_left_out(left_out: pd.DataFrame) -> list[str]:
 
 
 def measured_again(
-    files: InputFiles, wanted: pd.DataFrame, site: Site, settings: TurbulenceSettings
+    files: InputFiles, wanted: pd.DataFrame, site: Site, settings: MeasuringSettings
 ) -> dict[str, MeasuredSweep]:
     """The sweeps of some rows of `scans`, by id. Other files are read only for a sweep that was joined from several."""
     found: dict[str, MeasuredSweep] = {}
@@ -163,7 +163,7 @@ def measured_again(
     raise AirsideError(f"scans: the files of '{files.name}' changed during the run. Run it again.")
 
 
-def _if_it_is(row: dict[str, Any], sweep: Rays, settings: TurbulenceSettings) -> MeasuredSweep | None:
+def _if_it_is(row: dict[str, Any], sweep: Rays, settings: MeasuringSettings) -> MeasuredSweep | None:
     if (pd.Timestamp(sweep.time.min(), tz="UTC"), len(sweep.time)) != (row["timestamp"], row["rays"]):
         return None
     with suppress(UnusableGates):

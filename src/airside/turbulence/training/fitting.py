@@ -1,4 +1,4 @@
-"""Train on simulated sectors, and score on those of fields that training never saw."""
+"""Train the model on simulated sectors."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,14 +7,14 @@ from typing import Any, get_args
 import pandas as pd
 
 from airside.errors import AirsideError
+from airside.learning.intervals import conformal_bounds
+from airside.learning.splits import TEST, TRAIN, VALIDATION
 from airside.turbulence.instrument import Instrument
-from airside.turbulence.model import TurbulenceModel, calibrate_fits, training_settings
-from airside.turbulence.paper.classifier import PaperClassifier
-from airside.turbulence.settings import Method, Thresholds, TurbulenceSettings
+from airside.turbulence.model import FIT_COLUMNS, TurbulenceModel, bound_settings
+from airside.turbulence.settings import Method, SweepSettings
 from airside.turbulence.training.regressor import PooledEdrRegressor
-from airside.turbulence.training.scores import edr_scores
+from airside.turbulence.training.scores import PULSE_NAMES
 
-_EXAMPLES = 1200
 _MIN_SECTORS = 50
 
 
@@ -29,52 +29,36 @@ def check_enough(simulated: pd.DataFrame) -> None:
         )
 
 
-def fit_regressor(simulated: pd.DataFrame, seed: int) -> PooledEdrRegressor:
-    train, validation = (simulated[simulated["split"] == split] for split in ("train", "validation"))
-    regressor = PooledEdrRegressor(random_state=seed).fit(train, train["true_edr"], train["field"])
-    return regressor.calibrate(validation, validation["true_edr"])
-
-
-def assemble_model(
-    simulated: pd.DataFrame,
-    regressor: PooledEdrRegressor,
-    classifier: PaperClassifier,
-    instruments: Sequence[Instrument],
-    settings: TurbulenceSettings,
-    paper_results: dict[str, Any],
+def train_model(
+    simulated: pd.DataFrame, instruments: Sequence[Instrument], settings: SweepSettings, seed: int
 ) -> TurbulenceModel:
-    """The model, carrying its own test results so that any later report can quote them."""
-    validation, test = (simulated[simulated["split"] == split] for split in ("validation", "test"))
+    """The regressor and the intervals of every method, without the paper's classifier."""
+    train, validation, test = (simulated[simulated["split"] == split] for split in (TRAIN, VALIDATION, TEST))
+    regressor = PooledEdrRegressor(random_state=seed).fit(train, train["true_edr"], train["field"])
     model = TurbulenceModel(
-        regressor, classifier, calibrate_fits(validation), tuple(instruments), training_settings(settings)
+        regressor=regressor.calibrate(validation, validation["true_edr"]),
+        classifier=None,
+        fit_bounds=_calibrate_fits(validation),
+        instruments=tuple(instruments),
+        trained_with=bound_settings(settings),
     )
-    estimates = {method: model.estimate(test, method, settings.thresholds) for method in get_args(Method)}
-    shown = test[test["good_signal"] & test["pulse_is_known"]]
-    shown = shown.sample(min(_EXAMPLES, len(shown)), random_state=0)
-    evaluation = {
-        "simulated": True,
-        "scores": score_methods(test, estimates, settings.thresholds),
-        "by_instrument": [
-            edr_scores(group, estimates["pooled"].loc[group.index], settings.thresholds)
-            if group["good_signal"].any()
-            else {}
-            for _, group in test.groupby("instrument")
-        ],
-        "examples": {"true": shown["true_edr"].round(4).tolist()}
-        | {method: table.loc[shown.index, "edr"].round(4).tolist() for method, table in estimates.items()},
-        "paper": paper_results,
+    return replace(model, evaluation={"simulated": True, "scores": _coverage(model, test)})
+
+
+def _calibrate_fits(validation: pd.DataFrame) -> dict[str, tuple[float, float]]:
+    """The 90% range of true over fitted EDR for the classic fits, which have no interval of their own."""
+    return {
+        method: conformal_bounds((validation["true_edr"] / validation[column].clip(lower=1e-3)).to_numpy())
+        for method, column in FIT_COLUMNS.items()
     }
-    return replace(model, evaluation=evaluation)
 
 
-def score_methods(
-    test: pd.DataFrame, estimates: dict[str, pd.DataFrame], thresholds: Thresholds
-) -> list[dict[str, Any]]:
-    """A row of scores for each method, kind of field, and pulse known or withheld."""
-    return [
-        {"method": method, "kind": kind, "pulse": "known" if is_known else "withheld"}
-        | edr_scores(group, table.loc[group.index], thresholds)
-        for (kind, is_known), group in reversed(list(test.groupby(["kind", "pulse_is_known"])))
-        if group["good_signal"].any()
-        for method, table in estimates.items()
-    ]
+def _coverage(model: TurbulenceModel, test: pd.DataFrame) -> list[dict[str, Any]]:
+    """How often the intervals held. It travels with the model, so that any report can warn of narrow ones."""
+    rows = []
+    for (kind, is_known), sectors in test[test["good_signal"]].groupby(["kind", "pulse_is_known"]):
+        for method in get_args(Method):
+            _, low, high = model.intervals(sectors, method)
+            coverage = float(((low <= sectors["true_edr"]) & (sectors["true_edr"] <= high)).mean())
+            rows.append({"method": method, "kind": kind, "pulse": PULSE_NAMES[bool(is_known)], "coverage": coverage})
+    return rows

@@ -71,13 +71,13 @@ class PooledEdrRegressor(RegressorMixin, BaseEstimator):
         """EDR, and the lower and upper ends of its interval."""
         centre, spread = self._centre_and_spread(X)
         noise_level = X["noise_level"].to_numpy()
-        low = to_edr(centre + min(self.bounds_[0], 0) * spread, noise_level)
+        below, above = self.bounds_
+        low = to_edr(centre + min(below, 0) * spread, noise_level)
         # Noise that happens to be weak must not make the upper end say that the air is still.
-        high = to_edr(
-            np.maximum(centre, to_scale(0 * centre, noise_level)) + max(self.bounds_[1], 0) * spread,
-            noise_level,
-        )
-        return np.maximum(to_edr(centre, noise_level), _SHARE_OF_UPPER_BOUND * high * (low == 0)), low, high
+        still_air = to_scale(np.zeros(len(centre)), noise_level)
+        high = to_edr(np.maximum(centre, still_air) + max(above, 0) * spread, noise_level)
+        least = np.where(low == 0, _SHARE_OF_UPPER_BOUND * high, 0.0)
+        return np.maximum(to_edr(centre, noise_level), least), low, high
 
     def _centre_and_spread(self, X: pd.DataFrame) -> tuple[Floats, Floats]:
         has_signal = X["pooled"].notna().to_numpy()

@@ -1,12 +1,20 @@
 """Scores against a reference. An answer of `no_data` counts as wrong."""
 
+from typing import get_args
+
 import numpy as np
 import pandas as pd
 
-from airside.arrays import Floats, ratio
-from airside.learning.bootstrap import resampled_ratios
+from airside.arrays import Floats, Ints, ratio
+from airside.learning.bootstrap import group_weights, resampled_ratios
+from airside.learning.splits import TEST
 from airside.turbulence.classes import CLASSES, classify
-from airside.turbulence.settings import Thresholds
+from airside.turbulence.model import TurbulenceModel
+from airside.turbulence.settings import Method, Thresholds
+
+PULSE_NAMES = {True: "known", False: "withheld"}
+BOTH_KINDS = "both"  # uniform and patchy fields together: the ordinary case
+_TRUTH = ["field", "instrument", "kind", "pulse_is_known", "good_signal", "true_edr"]
 
 
 def class_scores(truth: np.ndarray, answer: np.ndarray, field: np.ndarray) -> dict[str, float]:
@@ -36,6 +44,7 @@ def edr_scores(sectors: pd.DataFrame, estimates: pd.DataFrame, thresholds: Thres
         "fields": len(by_field),
         "sectors": len(truth),
         "median_error": float(error.median()),
+        "median_error_se": _median_error_se(error.to_numpy(), field),
         "median_error_field_p10": float(by_field.quantile(0.1, "nearest")),
         "median_error_field_p90": float(by_field.quantile(0.9, "nearest")),
         "bias": float(relative.median()),
@@ -44,3 +53,46 @@ def edr_scores(sectors: pd.DataFrame, estimates: pd.DataFrame, thresholds: Thres
         "no_data": float(estimates["edr"].isna().mean()),
         **class_scores(classify(truth, thresholds), estimates["category"].to_numpy(), field),
     }
+
+
+def _median_error_se(error: Floats, field: Ints) -> float:
+    """The standard error of the median, by resampling whole fields."""
+    order = np.argsort(error)
+    fields, names = pd.factorize(field[order])
+    medians = []
+    for drawn in group_weights(len(names)):
+        counts = np.cumsum(drawn[fields])
+        medians.append(error[order[np.searchsorted(counts, counts[-1] / 2)]])
+    return float(np.std(medians)) if len(names) > 1 and np.isfinite(medians).all() else np.nan
+
+
+def estimate_test_sectors(simulated: pd.DataFrame, model: TurbulenceModel, thresholds: Thresholds) -> pd.DataFrame:
+    """A row for each method and test sector, with the truth beside the estimate."""
+    test = simulated[simulated["split"] == TEST]
+    estimates = [
+        test.filter(_TRUTH).join(model.estimate_by_edr(test, method, thresholds)).assign(method=method)
+        for method in get_args(Method)
+    ]
+    return pd.concat(estimates, ignore_index=True)
+
+
+def score_methods(estimates: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
+    """A row of scores for each method, kind of field, and pulse known or withheld."""
+    good = estimates[estimates["good_signal"]]
+    cases = pd.concat([good.assign(kind=BOTH_KINDS), good])
+    return pd.DataFrame(
+        {"method": method, "kind": kind, "pulse": PULSE_NAMES[bool(is_known)]} | edr_scores(rows, rows, thresholds)
+        for (kind, is_known), case in cases.groupby(["kind", "pulse_is_known"])
+        for method, rows in case.groupby("method", sort=False)
+    )
+
+
+def score_instruments(estimates: pd.DataFrame, model: TurbulenceModel, thresholds: Thresholds) -> pd.DataFrame:
+    """A row of the pooled method's scores for each instrument, over all kinds of field."""
+    pooled = estimates[estimates["good_signal"] & (estimates["method"] == "pooled")]
+    by_number = dict(iter(pooled.groupby("instrument")))
+    return pd.DataFrame(
+        {"instrument": str(instrument)}
+        | (edr_scores(by_number[number], by_number[number], thresholds) if number in by_number else {})
+        for number, instrument in enumerate(model.instruments)
+    )

@@ -10,7 +10,7 @@ from airside.progress import track
 from airside.threads import threaded
 from airside.turbulence.instrument import Instrument
 from airside.turbulence.measuring.sweep import measure_sweep
-from airside.turbulence.settings import InstrumentSettings, TurbulenceSettings
+from airside.turbulence.settings import InstrumentSettings, TrainingSettings
 from airside.turbulence.simulator.eddies import von_karman_tiles
 from airside.turbulence.simulator.fields import Field, Split, TileMaker, plan_fields
 from airside.turbulence.simulator.lidar import SimulatedSweep
@@ -20,7 +20,7 @@ _GOOD_SIGNAL_SHARE = 0.8
 _MIN_FIELDS_AN_INSTRUMENT = 24
 
 
-def sectors_with_truth(simulated: SimulatedSweep, settings: TurbulenceSettings) -> pd.DataFrame:
+def sectors_with_truth(simulated: SimulatedSweep, settings: TrainingSettings) -> pd.DataFrame:
     """A sector's true EDR is the root mean square over its gates."""
     # What the user states of their own instrument must not reach a sweep whose pulse is withheld.
     assumed = InstrumentSettings(pulse_range_ns=settings.instrument.pulse_range_ns)
@@ -33,7 +33,7 @@ def sectors_with_truth(simulated: SimulatedSweep, settings: TurbulenceSettings) 
 
 
 def measure_fields(
-    fields: Sequence[Field], settings: TurbulenceSettings, make_tiles: TileMaker = von_karman_tiles
+    fields: Sequence[Field], settings: TrainingSettings, make_tiles: TileMaker = von_karman_tiles
 ) -> pd.DataFrame:
     """The sectors of all the fields, in one table."""
 
@@ -47,7 +47,7 @@ def measure_fields(
     return pd.concat(threaded(measure, track(range(len(fields)), "Simulated sweeps")), ignore_index=True)
 
 
-def simulate_sectors(instruments: Sequence[Instrument], settings: TurbulenceSettings, seed: int) -> pd.DataFrame:
+def simulate_sectors(instruments: Sequence[Instrument], settings: TrainingSettings, seed: int) -> pd.DataFrame:
     """Training, validation and test sectors. The instruments share the budget of fields."""
     budget = settings.simulation
     fields, owners = [], []
