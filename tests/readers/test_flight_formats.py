@@ -160,16 +160,20 @@ def light_aircraft(count):
 
 
 @pytest.mark.full
-def test_light_aircraft_are_read_and_most_in_other_units_are_refused():
+@pytest.mark.parametrize(
+    ("column", "scale", "unit"),
+    [("groundspeed", 1.852, "km/h"), ("altitude", 0.3048, "m:"), ("vertical_rate", 0.00508, "m/s")],
+)
+def test_light_aircraft_are_read_and_most_in_other_units_are_refused(column, scale, unit):
     refusals = []
     for points in light_aircraft(51):
         assert len(read_flights(points)) == len(points)
         try:
-            read_flights(points.assign(groundspeed=points["groundspeed"] * 1.852))
+            read_flights(points.assign(**{column: points[column] * scale}))
         except AirsideError as error:
             refusals.append(str(error))
 
-    assert sum("probably in km/h" in each for each in refusals) >= 0.9 * 51
+    assert sum(f"probably in {unit}" in each for each in refusals) >= 0.9 * 51
 
 
 @pytest.mark.parametrize(

@@ -38,8 +38,9 @@ _INTENSITIES = {
 }
 # Typists run these into an intensity, as in LGTMOD and MODTURB.
 _RUN_IN = r"(?:LGT|MOD|OCNL|CONT|TURBC?|CHOP)?"
-_OF_ICING = r" (?:RIME|ICE|ICG|ICING|MXD|MIXED)"
-_WORDS = Vocabulary({name: f"{_RUN_IN}(?:{words}){_RUN_IN}(?!{_OF_ICING})" for name, words in _INTENSITIES.items()})
+# An intensity of icing, or one that was only forecast, is not the turbulence that was met.
+_NOT_MET = r" (?:RIME|ICE|ICG|ICING|MXD|MIXED|(?:TURB )?(?:FCST|FORECAST))"
+_WORDS = Vocabulary({name: f"{_RUN_IN}(?:{words}){_RUN_IN}(?!{_NOT_MET})" for name, words in _INTENSITIES.items()})
 
 
 def read_pilot_reports(files: Any, day_first: bool | None = None, *, timezone: str | None = None) -> pd.DataFrame:

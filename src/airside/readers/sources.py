@@ -13,7 +13,7 @@ from airside.errors import AirsideError, nearest, without_scratch
 from airside.readers.files.archives import unpack
 from airside.readers.files.copies import identical_files
 from airside.readers.files.input_files import DAMAGED, InputFiles, Origin, short_names
-from airside.readers.files.kinds import foreign_format, is_archive
+from airside.readers.files.kinds import foreign_format, is_archive, is_workbook
 from airside.readers.folders import absolute, local_files
 from airside.readers.public import fetch_public
 from airside.readers.urls import Mark, is_url, remote_files, shown_url
@@ -130,7 +130,7 @@ class _Found:
             self.unread[origin] = "a broken link"
         elif suffix := foreign_format(path.name):
             self.unread[origin] = f"the format {suffix} is not one that Airside reads"
-        elif is_archive(path.name):
+        elif is_archive(path):
             self._add_members(path, origin, dataset)
         else:
             self.origins.setdefault(path, origin)
@@ -188,9 +188,11 @@ def damage(error: AirsideError, path: Path, skip: bool, among_others: bool) -> s
 
 
 def without_damaged(files: InputFiles, read: Callable[[Path], Any]) -> InputFiles:
-    """Try each of several files, before any long work rests on them."""
-    if len(files.paths) < 2:
+    """Try each of several files or sheets, before any long work rests on them."""
+    if len(files.paths) < 2 and not any(is_workbook(path.name) for path in files.paths):
         return files
+    from airside.readers.table.workbook import sheets_left_out  # which imports pandas
+
     faults = {}
     for path in files.paths:
         try:
@@ -204,7 +206,8 @@ def without_damaged(files: InputFiles, read: Callable[[Path], Any]) -> InputFile
     for label, reason in damaged.items():
         logger.warning("  Left out %s: %s.", label, reason)
     sound = tuple(path for path in files.paths if path not in faults)
-    return replace(files, paths=sound, unread=files.unread | damaged)
+    sheets = {name: reason for path in sound for name, reason in sheets_left_out(path, labels[path]).items()}
+    return replace(files, paths=sound, unread=files.unread | damaged | sheets)
 
 
 def _without_file_scheme(spec: str) -> str:

@@ -9,7 +9,7 @@ from importlib.metadata import PackageNotFoundError, requires, version
 from typing import Any
 
 from airside.readers.files.copies import sha256
-from airside.readers.files.input_files import InputFiles
+from airside.readers.files.input_files import SHEET_LACKS_COLUMNS, InputFiles
 from airside.reporting.words import counted, listed
 from airside.storage.record import RunContext
 
@@ -46,7 +46,8 @@ def unread_notice(key: str, reasons: Mapping[str, str]) -> str:
     groups = [f"{listed(each)} ({reason})" for reason, each in names.items()]
     shown = "; ".join(groups[:_MOST_REASONS]) + ("; and others" if len(groups) > _MOST_REASONS else "")
     verb = "was" if len(reasons) == 1 else "were"
-    return f"{counted(len(reasons), 'file')} given as {key} {verb} not read: {shown}. run.json has the details."
+    noun = "sheet" if set(reasons.values()) == {SHEET_LACKS_COLUMNS} else "file"
+    return f"{counted(len(reasons), noun)} given as {key} {verb} not read: {shown}. run.json has the details."
 
 
 def _versions() -> dict[str, str]:

@@ -31,8 +31,15 @@ _LIKE_WIND = re.compile(r"\d(KT|MPS)|^G\d\d$")
 _LIKE_SKY = re.compile(r"FEW|SCT|BKN|OVC|VV|CB|TCU|^[A-Z]{3}\d{2,4}$")
 
 
-def decode_metars(reports: Iterable[str]) -> pd.DataFrame:
-    """A row of `FEATURES` for each report. What a report does not state, or states unreadably, is NaN."""
+def decode_metars(reports: Iterable[str] | pd.DataFrame) -> pd.DataFrame:
+    """A row of `FEATURES` for each report. What a report does not state, or states unreadably, is NaN.
+
+    `reports` are texts, one text, or the table that `read_metars` gives.
+    """
+    if isinstance(reports, pd.DataFrame):
+        reports = reports["report"]
+    elif isinstance(reports, str):
+        reports = reports.splitlines()
     return pd.DataFrame([_decode(report) for report in reports], columns=list(FEATURES), dtype=float)
 
 

@@ -84,10 +84,11 @@ def compare(one: Path, other: Path, lag_s: float = 0.0) -> Comparison:
     )
 
 
-def is_copy(one: Path, other: Path, most_lag_s: float, aside_m: float) -> bool:
+def is_copy(one: Path, other: Path, most_lag_s: float, aside_m: float, datum_ft: float = 0.0) -> bool:
     """Whether the paths are the same but for noise and a steady lag.
 
     Noise falls on both sides, while a wingman keeps to one: `aside_m` bounds the typical offset with its sign.
+    `datum_ft` bounds a steady difference of altitude, as where one source corrects it for the day's pressure.
     """
     lag_s, seen = 0.0, compare(one, other)
     for _ in range(3):
@@ -98,10 +99,11 @@ def is_copy(one: Path, other: Path, most_lag_s: float, aside_m: float) -> bool:
     if len(seen.seconds) < 2:
         return False
     right_m = np.sign(seen.right_m) * (np.abs(seen.right_m) - seen.corner_m).clip(0)
+    above_ft = seen.above_ft - np.clip(np.median(seen.above_ft), -datum_ft, datum_ft)
     # Receivers stamp positions a second or two late, and interpolation smooths a change of climb.
     fits = (np.abs(right_m) < 300 + aside_m) & (np.abs(seen.lag_s) < 3 + aside_m / 100 + other.usual_step_s / 10)
-    fits &= (np.abs(seen.above_ft) < 150 + 3 * other.usual_step_s) & (seen.turned_deg < 45 + 3 * other.usual_step_s)
-    is_aside = abs(np.median(right_m)) > aside_m or abs(np.median(seen.above_ft)) > 50 + aside_m / 5
+    fits &= (np.abs(above_ft) < 150 + 3 * other.usual_step_s) & (seen.turned_deg < 45 + 3 * other.usual_step_s)
+    is_aside = abs(np.median(right_m)) > aside_m or abs(np.median(above_ft)) > 50 + aside_m / 5
     return bool(fits.mean() >= 0.85 and not is_aside)
 
 

@@ -132,7 +132,7 @@ def _is_one_flight(earlier: Path, later: Path, its: dict[str, str], others: dict
     if its["is_icao"] and others["is_icao"] and "icao24" in differing:
         return False
     if "callsign" in same:
-        return is_copy(coarse, fine, most_lag_s=60.0, aside_m=1000.0)
+        return is_copy(coarse, fine, most_lag_s=60.0, aside_m=1000.0, datum_ft=500.0)
     # Where one feed tells two tracks apart in the same way, only the very same positions prove it wrong.
     are_told_apart = "callsign" in differing or ("source" not in differing and its["is_icao"] == others["is_icao"])
     if are_told_apart:

@@ -65,7 +65,7 @@ def _unpack(archive: Path, shown: str, allowance: _Allowance, depth: int) -> dic
         shutil.rmtree(folder, ignore_errors=True)
         raise
     for name, path in list(members.items()):
-        if path and is_archive(path.name):
+        if path and is_archive(path):
             inner = _unpack(path, f"{shown}/{name}", allowance, depth + 1)
             members |= {f"{name}/{inner_name}": each for inner_name, each in inner.items()}
             del members[name]
@@ -75,7 +75,7 @@ def _unpack(archive: Path, shown: str, allowance: _Allowance, depth: int) -> dic
 
 def _write_members(archive: Path, folder: Path, allowance: _Allowance) -> dict[str, Path | None]:
     members: dict[str, Path | None] = {}
-    is_zip = archive.suffix.lower() == ".zip"
+    is_zip = archive.suffix.lower() in {".zip", ""}
     try:
         for stored_name, size, content in _zip_members(archive) if is_zip else _tar_members(archive):
             name = PurePosixPath(stored_name.replace("\\", "/"))
@@ -110,7 +110,13 @@ def _zip_members(archive: Path) -> Iterator[tuple[str, int, IO[bytes] | None]]:
 
 
 def _tar_members(archive: Path) -> Iterator[tuple[str, int, IO[bytes] | None]]:
-    with tarfile.open(archive) as opened:
+    from airside.readers.files import content  # which imports pandas
+
+    is_zstandard = archive.suffix.lower().endswith("zst")  # which tarfile lacks
+    with (
+        content.opened(archive) if is_zstandard else archive.open("rb") as stream,
+        tarfile.open(fileobj=stream, mode="r|" if is_zstandard else "r") as opened,
+    ):
         for member in opened:
             if member.issym():
                 yield member.name, 0, None

@@ -16,6 +16,7 @@ import pandas as pd
 import pyarrow as pa
 
 from airside.errors import AirsideError
+from airside.readers.files.kinds import is_workbook
 
 MAX_FILE_BYTES = 4 * 2**30
 BLOCK_BYTES = 2**24
@@ -30,8 +31,7 @@ _UNPACKERS: dict[bytes, Callable[[Path], Any]] = {
     b"\xfd7zXZ": lzma.open,
     b"\x28\xb5\x2f\xfd": lambda path: io.BufferedReader(pa.input_stream(path, compression="zstd")),
 }
-_WORKBOOK_NAME = re.compile(r"(?i)\.(xls[xmb]?|ods)(\.\w+)?$")
-_JSON_START = re.compile(r'\s*(\[\s*[\[\]{]|\{\s*["}])')
+_JSON_START = re.compile(r'(\s*(#|//)[^\n]*\n)*\s*(\[\s*[\[\]{]|\{\s*["}])')
 _CURE = "Fetch it again, or move it out of the input."
 
 
@@ -101,12 +101,12 @@ def named_faults(path: Path) -> Iterator[None]:
 
 def table_format(path: Path) -> Literal["parquet", "arrow", "workbook", "json", "text"]:
     """How a file is to be read as a table, by its content. Some programs save text under the name `.xls`."""
-    start = read_bytes(path, 256)
+    start = read_bytes(path, 4096)
     if start.startswith(b"PAR1") or path.suffix.lower() in {".parquet", ".pq"}:
         return "parquet"
     if start.startswith((b"ARROW1", b"FEA1", b"\xff\xff\xff\xff")):
         return "arrow"
-    if start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")) and _WORKBOOK_NAME.search(path.name):
+    if start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")) and is_workbook(path.name):
         return "workbook"
     return "json" if _JSON_START.match(start.replace(b"\0", b"").decode("ascii", "ignore")) else "text"
 
@@ -118,7 +118,7 @@ def check_not_junk(path: Path, head: str) -> None:
     head = head.lstrip().lower()
     if not path.stat().st_size:
         raise AirsideError(f"{path} is empty. {_CURE}")
-    if not head or head.startswith(("<!doctype", "<html", "<?xml")):
+    if not head or head.startswith(("<!doctype", "<html", "<?xml", "<table")):
         raise AirsideError(
             f"{path} holds {'a web page' if head else 'nothing readable'}, not what its name says. {_CURE}"
         )

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 from airside.readers.files.kinds import is_seldom_data
 
 DAMAGED = "damaged"
+SHEET_LACKS_COLUMNS = "a sheet that lacks the columns"
 # Reasons for passing over a file by which no data is lost.
 _HARMLESS = re.compile(r"$|no rows$|no positions$|an empty file$|.*\b(side file|joined to)\b")
 

@@ -1,6 +1,8 @@
 """What a file's name says about it."""
 
 import re
+import zipfile
+from pathlib import Path
 
 _PACKED = r"(\.(gz|bz2|xz|zst))?"
 _NEVER_DATA = re.compile(
@@ -14,7 +16,8 @@ _FOREIGN = re.compile(
     r".*(?P<suffix>\.(7z|rar|mat|sav|dta|rds|rdata|pkl|pickle|mdb|accdb|sqlite3?|duckdb|avro|orc"
     rf"|grib2?|grb2?|bufr|kml|kmz|gpx|shp|pcap)){_PACKED}"
 )
-_ARCHIVE = re.compile(r".*\.(zip|tar|tar\.(gz|xz|bz2)|tgz|txz|tbz2?)")
+_ARCHIVE = re.compile(r".*\.(zip|tar|tar\.(gz|xz|bz2|zst)|tgz|txz|tbz2?|tzst)")
+_WORKBOOK = re.compile(r".*\.(xls[xmb]?|ods)(\.\w+)?")
 
 
 def is_hidden(name: str) -> bool:
@@ -32,9 +35,13 @@ def is_seldom_data(name: str) -> bool:
     return bool(_SELDOM_DATA.fullmatch(name.lower()))
 
 
-def is_archive(name: str) -> bool:
-    """By name, since workbooks and NumPy's .npz are zip files too."""
-    return bool(_ARCHIVE.fullmatch(name.lower()))
+def is_workbook(name: str) -> bool:
+    return bool(_WORKBOOK.fullmatch(name.lower()))
+
+
+def is_archive(path: Path) -> bool:
+    """By name, since workbooks and NumPy's .npz are zip files too. A download may have no suffix."""
+    return bool(_ARCHIVE.fullmatch(path.name.lower())) or (not path.suffix and zipfile.is_zipfile(path))
 
 
 def foreign_format(name: str) -> str | None:

@@ -1,9 +1,11 @@
 """Read each file of flights by its content: a table in some layout, a readsb trace or an SBS log."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
@@ -19,13 +21,16 @@ from airside.readers.flights.plausibility import check_units
 from airside.readers.flights.points import as_labels, as_points
 from airside.readers.flights.sbs import RECEIVER_CLOCK, is_sbs, read_sbs, unknown_zone
 from airside.readers.sources import InputFiles, as_input, damage
-from airside.readers.table import EmptyTable, UserTable, locate, read_in_pieces, read_table
+from airside.readers.table import EmptyTable, UserTable, read_in_pieces, read_table
+from airside.readers.table.headings import Wanted
 from airside.readers.table.records import frame_as_table, frame_headings
+from airside.readers.table.workbook import sheets_left_out
 from airside.readers.times import Clock
 from airside.storage.labels import concat_tables
 
 _AS_TEXT = ("timestamp", "utc_time", "position_time", "position", "onground", *LABELS)
 _ROWS_A_PIECE = 1_000_000
+_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 @dataclass(frozen=True)
@@ -77,7 +82,8 @@ def read_files(files: InputFiles, layouts: Mapping[str, Layout], day_first: bool
                 raise NotFlights("a list of flights, joined to the positions")
             opened = _open(path, layouts, clock)
             for table in opened.tables:
-                points = _labelled(_checked_points(table, opened, clock), known, source=source, dataset=dataset)
+                points = _checked_points(_with_folder_labels(table, str(files.origin_of(path))), opened, clock)
+                points = _labelled(points, known, source=source, dataset=dataset)
                 rows += len(points)
                 first_by_clock.setdefault(opened.clock, source)
                 caveat = opened.layout.caveat if opened.layout else ""
@@ -90,11 +96,26 @@ def read_files(files: InputFiles, layouts: Mapping[str, Layout], day_first: bool
         else:
             if len(first_by_clock) > 1:
                 raise unknown_zone(first_by_clock[RECEIVER_CLOCK], [first_by_clock[""]])
+            for sheet, reason in sheets_left_out(path, source).items():
+                yield FileRead(sheet, dataset, skipped=reason)
             continue
         skipped.append(f"{source}: {reason}")
         yield FileRead(source, dataset, skipped=reason)
     if not first_by_clock:
         raise AirsideError(f"flights: '{files.name}' holds no positions. {'; '.join(skipped[:5])}.")
+
+
+def _with_folder_labels(table: UserTable, origin: str) -> UserTable:
+    """A partitioned data set keeps some of its columns in the names of its folders, as in `icao24=400abc`."""
+    in_folders = dict(re.findall(r"/(\w+)=([^/]+)(?=/)", origin))
+    labels = {
+        name: unquote(value)
+        for name, value in in_folders.items()
+        if name in LABELS and name not in table.cells and value != _NO_PARTITION
+    }
+    if not labels:
+        return table
+    return replace(table, cells=table.cells.assign(**labels), headings=table.headings | {name: name for name in labels})
 
 
 def _checked_points(table: UserTable, opened: _Opened, clock: Clock) -> pd.DataFrame:
@@ -170,7 +191,8 @@ def _open(path: Path, layouts: Mapping[str, Layout], clock: Clock) -> _Opened:
     if content is None:
         tables = read_in_pieces(path, choice.spellings, choice.layout.required, ADVICE, _AS_TEXT, _ROWS_A_PIECE)
         return _Opened(tables, choice.name, choice.layout)
-    return _Opened([frame_as_table(path, content, locate(headings, choice.spellings))], choice.name, choice.layout)
+    positions = Wanted(choice.spellings).positions(path, headings)
+    return _Opened([frame_as_table(path, content, positions)], choice.name, choice.layout)
 
 
 def _if_any(table: UserTable) -> list[UserTable]:

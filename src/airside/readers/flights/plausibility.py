@@ -15,6 +15,7 @@ from airside.readers.spelling.units import factor, size
 
 _MOST_ROWS = 100_000
 _FEWEST_PAIRS = 30
+_FEWEST_LEVELS = 6
 _PAIR_SECONDS = (20, 150)
 _FLYING_KT = (40, 800)
 _M_PER_DEGREE = 111_195.0
@@ -78,7 +79,8 @@ def _faults(points: pd.DataFrame, units: Mapping[str, str]) -> Iterator[Fault]:
 
 def _position_faults(motion: _Motion) -> Iterator[Fault]:
     first, speed_kt, said_kt = motion.first, motion.speed_kt, motion.said("groundspeed")
-    if _median(speed_kt) > 900:
+    # Where a few aircraft share an address, many pairs are of two of them.
+    if np.quantile(speed_kt, 0.2) > 900:
         yield f"the positions move at {_median(speed_kt):,.0f} kt", "Check the columns of time, position and aircraft"
     could_be_radians = first["latitude"].abs().max() <= np.pi / 2 and first["longitude"].abs().max() <= 2 * np.pi
     if could_be_radians and _median((speed_kt / said_kt.clip(1))[(said_kt > 80) & (speed_kt > 0)]) < 0.05:
@@ -89,7 +91,7 @@ def _position_faults(motion: _Motion) -> Iterator[Fault]:
         return _median(np.abs(wrap_deg(moving - track))[motion.is_flying])
 
     track = first["track"].to_numpy() + motion.turn_deg / 2
-    if (off := off_deg(track, "latitude", "longitude")) > 35:
+    if first["track"].any() and (off := off_deg(track, "latitude", "longitude")) > 35:
         problem = f"the track is typically {off:.0f}° from the direction of movement"
         if first["track"].abs().max() < 7 and off_deg(np.degrees(track), "latitude", "longitude") < off / 3:
             yield problem, "It is probably in radians: say so"
@@ -119,10 +121,10 @@ def _altitude_faults(motion: _Motion, units: Mapping[str, str]) -> Iterator[Faul
         yield f"cruising aircraft are at {typical:,.0f} ft", "Altitude is probably in m: say so"
     if (typical := _median(altitude)) > 65_000:
         yield f"cruising aircraft are at {typical:,.0f} ft", "Altitude is probably in ft: say so"
-    steps = np.unique(motion.first["altitude"]) / _TRANSPONDER_STEP_M
+    steps = np.union1d(motion.first["altitude"], motion.second["altitude"]) / _TRANSPONDER_STEP_M
     if (
         units["altitude"] == "ft"
-        and len(steps) >= _FEWEST_PAIRS
+        and len(np.unique(steps.round())) >= _FEWEST_LEVELS
         and (np.abs(steps - steps.round()) < 0.07).mean() > 0.95
     ):
         yield "the altitudes go in steps of 7.62, which is a transponder's 25 ft", "Altitude is probably in m: say so"
@@ -133,14 +135,20 @@ def _climb_faults(motion: _Motion, units: Mapping[str, str]) -> Iterator[Fault]:
     seen = (motion.second["altitude"] - motion.first["altitude"]).to_numpy() / motion.seconds * 60
     usable = motion.is_flying & np.isfinite(said) & (said != 0) & (seen != 0)
     said, seen = said[usable], seen[usable]
+    if len(said) < _FEWEST_PAIRS:
+        return
+    of_extremes = np.divide(*np.quantile(np.abs([said, seen]), 0.95, axis=1))
+    # No lag makes a rate so small, as long as it follows the altitudes at all.
+    if of_extremes < 1 / 40 and np.quantile(np.abs(said), 0.99) < 40 and (said * seen > 0).mean() > 0.6:
+        likely = "m/s" if of_extremes < 1 / 110 else "ft/s"
+        if units["vertical_rate"] == OUR_UNITS["vertical_rate"]:
+            problem = f"vertical_rate is {of_extremes:.2g} times what the altitudes show"
+            yield problem, f"It is probably in {likely}, not {units['vertical_rate']}: say so"
     is_steep = np.maximum(np.abs(said), np.abs(seen)) > 400
     if is_steep.sum() < _FEWEST_PAIRS:
         return
     # A rate that lags spoils the first measure and wild values the second, so both must point to the same unit.
-    shares = (
-        abs(_median(said[is_steep] / seen[is_steep])),
-        np.divide(*np.quantile(np.abs([said, seen]), 0.95, axis=1)),
-    )
+    shares = abs(_median(said[is_steep] / seen[is_steep])), of_extremes
     for name, subject, power in (("vertical_rate", "It", -1), ("altitude", "Altitude", 1)):
         likely, again = (_rival(name, units, share**power) for share in shares)
         if likely and likely == again:
@@ -178,7 +186,9 @@ def _median(values: Floats) -> float:
 def _pairs(points: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Points of one aircraft in the air, each with the next that is far enough off in time to show its motion."""
     usable = np.flatnonzero(
-        np.isfinite(points["latitude"] + points["longitude"] + points["altitude"]) & ~points["onground"]
+        np.isfinite(points["latitude"] + points["longitude"] + points["altitude"])
+        & points["timestamp"].notna()
+        & ~points["onground"]
     )
     aircraft = points.groupby(["flight_id", "icao24", "callsign"], observed=True, dropna=False).ngroup().to_numpy()
     key = aircraft * 2**33 + points["timestamp"].to_numpy("datetime64[s]").astype(np.int64)

@@ -12,10 +12,11 @@ from airside.readers.table import UserTable
 from airside.readers.times import Clock, own_times, utc_times
 
 _TRUE_WORDS = {"true", "t", "1", "1.0", "-1", "-1.0", "yes", "y", "wahr", "vrai"}
-_NO_LABEL = {"", "0", "000000", "nan", "none", "null", "n/a"}
+_NO_LABEL = {"", "0", "000000", "nan", "none", "null", "n/a", "unknown"}
 _MANGLED = re.compile(r"\d[.,]\d+E\+\d+")
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,12})(?:[.,]0)?")
 _MOST_IN_SIX_DIGITS = 999_999
+_MOST_UNTIMED = 0.05
 _CLOCKS_AGREE = pd.Timedelta(minutes=1)
 
 
@@ -66,8 +67,12 @@ def _ground_apart(table: UserTable) -> tuple[UserTable, np.ndarray]:
 
 def _times(table: UserTable, clock: Clock, aircraft: pd.Series | None) -> pd.Series:
     """Where a row tells the time twice, as Flightradar24's do, the two must agree."""
-    second = _where_given(table, "utc_time", replace(clock, timezone=None), aircraft)
+    in_utc = replace(table, cells=table.cells.drop(columns="its_zone", errors="ignore"), titles="")
+    second = _where_given(in_utc, "utc_time", replace(clock, timezone=None), aircraft)
     if second is None:
+        # Cleaning counts a few points with no time among those that it drops.
+        if 0 < table.cells["timestamp"].isna().mean() < _MOST_UNTIMED:
+            return _where_given(table, "timestamp", clock, aircraft)
         return utc_times(table, "timestamp", clock, aircraft)
     return own_times(
         table, "timestamp", clock, lambda first: first.mask((first - second).abs() > _CLOCKS_AGREE, second)

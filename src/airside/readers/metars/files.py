@@ -27,6 +27,8 @@ _DATE = re.compile(
     r"(?:[ T,;\t]+(?P<time>\d\d?:\d\d(?::[\d.]+)?(?: ?[AP]M\b)?(?:Z| ?(?:UTC|GMT))?(?:[-+]\d[\d:]*)?))?"
 )
 _STARTS_NO_REPORT = r"\n[ \t]+(?!\S+\s+(?:COR\s+)?\d{6}Z|METAR|SPECI|TAF|\d{8}|\d{4}[-/]\d\d[-/])(?=\S)"
+# A teleprinter does not indent the rest of a report, but ends it with an equals sign.
+_RUNS_ON = r"(?<=[^=\s]) *\n(?=(?:(?!\d{6}Z|METAR|SPECI|TAF)[A-Z0-9/+ -])+=)"
 _NO_METAR = (
     "holds no METAR. Give IEM's CSV with its 'metar' column, aviationweather.gov's CSV or JSON, Ogimet's text, "
     "or lines such as 'EGLL 312350Z 24008KT 9999 FEW030 04/02 Q1021'."
@@ -85,6 +87,7 @@ def _read_lines(path: Path) -> UserTable:
         check_no_holes(path, encoding)
         text = read_bytes(path).decode(encoding, errors="replace")
     text = re.sub(_STARTS_NO_REPORT, " ", re.sub(r"(?m)^#.*", "", "\n".join(text.upper().splitlines())))
+    text = re.sub(_RUNS_ON, " ", text)
     rows, end = [], 0
     for report in _REPORT.finditer(text):
         rows.append(report.groupdict() | {"time": _date_before(text[end : report.start()])})

@@ -9,13 +9,15 @@ FEATURES = (*AMOUNTS, *FLAGS)
 MOST_VISIBILITY_M = 9999.0
 NO_CEILING_M = 3048.0
 
-_NOT_OBSERVED = re.compile(r"\s(RMKS?|TEMPO|BECMG|NOSIG|INTER|PROB\d\d|FM\d{4,6}|BLU\+?|WHT|GRN|YLO\d?|AMB|RED)\b.*")
+_NOT_OBSERVED = re.compile(
+    r"\s(RMKS?|(?:TEMP[O0]|BECMG)\w*|NOSIG|INTER|PROB\d\d|FM\d{4,6}|BLU\+?|WHT|GRN|YLO\d?|AMB|RED)\b.*"
+)
 _RESPELLINGS = [
     (re.compile(pattern), spelling)
     for pattern, spelling in (
         (r"(?<=\d) (SM|KM|KT|MPS)(?= )", r"\1"),
         (r" (FEW|SCT|BKN|OVC|VV) (\d{3})(?!\d)", r" \1\2"),
-        (r"(?<=[\dBU])(?=(?:FEW|SCT|BKN|OVC)\d{3})", " "),
+        (r"(?<=[\dA-Z])(?=(?:FEW|SCT|BKN|OVC)\d{3})", " "),
         (r" (R\d\d[LCR]?)(?: RVR |/ )", r" \1/"),
         (r" (\d) (\d/\d+SM)", r" \1\2"),
         (r" (\d{4})(NDV|M|[NS]?[EW]?)(?= )", r" \1"),

@@ -10,7 +10,7 @@ from airside.errors import AirsideError
 from airside.readers.conf import user_parameters
 from airside.readers.files.content import check_not_junk, check_size, named_faults, read_bytes, read_head, table_format
 from airside.readers.files.kinds import is_archive
-from airside.readers.scans.galion import is_galion, read_galion
+from airside.readers.scans.galion import has_galions_columns, is_galion, read_galion
 from airside.readers.scans.gate_table import read_gate_table
 from airside.readers.scans.halo import is_halo, read_halo
 from airside.readers.scans.joining import Joiner, in_time_order
@@ -54,7 +54,7 @@ def read_rays(
     reading["columns"] = {**(reading.get("columns") or {}), **(columns or {})}
     layout = validated(ScanLayout, reading, "turbulence.reading").or_gate_length(instrument.get("gate_length_m"))
     timezone = timezone or (parameters.get("timezones") or {}).get("scans")
-    if isinstance(path, str | Path) and Path(path).is_file() and not is_archive(Path(path).name):
+    if isinstance(path, str | Path) and Path(path).is_file() and not is_archive(Path(path)):
         return read_scan_file(Path(path), layout, timezone)
     files, blocks = as_input("scans", path), []
     for file, source in files.labels().items():
@@ -90,6 +90,8 @@ def read_scan_file(path: Path, layout: ScanLayout, timezone: str | None) -> list
     try:
         return read_gate_table(path, layout, clock)
     except NotAScan:
+        if has_galions_columns(path):
+            return read_galion(path, layout.gate_length_m, clock)
         if re.fullmatch(_SCAN_NAMES, name):
             raise AirsideError(
                 f"{path} is named like a scan file, but its content is not one. Move it out of the input."

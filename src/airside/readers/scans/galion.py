@@ -8,7 +8,7 @@ import numpy as np
 
 from airside.readers.scans.gate_table import REQUIRED, gates_of, rays_of
 from airside.readers.scans.rays import HALO_MIN_SNR_DB, Rays, snr_db
-from airside.readers.table import read_table
+from airside.readers.table import locate, read_headings, read_table
 from airside.readers.times import Clock
 
 _SPELLINGS = {
@@ -26,6 +26,12 @@ _BLIND_GATES = 2
 
 def is_galion(head: str) -> bool:
     return _HEADER.search(head) is not None
+
+
+def has_galions_columns(path: Path) -> bool:
+    """For a table in any format and order."""
+    headings = read_headings(path, [names[0] for names in _SPELLINGS.values()])
+    return len(locate(headings, _SPELLINGS)) == len(_SPELLINGS)
 
 
 def read_galion(path: Path, gate_length_m: float | None, clock: Clock) -> list[Rays]:

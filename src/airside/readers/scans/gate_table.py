@@ -16,6 +16,9 @@ REQUIRED = ("time", "azimuth", "elevation", "range", "radial_velocity")
 _ALSO_SPELT = {"time": ["timestamp"], "range": ["range gate", "gate", "gate number", "gate index"]}
 _GATE_WORDS = ("gate", "gates", "number", "index")
 _NEAREST_RANGE_M = 15
+_LEAST_REACH_M = 25
+_MOST_BLIND_GATES = 2
+_BLIND_JUMP_MPS = 20.0
 _POINTING = ["time", "elevation", "azimuth"]
 _ANGLE_DECIMALS = 6  # so that an angle given in radians falls on the same side of a sector's edge
 _MAX_CELLS_A_ROW = 20
@@ -77,7 +80,13 @@ def _range_m(table: UserTable, gate_length_m: float | None) -> Floats:
     counts_up = (distinct % 1 == 0).all() and (np.diff(distinct) == 1).any()
     # Some LiDARs do give a range for every metre, but none sees so near.
     is_numbered = counts_up and (distinct[0] < _NEAREST_RANGE_M or "gate" in table.headings["range"].lower())
-    if not is_numbered or table.stated_unit("range", _GATE_WORDS):
+    has_unit = table.stated_unit("range", _GATE_WORDS)
+    if not (is_numbered or has_unit) and distinct[-1] < _LEAST_REACH_M and (distinct % 1).any():
+        raise AirsideError(
+            f"{table.path}: column '{table.headings['range']}' reaches only {distinct[-1]:g}, so it is not in metres. "
+            "Put its unit after the heading, as in (km)."
+        )
+    if not is_numbered or has_unit:
         return values
     if gate_length_m is None:
         raise AirsideError(
@@ -107,6 +116,7 @@ def rays_of(table: UserTable, gates: pd.DataFrame, pulse_ns: float | None) -> Ra
             "differs from a later row with the same time, angles and range. Are the times rounded too far?",
         )
     velocity[np.isinf(velocity)] = np.nan
+    velocity[:, : _blind_gates(velocity)] = np.nan
     pointing = gates[_POINTING].iloc[np.unique(ray, return_index=True)[1]].reset_index(drop=True)
     order = _in_scan_order(pointing)
     return Rays(
@@ -118,6 +128,14 @@ def rays_of(table: UserTable, gates: pd.DataFrame, pulse_ns: float | None) -> Ra
         cnr_db=cnr if np.isfinite(cnr).any() else None,
         pulse_ns=pulse_ns,
     ).take_rays(order)
+
+
+def _blind_gates(velocity: Floats) -> int:
+    """How many of the first gates see the pulse still leaving. No shear would explain their velocities."""
+    if velocity.shape[1] <= _MOST_BLIND_GATES:
+        return 0
+    jumps_mps = np.abs(velocity[:, :_MOST_BLIND_GATES] - velocity[:, [_MOST_BLIND_GATES]])
+    return int(np.cumprod((jumps_mps > _BLIND_JUMP_MPS).mean(axis=0) > 0.8).sum())
 
 
 def _in_scan_order(pointing: pd.DataFrame) -> np.ndarray:

@@ -3,7 +3,7 @@
 import pickle
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from tempfile import TemporaryFile
 
 import numpy as np
@@ -94,6 +94,10 @@ class Joiner:
                 jumps_mps[number] = matching.jump_mps(known.rays, new.rays)
             elif matching.agree(known.rays, new.rays, twin):
                 self._open[number] = self._merged(known, new)
+                return
+            elif matching.agree(known.rays, mirrored := replace(new.rays, velocity_mps=-new.rays.velocity_mps), twin):
+                # An export may count velocities towards the LiDAR.
+                self._open[number] = self._merged(known, _Recording(mirrored, new.sources))
                 return
         # Of two instruments that scan in step, it carries on the one whose wind it carries on.
         nearest = min(jumps_mps, key=lambda number: jumps_mps[number], default=None)

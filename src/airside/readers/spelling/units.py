@@ -9,12 +9,12 @@ from airside.readers.spelling.brackets import split_heading
 
 # Aviation's spellings, where pint would read kilotonnes, nanometres or nothing at all.
 _SPELLINGS = {
-    "m": "m|met(er|re)s?",
+    "m": "m|met(er|re)s?|masl|mamsl",
     "ft": "(international )?(ft|feet|foot)|'",
     "FL": "fl|flight ?levels?|(100s?|hundreds?)( of)? ?(ft|feet)",
     "nautical_mile": "nmi?|nautical miles?",
     "mile": "sm|statute miles?",
-    "kt": "kts?|kn|knots?",
+    "kt": "kts?|kn|knots?|nmi?/hr?",
     "m/s": r"mps|m/s(ec)?|m[ .]?s\^?-1|m s|met(er|re)s?( per |/)s(ec|econd)?",
     "km/h": "kph|kmp?h|km[ /]hr?",
     "ft/min": "fpm|(ft|feet)( per | |/)?min(ute)?",
@@ -91,6 +91,7 @@ def size(unit: str, within: str) -> float:
 def _tidied(unit: str) -> str:
     text = " ".join(unit.lower().replace("_", " ").replace("⁻¹", "-1").replace("**", "^").replace("μ", "µ").split())
     text = re.sub(r" ?/ ?", "/", re.sub(r"^[x×] ?(?=\d)", "", text))
+    text = re.sub(r"^nm(?=/m|/s)", "nmi", text)
     ours = next((name for name, pattern in _SPELLINGS.items() if re.fullmatch(pattern, text)), None)
     # netCDF writes powers with no sign between, as in `cm s-1`.
     return ours or re.sub(r"(?<=[a-z])(?=-\d)", "^", text).replace(" per ", "/")

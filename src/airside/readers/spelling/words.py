@@ -10,10 +10,14 @@ _BETWEEN = (
     r"|SIG|SGFNT|SIGNIFICANT|BAD|ADVERSE|HEAVY|STRONG|HIGH|LOW|REPORTS?"
 )
 # NEG and NIL deny only the next word. NEG-LGT and NIL TO MOD are ranges.
-_DENIED_BEFORE = rf"(?:(?:NO|NOT|NON|WITHOUT|NEITHER|UNRELATED|OTHER THAN)[ -]?(?:(?:{_BETWEEN})[ -])*|(?:NEG|NIL) )"
+_DENIALS = (
+    r"NO|NOT|NON|NEVER|WITHOUT|W/O|NEITHER|UNRELATED|NOTHING TO DO WITH|(?:OTHER|RATHER|LESS) THAN|INSTEAD OF"
+    r"|EXCEPT|EXCL(?:UDING|\.)?"
+)
+_DENIED_BEFORE = rf"(?:(?:{_DENIALS})[ -]?(?:(?:{_BETWEEN})[ -])*|(?:NEG|NIL) )"
 _DENIED_AFTER = (
     r"(?: (?:IS |WAS )?NOT (?:A FACTOR|THE CAUSE|RELATED|ENCOUNTERED|ENCTRD|OBSERVED|OBSD|FOUND)"
-    r"|[ -](?:UNRELATED|FREE)| ?[:=] ?(?:NO|NONE|NIL|NEG)$)"
+    r"|[ -](?:UNRELATED|FREE)|(?: ?[:=] ?| - | ?\? )(?:NO|NONE|NIL|NEG|FALSE)$)"
 )
 _LINK = r"(?: ?[-/] ?| (?:OR|NOR|TO) )"
 
@@ -53,4 +57,5 @@ def _whole(words: str) -> str:
 
 
 def _tidied(text: str) -> str:
-    return " ".join(re.sub("[‐-—]", "-", text.upper().replace("_", " ")).split())
+    text = re.sub("N['’]T(?![A-Z])", " NOT", text.upper().replace("_", " "))
+    return " ".join(re.sub("[‐-—]", "-", text).split())

@@ -60,6 +60,10 @@ _NO_ZONE = re.compile(
     r"(?i)[ymdhstfzj]+|iso|unix|epoch|posix|(milli|micro|nano)?sec(ond)?s?|[nu]s|date|time|datetime|stamp|index|format"
     r"|in|of|start|end|stop|am|pm"
 )
+_TITLE = re.compile(
+    r"(?i:\b(?:time[ _]?zone|tz|times|timestamps)\b[\s:=,;\"(]*(?:(?:are|is|given|shown|all|in)\s+)*)"
+    rf"(?P<zone>{OFFSET}|{IANA_NAME}|(?:{'|'.join([*_HOURS_AHEAD, *TWO_MEANINGS])}|(?i:utc|gmt|local))\b)"
+)
 
 
 def named_zone(name: str) -> tzinfo | None:
@@ -91,6 +95,16 @@ def goes_by(zone: tzinfo, abbreviation: str) -> tzinfo | None:
         if moment.tzname() == abbreviation.upper():
             return timezone(moment.utcoffset() or timedelta())
     return None
+
+
+def zone_in_titles(titles: str) -> str:
+    """The zone that the lines above a header name, or an empty string.
+
+    >>> zone_in_titles("Regulations at Orly. All times are in UTC+1.")
+    'UTC+1'
+    """
+    found = _TITLE.search(re.sub(r"[−–]", "-", titles).replace(". ", " ").replace(".\n", "\n").rstrip("."))
+    return found["zone"] if found else ""
 
 
 def zone_in_heading(heading: str) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from airside.errors import AirsideError
 from airside.readers.files.content import check_size, named_faults, table_format
+from airside.readers.spelling.zones import zone_in_titles
 from airside.readers.table import arrow, records, text, workbook
 from airside.readers.table.headings import ALL_ROWS, Spellings, Wanted
 from airside.readers.table.user_table import UserTable
@@ -42,6 +43,8 @@ def read_table(
     check_size(path)
     first, *others = read_in_pieces(path, spellings, required, advice, as_text, ALL_ROWS)
     for other in others:
+        if zone_in_titles(other.titles) not in {"", zone_in_titles(first.titles)}:
+            raise AirsideError(f"{path} has sheets whose titles name different time zones. Give them a file each.")
         if unlike := {each.lower() for each in first.headings.values()} ^ {
             each.lower() for each in other.headings.values()
         }:

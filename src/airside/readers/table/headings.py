@@ -15,6 +15,12 @@ Spellings = Mapping[str, Sequence[str | int]]
 
 ALL_ROWS = 2**31 - 1
 MAX_TITLE_LINES = 100
+# Columns that complete a time. Whatever reads a time gets them too.
+BESIDE_TIMES = {
+    "its_zone": ["timezone", "tz", "utc_offset", "gmt_offset", "tz_offset", "timezone_offset"],
+    "its_date": ["date"],
+}
+_TIMES = {"time", "timestamp", "start"}
 _SURELY_A_HEADER = 5
 _TIME_INDEX = "(time index)"
 _UNNAMED = {"unnamed0", "indexlevel0"}  # what pandas calls an index with no name
@@ -62,7 +68,9 @@ class Wanted:
         for positions in found.values():
             if len(positions) > 1:
                 raise AirsideError(f"{path} has two columns named '{headings[positions[0]]}'. Rename or remove one.")
-        return {name: positions[0] for name, positions in found.items() if positions}
+        chosen = {name: positions[0] for name, positions in found.items() if positions}
+        beside = locate(headings, BESIDE_TIMES) if _TIMES & set(chosen) else {}
+        return chosen | {name: at for name, at in beside.items() if at not in chosen.values()}
 
 
 @lru_cache(4096)

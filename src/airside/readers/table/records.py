@@ -1,6 +1,7 @@
 """JSON: records, one to a line or in a list, and the other shapes in which pandas writes a table."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,8 @@ from airside.readers.table.user_table import UserTable, without_blank_rows
 
 def load_json(path: Path) -> Any:
     """A file's content. That of JSON lines is the list of them."""
-    text = read_text(path, read_head(path)[1])
+    # JSON has no comments, but people and loggers add them.
+    text = re.sub(r"\n[ \t]*(#|//).*", "\n", "\n" + read_text(path, read_head(path)[1]))[1:]
     first, more, _ = text.strip().partition("\n")
     number = 1
     try:

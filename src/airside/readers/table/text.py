@@ -103,6 +103,7 @@ def read_text(path: Path, wanted: Wanted) -> Iterator[UserTable]:
     chosen = {name: header.headings[position].strip() for name, position in positions.items()}
     first = next(iter(chosen))
     marks = number_marks(path, titles, separator)
+    above = "\n".join(first_lines(path)[0][:titles]) if titles > 0 else ""
     for cells in read_cells(
         path, titles, separator, width, header.encoding, wanted.rows_each, dtype=dtype, na_values=missing, **marks
     ):
@@ -110,7 +111,7 @@ def read_text(path: Path, wanted: Wanted) -> Iterator[UserTable]:
         may_repeat_header = not pd.api.types.is_numeric_dtype(cells[first]) and not chosen[first].isdigit()
         if may_repeat_header and (is_header := cells[first] == chosen[first]).any():
             cells = cells[~is_header]  # repeated by joining files
-        yield UserTable(path, cells, chosen, "line")
+        yield UserTable(path, cells, chosen, "line", above)
 
 
 def number_marks(path: Path, titles: int, separator: str) -> dict[str, Any]:

@@ -24,6 +24,7 @@ class UserTable:
     cells: pd.DataFrame
     headings: dict[str, str]
     row_word: str
+    titles: str = ""  # the lines above the header
 
     def refuse(self, name: str, wrong: pd.Series, problem: str) -> NoReturn:
         """Stop at the first wrong cell of a column."""

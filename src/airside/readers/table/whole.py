@@ -91,10 +91,9 @@ def _workbook_cells(path: Path, label: str) -> pd.DataFrame:
         tables[sheet] = _tidied(pd.DataFrame(rows[titles + 1 :], names, range(len(rows[0])), object), rows[titles])
         _check_headings(path, tables[sheet])
     labelled = [sheet for sheet, cells in tables.items() if _has_label(list(cells), label)] or list(tables)[:1]
-    for sheet, cells in tables.items():
-        if sheet not in labelled:
-            workbook.leave_out_sheet(path, sheets, sheet)
-        elif set(cells) != set(tables[labelled[0]]):
+    workbook.leave_out_sheets(path, sheets, [sheet for sheet in tables if sheet not in labelled])
+    for sheet in labelled:
+        if set(tables[sheet]) != set(tables[labelled[0]]):
             raise AirsideError(
                 f"{path}: the sheets '{labelled[0]}' and '{sheet}' differ in their columns. Make them alike."
             )

@@ -1,4 +1,4 @@
-"""Spreadsheets: .xlsx, .xls and .ods. Every sheet with the columns is read, and any other is named in the log."""
+"""Spreadsheets: .xlsx, .xls and .ods. Every sheet with the columns is read, and any other is named."""
 
 import io
 import logging
@@ -12,6 +12,7 @@ import pandas as pd
 
 from airside.errors import AirsideError
 from airside.readers.files.content import read_bytes
+from airside.readers.files.input_files import SHEET_LACKS_COLUMNS
 from airside.readers.table.headings import (
     MAX_TITLE_LINES,
     MissingColumns,
@@ -25,6 +26,8 @@ from airside.readers.table.user_table import MISSING_WORDS, THOUSANDS, UserTable
 logger = logging.getLogger(__name__)
 
 Rows = Sequence[Sequence[Any]]
+_FEWEST_ROWS, _FEWEST_CELLS = 2, 3  # of a sheet that looks like data, and not like notes
+_left_out: dict[Path, list[str]] = {}  # as each workbook was last read
 _NO_NUMBER = {*MISSING_WORDS, "M", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None"}
 
 
@@ -81,18 +84,26 @@ def read_workbook(path: Path, wanted: Wanted) -> Iterator[UserTable]:
         sheet, fault = max(faults.items(), key=lambda item: item[1].found)
         if not pieces or 2 * fault.found > len(wanted.required):
             raise MissingColumns(str(fault).replace(str(path), f"{path}, sheet '{sheet}',", 1), fault.found)
-    for sheet in faults:
-        leave_out_sheet(path, sheets, sheet)
+    leave_out_sheets(path, sheets, list(faults))
     yield from pieces
 
 
-def leave_out_sheet(path: Path, sheets: dict[str, Rows], sheet: str) -> None:
-    """Name a sheet of notes or summaries in the log. One that seems to carry on another, with no header, is refused."""
-    first_row = sheets[sheet][0]
-    is_as_wide = any(len(rows[0]) == len(first_row) for name, rows in sheets.items() if name != sheet)
-    if is_as_wide and any(not isinstance(cell, str) for cell in first_row):
-        raise AirsideError(f"{path}, sheet '{sheet}' has values but no header. Give it one, or remove it.")
-    logger.warning("  Left out the sheet '%s' of %s, which lacks the columns.", sheet, path.name)
+def leave_out_sheets(path: Path, sheets: dict[str, Rows], names: list[str]) -> None:
+    """Name sheets of notes or summaries in the log. One that seems to carry on another, with no header, is refused."""
+    _left_out[path] = []
+    for sheet in names:
+        first_row = sheets[sheet][0]
+        is_as_wide = any(len(rows[0]) == len(first_row) for name, rows in sheets.items() if name != sheet)
+        if is_as_wide and any(not isinstance(cell, str) for cell in first_row):
+            raise AirsideError(f"{path}, sheet '{sheet}' has values but no header. Give it one, or remove it.")
+        logger.warning("  Left out the sheet '%s' of %s, which lacks the columns.", sheet, path.name)
+        if sum(sum(cell != "" for cell in row) >= _FEWEST_CELLS for row in sheets[sheet]) >= _FEWEST_ROWS:
+            _left_out[path].append(sheet)
+
+
+def sheets_left_out(path: Path, label: str) -> dict[str, str]:
+    """For `InputFiles.unread`: the sheets that look like data and were passed over as this process read the file."""
+    return {f"'{sheet}' in {label}": SHEET_LACKS_COLUMNS for sheet in _left_out.pop(path, [])}
 
 
 def _read_sheet(path: Path, rows: Rows, wanted: Wanted, sheet: str | None) -> UserTable:
@@ -107,7 +118,8 @@ def _read_sheet(path: Path, rows: Rows, wanted: Wanted, sheet: str | None) -> Us
     cells.index = row_names(above + 1, len(body), sheet)
     chosen = {name: headings[at] for name, at in positions.items()}
     first = next(iter(chosen))
-    return UserTable(path, cells[cells[first] != chosen[first]].dropna(how="all"), chosen, "row")
+    titles = "\n".join(" ".join(map(as_text, row)).strip() for row in rows[: max(above - 1, 0)])
+    return UserTable(path, cells[cells[first] != chosen[first]].dropna(how="all"), chosen, "row", titles)
 
 
 def _without_thousands_points(cell: Any) -> Any:

@@ -19,16 +19,16 @@ from airside.readers.spelling.zones import (
     goes_by,
     iana_zone,
     named_zone,
-    zone_in_heading,
 )
 from airside.readers.table import UserTable
 from airside.readers.times.clock import Clock
-from airside.readers.times.spellings import UnknownOrder, from_numbers, from_text, in_zone
+from airside.readers.times.shown import as_shown, zone_of_column
 from airside.readers.times.summer import both_readings, settled_by_order
 
 _ZONE_STEP = pd.Timedelta(minutes=15)
 _MOST_BEHIND, _MOST_AHEAD = pd.Timedelta(hours=-12), pd.Timedelta(hours=14)
 _SAME_MINUTE = pd.Timedelta(minutes=1)
+_PARTNERS = {"start": "end", "end": "start"}
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,8 @@ def utc_times(table: UserTable, name: str, clock: Clock, by: pd.Series | None = 
 
 def read_times(table: UserTable, name: str, clock: Clock, by: pd.Series | None = None) -> Times:
     """The same, and whether the file gave the zone."""
-    shown = _as_shown(table, name, clock)
+    shown = as_shown(table, name, clock)
+    _check_zone_not_partial(table, name, clock, shown)
     early, late = _readings(table, name, clock, shown)
     times = early if early is late or early.equals(late) else settled_by_order(early, late, by)
     if times.hasnans:
@@ -85,7 +86,7 @@ def own_times(
     `stamp_of` gets the column's times, right to within a day, and completes the stamps from them. A record with no
     stamp keeps the column's time. A column of unknown zone may differ from the stamps by the offset of some zone.
     """
-    shown = _as_shown(table, name, clock)
+    shown = as_shown(table, name, clock)
     is_unknown = shown["zone"].isin(["", LOCAL]) & (clock.timezone is None)
     shown["zone"] = shown["zone"].astype(str).mask(is_unknown, "")
     early, late = (times.dt.tz_localize("UTC") for times in _readings(table, name, clock, shown))
@@ -104,33 +105,20 @@ def own_times(
     return own.fillna(early - offset.ffill().bfill().fillna(pd.Timedelta(0)))
 
 
-def _as_shown(table: UserTable, name: str, clock: Clock) -> pd.DataFrame:
-    """For each row, the `wall` time that its clock showed and the name of its `zone`, if the file has one."""
-    column = table.cells[name]
-    if isinstance(column.dtype, pd.DatetimeTZDtype):
-        shown = in_zone(column.dt.tz_convert(None), "UTC")
-    elif pd.api.types.is_datetime64_any_dtype(column):
-        shown = in_zone(column, "")
-    elif pd.api.types.is_numeric_dtype(column):
-        shown = from_numbers(column.astype(float))
-    else:
-        codes, spellings = pd.factorize(column)
-        text = pd.Series(np.asarray(spellings).astype(str), dtype=object).str.strip()
-        text = text.str.replace(r"(^\d+|:\d\d:\d\d),(?=\d+(?![\d/.-]))", r"\1.", regex=True)
-        numbers = pd.to_numeric(text, errors="coerce")
-        try:
-            parsed = from_numbers(numbers) if numbers.notna().mean() > 0.5 else from_text(text, clock.day_first)
-        except UnknownOrder as choices:
-            table.refuse(
-                name, column.notna(), f"could be {choices}. Write dates as 2024-02-01, or set {clock.day_first_key}."
-            )
-        shown = parsed.reindex(codes).set_axis(column.index)
-    if (wrong := ~shown["wall"].between(*(pd.Timestamp(year, 1, 1) for year in clock.years))).any():
-        table.refuse(name, wrong, "is not a date and time. Write it as 2024-02-01 13:05:00, or as Unix seconds.")
-    zone = shown["zone"].astype("category")
-    if clock.heeds_headings and (of_heading := zone_in_heading(table.headings[name])):
-        zone = zone.map(lambda own: own or of_heading, na_action=None)
-    return pd.DataFrame({"wall": shown["wall"].dt.as_unit("ns"), "zone": zone}, copy=False)
+def _check_zone_not_partial(table: UserTable, name: str, clock: Clock, shown: pd.DataFrame) -> None:
+    """Where some times are in another zone than UTC, those with none are not likely to be UTC either."""
+    if clock.timezone or not clock.heeds_headings or not (is_bare := shown["zone"] == "").any():
+        return
+    zones = list(shown["zone"].unique())
+    if (partner := _PARTNERS.get(name, "")) in table.cells:
+        zones += list(as_shown(table, partner, clock)["zone"].unique())
+    if others := [zone for zone in zones if zone and named_zone(zone) != UTC]:
+        table.refuse(
+            name,
+            is_bare,
+            f"has no zone, while other times in the file are in {others[0]}. "
+            f"Give it one too, or set {clock.timezone_key}.",
+        )
 
 
 def _readings(table: UserTable, name: str, clock: Clock, shown: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
@@ -164,7 +152,7 @@ def _zone(table: UserTable, name: str, clock: Clock, zone_name: str, wall: pd.Se
     given, word = _given_zone(clock), zone_name.upper()
     if not zone_name:
         return given or UTC
-    is_of_heading = zone_name == zone_in_heading(table.headings[name])
+    is_of_heading = zone_name == zone_of_column(table, name)
     if word in TWO_MEANINGS:
         meant = goes_by(given, word) if given else None
         if given is None or meant is None:

@@ -19,6 +19,7 @@ _DATE_WORD = re.compile(
     r"|[ap]\.?m\.?|t|st|nd|rd|th|at|of|h"
 )
 _WORD = re.compile(r"(?i)[ap]\.m\.?|[^\W\d_]+")
+_AS_IN_A_FILE_NAME = r"(?<=\d{4}-\d\d-\d\d)[ T_](\d\d)-(\d\d)-(\d\d)"
 _END_OF_DAY = r"(?<![\d:])24:00(?::00(?:\.0+)?)?(?![\d:.])|(?:(?<=\d{8})[T ]?|(?<=\d)[T ])2400(?:00)?$"
 _SHORT_DATE = r"(?<![\d:/.-])(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?![\d:])"
 _SPREADSHEET_EPOCH = pd.Timestamp("1899-12-30")
@@ -31,13 +32,15 @@ class UnknownOrder(ValueError):
 
 
 def from_numbers(numbers: pd.Series) -> pd.DataFrame:
-    """`wall` and `zone` of Unix times, of YYYYMMDDHHMM, or of a spreadsheet's days."""
+    """`wall` and `zone` of Unix times, of YYYYMMDDHH[MM[SS]], or of a spreadsheet's days."""
     typical = numbers.median()
-    for digits in (12, 14):
+    # As Unix seconds, ten such digits would be in the 2030s.
+    is_hourly = typical > 1.99e9 and not ((numbers % 100 >= 24) | (numbers // 10**4 % 100 > 12)).any()
+    for digits in (10, 12, 14) if is_hourly else (12, 14):
         if 1.99 <= typical / 10 ** (digits - 1) < 2.1:
             codes, values = pd.factorize(numbers, use_na_sentinel=False)
             text = pd.Series(values).map("{:.0f}".format)
-            wall = _parsed(text.str[:8] + " " + text.str[8:]).where(text.str.len() == digits)
+            wall = _parsed(text.str[:8] + " " + text.str[8:].str.ljust(4, "0")).where(text.str.len() == digits)
             return pd.DataFrame({"wall": wall.to_numpy()[codes], "zone": ""}, numbers.index)
     if numbers.min() >= 36_526 and numbers.max() < 73_051 and numbers.max() - numbers.min() < 3 and (numbers % 1).any():
         return pd.DataFrame({"wall": (_SPREADSHEET_EPOCH + pd.to_timedelta(numbers, "D")).dt.round("ms"), "zone": ""})
@@ -64,7 +67,8 @@ def from_text(text: pd.Series, day_first: bool | None) -> pd.DataFrame:
 
 def split_zone(text: str) -> tuple[str, str]:
     """A time without its zone, and that zone. Every word that is no part of a date is taken to name it."""
-    text = text.replace("−", "-")
+    text = re.sub(r"[−–]", "-", text)
+    text = re.sub(_AS_IN_A_FILE_NAME, r" \1:\2:\3", text)
     clock = _CLOCK.search(text)
     head, tail = (text[: clock.end()], text[clock.end() :]) if clock else ("", text)
     name = re.search(IANA_NAME, tail)
@@ -126,7 +130,7 @@ def _parsed(text: pd.Series) -> pd.Series:
     )
     # A bare time of day would be given today's date, and an offset that is still here was not understood.
     is_dated = text.str.contains(r"\d[/.-]\d+[/.-]\d|[A-Za-z]{3}.*\d|\d{8}")
-    text = text.where(is_dated & ~text.str.contains(r"\+|:\d\d(?:\.\d+)? ?-\d"))
+    text = text.where(is_dated & ~text.str.contains(r"\+|(?::\d\d(?:\.\d+)?|\d[ T]\d\d?(?=-\d\d$)) ?-\d"))
     parsed = pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
