@@ -67,7 +67,7 @@ def test_a_zone_or_a_date_counts_wherever_it_stands(saved, text):
     [
         (f"All times local\n{HEADER}\n{BARE}", "local time"),
         (f"airport,start_time (CET),end_time,reason\n{BARE}", "end_time.*no zone.*CET"),
-        (f"{HEADER}\nEGLL,2024-02-02 07:00 CET,2024-02-02 09:00 CET,W\n{BARE}", "line 3.*no zone.*CET"),
+        (f"{HEADER}\n{BARE}\nEGLL,2024-02-02 07:00,2024-02-02 09:00 CET,W", "line 3.*no zone.*CET"),
         (f"{HEADER}\nEGLL,1.70677E+09,1.70678E+09,W", "spreadsheet rounded"),
         (f"{HEADER}\nEGLL,2024-02-01 07-05,2024-02-01 19:00,W", "not a date"),
     ],

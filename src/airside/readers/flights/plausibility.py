@@ -140,10 +140,10 @@ def _climb_faults(motion: _Motion, units: Mapping[str, str]) -> Iterator[Fault]:
     of_extremes = np.divide(*np.quantile(np.abs([said, seen]), 0.95, axis=1))
     # No lag makes a rate so small, as long as it follows the altitudes at all.
     if of_extremes < 1 / 40 and np.quantile(np.abs(said), 0.99) < 40 and (said * seen > 0).mean() > 0.6:
-        likely = "m/s" if of_extremes < 1 / 110 else "ft/s"
+        unit = "m/s" if of_extremes < 1 / 110 else "ft/s"
         if units["vertical_rate"] == OUR_UNITS["vertical_rate"]:
             problem = f"vertical_rate is {of_extremes:.2g} times what the altitudes show"
-            yield problem, f"It is probably in {likely}, not {units['vertical_rate']}: say so"
+            yield problem, f"It is probably in {unit}, not {units['vertical_rate']}: say so"
     is_steep = np.maximum(np.abs(said), np.abs(seen)) > 400
     if is_steep.sum() < _FEWEST_PAIRS:
         return

@@ -28,7 +28,7 @@ from airside.readers.times.summer import both_readings, settled_by_order
 _ZONE_STEP = pd.Timedelta(minutes=15)
 _MOST_BEHIND, _MOST_AHEAD = pd.Timedelta(hours=-12), pd.Timedelta(hours=14)
 _SAME_MINUTE = pd.Timedelta(minutes=1)
-_PARTNERS = {"start": "end", "end": "start"}
+_OTHER_END = {"start": "end", "end": "start"}
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def utc_times(table: UserTable, name: str, clock: Clock, by: pd.Series | None = 
 def read_times(table: UserTable, name: str, clock: Clock, by: pd.Series | None = None) -> Times:
     """The same, and whether the file gave the zone."""
     shown = as_shown(table, name, clock)
-    _check_zone_not_partial(table, name, clock, shown)
+    _check_other_end(table, name, clock, shown)
     early, late = _readings(table, name, clock, shown)
     times = early if early is late or early.equals(late) else settled_by_order(early, late, by)
     if times.hasnans:
@@ -105,20 +105,15 @@ def own_times(
     return own.fillna(early - offset.ffill().bfill().fillna(pd.Timedelta(0)))
 
 
-def _check_zone_not_partial(table: UserTable, name: str, clock: Clock, shown: pd.DataFrame) -> None:
-    """Where some times are in another zone than UTC, those with none are not likely to be UTC either."""
-    if clock.timezone or not clock.heeds_headings or not (is_bare := shown["zone"] == "").any():
+def _check_other_end(table: UserTable, name: str, clock: Clock, shown: pd.DataFrame) -> None:
+    """If one end of a period is in another zone than UTC, an end with no zone is not likely to be in UTC."""
+    if clock.timezone or _OTHER_END.get(name) not in table.cells or not (is_bare := shown["zone"] == "").any():
         return
-    zones = list(shown["zone"].unique())
-    if (partner := _PARTNERS.get(name, "")) in table.cells:
-        zones += list(as_shown(table, partner, clock)["zone"].unique())
-    if others := [zone for zone in zones if zone and named_zone(zone) != UTC]:
-        table.refuse(
-            name,
-            is_bare,
-            f"has no zone, while other times in the file are in {others[0]}. "
-            f"Give it one too, or set {clock.timezone_key}.",
-        )
+    theirs = as_shown(table, _OTHER_END[name], clock)["zone"]
+    for zone in theirs[is_bare].unique():
+        if zone and named_zone(zone) != UTC:
+            problem = f"has no zone, and the {_OTHER_END[name]} is in {zone}. Give it one, or set {clock.timezone_key}."
+            table.refuse(name, is_bare & (theirs == zone), problem)
 
 
 def _readings(table: UserTable, name: str, clock: Clock, shown: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
