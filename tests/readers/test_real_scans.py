@@ -142,4 +142,5 @@ def test_pilot_report_check_values():
     assert (burbank["altitude"] <= 3000).sum() == pytest.approx((distinct["fl"] <= 3000).sum(), abs=1)
     # A few more say SVR or EXTRM. None is lighter than moderate.
     assert 0 <= (burbank["reported"] == "severe").sum() - distinct["turbulence"].str.contains("SEV").sum() <= 7
-    assert set(burbank["reported"]) == {"moderate", "severe"}
+    assert set(burbank["reported"].dropna()) == {"moderate", "severe"}
+    assert burbank["reported"].isna().sum() == 2  # MOD RIME is icing, and OCNL MODBUR is garbled
