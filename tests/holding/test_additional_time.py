@@ -1,16 +1,18 @@
 import json
+import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from airside.airports.places import from_airport_m
 from airside.errors import AirsideError
 from airside.holding import HoldingSettings, attribute_periods, find_holdings, measure_arrivals
 from airside.holding.efficiency.sectors import entry_sectors
 from airside.holding.simulator import simulate_airport
 from airside.readers import read_reference_times
 from tests.airports.tracks import EGLL_27L, going_around, several, to_runway
-from tests.support import NOON, flight, manoeuvre, real
+from tests.support import NOON, ROOT, digests, flight, manoeuvre, real
 
 LAP = [(60, 3, 220, 0), (60, 0, 220, 0), (60, 3, 220, 0), (60, 0, 220, 0)]
 HEADER = "airport,entry_sector,runway,reference_s"
@@ -185,6 +187,59 @@ def test_the_estimate_is_within_45_s_for_simulated_arrivals_on_two_runway_direct
         assert found[name].tolist() == found[f"{name}_true"].tolist()
     of_group_s = found.groupby(["entry_sector", "runway"])["unimpeded_s"].transform("median")
     assert ((found["reference_s"] - of_group_s).abs() <= 45).mean() >= 0.9
+    # Each flight's own truth moves with its wind, so no time for a whole group is within 45 s of 90% of them.
+    near, near_the_truth = ((each - found["unimpeded_s"]).abs() <= 45 for each in (found["reference_s"], of_group_s))
+    assert near.mean() >= near_the_truth.mean() - 0.05
+
+
+def by_way_of_a_stack(runway, side, pace, has_downwind, laps=0, stretch_s=0, **labels):
+    """From about 60 NM, by a base leg or a downwind leg on either side. A stretch is a dog-leg or a trombone."""
+    kt = 220 * pace
+    legs = [(round(600 / pace), 0, 270 * pace, -1000), *[(60, 3, kt, 0), (60, 0, kt, 0)] * 2 * laps]
+    legs += [(round(60 / pace), 0, kt, -300)]
+    if has_downwind:
+        legs += [
+            (round(230 / pace), 0, kt, -600),
+            (15, -3 * side, kt, 0),
+            (120 + 9 * stretch_s // 10, 0, 200 * pace, -200),
+        ]
+        return to_runway(runway, *legs, (60, 3 * side, 180 * pace, 0), (40 + stretch_s, 0, 180 * pace, 0), **labels)
+    aside = (stretch_s, 0, kt, 0)
+    dog_leg = [(15, 3, kt, 0), aside, (30, -3, kt, 0), aside, (15, 3, kt, 0)] if stretch_s else []
+    # A dog-leg of 45° takes the place of this much straight flight.
+    made_good_s = 2 * stretch_s * np.cos(np.pi / 4) + 60 * np.sinc(1 / 4) if stretch_s else 0
+    legs += [*dog_leg, (round(230 / pace - made_good_s), 0, kt, -600)]
+    return to_runway(runway, *legs, (15, 3 * side, kt, 0), (40, 0, 180 * pace, 0), **labels)
+
+
+@pytest.mark.full
+def test_the_estimate_is_within_45_s_where_all_of_200_arrivals_held_and_half_were_vectored():
+    rng, runways, true_s = np.random.default_rng(7), [EGLL_27L, (51.4775, -0.4850, 89.7, 79)], {}
+
+    def arrival(number, **labels):
+        route = runways[number % 2], rng.choice([-1, 1]), rng.uniform(0.96, 1.04), rng.random() < 0.5
+        unimpeded = by_way_of_a_stack(*route, step_s=1)
+        true_s[labels["icao24"]] = (np.hypot(*from_airport_m(unimpeded, "EGLL").T) < 40 * 1852).sum()
+        stretch_s = rng.integers(20, 110) if rng.random() < 0.5 else 0
+        return by_way_of_a_stack(*route, laps=rng.integers(1, 4), stretch_s=stretch_s, step_s=10, **labels)
+
+    arrivals = measure_arrivals(several(arrival, 200))
+
+    assert (arrivals["holdings"] > 0).sum() == 200
+    assert ((arrivals["reference_s"] - arrivals["icao24"].map(true_s)).abs() <= 45).mean() >= 0.9
+    print("SHARE", ((arrivals["reference_s"] - arrivals["icao24"].map(true_s)).abs() <= 45).mean())
+
+
+@pytest.mark.full
+def test_a_run_on_flights_alone_keeps_the_trained_model(airside, tmp_path):
+    model = shutil.copytree(ROOT / "tests" / "stored" / "holding_1", tmp_path / "out" / "06_models" / "holding")
+    from_the_east(laps=1).to_csv(tmp_path / "flights.csv", index=False)
+    before = digests(model)
+
+    run = airside("--pipeline=holding", f"--params=flights={tmp_path}/flights.csv,out={tmp_path}/out")
+
+    assert run.code == 0
+    assert digests(model) == before
 
 
 @pytest.mark.full

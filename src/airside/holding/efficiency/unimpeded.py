@@ -21,6 +21,8 @@ _LINK_M, _LINK_FT = 2 * M_PER_NM, 3000.0
 _ON_ROUTES_FT = 15_000.0
 _MERGING_M, _MERGING_DEG = 1500.0, 20.0
 _AT_A_FIX_M, _AT_A_FIX_DEG = 2500.0, 90.0
+# From each point, or the links on a busy final would grow as the square of its flights.
+_MOST_LINKS = 64
 # Each change of track costs this much, or the quickest way would hop across a bundle of tracks to its inner edge.
 _CHANGE_S = 10.0
 _LONGEST_ARC = 1.25  # over its chord
@@ -80,8 +82,9 @@ def _junctions(routes: pd.DataFrame) -> tuple[Ints, Ints]:
     arrival, track, altitude = (routes[name].to_numpy() for name in ("arrival", "track", "altitude"))
     half_m = _LINK_M / 2 * np.column_stack([np.sin(np.radians(track)), np.cos(np.radians(track))])
     is_high = altitude > altitude.min() + _ON_ROUTES_FT
-    near = KDTree(place_m - half_m).query_ball_point(place_m + half_m, np.where(is_high, _AT_A_FIX_M, _MERGING_M))
-    start, end = np.repeat(np.arange(len(near)), list(map(len, near))), np.concatenate(near).astype(int)
+    apart_m, near = KDTree(place_m - half_m).query(place_m + half_m, _MOST_LINKS, distance_upper_bound=_AT_A_FIX_M)
+    start, rank = np.nonzero(apart_m <= np.where(is_high, _AT_A_FIX_M, _MERGING_M)[:, None])
+    end = near[start, rank]
     is_open = np.abs(wrap_deg(track[end] - track[start])) <= np.where(is_high[start], _AT_A_FIX_DEG, _MERGING_DEG)
     # An aircraft that had not held would have come down sooner, so it may rejoin its own track at any level.
     is_own = arrival[start] == arrival[end]
