@@ -227,7 +227,6 @@ def test_the_estimate_is_within_45_s_where_all_of_200_arrivals_held_and_half_wer
 
     assert (arrivals["holdings"] > 0).sum() == 200
     assert ((arrivals["reference_s"] - arrivals["icao24"].map(true_s)).abs() <= 45).mean() >= 0.9
-    print("SHARE", ((arrivals["reference_s"] - arrivals["icao24"].map(true_s)).abs() <= 45).mean())
 
 
 @pytest.mark.full
