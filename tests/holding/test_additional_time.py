@@ -68,7 +68,7 @@ def test_a_lone_flights_go_around_is_additional_time():
 
 
 @pytest.mark.full
-@pytest.mark.parametrize(("count", "basis"), [(420, "pru"), (340, "estimated")])
+@pytest.mark.parametrize(("count", "basis"), [(420, "pru"), (280, "estimated")])
 def test_the_prus_reference_is_the_fifth_percentile_by_day_of_a_group_with_twenty_flights_under_it(count, basis):
     speeds_kt = np.random.default_rng(0).uniform(150, 280, count)
     by_day = several(lambda number, **labels: from_the_east(speed_kt=speeds_kt[number], step_s=30, **labels), count, 1)

@@ -11,7 +11,7 @@ CAUSES = ("weather", "other", "unknown")
 _CAUSE = ["cause", "p_weather", "weather_share", "weather_event", "cause_origin", "split"]
 _FLIGHT = ["flight_id", "given_id", "icao24", "callsign", "airport"]
 _AIRCRAFT = ["typecode", "fuel_type", "fuel_basis", "mass_kg"]
-_COUNTS = ["arrivals", "held_arrivals", "timed_arrivals", "go_arounds"]
+_COUNTS = ["arrivals", "held_arrivals", "timed_arrivals", "fuelled_arrivals", "go_arounds"]
 _ADDITIONAL = ["additional_s", "additional_fuel_kg", "additional_co2_kg", "cost_eur", "fuel_cost_eur", "co2_cost_eur"]
 
 

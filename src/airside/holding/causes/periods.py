@@ -53,6 +53,7 @@ def count_periods(arrivals: pd.DataFrame, slices: pd.DataFrame) -> pd.DataFrame:
         go_arounds=counted(landing["go_arounds"].sum()),
         level_s=counted(landing["level_s"].sum()),
         timed_arrivals=counted(landing["additional_s"].count()),
+        fuelled_arrivals=counted(landing["additional_fuel_kg"].count()),
         additional_s=landing["additional_s"].sum(min_count=1),
         additional_fuel_kg=landing["additional_fuel_kg"].sum(min_count=1),
     ).reset_index()

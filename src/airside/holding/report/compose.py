@@ -103,9 +103,13 @@ def _key_figures(body: Body) -> dict[str, str]:
     }
     if body.is_table:
         return {"Periods with holding": f"{facts['periods_with_holding']:,}", "Fuel": mass(facts["fuel_kg"]), **weather}
+    fuelled = facts["timed_arrivals_with_fuel"]
+    fuel_label = (
+        f"Their fuel, in {counted(fuelled, 'flight')}" if 0 < fuelled < facts["timed_arrivals"] else "Their fuel"
+    )
     return {
         "Additional minutes per arrival": number(facts["additional_minutes_per_arrival"], ".1f"),
-        "Their fuel": mass(facts["additional_fuel_kg"]) if facts["timed_arrivals_with_fuel"] else "–",
+        fuel_label: mass(facts["additional_fuel_kg"]) if fuelled else "–",
         "Their cost (€)": number(facts["cost_eur"], ",.0f"),
         "Arrivals that held": number(facts["held_share"], ".0%"),
         **(weather if body.has_causes else {"Go-arounds": f"{facts['go_arounds']:,}" if facts["arrivals"] else "–"}),

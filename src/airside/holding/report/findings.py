@@ -1,5 +1,6 @@
 """The sections that say how much time arrivals lost, where and when, and what that cost."""
 
+import math
 from typing import Any
 
 from airside.holding.report.charts import additional_by_hour, arrival_maps, by_hour_and_day
@@ -46,7 +47,8 @@ def _overview(body: Body, settings: HoldingSettings, tag: str) -> list[Any]:
     tables = [name for name in _CAPTIONS if name != "month" or len(body.by[name]) > 1]
     return [
         Picture(f"stacks{tag}", caption, arrival_maps(body, radius_nm)),
-        "In these tables, minutes are for each arrival. Fuel, CO₂ and cost are the sums for the additional time.",
+        "In these tables, minutes are for each arrival. Fuel, CO₂ and cost are the sums for the additional time. "
+        "Fuel and CO₂ cover only the share of flights whose type is known.",
         *(_totals_grid(name, body.by[name]) for name in tables),
     ]
 
@@ -64,6 +66,7 @@ def _totals_grid(name: str, rows: list[dict[str, Any]]) -> Grid:
             "Level (min)": number(row["level_minutes_per_arrival"], ".1f"),
             "Fuel (kg)": number(row["additional_fuel_kg"], ",.0f"),
             "CO₂ (kg)": number(row["additional_co2_kg"], ",.0f"),
+            "Type known": number(row["timed_arrivals_with_fuel"] / (row["timed_arrivals"] or math.nan), ".0%"),
             "Cost (€)": number(row["cost_eur"], ",.0f"),
         }
         for row in rows

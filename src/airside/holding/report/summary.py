@@ -109,7 +109,7 @@ class Body:
         if not timed:
             return f"{opening} None has an additional time ({self.arrivals['untimed_because'].mode()[0]})."
         estimated = (self.arrivals["reference_basis"] == ESTIMATED).sum()
-        remarks = [f"over {timed:,} of them"] if timed < facts["arrivals"] else []
+        remarks = [f"{timed:,} timed"] if timed < facts["arrivals"] else []
         if estimated:
             remarks.append("reference estimated" + (f" for {estimated:,}" if estimated < timed else ""))
         text = f"{opening} Additional time was {number(facts['additional_minutes_per_arrival'], '.1f')} min per arrival"
