@@ -107,6 +107,12 @@ def test_runways_that_the_table_lacks_are_inferred_from_the_tracks():
     assert found["runway_basis"].tolist() == ["in use", "tracks", "tracks", "tracks", "table"]
 
 
+def test_one_track_down_to_the_ground_shows_a_runway_where_no_other_is_in_use():
+    found = movements(to_runway((51.476, -0.435, 222.0, 78), DESCENT))
+
+    assert found[["runway", "runway_basis"]].values.tolist() == [["22", "tracks"]]
+
+
 def test_a_users_table_replaces_the_packaged_one(tmp_path):
     (tmp_path / "runways.csv").write_text(f"{HEADER}\nLGW,8R,51.1451,-0.2125,26L,51.1518,-0.1660\n")
     runways = runway_ends(read_runways(tmp_path / "runways.csv"))

@@ -15,7 +15,6 @@ from airside.arrays import Floats, wrap_deg
 TABLE, TRACKS, IN_USE = "table", "tracks", "in use"
 _SAME_COURSE_DEG = 8.0
 _BETWEEN_PARALLELS_M = 150.0
-# Fewer tracks make a runway only if they are seen down to it, at an airport with none listed.
 _FEWEST = 3
 _OVER_THE_RUNWAY_FT = 500.0
 _SIDES = {1: [""], 2: ["L", "R"], 3: ["L", "C", "R"]}
@@ -25,25 +24,32 @@ _IN_USE_WITHIN = pd.Timedelta(minutes=30)
 def with_all_runways(movements: pd.DataFrame, runways: pd.DataFrame) -> pd.DataFrame:
     """Fills `runway`, and adds `runway_basis`: `table`, `tracks` or `in use`.
 
-    Several tracks that reach the ground along one line show a runway that the table lacks. Any other movement is
-    presumed to use the runway of the nearest one in time that goes its way. A star marks an inferred runway whose
-    name another has.
+    Several low tracks along one line show a runway that the table lacks. Any other movement is presumed to use the
+    runway of the nearest one in time that goes its way. Failing that, one track seen down to the ground will do.
     """
-    runway = movements["runway"].copy()
-    basis = pd.Series(TABLE, movements.index, "string").where(runway.notna())
+    basis = pd.Series(TABLE, movements.index, "string").where(movements["runway"].notna())
+    movements = movements.assign(runway_basis=basis)
     highest_ft = np.where(movements["movement"] == TAKEOFF, _OVER_THE_RUNWAY_FT, SHORT_FINAL_FT)
-    is_open = runway.isna() & (movements["height_ft"] < highest_ft)
-    for airport, unlisted in movements[is_open].groupby("airport"):
-        listed = set(runways["runway"][runways["airport"] == airport])
-        taken = set(listed)
-        for name, members in _inferred(unlisted, airport, bool(listed)):
-            runway[members], basis[members] = f"{name}*" if name in taken else name, TRACKS
+    movements = _from_tracks(movements, runways, movements["height_ft"] < highest_ft, _FEWEST)
+    in_use = _in_use(movements)
+    movements = movements.assign(
+        runway=movements["runway"].fillna(in_use), runway_basis=movements["runway_basis"].mask(in_use.notna(), IN_USE)
+    )
+    return _from_tracks(movements, runways, movements["height_ft"] < _OVER_THE_RUNWAY_FT, 1)
+
+
+def _from_tracks(movements: pd.DataFrame, runways: pd.DataFrame, is_low: pd.Series, fewest: int) -> pd.DataFrame:
+    """A star marks an inferred runway whose name another has."""
+    movements = movements.copy()
+    for airport, unlisted in movements[movements["runway"].isna() & is_low].groupby("airport"):
+        taken = {name for table in (runways, movements) for name in table["runway"][table["airport"] == airport]}
+        for name, members in _inferred(unlisted, airport, fewest):
+            movements.loc[members, ["runway", "runway_basis"]] = f"{name}*" if name in taken else name, TRACKS
             taken.add(name)
-    in_use = _in_use(movements.assign(runway=runway))
-    return movements.assign(runway=runway.fillna(in_use), runway_basis=basis.mask(in_use.notna(), IN_USE))
+    return movements
 
 
-def _inferred(movements: pd.DataFrame, airport: str, has_listed: bool) -> Iterator[tuple[str, pd.Index]]:
+def _inferred(movements: pd.DataFrame, airport: str, fewest: int) -> Iterator[tuple[str, pd.Index]]:
     """The name and the movements of each runway, the busiest direction first."""
     place = airports().loc[airport]
     variation_deg = nearest_fix(place["latitude"], place["longitude"], "VOR")[1]["variation_deg"]
@@ -55,7 +61,7 @@ def _inferred(movements: pd.DataFrame, airport: str, has_listed: bool) -> Iterat
         off_deg = wrap_deg(track - usual_deg)
         is_along = np.abs(off_deg) <= _SAME_COURSE_DEG
         along, movements = movements[is_along], movements[~is_along]
-        if len(along) < _FEWEST and (has_listed or along["height_ft"].min() > _OVER_THE_RUNWAY_FT):
+        if len(along) < fewest:
             continue
         bearing_deg = usual_deg + np.median(off_deg[is_along])
         right_m = along_and_across(from_airport_m(along, airport).T, bearing_deg)[1]

@@ -96,6 +96,7 @@ def _usual_speed_kt(routes: pd.DataFrame, has_held: Bools) -> Floats:
     """At each point, the ground speed of the flights that pass there in that direction, and so in their usual wind."""
     cells = [routes["east_m"] // _CELL_M, routes["north_m"] // _CELL_M, routes["track"] // _CELL_DEG]
     unheld = routes["groundspeed"].mask(has_held).groupby(cells)
-    usual_kt = unheld.transform("median").where(unheld.transform("count") >= _FEWEST_UNHELD_POINTS)
+    is_enough = unheld.transform("count") >= unheld.transform("size").clip(upper=_FEWEST_UNHELD_POINTS)
+    usual_kt = unheld.transform("median").where(is_enough)
     of_all_kt = routes["groundspeed"].groupby(cells).transform("quantile", _HELD_QUANTILE)
     return usual_kt.fillna(of_all_kt).to_numpy(float).clip(60)
