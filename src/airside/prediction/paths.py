@@ -66,17 +66,14 @@ class PathModel:
         return paths
 
     def save(self, folder: Path) -> None:
-        arrays: dict[str, Arrays] = {}
+        # This file marks a folder as holding paths, so it is there even if no predictor fills it.
+        arrays: dict[str, Arrays] = {"folds.npz": {}}
         facts = store_predictor(self.predictor, "", arrays) if self.predictor and self.horizons_s else {}
-        folds = self.predictor.folds if self.predictor else {}
-        arrays["folds.npz"] = {"flight_id": np.array(list(folds), str), "network": np.array(list(folds.values()), int)}
         write_model(folder, FORMAT_VERSION, facts, {name: pack_arrays(each) for name, each in arrays.items()})
 
     @classmethod
     def load(cls, folder: str | Path) -> "PathModel":
+        """Open the predictor that a run saved in `06_models/conflict_paths`."""
         facts, files = read_model(Path(folder), FORMAT_VERSION, ("conflict_paths", "folds.npz"))
         arrays = {name: unpack_arrays(content) for name, content in files.items()}
-        folds = dict(
-            zip(arrays["folds.npz"]["flight_id"].tolist(), arrays["folds.npz"]["network"].tolist(), strict=True)
-        )
-        return cls(replace(restore_predictor(facts, "", arrays), folds=folds) if "networks" in facts else None)
+        return cls(restore_predictor(facts, "", arrays) if "networks" in facts else None)
