@@ -99,7 +99,7 @@ def _results() -> list[Node]:
             "conflict.paper.chapter",
             normalised=_NORMALISED,
             scores="conflict.paper.scores",
-            sampler="params:conflict.augmentation.method",
+            augmentation="conflict.paper.smote_counts",
             **_FIGURES,
         ),
     ]

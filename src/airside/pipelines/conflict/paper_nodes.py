@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from airside import reporting, storage
 from airside.conflict.settings import Ellipsoid, Search
@@ -115,8 +115,8 @@ def draw_bayesian_trials(trials: storage.Table) -> bytes:
 
 
 def write_chapter(
-    *, normalised: storage.Table, scores: storage.Table, sampler: str, **figures: bytes
+    *, normalised: storage.Table, scores: storage.Table, augmentation: dict[str, Any], **figures: bytes
 ) -> reporting.Chapter:
     from airside.conflict.paper.chapter import paper_chapter
 
-    return paper_chapter(normalised, scores, sampler, figures)
+    return paper_chapter(normalised, scores, augmentation["method"], figures)
