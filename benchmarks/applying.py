@@ -75,7 +75,7 @@ def in_python(call: Callable[[Path, Path], int], smallest: Path, folder: Path, m
 
 
 def run() -> dict[str, Any]:
-    kedro("run", "--only-missing-outputs", f"--params=out={TRAINED}")
+    kedro("run", "--tags=answer", f"--params=out={TRAINED}")
     cases = []
     with TemporaryDirectory() as scratch:
         models, out = TRAINED / "06_models", Path(scratch, "out")

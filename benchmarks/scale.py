@@ -30,14 +30,17 @@ def run() -> dict[str, Any]:
             (models / name).symlink_to(ROOT / "tests" / "stored" / f"{name}_1")
         for millions in MILLIONS:
             write_weeks(flights, week, range(written, millions))
+            # Each pipeline has an `out` of its own, so that each cleans the flights.
             written, given = millions, f"--params=flights={flights},out={scratch}/out"
             case: dict[str, Any] = {"million_points": millions}
-            case["holding_s"], case["holding_mb"] = kedro("run", "--pipeline=holding", given)
+            case["holding_s"], case["holding_mb"] = kedro(
+                "run", "--pipeline=holding", "--tags=answer", f"{given}/holding"
+            )
             case["conflict_s"], case["conflict_mb"] = kedro(
-                "run", "--pipeline=conflict", "--tags=apply", f"{given},models={models}"
+                "run", "--pipeline=conflict", "--tags=apply", f"{given}/conflict,models={models}"
             )
             case["trajectory_s"], case["trajectory_mb"] = kedro(
-                "run", "--pipeline=trajectory", f"{given},trajectory.paper.networks=[]"
+                "run", "--pipeline=trajectory", "--tags=answer", f"{given}/trajectory"
             )
             cases.append(case)
     growth = {
