@@ -5,14 +5,16 @@ from typing import Any
 
 import pandas as pd
 
-from airside.flights import clean_flights, list_flights
+from airside.flights import clean_flights
+from airside.flights.listing import list_flights
 from airside.flights.point_arrays import Points
 from airside.holding.detection.search import find_holdings, labelled
 from airside.holding.efficiency.airspeeds import fit_winds, steps_flown
 from airside.holding.efficiency.fuel import burn, with_aircraft
 from airside.holding.settings import FuelSettings
 from airside.holding.simulator import simulate_airport
-from airside.readers import InputFiles, read_aircraft
+from airside.readers.aircraft import read_aircraft
+from airside.readers.sources import InputFiles
 from benchmarks._timing import fastest
 
 

@@ -14,7 +14,7 @@ from airside.holding.causes.shares import MEASURES, weather_shares
 from airside.holding.causes.training import split_periods, train_causes
 from airside.holding.settings import HoldingSettings
 from airside.holding.simulator import simulate_airport
-from airside.readers import read_holding_table
+from airside.readers.holding_table import read_holding_table
 from airside.weather.metar import FLAGS, MOST_VISIBILITY_M
 
 SEEDS = range(20)

@@ -7,7 +7,8 @@ from airside.airports import find_movements, runway_ends
 from airside.airports.fixes import nearest_fix
 from airside.errors import AirsideError
 from airside.flights import clean_flights
-from airside.readers import read_flights, read_runways
+from airside.readers import read_flights
+from airside.readers.runways import read_runways
 from tests.airports.tracks import EGLL_27L, EGLL_27R, going_around, several, to_runway
 from tests.support import NOON, flight, real
 

@@ -7,14 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.interpolate import CubicSpline
 
-from airside.flights import (
-    align_to_takeoff,
-    align_to_waypoint,
-    clean_flights,
-    clean_with_counts,
-    ingest_flights,
-    resample_flights,
-)
+from airside.flights import align_to_takeoff, align_to_waypoint, clean_flights, resample_flights
+from airside.flights.cleaning.steps import clean_with_counts
+from airside.flights.ingest import ingest_flights
 from airside.flights.settings import IngestSettings
 from airside.readers import read_flights
 from airside.readers.sources import find_files

@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from airside.flights import clean_flights, clean_with_counts, list_flights
+from airside.flights import clean_flights
+from airside.flights.cleaning.steps import clean_with_counts
+from airside.flights.listing import list_flights
 from airside.holding import detect_holdings
 from airside.readers import read_flights
 from tests.support import NOON, flight, manoeuvre, real

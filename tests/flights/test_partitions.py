@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from airside.flights import ingest_flights
+from airside.flights.ingest import ingest_flights
 from airside.flights.report import flight_notices
 from airside.flights.settings import IngestSettings
 from airside.readers.sources import find_files

@@ -10,7 +10,7 @@ from airside.errors import AirsideError
 from airside.holding import HoldingSettings, attribute_periods, find_holdings, measure_arrivals
 from airside.holding.efficiency.sectors import entry_sectors
 from airside.holding.simulator import simulate_airport
-from airside.readers import read_reference_times
+from airside.readers.reference_times import read_reference_times
 from tests.airports.tracks import EGLL_27L, going_around, several, to_runway
 from tests.support import NOON, ROOT, digests, flight, manoeuvre, real
 

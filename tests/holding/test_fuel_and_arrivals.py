@@ -3,11 +3,12 @@ import pandas as pd
 import pytest
 
 from airside.errors import AirsideError
-from airside.flights.performance import fuel_flow_kgps
+from airside.flights.aircraft.performance import fuel_flow_kgps
 from airside.holding import attribute_periods, find_holdings
 from airside.holding.causes.periods import with_regulations
-from airside.readers import InputFiles, read_holding_table, read_regulations
-from airside.readers.sources import traffic_folder
+from airside.readers.holding_table import read_holding_table
+from airside.readers.regulations import read_regulations
+from airside.readers.sources import InputFiles, traffic_folder
 from airside.weather.metar import FEATURES
 from tests.support import NOON, flight, manoeuvre, real
 

@@ -8,7 +8,8 @@ import pytest
 from airside.holding import CauseModel
 from airside.holding.causes.attribution import attribute
 from airside.holding.simulator import simulate_airport
-from airside.readers import InputFiles, read_metars
+from airside.readers import read_metars
+from airside.readers.sources import InputFiles
 from airside.weather.metar import FEATURES, decode_metars
 from tests.support import ROOT, kedro, manoeuvre, real
 

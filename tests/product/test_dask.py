@@ -106,7 +106,7 @@ def test_holdings_and_conflicts_are_the_same_on_dask_when_a_worker_is_killed(air
 
 
 def test_a_scheduler_that_does_not_answer_is_named(airside, tmp_path, monkeypatch):
-    monkeypatch.setattr("airside.workers._PATIENCE_S", 1)
+    monkeypatch.setattr("airside.parallel.workers._PATIENCE_S", 1)
     address = f"tcp://127.0.0.1:{free_port()}"
 
     assert (

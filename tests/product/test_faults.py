@@ -19,9 +19,10 @@ from airside.errors import AirsideError
 from airside.flights.geodesy import moved, offsets
 from airside.pipelines.trajectory.storms import check_echo_tops
 from airside.pipelines.turbulence.nodes import check_report_files
-from airside.readers import InputFiles, Site, read_echo_tops, read_flights
+from airside.readers import read_echo_tops, read_flights
 from airside.readers.flights import files as flight_files
-from airside.readers.sources import MadeSample, find_files
+from airside.readers.site import Site
+from airside.readers.sources import InputFiles, MadeSample, find_files
 from airside.turbulence.scans.files import measure_files
 from airside.turbulence.settings import TurbulenceSettings
 from airside.weather.metar import decode_metars

@@ -12,10 +12,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from airside.errors import AirsideError
-from airside.flights import check_clocks, clean_flights, ingest_flights
-from airside.flights.report import flight_notices
+from airside.flights import clean_flights
+from airside.flights.ingest import ingest_flights
+from airside.flights.report import check_clocks, flight_notices
 from airside.flights.settings import IngestSettings
-from airside.readers import read_aircraft, read_flights
+from airside.readers import read_flights
+from airside.readers.aircraft import read_aircraft
 from airside.readers.flights.layouts import NUMBERS, Layout
 from airside.readers.sources import as_input
 from tests.readers.test_flight_files import FLIGHTS, IN_SI, read, sbs_log

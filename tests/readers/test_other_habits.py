@@ -10,19 +10,14 @@ import pyarrow as pa
 import pytest
 
 from airside.errors import AirsideError
-from airside.flights import clean_flights, ingest_flights
+from airside.flights import clean_flights
+from airside.flights.ingest import ingest_flights
 from airside.flights.settings import IngestSettings
-from airside.readers import (
-    as_input,
-    read_flights,
-    read_metars,
-    read_pilot_reports,
-    read_rays,
-    read_regulations,
-    read_regulations_file,
-)
+from airside.readers import read_flights, read_metars, read_rays
 from airside.readers.flights.layouts import shipped_layouts
-from airside.readers.sources import without_damaged
+from airside.readers.pilot_reports import read_pilot_reports
+from airside.readers.regulations import read_regulations, read_regulations_file
+from airside.readers.sources import as_input, without_damaged
 from airside.reporting.record import unread_notice
 from airside.weather.metar import decode_metars
 from tests.support import NOON, flight, real

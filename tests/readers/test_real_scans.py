@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from airside.readers import NotAScan, read_pilot_reports, read_rays, split_sweeps
+from airside.readers import read_rays, split_sweeps
+from airside.readers.pilot_reports import read_pilot_reports
+from airside.readers.scans.rays import NotAScan
 from airside.readers.sources import find_files
 from airside.turbulence import measure_sweep
 from airside.turbulence.measuring.screening import Gate, screen_gates

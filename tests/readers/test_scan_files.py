@@ -10,7 +10,8 @@ import pandas as pd
 import pytest
 
 from airside.errors import AirsideError
-from airside.readers import Site, read_rays, split_sweeps
+from airside.readers import read_rays, split_sweeps
+from airside.readers.site import Site
 from airside.readers.sources import as_input
 from airside.turbulence import TurbulenceSettings
 from airside.turbulence.scans.files import measure_files, measured_again

@@ -19,9 +19,10 @@ from airside.errors import AirsideError
 from airside.readers import read_flights
 from airside.readers.files import archives
 from airside.readers.sources import as_input, list_files
-from airside.reporting import Report, run_record
 from airside.reporting.index import index_page
-from airside.storage import RunContext
+from airside.reporting.page import Report
+from airside.reporting.record import run_record
+from airside.storage.record import RunContext
 from tests.support import flight
 
 FILES = {"2018/a.csv": b"one", "2018/b.csv": b"two", "c.csv": b"three"}

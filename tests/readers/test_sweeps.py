@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from airside.readers import Rays, read_rays, split_sweeps
-from airside.readers.scans.rays import after_epoch
+from airside.readers import read_rays, split_sweeps
+from airside.readers.scans.rays import Rays, after_epoch
 
 
 def rays_at(azimuth, elevation, seconds=None):

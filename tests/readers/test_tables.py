@@ -7,7 +7,9 @@ import pandas as pd
 import pytest
 
 from airside.errors import AirsideError
-from airside.readers import NotAScan, read_pilot_reports, read_rays
+from airside.readers import read_rays
+from airside.readers.pilot_reports import read_pilot_reports
+from airside.readers.scans.rays import NotAScan
 from airside.readers.sources import find_files
 from airside.readers.table import read_table
 from tests.support import small_table

@@ -4,7 +4,9 @@ import pandas as pd
 import pytest
 
 from airside.errors import AirsideError
-from airside.readers import read_holding_table, read_pilot_reports, read_regulations
+from airside.readers.holding_table import read_holding_table
+from airside.readers.pilot_reports import read_pilot_reports
+from airside.readers.regulations import read_regulations
 from airside.weather.metar import FLAGS
 from tests.support import real
 

@@ -7,9 +7,10 @@ import pandas as pd
 import pytest
 
 from airside.errors import AirsideError
-from airside.storage import ChunkedTable, write_table
+from airside.storage import ChunkedTable
 from airside.storage.models import read_model, write_model
 from airside.storage.places import LISTING, Place
+from airside.storage.tables import write_table
 from airside.storage.transaction import Transaction
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from airside.errors import AirsideError
-from airside.readers import Site, read_site
+from airside.readers.site import Site, read_site
 from airside.readers.sources import InputFiles
 from airside.storage import ChunkedTable
 from airside.turbulence import TurbulenceSettings

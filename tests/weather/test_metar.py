@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from airside.errors import AirsideError
-from airside.readers import InputFiles, read_metars
+from airside.readers import read_metars
+from airside.readers.sources import InputFiles
 from airside.weather.metar import decode_metars
 from tests.support import real
 

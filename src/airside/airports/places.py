@@ -22,16 +22,6 @@ def airports() -> pd.DataFrame:
 
 
 @cache
-def _by_any_code() -> dict[str, str]:
-    return {iata: icao for icao, iata in airports()["iata"].items() if iata} | {icao: icao for icao in airports().index}
-
-
-def icao_codes(codes: pd.Series) -> pd.Series:
-    """The ICAO code for each ICAO or IATA code, in any case. Empty where there is no such airport."""
-    return codes.astype("string").str.normalize("NFKC").str.strip(" .").str.upper().map(_by_any_code()).astype("string")
-
-
-@cache
 def _tree() -> KDTree:
     return KDTree(unit_vectors(airports()["latitude"].to_numpy(), airports()["longitude"].to_numpy()))
 

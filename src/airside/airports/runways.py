@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from airside.airports.places import airports, elevations_ft, icao_codes, nearest_airports
+from airside.airports.places import airports, elevations_ft, nearest_airports
 from airside.arrays import Floats, Ints, wrap_deg
 from airside.flights.geodesy import EARTH_RADIUS_M, moved, offsets, unit_vectors
 from airside.flights.point_arrays import Points
 from airside.flights.units import M_PER_FT
+from airside.readers.spelling.airports import designators, icao_codes
 
 _SHORTEST_M, _SAME_FIELD_M = 200.0, 3000.0
 _CANDIDATES = 32
@@ -74,12 +75,6 @@ def _one_end(listed: pd.DataFrame, near: str, far: str) -> pd.DataFrame:
             "length_m": np.hypot(east, north) - displaced_m,
         }
     )
-
-
-def designators(names: pd.Series) -> pd.Series:
-    """As painted on the runway: `9l` is `09L`. Spreadsheets drop the zero."""
-    names = names.astype("string").str.upper().str.replace(r"^RWY?|\s|\.0$", "", regex=True)
-    return names.str.replace(r"^(\d)(?!\d)", r"0\1", regex=True)
 
 
 def along_and_across(offset_m: Floats, bearing_deg: Floats) -> tuple[Floats, Floats]:

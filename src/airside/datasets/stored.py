@@ -88,14 +88,14 @@ class FigureDataset(StoredDataset):
 class FolderDataset(StoredDataset):
     """A folder that an object of the class `kind` fills by `save(folder)`, and opens by `load(folder)`."""
 
-    listing: str = LISTING
-
     def __init__(self, filepath: str, kind: str = "", **options: Any) -> None:
         super().__init__(filepath, **options)
         self.kind = kind
+        self.listing: str = LISTING
 
     def files(self) -> list[Place]:
-        return [listing := self.place / self.listing, *listing.listed()]
+        listing = self.place / self.listing
+        return [listing, *listing.listed()]
 
     def load(self) -> Any:
         return load_obj(self.kind).load(self.local_path()) if self.kind else self.local_path()

@@ -31,7 +31,9 @@ class TableDataset(StoredDataset):
         return chunks if self._chunked else chunks.to_pandas()
 
     def write(self, data: storage.Table | storage.ChunkedTable, path: Path) -> None:
-        storage.write_table(storage.ChunkedTable.of(data), path, with_csv=self._csv)
+        from airside.storage.tables import write_table
+
+        write_table(storage.ChunkedTable.of(data), path, with_csv=self._csv)
 
     def preview(self) -> TablePreview:
         return _preview(self.load())

@@ -15,19 +15,19 @@ import pandas as pd
 
 from airside.arrays import Ints
 from airside.errors import AirsideError
-from airside.flights.cleaning import identify, recounted
+from airside.flights.cleaning.recordings import ORDER, clean_recordings
+from airside.flights.cleaning.steps import identify, recounted
 from airside.flights.identity import aircraft_hashes
 from airside.flights.identity.merging import merge_recordings
 from airside.flights.listing import list_flights
-from airside.flights.recordings import ORDER, clean_recordings
 from airside.flights.report import lost_notes
 from airside.flights.settings import IngestSettings
+from airside.parallel.threads import prefetched
+from airside.parallel.workers import mapped
 from airside.readers.flights.files import read_files
 from airside.readers.sources import InputFiles
 from airside.storage.labels import in_order_of_labels
 from airside.storage.regroup import Shelf, regroup
-from airside.threads import prefetched
-from airside.workers import mapped
 
 
 def ingest_flights(files: InputFiles, settings: IngestSettings) -> Iterator[dict[str, pd.DataFrame]]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from airside.arrays import Bools, Floats, Ints, ranges
 from airside.errors import AirsideError
-from airside.flights.cleaning import MIN_SEGMENT_S
+from airside.flights.cleaning.steps import MIN_SEGMENT_S
 from airside.flights.frames import unix_seconds
 from airside.flights.geodesy import degrees_of, turn_deg, unit_vector
 from airside.readers.flights.layouts import NUMBERS

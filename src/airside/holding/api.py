@@ -20,7 +20,9 @@ from airside.holding.efficiency.survey import chunks, survey_flights
 from airside.holding.efficiency.terminal_area import with_additional_time
 from airside.holding.settings import HoldingSettings
 from airside.holding.tables import arrival_rows, holding_rows, period_rows
-from airside.readers import read_aircraft, read_reference_times, read_runways
+from airside.readers.aircraft import read_aircraft
+from airside.readers.reference_times import read_reference_times
+from airside.readers.runways import read_runways
 from airside.readers.sources import as_input
 from airside.storage.tables import spooled
 

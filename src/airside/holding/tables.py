@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from airside.flights.performance import CO2_PER_FUEL
+from airside.flights.aircraft.performance import CO2_PER_FUEL
 from airside.holding.causes.periods import KEYS, PERIOD
 from airside.holding.settings import Prices
 from airside.weather.metar import FEATURES, FLAGS

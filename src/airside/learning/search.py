@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Floats
-from airside.progress import track
+from airside.parallel.progress import track
 
 SearchMethod = Literal["genetic", "swarm", "bayesian", "grid"]
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from airside.arrays import Floats, Ints
-from airside.flights.cleaning import MIN_SEGMENT_S
+from airside.flights.cleaning.steps import MIN_SEGMENT_S
 from airside.flights.tracks import Tracks
 from airside.prediction.motion import TURN, State, motion_between
 

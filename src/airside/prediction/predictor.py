@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Bools, Floats
-from airside.flights.cleaning import clean_flights
+from airside.flights.cleaning.steps import clean_flights
 from airside.flights.frames import as_times
 from airside.flights.settings import Cleaning
 from airside.flights.tracks import Tracks, in_flight_order
 from airside.learning.intervals import bound_at
+from airside.parallel.threads import by_blocks
 from airside.prediction.ensemble.features import MIRRORS, Inputs, base_motion, network_inputs, usual_size
 from airside.prediction.ensemble.network import forward
 from airside.prediction.moments import Moments, issue_times, observe
@@ -31,7 +32,6 @@ from airside.prediction.motion import (
 )
 from airside.prediction.similar.library import Library, callsign_codes, label_codes
 from airside.prediction.similar.neighbours import Neighbour
-from airside.threads import by_blocks
 
 _MOMENTS_A_BATCH = 8192
 # Points this much further apart than any in training look unlike what the networks know.

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from airside.airports.places import icao_codes
-from airside.airports.runways import designators
 from airside.errors import AirsideError
 from airside.readers.sources import as_input
+from airside.readers.spelling.airports import designators, icao_codes
 from airside.readers.table import EmptyTable, read_table
 
 _KEYS = ["airport", "entry_sector", "runway"]

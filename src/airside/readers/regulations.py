@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from airside.airports.places import icao_codes
 from airside.readers.sources import as_input
+from airside.readers.spelling.airports import icao_codes
 from airside.readers.spelling.words import Vocabulary
 from airside.readers.table import EmptyTable, UserTable, read_table
 from airside.readers.times import Clock, utc_times

@@ -10,11 +10,11 @@ from typing import Any
 from kedro.io import AbstractDataset
 from kedro.pipeline import Pipeline
 
-from airside import workers
 from airside.datasets import InputDataset, ModelDataset, PageDataset
 from airside.datasets.stand_ins import Absent, suited_to_nodes
 from airside.datasets.stored import StoredDataset
 from airside.errors import AirsideError
+from airside.parallel import workers
 from airside.readers.urls import without_secrets
 from airside.runs.ledger import LEDGER, Entry, ledger_text, read_ledger
 from airside.runs.plan import Plan

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from airside.arrays import Ints, ranges
-from airside.progress import track
+from airside.parallel.progress import track
 from airside.storage.labels import compact, concat_tables
 
 _KEY, _PLACE = "regroup_key", "regroup_place"

@@ -15,9 +15,9 @@ from airside.conflict.pairs.states import PathSource, state_table
 from airside.conflict.settings import ConflictSettings
 from airside.flights.ingest import ingest_flights
 from airside.flights.settings import IngestSettings
+from airside.parallel.workers import mapped
 from airside.readers.sources import as_input
 from airside.storage.tables import ChunkedTable, spooled
-from airside.workers import mapped
 
 logger = logging.getLogger(__name__)
 

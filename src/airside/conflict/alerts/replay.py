@@ -18,8 +18,8 @@ from airside.conflict.settings import Envelope
 from airside.flights.frames import as_times
 from airside.flights.geodesy import surface_degrees
 from airside.flights.units import M_PER_FT
+from airside.parallel.workers import mapped
 from airside.storage.regroup import Part, regroup
-from airside.workers import mapped
 
 _STATES_A_PART = 100_000
 # Pairs grow with the square of the traffic, so busy airspace is screened a few ticks at a time.

@@ -16,7 +16,7 @@ from airside.conflict.training.encounters import FEWEST_CONFLICTS
 from airside.conflict.training.ranking import Ranking, average_precision, missed_at, precision_curve
 from airside.learning.bootstrap import group_weights
 from airside.learning.calibration import reliability
-from airside.threads import threaded
+from airside.parallel.threads import threaded
 
 BASELINES = (STRAIGHT, GEOMETRY)
 _RESAMPLES = 30

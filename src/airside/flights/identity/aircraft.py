@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Floats, Ints
+from airside.flights.cleaning.screening import ALTITUDE, FASTEST_MPS, LATITUDE, LONGITUDE, MIN_SEGMENT_S
 from airside.flights.geodesy import turn_deg
-from airside.flights.screening import ALTITUDE, FASTEST_MPS, LATITUDE, LONGITUDE, MIN_SEGMENT_S
 
 # The first of these that a point has tells its aircraft. A file with none of the others is one aircraft.
 IDENTIFIERS = ("icao24", "flight_id", "callsign", "source")

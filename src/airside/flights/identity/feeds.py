@@ -4,8 +4,8 @@ import numba
 import numpy as np
 
 from airside.arrays import Bools, Floats, Ints
+from airside.flights.cleaning.screening import LATITUDE, LONGITUDE, SPEED, TAXIING_MPS, TRACK
 from airside.flights.geodesy import east_north_m, unit_vector
-from airside.flights.screening import LATITUDE, LONGITUDE, SPEED, TAXIING_MPS, TRACK
 from airside.flights.units import MPS_PER_KT
 
 _SILENT_S = 90.0

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from airside.arrays import Floats, wrap_deg
+from airside.flights.cleaning.screening import ALTITUDE, CLIMB, LATITUDE, LONGITUDE, SPEED, TRACK
 from airside.flights.geodesy import directions, offsets
-from airside.flights.screening import ALTITUDE, CLIMB, LATITUDE, LONGITUDE, SPEED, TRACK
 from airside.flights.units import M_PER_NM, MPS_PER_KT
 
 _MOST_SAMPLES = 400

@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Bools, Floats, Ints
+from airside.flights.cleaning.screening import ALTITUDE, CLIMB, FASTEST_MPS, MIN_SEGMENT_S, TAXIING_MPS, TURNAROUND_S
 from airside.flights.frames import unix_seconds
 from airside.flights.geodesy import surface_points_m
 from airside.flights.identity.likeness import Path, compare, follows, is_copy, is_rebuilt_twice
-from airside.flights.screening import ALTITUDE, CLIMB, FASTEST_MPS, MIN_SEGMENT_S, TAXIING_MPS, TURNAROUND_S
 from airside.readers.flights.layouts import NUMBERS
 
 # Two reconstructions of one flight can be minutes out of step.

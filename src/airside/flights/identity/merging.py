@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Bools, Floats, Ints
+from airside.flights.cleaning.screening import ALTITUDE, MIN_SEGMENT_S
 from airside.flights.frames import unix_seconds
 from airside.flights.geodesy import offsets
 from airside.flights.identity.likeness import follows
 from airside.flights.identity.matching import has_icao_address
-from airside.flights.screening import ALTITUDE, MIN_SEGMENT_S
 from airside.readers.flights.layouts import NUMBERS
 from airside.storage.labels import compact
 

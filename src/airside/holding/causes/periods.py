@@ -5,8 +5,10 @@ import pandas as pd
 
 from airside.errors import AirsideError
 from airside.holding.efficiency.airspeeds import PERIOD_S
-from airside.readers import InputFiles, read_metars, read_regulations
+from airside.readers import read_metars
 from airside.readers.metars import NIL
+from airside.readers.regulations import read_regulations
+from airside.readers.sources import InputFiles
 from airside.weather.metar import FEATURES, decode_metars
 
 PERIOD = pd.Timedelta(seconds=PERIOD_S)

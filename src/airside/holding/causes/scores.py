@@ -10,7 +10,7 @@ from airside.holding.causes.model import CauseModel
 from airside.holding.causes.self_training import base_classifier
 from airside.holding.causes.training import UNLABELLED, days_of, held_out_sets, labels_of
 from airside.holding.settings import LearningSettings, PaperSettings
-from airside.progress import track
+from airside.parallel.progress import track
 
 _COLUMNS = {"split": int, "method": "string", "is_weather": int, "chance": float}
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from airside.flights.performance import usual_turn_rate_dps
+from airside.flights.aircraft.performance import usual_turn_rate_dps
 from airside.holding.detection.laps import FULL_TURN_DEG
 from airside.holding.detection.turns import Hold, Path
 

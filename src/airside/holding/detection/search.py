@@ -7,10 +7,10 @@ import pandas as pd
 
 from airside.airports.places import airports, nearest_airports
 from airside.arrays import Bools, Floats, Ints
-from airside.flights.cleaning import clean_flights
+from airside.flights.aircraft.performance import usual_turn_rate_dps
+from airside.flights.cleaning.steps import clean_flights
 from airside.flights.frames import as_times
 from airside.flights.geodesy import EARTH_RADIUS_M, unit_vectors
-from airside.flights.performance import usual_turn_rate_dps
 from airside.flights.point_arrays import Points
 from airside.flights.tracks import in_flight_order
 from airside.flights.units import MPS_PER_KT

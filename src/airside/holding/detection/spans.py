@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from airside.arrays import Floats, Ints
-from airside.flights.performance import usual_turn_rate_dps
+from airside.flights.aircraft.performance import usual_turn_rate_dps
 from airside.holding.detection.lookalikes import LEVEL_FT, LONGEST_LEG_S, is_circuit, is_loop_of_vectors
 from airside.holding.detection.paths import GAP_S
 from airside.holding.detection.turns import JERK_S, LARGE_TURN_DEG, TURNING_DPS, Hold, Path

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from airside.arrays import Bools, Floats, Ints
-from airside.flights.performance import usual_turn_rate_dps
+from airside.flights.aircraft.performance import usual_turn_rate_dps
 from airside.flights.units import MPS_PER_KT
 from airside.holding.detection.paths import GAP_S
 

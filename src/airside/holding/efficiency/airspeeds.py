@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Floats, ranges
+from airside.flights.aircraft.performance import true_per_indicated, usual_turn_rate_dps
 from airside.flights.frames import as_times, unix_seconds
-from airside.flights.performance import true_per_indicated, usual_turn_rate_dps
 from airside.flights.point_arrays import Points
 from airside.holding.detection.paths import Paths
 

@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from airside.airports.landings import GO_AROUND, LANDING
-from airside.airports.places import airports, icao_codes, positions
+from airside.airports.places import airports, positions
 from airside.arrays import Bools, Floats, Ints, wrap_deg
 from airside.errors import AirsideError
-from airside.flights.aircraft_types import UNPOWERED, aircraft_class
+from airside.flights.aircraft.types import UNPOWERED, aircraft_class
 from airside.flights.geodesy import distances_m
 from airside.flights.point_arrays import Points
 from airside.flights.units import M_PER_NM
+from airside.readers.spelling.airports import icao_codes
 
 _SHORTEST_ARRIVAL_S, _LONGEST_STEP_S = 120.0, 90.0
 # Near a named or filed airport, a track that is cut off still counts.

@@ -8,7 +8,13 @@ import pandas as pd
 from airside.airports.places import airports
 from airside.arrays import Floats, ratio
 from airside.errors import AirsideError
-from airside.flights.performance import CO2_PER_FUEL, fuel_basis, fuel_flow_kgps, landing_mass_kg, true_per_indicated
+from airside.flights.aircraft.performance import (
+    CO2_PER_FUEL,
+    fuel_basis,
+    fuel_flow_kgps,
+    landing_mass_kg,
+    true_per_indicated,
+)
 from airside.holding.settings import FuelSettings
 
 LEG = ["flight_id", "leg"]

@@ -11,7 +11,7 @@ from airside.airports.inference import with_all_runways
 from airside.airports.landings import LANDING
 from airside.airports.runways import runway_ends
 from airside.errors import AirsideError
-from airside.flights.cleaning import clean_flights
+from airside.flights.cleaning.steps import clean_flights
 from airside.holding.efficiency.fuel import LEG
 from airside.holding.efficiency.measure import measure_flights
 from airside.holding.efficiency.stacks import name_stacks

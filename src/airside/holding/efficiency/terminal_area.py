@@ -11,7 +11,7 @@ import pandas as pd
 from airside.airports.places import airports
 from airside.arrays import wrap_deg
 from airside.errors import AirsideError
-from airside.flights.aircraft_types import HELICOPTER
+from airside.flights.aircraft.types import HELICOPTER
 from airside.holding.efficiency.arrivals import classes_of
 from airside.holding.efficiency.fuel import LEG
 from airside.holding.efficiency.sectors import entry_sectors

@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
 from airside.arrays import Bools, Floats, Ints, wrap_deg
-from airside.flights.performance import usual_turn_rate_dps
+from airside.flights.aircraft.performance import usual_turn_rate_dps
 from airside.flights.units import M_PER_NM, MPS_PER_KT
 
 # From one track to another: how long the link is, and how far the one may lie above the other.

@@ -16,7 +16,7 @@ from airside.holding.causes.self_training import self_train
 from airside.holding.causes.training import LABELS, UNLABELLED, held_out_sets, labels_of
 from airside.holding.settings import LearningSettings, PaperSettings
 from airside.learning.splits import TRAIN
-from airside.progress import track
+from airside.parallel.progress import track
 from airside.weather.metar import FEATURES
 
 MODELS = ("lightgbm", "tree")

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from airside.flights.performance import CO2_PER_FUEL
+from airside.flights.aircraft.performance import CO2_PER_FUEL
 from airside.holding.causes.attribution import Attribution
 from airside.holding.causes.model import CauseModel
 from airside.holding.causes.shares import weather_shares

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from airside.arrays import Floats
+from airside.flights.aircraft.performance import true_per_indicated, usual_turn_rate_dps
 from airside.flights.geodesy import turn_deg
-from airside.flights.performance import true_per_indicated, usual_turn_rate_dps
 from airside.holding.simulator.pilot import Do, Leg
 
 _TEARDROP_DEG = 30.0

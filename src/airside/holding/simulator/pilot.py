@@ -7,8 +7,8 @@ import numba
 import numpy as np
 
 from airside.arrays import Floats, Ints
+from airside.flights.aircraft.performance import true_per_indicated, usual_turn_rate_dps
 from airside.flights.geodesy import turn_deg
-from airside.flights.performance import true_per_indicated, usual_turn_rate_dps
 
 _LONGEST_S = 9000
 _ENTRY_KT = 260.0

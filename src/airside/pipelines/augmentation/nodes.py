@@ -9,7 +9,6 @@ import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from airside import reporting
 from airside.readers.sources import InputFiles, without_damaged
 from airside.sampling.settings import AugmentationSettings, PlanSettings, SamplerSettings
 
@@ -19,7 +18,8 @@ if TYPE_CHECKING:
     from airside.sampling.tables.plan import Plan
     from airside.sampling.tables.result import Made
     from airside.sampling.tables.trials import Trials
-    from airside.storage import RunContext, Table
+    from airside.storage import Table
+    from airside.storage.record import RunContext
 
 logger = logging.getLogger(__name__)
 
@@ -100,7 +100,8 @@ def add_rows(
 
 def write_report(files: InputFiles, plan: Plan, choice: Choice, made: Made, context: RunContext) -> Report:
     """Draw the figures and write the report."""
+    from airside.reporting.record import run_record
     from airside.sampling.report.compose import compose_report
 
-    record = reporting.run_record(context, {"table": files}, made.renamed)
+    record = run_record(context, {"table": files}, made.renamed)
     return compose_report(files, plan, choice, made, record, is_compared_now=context.trains)

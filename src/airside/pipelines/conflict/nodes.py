@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_json
 
-from airside import conflict, prediction, reporting, storage
+from airside import conflict, prediction, storage
 from airside.conflict.settings import Envelope, Zone
 from airside.readers.sources import InputFiles
 
 if TYPE_CHECKING:
     from airside.conflict.training.shifting import Shifting
+    from airside.reporting.page import Chapter, Report
+    from airside.storage.record import RunContext
 
 Parts = dict[str, "storage.ChunkedTable"]
 
@@ -134,7 +136,7 @@ def replay(
 
 
 def publish_tables(
-    replayed: Parts, flights: storage.Table, context: storage.RunContext
+    replayed: Parts, flights: storage.Table, context: RunContext
 ) -> tuple[storage.ChunkedTable, storage.Table]:
     from airside.conflict.alerts.finding import alerts_table, events_table
 
@@ -151,8 +153,8 @@ def write_report(
     model: conflict.ConflictModel,
     scores: dict[str, Any] | None,
     threshold: float,
-    context: storage.RunContext,
-) -> reporting.Report:
+    context: RunContext,
+) -> Report:
     """Draw the figures and write the report."""
     from airside.conflict.report.answer import compose_report
     from airside.flights.report import flights_record
@@ -176,8 +178,8 @@ def write_validation(
     replayed: Parts,
     events: storage.Table,
     flights: storage.Table,
-    paper: reporting.Chapter | None,
-) -> reporting.Report:
+    paper: Chapter | None,
+) -> Report:
     from airside.conflict.report.rates import rates_by_dataset
     from airside.conflict.report.validation import compose_validation
 

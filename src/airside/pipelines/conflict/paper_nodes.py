@@ -6,13 +6,14 @@ import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from airside import reporting, storage
+from airside import storage
 from airside.conflict.settings import Ellipsoid, Search
 
 if TYPE_CHECKING:
     from airside.conflict.paper.machines import PaperMachine
     from airside.conflict.training.shifting import Shifting
     from airside.learning.search import SearchMethod
+    from airside.reporting.page import Chapter
 
 logger = logging.getLogger(__name__)
 
@@ -116,7 +117,7 @@ def draw_bayesian_trials(trials: storage.Table) -> bytes:
 
 def write_chapter(
     *, normalised: storage.Table, scores: storage.Table, augmentation: dict[str, Any], **figures: bytes
-) -> reporting.Chapter:
+) -> Chapter:
     from airside.conflict.paper.chapter import paper_chapter
 
     return paper_chapter(normalised, scores, augmentation["method"], figures)

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from airside.holding.causes.model import CauseModel
     from airside.readers.sources import InputFiles
     from airside.reporting.page import Chapter, Report
-    from airside.storage import ChunkedTable, RunContext, Table
+    from airside.storage import ChunkedTable, Table
+    from airside.storage.record import RunContext
 
 logger = logging.getLogger(__name__)
 

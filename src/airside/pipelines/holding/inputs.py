@@ -8,7 +8,7 @@ from typing import Any
 
 from kedro.pipeline import Node
 
-from airside import readers, storage
+from airside import storage
 from airside.errors import AirsideError
 from airside.pipelines.ingest.pipeline import selecting, selecting_files
 from airside.pipelines.wiring import node, reading
@@ -51,13 +51,19 @@ def name_airports(airport: str | list[str] | None) -> list[str]:
 
 def list_runways(files: InputFiles) -> storage.Table:
     from airside.airports.runways import runway_ends
+    from airside.readers.runways import read_runways
 
-    return runway_ends(readers.read_runways(files))
+    return runway_ends(read_runways(files))
 
 
 def check_inputs(
     holding_table: InputFiles, airport: str | list[str] | None, day_first: bool | None, **inputs: InputFiles
 ) -> dict[str, InputFiles]:
+    from airside.readers.aircraft import read_aircraft_file
+    from airside.readers.holding_table import read_holding_file
+    from airside.readers.metars import find_metars
+    from airside.readers.regulations import read_regulations_file
+
     others = [name for name, files in inputs.items() if files.paths] + (["airport"] if airport else [])
     if holding_table.paths and others:
         raise AirsideError(f"'holding_table' stands in place of {', '.join(others)}. Give one or the other.")
@@ -73,8 +79,8 @@ def check_inputs(
         return without_damaged(files, partial(read, day_first=day_first, timezone=files.timezone))
 
     return inputs | {
-        "aircraft": without_damaged(inputs["aircraft"], readers.read_aircraft_file),
-        "metars": sound(inputs["metars"], readers.find_metars),
-        "regulations": sound(inputs["regulations"], readers.read_regulations_file),
-        "holding_table": sound(holding_table, readers.read_holding_file),
+        "aircraft": without_damaged(inputs["aircraft"], read_aircraft_file),
+        "metars": sound(inputs["metars"], find_metars),
+        "regulations": sound(inputs["regulations"], read_regulations_file),
+        "holding_table": sound(holding_table, read_holding_file),
     }

@@ -6,15 +6,17 @@ import logging
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from airside import flights, readers, reporting, storage
+from airside import storage
 from airside.holding.settings import FuelSettings, HoldingSettings, LearningSettings, Prices, TerminalArea
+from airside.parallel.workers import mapped
 from airside.readers.sources import InputFiles
-from airside.workers import mapped
 
 if TYPE_CHECKING:
     from airside.holding.causes.attribution import Attribution
     from airside.holding.causes.model import CauseModel
     from airside.holding.detection.search import Detector
+    from airside.reporting.page import Report
+    from airside.storage.record import RunContext
 
     Parts = dict[str, storage.ChunkedTable]
 
@@ -57,8 +59,9 @@ def compute_additional_time(
 ) -> tuple[storage.Table, storage.Table]:
     from airside.holding.efficiency.survey import chunks
     from airside.holding.efficiency.terminal_area import with_additional_time
+    from airside.readers.reference_times import read_reference_times
 
-    return with_additional_time(arrivals, chunks(measured, "routes"), readers.read_reference_times(files), settings)
+    return with_additional_time(arrivals, chunks(measured, "routes"), read_reference_times(files), settings)
 
 
 def compute_fuel(
@@ -71,8 +74,9 @@ def compute_fuel(
 ) -> dict[str, storage.Table]:
     from airside.holding.efficiency.fuel import with_fuel
     from airside.holding.efficiency.survey import chunks
+    from airside.readers.aircraft import read_aircraft
 
-    listed, aircraft = ingested["flights"].to_pandas(), readers.read_aircraft(inputs["aircraft"])
+    listed, aircraft = ingested["flights"].to_pandas(), read_aircraft(inputs["aircraft"])
     return with_fuel(holdings, arrivals, chunks(measured, "steps"), listed, aircraft, settings)
 
 
@@ -83,19 +87,21 @@ def list_periods(
     max_age_min: float,
     metar_month: str | None,
     day_first: bool | None,
-    context: storage.RunContext,
+    context: RunContext,
     **splitting: Any,
 ) -> storage.Table:
     """Give each half hour its weather and its regulation."""
+    from airside.flights.report import check_clocks
     from airside.holding.causes import periods
     from airside.holding.causes.training import split_periods
+    from airside.readers.holding_table import read_holding_table
 
     if inputs["holding_table"].paths:
-        listed = readers.read_holding_table(inputs["holding_table"], day_first)
+        listed = read_holding_table(inputs["holding_table"], day_first)
         listed = periods.numbered(listed.assign(simulated=False))
     else:
         timed = [name for name in ("metars", "regulations") if inputs[name].paths]
-        flights.check_clocks(ingested["files"].to_pandas(), timed)
+        check_clocks(ingested["files"].to_pandas(), timed)
         listed = periods.list_periods(
             fuelled["arrivals"].to_pandas(),
             fuelled["slices"].to_pandas(),
@@ -141,12 +147,13 @@ def write_report(
     model: CauseModel,
     scores: storage.Table | None,
     settings: HoldingSettings,
-    context: storage.RunContext,
-) -> reporting.Report:
+    context: RunContext,
+) -> Report:
     """Draw the figures and write the report."""
+    from airside.flights.report import flights_record
     from airside.holding.efficiency.survey import Survey
     from airside.holding.report.compose import compose_report
 
     survey = Survey.of(measured, fuelled["holdings"].to_pandas(), fuelled["arrivals"].to_pandas(), references)
-    record = flights.flights_record(context, inputs, ingested)
+    record = flights_record(context, inputs, ingested)
     return compose_report(inputs, airports, ingested, survey, attribution, model, scores, settings, record)

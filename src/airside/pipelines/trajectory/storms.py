@@ -76,7 +76,7 @@ def survey_weather(
 ) -> Table:
     if (tops := open_echo_tops(echo_tops, delay_s)) is None:
         return flights
-    from airside.flights import check_clocks
+    from airside.flights.report import check_clocks
     from airside.prediction.storms.survey import with_weather
 
     logger.info("Trajectory: Find the weather that each flight met")

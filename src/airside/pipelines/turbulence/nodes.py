@@ -8,7 +8,7 @@ from __future__ import annotations
 import logging
 from typing import TYPE_CHECKING, Any
 
-from airside import readers, reporting, storage
+from airside import storage
 from airside.readers.site import Site
 from airside.readers.sources import InputFiles, without_damaged
 from airside.turbulence.settings import (
@@ -24,7 +24,8 @@ from airside.turbulence.settings import (
 
 if TYPE_CHECKING:
     from airside.reporting.page import Chapter, Report
-    from airside.storage import ChunkedTable, RunContext, Table
+    from airside.storage import ChunkedTable, Table
+    from airside.storage.record import RunContext
     from airside.turbulence.model import TurbulenceModel
     from airside.turbulence.paper.classifier import PaperClassifier
     from airside.turbulence.results.field_file import EdrField
@@ -34,11 +35,15 @@ logger = logging.getLogger(__name__)
 
 
 def check_report_files(files: InputFiles, day_first: bool | None) -> InputFiles:
-    return without_damaged(files, lambda path: readers.read_reports_file(path, day_first, files.timezone))
+    from airside.readers.pilot_reports import read_reports_file
+
+    return without_damaged(files, lambda path: read_reports_file(path, day_first, files.timezone))
 
 
 def load_pilot_reports(files: InputFiles, day_first: bool | None) -> Table:
-    return readers.read_pilot_reports(files, day_first)
+    from airside.readers.pilot_reports import read_pilot_reports
+
+    return read_pilot_reports(files, day_first)
 
 
 def read_site(given: Any) -> tuple[Site, InputFiles]:
@@ -151,11 +156,12 @@ def write_report(
     **results: Any,
 ) -> Report:
     """Draw the maps and write the report."""
+    from airside.reporting.record import run_record
     from airside.turbulence.report.compose import compose_report
 
     left_out = measured["left_out"].to_pandas()
     unread = left_out.query("whole_file") if len(left_out) else left_out
     read = scan_files.with_skipped(unread.get("source", []), unread.get("reason", []))
     inputs = {"scans": read, "site": site_file, "pilot_reports": report_files}
-    record = reporting.run_record(context, inputs, survey.assumptions)
+    record = run_record(context, inputs, survey.assumptions)
     return compose_report(files=scan_files, survey=survey, left_out=left_out, record=record, **results)

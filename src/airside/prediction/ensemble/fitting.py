@@ -9,13 +9,13 @@ import numpy as np
 import tensorflow as tf
 
 from airside.arrays import Floats, Ints
+from airside.parallel.progress import track
+from airside.parallel.threads import prefetched
 from airside.prediction.ensemble.features import MIRRORS, Inputs
 from airside.prediction.ensemble.network import Weights, forward, initial_weights
 from airside.prediction.features import columns
 from airside.prediction.motion import ACROSS, ALONG, HEIGHT, MIRROR, SPEED, TURN
 from airside.prediction.similar.neighbours import Neighbour
-from airside.progress import track
-from airside.threads import prefetched
 
 _STEPS_A_CALL = 50
 _BATCH = 128

@@ -9,13 +9,13 @@ import pandas as pd
 
 from airside.learning.search import search
 from airside.learning.splits import TEST, TRAIN, VALIDATION, is_latest
+from airside.parallel.progress import track
 from airside.prediction.paper.published import DUAL_ATTENTION, search_space
 from airside.prediction.paper.samples import FEWEST_WINDOWS
 from airside.prediction.paper.scores import predicted_rows, score
 from airside.prediction.paper.trained import TrainedNetwork, TrainedNetworks
 from airside.prediction.paper.windows import Targets, Windows
 from airside.prediction.settings import Hyperparameters, NetworkName, SearchSettings
-from airside.progress import track
 
 logger = logging.getLogger(__name__)
 

@@ -10,11 +10,11 @@ import pandas as pd
 from airside.arrays import Bools, Floats, Ints
 from airside.flights.frames import unix_seconds
 from airside.flights.tracks import TRACK, Tracks
+from airside.parallel.threads import by_blocks
 from airside.prediction.moments import Moments
 from airside.prediction.motion import POSITION, after_motion, dead_reckoning
 from airside.prediction.similar.neighbours import LOOK_BACK_S, STEP_S, Neighbour, describe
 from airside.prediction.similar.search import cells_of, nearest_points
-from airside.threads import by_blocks
 
 # Some flights are sought around where the aircraft is heading, since those that turn there may come by other ways.
 _LOOK_AHEAD_S = 120.0

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from airside.arrays import Floats
+from airside.parallel.threads import by_blocks
 from airside.prediction.ensemble.network import SPREADS, Weights, dense_layer, drawn_weights
 from airside.prediction.motion import MIRROR, QUANTITIES
 from airside.prediction.storms.features import BEARINGS_DEG, StormInputs
-from airside.threads import by_blocks
 
 _OWN_UNITS, _WAY_UNITS, _TRUNK_UNITS, _HEADS = 48, 24, 64, 4
 _ANGLE = np.radians(BEARINGS_DEG).astype(np.float32)

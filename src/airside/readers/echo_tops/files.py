@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from airside.errors import AirsideError
-from airside.progress import track
+from airside.parallel.progress import track
 from airside.readers.echo_tops.deeptp import read_deeptp
 from airside.readers.echo_tops.frames import EchoTops, FileFrames, NotEchoTops, named_damage
 from airside.readers.echo_tops.knmi import is_knmi, read_knmi

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from airside.errors import AirsideError
-from airside.progress import track
+from airside.parallel.progress import track
 from airside.readers.files.content import check_not_junk, named_faults, read_head, table_format
 from airside.readers.files.kinds import is_seldom_data
 from airside.readers.flights.choice import ADVICE, NotFlights, choose_layout, layout_of_file

@@ -8,7 +8,7 @@ from tempfile import TemporaryFile
 
 import numpy as np
 
-from airside.progress import track
+from airside.parallel.progress import track
 from airside.readers.scans import matching
 from airside.readers.scans.rays import Rays
 from airside.readers.scans.sweeps import MAX_PAUSE_S, sweep_starts

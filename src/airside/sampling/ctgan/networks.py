@@ -12,7 +12,7 @@ from scipy.linalg import block_diag
 
 from airside.arrays import Floats, Ints
 from airside.errors import AirsideError
-from airside.progress import track
+from airside.parallel.progress import track
 from airside.sampling.columns.coding import as_columns
 from airside.sampling.ctgan.copula import RowNoise
 from airside.sampling.ctgan.rows import CtganRows

@@ -8,7 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from airside.arrays import Floats, Ints
-from airside.progress import track
+from airside.parallel.progress import track
 
 _NOISE = 57
 _MOMENTUM = 0.8

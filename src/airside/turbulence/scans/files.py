@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from airside.errors import AirsideError
-from airside.progress import track
+from airside.parallel.progress import track
+from airside.parallel.workers import mapped
 from airside.readers.scans.files import read_scan_file
 from airside.readers.scans.joining import Block, Joiner, in_time_order
 from airside.readers.scans.layout import ScanLayout
@@ -23,7 +24,6 @@ from airside.turbulence.measuring.sweep import MeasuredSweep, UnusableGates, mea
 from airside.turbulence.scans.ground import at_site, bearings
 from airside.turbulence.scans.rows import Scan, scan_row, sector_rows
 from airside.turbulence.settings import MeasuringSettings
-from airside.workers import mapped
 
 _SECTORS_A_CHUNK = 20_000
 _SMALL_BYTES = 2**25

@@ -6,8 +6,8 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from airside.progress import track
-from airside.threads import threaded
+from airside.parallel.progress import track
+from airside.parallel.threads import threaded
 from airside.turbulence.instrument import Instrument
 from airside.turbulence.measuring.sweep import measure_sweep
 from airside.turbulence.settings import InstrumentSettings, TrainingSettings

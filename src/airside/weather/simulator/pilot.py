@@ -6,8 +6,8 @@ import numba
 import numpy as np
 
 from airside.arrays import Floats
+from airside.flights.aircraft.performance import GRAVITY_MPS2
 from airside.flights.geodesy import turn_deg
-from airside.flights.performance import GRAVITY_MPS2
 from airside.weather.simulator.cells import cell_at, radius_above
 
 _STRAIGHT_THROUGH = 0.1

@@ -5,7 +5,7 @@ import pandas as pd
 import pyproj
 
 from airside.arrays import Floats
-from airside.flights.cleaning import clean_flights
+from airside.flights.cleaning.steps import clean_flights
 from airside.readers.flights.files import read_flights
 
 CENTRE = (46.85, 8.2)

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from airside.flights import list_flights
 from airside.flights.align import align_to_takeoff, align_to_waypoint
-from airside.flights.cleaning import clean_flights
+from airside.flights.cleaning.steps import clean_flights
+from airside.flights.listing import list_flights
 from airside.flights.settings import Cleaning
 from airside.prediction.splits import sample_points, split_flights
 from airside.prediction.storms.settings import AlignmentSettings

@@ -10,12 +10,12 @@ import pandas as pd
 
 from airside.arrays import Floats
 from airside.learning.splits import TEST, TRAIN
+from airside.parallel.progress import track
 from airside.prediction.storms.paper.cubes import VARIABLES, WeatherCubes, features_of
 from airside.prediction.storms.paper.samples import Samples, scaled_cubes
 from airside.prediction.storms.settings import PAPERS_SEVERE_SHARE, PaperSamplerName, StormNetworkName, StormTargets
 from airside.prediction.storms.windows.limits import Limits
 from airside.prediction.storms.windows.synthesis import Synthetic, repeat, synthesise
-from airside.progress import track
 
 NO_SAMPLER = "none"
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from airside.arrays import Bools, Floats
 from airside.learning.splits import TEST, TRAIN
+from airside.parallel.progress import track
 from airside.prediction.predictor import TrajectoryPredictor, misses
 from airside.prediction.splits import cleaning_of, sample_points
 from airside.prediction.storms.correction import StormCorrection
@@ -16,7 +17,6 @@ from airside.prediction.storms.settings import StormTrainingSettings
 from airside.prediction.storms.training.cases import Cases
 from airside.prediction.storms.training.scores import STATISTICS, compared
 from airside.prediction.storms.windows.drawing import FUTURE_S, Windows, WindowSource
-from airside.progress import track
 from airside.readers.echo_tops.frames import EchoTops
 from airside.storage.tables import ChunkedTable
 from airside.weather.settings import CubeSettings

@@ -4,8 +4,7 @@ import numba
 import numpy as np
 
 from airside.arrays import Bools, Floats, Ints
-from airside.flights.geodesy import EARTH_RADIUS_M, Vector, degrees_of, displaced, east_north_m, turn_deg
-from airside.flights.screening import (
+from airside.flights.cleaning.screening import (
     ALTITUDE,
     BASELINE_S,
     CLIMB,
@@ -20,6 +19,7 @@ from airside.flights.screening import (
     Point,
     vector_at,
 )
+from airside.flights.geodesy import EARTH_RADIUS_M, Vector, degrees_of, displaced, east_north_m, turn_deg
 from airside.flights.units import MPS_PER_KT
 
 _STEEPEST_FPM = 12_000.0

@@ -8,13 +8,22 @@ import pandas as pd
 
 from airside.arrays import Bools, Floats, Ints, ranges
 from airside.errors import AirsideError
-from airside.flights.fates import count_fates, lost_aircraft
-from airside.flights.following import follow_tracks
+from airside.flights.cleaning.fates import count_fates, lost_aircraft
+from airside.flights.cleaning.following import follow_tracks
+from airside.flights.cleaning.screening import (
+    CLIMB,
+    LATITUDE,
+    LONGITUDE,
+    MIN_SEGMENT_S,
+    SPEED,
+    TRACK,
+    Point,
+    screen_reports,
+)
 from airside.flights.frames import as_times, unix_seconds
 from airside.flights.identity.aircraft import aircraft_hashes, namesakes
 from airside.flights.identity.feeds import out_of_step
 from airside.flights.listing import summarise
-from airside.flights.screening import CLIMB, LATITUDE, LONGITUDE, MIN_SEGMENT_S, SPEED, TRACK, Point, screen_reports
 from airside.flights.settings import Cleaning
 from airside.flights.units import MPS_PER_KT
 from airside.readers.flights.layouts import LABELS, NUMBERS

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from airside.errors import AirsideError
-from airside.threads import results_in_order, threaded
+from airside.parallel.threads import results_in_order, threaded
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from airside.arrays import Floats
-from airside.flights.aircraft_types import FITTED, SCALED, TURBOPROP, TURBOPROP_LANDING_T, aircraft_class
+from airside.flights.aircraft.types import FITTED, SCALED, TURBOPROP, TURBOPROP_LANDING_T, aircraft_class
 from airside.flights.units import MPS_PER_FPM, MPS_PER_KT
 
 Number = TypeVar("Number", float, Floats)

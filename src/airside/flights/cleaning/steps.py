@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Ints, ranges
-from airside.flights.fates import FATES
+from airside.flights.cleaning.fates import FATES
+from airside.flights.cleaning.recordings import clean_recordings
+from airside.flights.cleaning.screening import MIN_SEGMENT_S as MIN_SEGMENT_S
 from airside.flights.frames import like_its_input
 from airside.flights.identity.matching import Batch, candidates, find_links, leaders
 from airside.flights.identity.merging import flight_names, merge_recordings
-from airside.flights.recordings import clean_recordings
-from airside.flights.screening import MIN_SEGMENT_S as MIN_SEGMENT_S
 from airside.flights.settings import Cleaning
 
 Mapper = Callable[[Callable[[Batch], list[tuple[int, int]]], Iterable[Batch]], Iterator[list[tuple[int, int]]]]

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Bools, Ints
+from airside.flights.cleaning.screening import Point
 from airside.flights.identity.aircraft import IDENTIFIERS
-from airside.flights.screening import Point
 
 DERIVED = ("groundspeed", "track", "vertical_rate")
 FATES = [*(fate.name.lower() for fate in Point), *(f"derived_{name}" for name in DERIVED)]

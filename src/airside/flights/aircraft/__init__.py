@@ -1,0 +1,1 @@
+"""Aircraft types, and the fuel that they burn."""

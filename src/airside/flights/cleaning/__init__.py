@@ -1,0 +1,1 @@
+"""From raw points to flights: screening, following each track, and the fate of each point."""
