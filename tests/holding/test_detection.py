@@ -73,6 +73,20 @@ def test_long_legs_in_a_gale_count_in_full(leg_s, laps, step_s):
     assert spans(found) == pytest.approx(np.array([[400, stop_s]]), abs=max(15, step_s / 2))
 
 
+@pytest.mark.parametrize("step_s", [5, 60])
+@pytest.mark.parametrize(
+    ("speed_kt", "turn_s", "altitude"),
+    [(100, 60, 4000), (220, 150, 9000), (420, 200, 35_000)],
+    ids=["light", "shallow", "high"],
+)
+def test_one_lap_is_found_at_any_speed_and_bank(speed_kt, turn_s, altitude, step_s):
+    lap = [(turn_s, 180 / turn_s), (90, 0)] * 2
+
+    found = detect_holdings(manoeuvre(STRAIGHT, *lap, STRAIGHT, speed_kt=speed_kt, altitude=altitude, step_s=step_s))
+
+    assert spans(found) == pytest.approx(np.array([[400, 490 + 2 * turn_s]]), abs=max(10, step_s / 2))
+
+
 CIRCUIT = [
     (40, 0, 900),
     (30, -3, 800),

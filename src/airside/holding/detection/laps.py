@@ -54,7 +54,7 @@ def close_laps(
             if flight[at] != flight[start] or seconds[at] - seconds[at - 1] > GAP_S or is_low[at] or is_low[start]:
                 break
             # A position that jumps, or jumps back, makes a turn that was never flown.
-            moved_m = np.sqrt(((place_m[at] - place_m[at - 1]) ** 2).sum())
+            moved_m = _apart_m(place_m, at - 1, at)
             if moved_m > _FASTEST_MPS * (seconds[at] - seconds[at - 1]) + _JITTER_M:
                 break
             step = abs(turned_deg[at] - turned_deg[at - 1])
@@ -73,7 +73,7 @@ def close_laps(
                 and lasted_s >= _SHORTEST_LAP_S
                 and swept - turn <= 2 * _MOST_TURN_BACK_DEG
             ):
-                apart_m = np.sqrt(((place_m[at] - place_m[start]) ** 2).sum())
+                apart_m = _apart_m(place_m, start, at)
                 allowed = _ORBIT_OPENING if lasted_s <= _ORBIT_S and turn >= FULL_TURN_DEG else _PATTERN_OPENING
                 allowed = allowed if is_vouched else _MEETING_OPENING
                 opening = apart_m / min(allowed * max(flown_m[at] - flown_m[start], 1.0), _WIDEST_OPENING_M)
@@ -83,6 +83,14 @@ def close_laps(
         if closing[start] >= 0 and _pace_through_ends(seconds[lap], turned_deg[lap], usual_dps[lap]) < _LEAST_PACE:
             closing[start] = -1
     return closing
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def _apart_m(place_m: Floats, one: int, other: int) -> float:
+    squared = 0.0
+    for axis in range(3):
+        squared += (place_m[one, axis] - place_m[other, axis]) ** 2
+    return np.sqrt(squared)
 
 
 @numba.njit(cache=True, nogil=True)

@@ -13,7 +13,7 @@ LONGEST_LEG_S = 420.0
 _TWO_LAPS_DEG = 560.0
 _CIRCUIT_HEIGHT_FT, _APPROACH_HEIGHT_FT = 1500.0, 3500.0
 _OVER_THE_FIELD_M = 6000.0
-# A half turn, less what the wind or a coarse track takes from it, and the share of the usual rate at which it is flown.
+# A half turn, less what the wind or a coarse track takes from it, and the least share of the full rate of turn in it.
 _HALF_TURN_DEG, _HALF_TURN_PACE = 160.0, 0.58
 # One swing of S-turns, and the longest leg between two.
 _SWING_DEG, _FIRST_SWING_DEG, _SWING_LEG_S = 100.0, 40.0, 90.0
@@ -56,8 +56,9 @@ def _has_half_turn(path: Path, hold: Hold) -> bool:
     seconds, turned = path.seconds[during], np.abs(path.turned_deg[during] - path.turned_deg[hold.first])
     turned = np.maximum.accumulate(turned)
     lasted_s = np.interp(turned + _HALF_TURN_DEG, turned, seconds, right=np.inf) - seconds
-    usual_s = _HALF_TURN_DEG / usual_turn_rate_dps(path.speed_kt[during].mean())
-    return bool(usual_s >= _HALF_TURN_PACE * lasted_s.min())
+    fastest_dps = np.abs(path.rate_dps[hold.first : hold.last]).max()
+    rate_dps = min(fastest_dps, usual_turn_rate_dps(path.speed_kt[during].mean()))
+    return bool(_HALF_TURN_DEG / rate_dps >= _HALF_TURN_PACE * lasted_s.min())
 
 
 def _ends_s_turns(path: Path, hold: Hold) -> bool:
