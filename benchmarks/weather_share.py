@@ -1,6 +1,6 @@
 """Weather's share against the truth, when half of the known causes are hidden: at random, and in three unfair ways."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +17,6 @@ from airside.holding.simulator import simulate_airport
 from airside.readers.holding_table import read_holding_table
 from airside.weather.metar import FLAGS, MOST_VISIBILITY_M
 
-SEEDS = range(20)
 # The chance that each period's cause is hidden.
 HIDING: dict[str, Callable[[pd.DataFrame], Any]] = {
     "at random": lambda periods: 0.5,
@@ -41,10 +40,10 @@ def simulated_periods() -> pd.DataFrame:
     return numbered(periods.assign(given=causes.astype("string")))
 
 
-def trials(periods: pd.DataFrame, hiding: str, seeds: Iterable[int] = SEEDS) -> pd.DataFrame:
+def trials(periods: pd.DataFrame, hiding: str) -> pd.DataFrame:
     """A row for each seed and measure: the shares as in the report, the `truth`, and that by `weather_alone`."""
     settings, is_weather, rows = HoldingSettings(), periods["given"] == "weather", []
-    for seed in seeds:
+    for seed in range(20 if hiding == "at random" else 5):
         is_hidden = np.random.default_rng(seed).random(len(periods)) < HIDING[hiding](periods)
         seen = periods.assign(given=periods["given"].mask(is_hidden))
         seen["split"] = split_periods(seen, settings.learning)

@@ -222,6 +222,8 @@ def test_flights_that_never_land_or_hold_replace_earlier_results_with_empty_tabl
     run = airside("--pipeline=holding", f"--params=flights={tmp_path}/cruise.csv,out={tmp_path}/out")
 
     assert "No flight is seen to arrive" in run.log
+    assert CauseModel.load(tmp_path / "out" / "06_models" / "holding").is_trained
+    assert validation(tmp_path / "out")["scores"] == validation(default)["scores"]
     for name in ("holdings", "arrivals", "periods"):
         assert table(tmp_path / "out", name).empty
         assert list(table(tmp_path / "out", name)) == list(table(default, name))
