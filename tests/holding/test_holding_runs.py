@@ -251,7 +251,7 @@ def test_the_paper_is_in_the_validation_and_not_in_the_model_or_the_report(defau
 def test_the_papers_method_can_give_the_answer(tmp_path_factory):
     out = run_once(tmp_path_factory, "--env=test", "--params=holding.learning.method=paper")
 
-    periods = table(out, "periods").query("holding_flights > 0")
+    periods = table(out, "periods")
     inferred = periods[periods["cause_origin"] == "inferred"]
     assert set(inferred["weather_share"]) == {0, 1}
     assert not inferred["p_weather"].between(0.25, 0.75, "neither").any()

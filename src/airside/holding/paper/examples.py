@@ -74,7 +74,8 @@ def example_holdings(tracks: pd.DataFrame) -> Figure:
         when = f"{its['airport'].iloc[0]}, {its['start'].iloc[0]:%Y-%m-%d %H:%M} UTC" if len(its) else "No example"
         axes.plot(0, 0, marker="P", color=INK)
         axes.set(title=f"{title}\n{when}", xlabel="East of the airport (NM)", aspect="equal")
-    figure.axes[0].set_ylabel("North (NM)")
+    reach_nm = tracks[["east_nm", "north_nm"]].abs().max(axis=None)
+    figure.axes[0].set(ylabel="North (NM)", xlim=(-reach_nm, reach_nm), ylim=(-reach_nm, reach_nm))
     if tracks["simulated"].any():
         mark_simulated(figure)
     return figure
