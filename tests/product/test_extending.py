@@ -14,6 +14,7 @@ import pandas as pd
 import pytest
 import yaml
 from kedro.framework.session import KedroSession
+from kedro.pipeline import Node, Pipeline
 from kedro.runner import SequentialRunner
 
 from airside.catalog import open_catalog
@@ -101,12 +102,22 @@ def test_partitions_in_and_other_types_in_place_of_chunked_tables_and_a_model(ru
         "raw.flights": partitioned | {"path": "parts"},
         "ingest.points": {"type": "pandas.ParquetDataset", "filepath": "${globals:out}/points.parquet"},
         "holding.measured": partitioned | {"path": "measured"},
+        "holding.timed_arrivals": {"type": "pandas.CSVDataset", "filepath": "${runtime_params:label2,none}.csv"},
+        "ingest.counts": {"type": "MemoryDataset"},
+        "holding.report": {"type": "text.TextDataset", "filepath": "page.html"},
+        "holding.figure": {"type": "matplotlib.MatplotlibDataset", "filepath": "figure.png"},
         "holding.model": {"type": "pickle.PickleDataset", "filepath": "model.pickle", "versioned": True},
     }
     (tmp_path / "conf/local/catalog.yml").write_text(yaml.dump(catalog))
 
-    run_holding()
+    (tmp_path / "measured").mkdir()
+    expected.to_parquet("measured/of an earlier run")
 
+    run_holding(label2="timed")
+
+    assert (tmp_path / "page.html").read_bytes() == (tmp_path / "data/08_reporting/holding/report.html").read_bytes()
+    assert (tmp_path / "figure.png").stat().st_size > 20_000
+    assert (tmp_path / "timed.csv").exists()
     holdings = open_catalog().load("holding.holdings")
     pd.testing.assert_frame_equal(holdings[["flight_id", "fuel_kg"]], expected[["flight_id", "fuel_kg"]])
     assert len(holdings) > 0
@@ -260,3 +271,41 @@ def test_an_earlier_version_of_an_input_is_never_taken_for_the_latest(airside, t
 
     pinned = "--load-versions=raw.flights:2024-01-01T00.00.00.000Z"
     assert [callsigns(), callsigns(pinned), callsigns()] == [["NEW"], ["OLD"], ["NEW"]]
+
+
+@pytest.fixture
+def with_pipelines(airside, monkeypatch):
+    """Registers pipelines of the user's own, of one node each."""
+    from airside.pipeline_registry import register_pipelines
+
+    def add(name, *arguments):
+        monkeypatch.setitem(register_pipelines(), name, Pipeline([Node(*arguments, name=name, tags="theirs")]))
+
+    return add
+
+
+def test_a_users_pipeline_may_write_an_input_and_runs_only_when_asked(airside, with_pipelines, tmp_path):
+    calls = []
+    with_pipelines("feed", lambda: calls.append(1) or flight(callsign=f"CALL{len(calls)}"), None, "raw.flights")
+    entry = {"type": "pandas.ParquetDataset", "filepath": "${globals:out}/01_raw/fed.parquet"}
+    (tmp_path / "conf/local").mkdir(parents=True)
+    (tmp_path / "conf/local/catalog.yml").write_text(yaml.dump({"raw.flights": entry}))
+
+    def callsign(names):
+        assert airside(f"--pipelines={names}", f"--conf-source={tmp_path}/conf", f"--params=out={tmp_path}").code == 0
+        return open_catalog(tmp_path).load("ingest.flights")["callsign"].item()
+
+    asked = ["feed,ingest", "ingest", "feed,ingest", "feed", "ingest"]
+    assert list(map(callsign, asked)) == ["CALL1", "CALL1", "CALL2", "CALL2", "CALL3"]
+
+
+def test_no_sample_replaces_results_because_a_users_pipeline_reads_them(holding, airside, with_pipelines, tmp_path):
+    seen = []
+    with_pipelines("busy", lambda *tables: seen.extend(tables), ["ingest.flights", "holding.arrivals"], None)
+    assert holding("--tags=answer").code == 0
+    before = digests(tmp_path / "out" / "07_model_output")
+
+    assert airside("--pipeline=busy", f"--params=out={tmp_path}/out").code == 0
+
+    assert [table["simulated"].any() for table in seen] == [False, False]
+    assert digests(tmp_path / "out" / "07_model_output") == before

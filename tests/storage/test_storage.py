@@ -1,4 +1,6 @@
+import copy
 import csv
+import gc
 import itertools
 import json
 from pathlib import Path
@@ -7,7 +9,7 @@ import pandas as pd
 import pytest
 
 from airside.errors import AirsideError
-from airside.storage import ChunkedTable
+from airside.storage import ChunkedTable, spooled
 from airside.storage.models import read_model, write_model
 from airside.storage.places import LISTING, Place
 from airside.storage.tables import write_table
@@ -123,3 +125,10 @@ def test_headings_and_categories_stay_text_in_the_csv(tmp_path):
     write_table([pd.DataFrame({"=a": pd.Categorical(["@b"])})], tmp_path / "table.parquet", with_csv=True)
 
     assert pd.read_csv(tmp_path / "table.csv").to_dict("list") == {"'=a": ["'@b"]}
+
+
+def test_spooled_tables_outlive_their_original_when_copied():
+    copied = copy.deepcopy(spooled({"table": pd.DataFrame({"a": [number]})} for number in range(3)))
+    gc.collect()
+
+    assert copied["table"].to_pandas()["a"].tolist() == [0, 1, 2]

@@ -39,7 +39,7 @@ class InputDataset(AbstractDataset[None, InputFiles]):
         return self._files or InputFiles(inline=self.given)
 
     def save(self, data: None) -> None:
-        raise AirsideError("Inputs are never written to.")
+        raise AirsideError(f"To let a node write raw.{self.parameter}, replace that entry in conf/local/catalog.yml.")
 
     def _describe(self) -> dict[str, Any]:
         return {"filepath": ", ".join(map(shown_url, places_of(self.given)))}

@@ -2,14 +2,19 @@
 
 from functools import partial
 from operator import call
+from pathlib import Path
 from typing import Any
 
 import yaml
 from kedro.io import AbstractDataset
 
 from airside import storage
-from airside.datasets.stored import StoredDataset
+from airside.datasets.stored import FigureDataset, PageDataset
+from airside.datasets.tables import PartsDataset, TableDataset
 from airside.packaged import PACKAGED_CONF
+from airside.readers.scratch import scratch_path
+
+_TYPES = {f"airside.datasets.{each.__name__}" for each in (TableDataset, PartsDataset, FigureDataset, PageDataset)}
 
 
 class Absent(AbstractDataset[None, None]):
@@ -25,41 +30,61 @@ class Absent(AbstractDataset[None, None]):
         return {}
 
 
-class InChunks(AbstractDataset[Any, Any]):
-    """Lets a dataset of DataFrames stand where the nodes give or take chunked tables, or a dict of them."""
+class Exported(AbstractDataset[Any, Any]):
+    """A user's dataset in the place of one of ours. It gets the data in the form that it takes.
 
-    def __init__(self, dataset: Any, packaged: dict[str, Any]) -> None:
-        self._dataset, self._is_several = dataset, "tables" in packaged
-        self._is_chunked = packaged.get("chunked") or packaged["type"].endswith("PartsDataset")
+    Later nodes read a working copy of our own type, since a CSV forgets types and a folder keeps old partitions.
+    """
 
-    def load(self) -> Any:
-        data, chunked = self._dataset.load(), storage.ChunkedTable
-        if self._is_several:
-            return {name: chunked.of(part() if callable(part) else part) for name, part in data.items()}
-        table = chunked(partial(map, call, list(data.values()))) if isinstance(data, dict) else chunked.of(data)
-        return table if self._is_chunked else table.to_pandas()
+    def __init__(self, users: Any, packaged: dict[str, Any]) -> None:
+        self._users, self._packaged = users, packaged
+        self._copy = AbstractDataset.from_config("working copy", packaged)
 
     def save(self, data: Any) -> None:
-        if self._is_several:
-            self._dataset.save({name: storage.ChunkedTable.of(each).to_pandas() for name, each in data.items()})
-        elif type(self._dataset).__name__ == "PartitionedDataset":
-            self._dataset.save({f"{number:07d}": each for number, each in enumerate(storage.ChunkedTable.of(data))})
+        self._copy.save(data)
+        users_type = type(self._users).__name__
+        if isinstance(self._copy, PageDataset):
+            data = data.html() if users_type == "TextDataset" else data
+        elif isinstance(self._copy, FigureDataset):
+            from airside.reporting.style import as_figure
+
+            data = as_figure(data) if users_type == "MatplotlibDataset" else data
+        elif isinstance(tables := self._copy.load(), dict):
+            data = {name: table.to_pandas() for name, table in tables.items()}
+        elif users_type == "PartitionedDataset":
+            data = {f"{number:07d}": chunk for number, chunk in enumerate(storage.ChunkedTable.of(tables))}
         else:
-            self._dataset.save(storage.ChunkedTable.of(data).to_pandas())
+            data = storage.ChunkedTable.of(tables).to_pandas()
+        self._users.save(data)
+
+    def load(self) -> Any:
+        if self._copy.exists():
+            return self._copy.load()
+        data, chunked = self._users.load(), storage.ChunkedTable
+        if "tables" in self._packaged:
+            return {name: chunked.of(part() if callable(part) else part) for name, part in data.items()}
+        if isinstance(self._copy, PartsDataset) or self._packaged.get("chunked"):
+            return chunked(partial(map, call, list(data.values()))) if isinstance(data, dict) else chunked.of(data)
+        return data
 
     def _exists(self) -> bool:
-        return self._dataset.exists()
+        # Not every type can say, such as one that only writes.
+        return self._copy.exists() or self._users.exists()
 
     def _describe(self) -> dict[str, Any]:
-        return {"dataset": repr(self._dataset)}
+        return {"dataset": repr(self._users)}
 
 
-def suited_to_nodes(datasets: dict[str, Any]) -> dict[str, Any]:
-    """The same, with a wrapper round each dataset that a user has put in the place of one of our tables."""
-    suited = dict(datasets)
+def with_working_copies(datasets: dict[str, Any], out: str, staging: Path) -> dict[str, Any]:
+    """The same, with each that replaces one of ours wrapped. A page's copy stays under `out`, for the index."""
+    wrapped = dict(datasets)
     for path in (PACKAGED_CONF / "base").glob("catalog*.yml"):
         for name, entry in (yaml.load(path.read_bytes(), yaml.CSafeLoader) or {}).items():
-            is_replaced = datasets.get(name) is not None and not isinstance(datasets[name], StoredDataset)
-            if is_replaced and entry["type"] in {"airside.datasets.TableDataset", "airside.datasets.PartsDataset"}:
-                suited[name] = InChunks(datasets[name], entry)
-    return suited
+            if name not in datasets or entry["type"] not in _TYPES:
+                continue
+            is_page, below_out = entry["type"].endswith("PageDataset"), entry["filepath"].partition("}/")[2]
+            is_same_type = entry["type"].endswith(f".{type(datasets[name]).__name__}")
+            if not is_same_type or (is_page and not datasets[name].filepath.startswith((out, staging.as_posix()))):
+                copy = staging / below_out if is_page else scratch_path(below_out)
+                wrapped[name] = Exported(datasets[name], entry | {"filepath": copy.as_posix()})
+    return wrapped

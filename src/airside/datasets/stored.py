@@ -123,11 +123,9 @@ class PageDataset(FolderDataset):
         self.page = page
         self.listing = LISTING if page == "report" else f".{page}{LISTING}"
 
-    def metrics(self) -> dict[str, Any]:
-        return json.loads((self.place / f"{'metrics' if self.page == 'report' else self.page}.json").read() or "{}")
-
     def preview(self) -> JSONPreview:
-        return JSONPreview(json.dumps(self.metrics()))
+        name = "metrics.json" if self.page == "report" else f"{self.page}.json"
+        return JSONPreview(((self.place / name).read() or b"{}").decode())
 
 
 class ModelDataset(FolderDataset):

@@ -68,14 +68,16 @@ class AirsideConfigLoader(OmegaConfigLoader):
         return validated(Parameters, ours, "Parameters")
 
     def _is_users_own(self, key: str) -> bool:
-        """A key is no slip of the hand if a node takes it, or if it stands in a file and is unlike all of ours."""
+        """A key is no slip of the hand if a node or a `${...}` takes it, or if it stands in a file, unlike ours."""
         if key in Parameters.model_fields:
             return False
         taken = {re.split("[:.]", name)[1] for each in pipelines.values() for name in each.inputs() if ":" in name}
         if key in taken or key in pipelines:
             return True
         text = "\n".join(path.read_text("utf-8", "replace") for path in Path(self.conf_source).rglob("*.y*ml"))
-        is_in_a_file = re.search(rf"(?m)(^|runtime_params:\s*){re.escape(str(key))}\b", text)
+        if re.search(rf"\$\{{(runtime_params:\s*)?{re.escape(str(key))}\b", text):
+            return True
+        is_in_a_file = re.search(rf"(?m)^{re.escape(str(key))}\b", text)
         return bool(is_in_a_file) and not get_close_matches(str(key).lower(), Parameters.model_fields, cutoff=0.8)
 
     @cached_property

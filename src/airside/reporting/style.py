@@ -10,6 +10,7 @@ import matplotlib as mpl
 from cycler import cycler
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
+from matplotlib.image import imread
 from PIL import Image, ImageOps
 
 Arguments = ParamSpec("Arguments")
@@ -74,6 +75,14 @@ def padded_for_preview(png: bytes) -> bytes:
     height = max(image.height, round(image.width * _PREVIEW_SHAPE))
     ImageOps.pad(image.convert("RGB"), (image.width, height), color="white").save(buffer, "png")
     return buffer.getvalue()
+
+
+def as_figure(png: bytes) -> Figure:
+    """For a dataset that saves only Matplotlib's figures."""
+    figure = Figure(dpi=_DOTS_AN_INCH)
+    if png:
+        figure.figimage(imread(io.BytesIO(png)), resize=True)
+    return figure
 
 
 def time_axis(axes: Any) -> None:

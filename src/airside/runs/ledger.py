@@ -19,6 +19,10 @@ class Recipe:
     without: list[str] = field(default_factory=list)  # results of a paper that it could have used
     unchecked: list[str] = field(default_factory=list)  # inputs, such as SQL tables, whose changes cannot be seen
 
+    @property
+    def has_own_input(self) -> bool:
+        return bool(self.files or self.unchecked)
+
     def change_to(self, now: "Recipe") -> str:
         """What differs in its parameters or files. Empty if nothing does."""
         # Another release has other keys.

@@ -10,7 +10,7 @@ from airside.datasets import InputDataset, ModelDataset
 from airside.errors import AirsideError
 from airside.project.parameters import shared_input
 from airside.runs.ledger import Entry, Recipe
-from airside.runs.recipes import ANSWER, APPLY, PAPER, Recipes, pipeline_of
+from airside.runs.recipes import ANSWER, APPLY, PAPER, Recipes, pipeline_of, users_nodes
 
 logger = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ class Plan:
         """With all that follows a model or a user's node, since neither need repeat itself to the last bit."""
         stale = Pipeline(node for node in wanted.nodes if not self._is_reusable(node))
         models = {name for name in stale.all_outputs() if isinstance(self._recipes.dataset(name), ModelDataset)}
-        users = (stale - stale.only_nodes_with_tags(APPLY, ANSWER, PAPER)).all_outputs()
+        users = users_nodes(stale).all_outputs()
         return stale + wanted.from_inputs(*wanted.all_inputs() & (models | users))
 
     def _narrow_inputs(self, chosen: Pipeline) -> None:
@@ -108,12 +108,14 @@ class Plan:
             return False
         if self._starts_midway:
             raise AirsideError(f"This run cannot build on {name}: {why}. Run the whole pipeline.")
-        names_no_input = recipes.config.parameters["chosen_inputs"] == recipes.config.parameters["default_inputs"]
-        if names_no_input and dataset.exists() and not any(node.tags for node in readers):
-            # No sample may replace the results of a user's own files, merely because their pipeline reads them.
-            logger.info("Using %s as an earlier run left it.", name)
-            return False
-        return True
+        is_for_ours = any(pipeline_of(node.name) in recipes.config.parameters["chosen_inputs"] for node in readers)
+        if is_for_ours or not dataset.exists() or self.recipe(name).has_own_input:
+            return True
+        if name in self._ledger and not self._ledger[name].has_own_input:
+            return True
+        # No sample may replace the results of a user's own files, merely because their pipeline reads them.
+        logger.info("Using %s as an earlier run left it.", name)
+        return False
 
     def _why_unfit(self, name: str, trains: bool) -> str:
         if not self._recipes.dataset(name).exists():

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from kedro.framework.project import pipelines
-from kedro.pipeline import Node, Pipeline
+from kedro.pipeline import Pipeline
 
 from airside.datasets import InputDataset, ModelDataset
 from airside.datasets.stored import StoredDataset
@@ -24,13 +24,20 @@ def pipeline_of(name: str) -> str:
     return name.partition(".")[0]
 
 
+def users_nodes(pipeline: Pipeline) -> Pipeline:
+    """Those without any of our tags. They are left to Kedro: never skipped, and never added to a run."""
+    return Pipeline(node for node in pipeline.nodes if not node.tags & {APPLY, ANSWER, PAPER})
+
+
 class Recipes:
-    def __init__(self, config: Any, catalog: Any, pinned: Collection[str] = ()) -> None:
-        """`pinned` are the datasets of --load-versions."""
-        self.config, self._catalog, self._pinned = config, catalog, pinned
+    def __init__(self, config: Any, catalog: Any, unseen: Collection[str] = ()) -> None:
+        """`unseen` are datasets whose files do not show what is read from them."""
+        self.config, self._catalog, self._unseen = config, catalog, unseen
         self.whole = Pipeline({node for each in pipelines.values() for node in each.nodes})
-        self.producers: dict[str, Node] = {name: node for node in self.whole.nodes for name in node.outputs}
         self._listed, self.entry_of = cache(self._list_files), cache(self._entry_of)
+        # What a user's node saves is an input like any other.
+        inputs = set(filter(self.entry_of, users_nodes(self.whole).all_outputs()))
+        self.producers = {name: node for node in self.whole.nodes for name in node.outputs if name not in inputs}
         self._code = _source_fingerprint()
 
     def dataset(self, name: str) -> Any:
@@ -60,8 +67,8 @@ class Recipes:
         parameters: dict[str, Any] = {}
         files: dict[str, list] = {}
         sources = self._sources(name, trains, without)
-        unchecked = sorted(sources.intersection(self._pinned))
-        for source in sorted(sources - set(without) - {"run_context"}):
+        unchecked = []
+        for source in sorted(sources.difference(without, ["run_context"])):
             if source.startswith("params:") or source == "parameters":
                 parameters |= self._parameters(source.partition(":")[2])
             elif isinstance(dataset := self.dataset(source), InputDataset):
@@ -70,12 +77,13 @@ class Recipes:
                 files |= self._listed(source, tuple(places_of(given)))
             elif isinstance(dataset, ModelDataset):
                 parameters[source] = dataset.fingerprint()
-            elif source not in self.producers or not self.is_tagged(source, ANSWER) or self.is_users(source):
+            elif not self.is_tagged(source, ANSWER) or self.is_users(source):
                 entry = self.entry_of(source)
                 parameters[source] = _digest(json.dumps(entry | {"credentials": None}, default=str).encode())
-                place = entry.get("filepath") or entry.get("path")
-                files |= self._listed(source, (place,)) if place else {}
-                unchecked += [] if place else [source]
+                if source not in self._unseen and (place := entry.get("filepath") or entry.get("path")):
+                    files |= self._listed(source, (place,))
+                else:
+                    unchecked.append(source)
         is_shaped = "run_context" in sources or any(not self.is_tagged(each, APPLY) for each in self._behind(name))
         trained = trains if is_shaped else None
         return Recipe(without_secrets(parameters), files, trained, self._code, sorted(sources & {*without}), unchecked)
@@ -124,7 +132,7 @@ def _flattened(key: str, value: Any) -> Iterator[tuple[str, Any]]:
 def _source_fingerprint() -> str:
     """A user's own pipeline is left out unless it has our tags, so that work on it retrains nothing."""
     package = Path(__file__).parents[1]
-    own = [package / "pipelines" / name for name, each in pipelines.items() if not any(n.tags for n in each.nodes)]
+    own = [package / "pipelines" / name for name, each in pipelines.items() if users_nodes(each).nodes == each.nodes]
     paths = [path for path in sorted(package.rglob("*")) if path.suffix in {".py", ".html", ".css"}]
     return _digest(b"".join(path.read_bytes() for path in paths if path.parent not in own))
 

@@ -1,5 +1,6 @@
 """One run, from the checks before its first node to the commit after its last."""
 
+import json
 import logging
 import os
 import shutil
@@ -11,14 +12,14 @@ from kedro.io import AbstractDataset
 from kedro.pipeline import Pipeline
 
 from airside.datasets import InputDataset, ModelDataset, PageDataset
-from airside.datasets.stand_ins import Absent, suited_to_nodes
+from airside.datasets.stand_ins import Absent, with_working_copies
 from airside.datasets.stored import StoredDataset
 from airside.errors import AirsideError
 from airside.parallel import workers
 from airside.readers.urls import without_secrets
 from airside.runs.ledger import LEDGER, Entry, ledger_text, read_ledger
 from airside.runs.plan import Plan
-from airside.runs.recipes import APPLY, Recipes, pipeline_of
+from airside.runs.recipes import APPLY, Recipes, pipeline_of, users_nodes
 from airside.runs.status import REPORTS, mark_results
 from airside.storage.record import RunContext
 from airside.storage.transaction import Transaction
@@ -47,9 +48,11 @@ class Run:
             os.environ[workers.SCHEDULER_VARIABLE] = parameters["scheduler"]
             workers.connect().close()
         self._ledger = read_ledger(self._transaction.read(LEDGER))
-        self._recipes = recipes = Recipes(self._config, self._catalog, pinned=self._options["load_versions"] or ())
+        # No file can tell what a pinned version holds, or what a user's node is about to write.
+        unseen = {*(self._options["load_versions"] or ()), *users_nodes(pipeline).all_outputs()}
+        self._recipes = recipes = Recipes(self._config, self._catalog, unseen)
         self.plan = plan = Plan(pipeline, self._options, recipes, self._ledger)
-        self._entries = {name: self._entry(name) for name in plan.saved}
+        self._entries = {name: self._entry(name) for name in plan.saved if name in recipes.producers}
         for name in sorted(plan.inputs):
             if isinstance(dataset := recipes.dataset(name), InputDataset):
                 self._check_untouched(dataset.load().paths)
@@ -58,8 +61,9 @@ class Run:
         if plan.reused:
             logger.info("Reusing what is current of: %s.", ", ".join(dict.fromkeys(map(pipeline_of, plan.reused))))
         self._staged = {name: self._in_staging(name) for name in plan.saved if not recipes.is_users(name)}
-        during = {name: self._staged.get(name) or recipes.dataset(name) for name in [*plan.saved, *plan.inputs]}
-        during = suited_to_nodes({name: during[name] for name in during.keys() & recipes.producers.keys()})
+        used = {*plan.saved, *plan.inputs.intersection(recipes.producers)}
+        during = {name: self._staged.get(name) or recipes.dataset(name) for name in used}
+        during = with_working_copies(during, self._config.out, self._transaction.staging)
         context = RunContext(without_secrets(parameters), self._options["env"] or "base", plan.trains)
         self._replace(during | dict.fromkeys(plan.absent, Absent()) | {"run_context": context})
 
@@ -134,7 +138,7 @@ class Run:
 
     def _discard(self, name: str) -> None:
         dataset, path = self._staged.pop(name), self._paths[name]
-        del self._entries[name]
+        self._entries.pop(name, None)
         self._replace({name: self._replaced[name]})
         if path.is_dir() and not isinstance(dataset, PageDataset):  # a page shares its folder
             shutil.rmtree(path)
@@ -143,11 +147,11 @@ class Run:
             Path(file).unlink()
 
     def _log_answers(self) -> None:
-        pages = [self._catalog.get(name) for name in [*self.plan.reused, *self.plan.saved]]
-        reports = [page for page in pages if isinstance(page, PageDataset) and page.page == "report"]
-        for report in reports:
-            for line in [(metrics := report.metrics())["finding"], *metrics["notices"]]:
-                logger.info(line)
-            logger.info("Report: %s", report.place / "report.html")
+        names = [pipeline_of(name) for name in [*self.plan.reused, *self.plan.saved] if name.endswith(".report")]
+        reports = [self._transaction.out / REPORTS / name for name in names]
+        for folder in reports:
+            if metrics := json.loads((folder / "metrics.json").read() or "{}"):
+                for line in [metrics["finding"], *metrics["notices"], f"Report: {folder / 'report.html'}"]:
+                    logger.info(line)
         if len(reports) > 1:
             logger.info("All reports: %s", self._transaction.out / REPORTS / "index.html")

@@ -31,7 +31,9 @@ def why_outdated(pipeline: str, out: str, ledger: dict[str, Entry], by_run: dict
             if last.run not in by_run:
                 config = AirsideConfigLoader(last.conf or "conf", last.environment, last.given | {"out": out})
                 config.project_path = Path(last.project)
-                by_run[last.run] = Recipes(config, DataCatalog.from_config(config["catalog"], config["credentials"]))
+                catalog = DataCatalog.from_config(config["catalog"], config["credentials"])
+                unseen = {name for each in ledger.values() if each.run == last.run for name in each.unchecked}
+                by_run[last.run] = Recipes(config, catalog, unseen)
             recipes = by_run[last.run]
             whys = (_why_outdated(name, entry, recipes) for name, entry in entries.items() if name in recipes.producers)
             return next(filter(None, whys), "")

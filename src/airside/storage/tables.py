@@ -71,6 +71,9 @@ class _Spooled(list[Path]):
     def __init__(self, folder: TemporaryDirectory[str]) -> None:
         self.folder = folder
 
+    def __deepcopy__(self, _: object) -> "_Spooled":
+        return self  # a MemoryDataset copies what it holds, and a copy would not keep the folder
+
 
 def spooled(
     partitions: Iterable[dict[str, Table]], name_of: Callable[[dict[str, Table]], str] | None = None
