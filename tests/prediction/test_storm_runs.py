@@ -149,7 +149,7 @@ def test_normal_simulated_flights_are_as_hard_as_the_real_ones_that_they_replay(
 
     normal = errors[errors["flight_id"].isin(flights["flight_id"])]
 
-    # docs/validation/trajectory.md gives this for sample:switzerland.
+    # What the predictor scores on sample:switzerland itself.
     assert normal["unaided_m"].mean() / normal["dead_reckoning_m"].mean() == pytest.approx(0.95, abs=0.05)
 
 

@@ -17,7 +17,7 @@ from airside.storage.tables import ChunkedTable
 from airside.weather.severity import NO_DATA, SEVERE
 
 _TITLE = "Severe weather"
-_EXAMPLES = 6
+_EXAMPLES_A_SIDE = 3
 
 
 @dataclass(frozen=True)
@@ -55,24 +55,27 @@ def storm_report(
         basis = f"The echo tops change no prediction: {reason}."
         return StormReport(headline, basis, [Section(_TITLE, [basis, *parts], simulated)], metrics)
 
-    if len(chosen := _sharpest_detours(errors)):
+    if len(chosen := _best_and_worst(errors)):
         caption = (
-            "Held-out flights in severe weather, at the moments that are hardest to foresee without radar, "
-            "over the frame then known."
+            "Held-out flights in severe weather, over the frame then known: the moments at which allowing for the "
+            "storms helped most, and those at which it did most harm."
         )
         maps = example_maps(examples_of(chosen, points, predictions), simulated, tops)
         parts.append(Picture("storms", caption, maps))
     return StormReport(headline, _basis(model.storms), [Section(_TITLE, parts, simulated)], metrics)
 
 
-def _sharpest_detours(errors: pd.DataFrame) -> pd.DataFrame:
-    """One moment of each flight. They are chosen by the unaided error, so the correction may miss them too."""
+def _best_and_worst(errors: pd.DataFrame) -> pd.DataFrame:
+    """Of the predictions for the longest horizon, at most one of each flight on either side."""
     if errors.empty:
         return errors
     in_storms = errors[(errors["flight_weather"] == SEVERE) & (errors["weather"] == SEVERE)]
     longest = in_storms[in_storms["horizon_s"] == in_storms["horizon_s"].max()]
-    hardest = longest.sort_values("unaided_m", ascending=False).drop_duplicates("flight_id")
-    return hardest.head(_EXAMPLES).assign(kind="Severe")
+    ranked = longest.assign(gain_m=longest["unaided_m"] - longest["airside_m"]).sort_values("gain_m")
+    sides = {"Helped": ranked[ranked["gain_m"] > 0][::-1], "Harmed": ranked[ranked["gain_m"] < 0]}
+    return pd.concat(
+        rows.drop_duplicates("flight_id").head(_EXAMPLES_A_SIDE).assign(kind=kind) for kind, rows in sides.items()
+    )
 
 
 def _basis(storms: StormCorrection) -> str:

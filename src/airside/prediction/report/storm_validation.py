@@ -52,7 +52,8 @@ def rejections(synthetic: dict[str, dict[str, int]]) -> Grid:
 
 
 def with_interval(change: float | None, low: float | None, high: float | None) -> str:
-    return f"{number(change, '+.0%')} ({number(low, '+.0%')} to {number(high, '+.0%')})".removesuffix(" (– to –)")
+    change_text, low_text, high_text = (number(each, "+z.0%") for each in (change, low, high))
+    return f"{change_text} ({low_text} to {high_text})".removesuffix(" (– to –)")
 
 
 def _changes(score: dict[str, Any], baseline: str) -> dict[str, str]:

@@ -62,7 +62,8 @@ class StormTraining:
         """With the counts of the synthetic windows that were made for it."""
         share, rng = self._settings.severe_share, np.random.default_rng([self._seed, number])
         chance = self._cases.windows.stands_for * (self._block != number)
-        chance, target, weight, counts = chance / chance.sum(), self._cases.target, np.ones(len(chance)), {}
+        chance, target, weight = chance / chance.sum(), self._cases.target, np.ones(len(chance))
+        counts: dict[str, int] = {}
         natural = chance[self._is_severe].sum()
         # What must be added to the severe windows, out of 1 for all the real ones, to bring them to their share.
         lacking = max(share - natural, 0) / (1 - share)
