@@ -60,9 +60,27 @@ trajectory.paper.severe_weather.conditioned_points:
   kind: airside.prediction.storms.windows.synthesis.Synthetic
   metadata: {kedro-viz: {layer: model_input}}
 
-"trajectory.paper.severe_weather.{network}_networks":
+trajectory.paper.severe_weather.lstm_networks:
   type: airside.datasets.FolderDataset
-  filepath: ${globals:out}/06_models/trajectory_parts/paper/severe_weather/{network}_networks
+  filepath: ${globals:out}/06_models/trajectory_parts/paper/severe_weather/lstm_networks
+  kind: airside.prediction.storms.paper.training.NetworkWeights
+  metadata: {kedro-viz: {layer: models}}
+
+trajectory.paper.severe_weather.cnn_lstm_networks:
+  type: airside.datasets.FolderDataset
+  filepath: ${globals:out}/06_models/trajectory_parts/paper/severe_weather/cnn_lstm_networks
+  kind: airside.prediction.storms.paper.training.NetworkWeights
+  metadata: {kedro-viz: {layer: models}}
+
+trajectory.paper.severe_weather.cnn_lstm_attention_networks:
+  type: airside.datasets.FolderDataset
+  filepath: ${globals:out}/06_models/trajectory_parts/paper/severe_weather/cnn_lstm_attention_networks
+  kind: airside.prediction.storms.paper.training.NetworkWeights
+  metadata: {kedro-viz: {layer: models}}
+
+trajectory.paper.severe_weather.cnn_bilstm_networks:
+  type: airside.datasets.FolderDataset
+  filepath: ${globals:out}/06_models/trajectory_parts/paper/severe_weather/cnn_bilstm_networks
   kind: airside.prediction.storms.paper.training.NetworkWeights
   metadata: {kedro-viz: {layer: models}}
 

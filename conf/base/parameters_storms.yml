@@ -21,6 +21,7 @@ trajectory:
     # Windows drawn from the training flights, which bounds the memory; and steps of 128 for each network.
     windows: 40000
     steps: 2000
+    # Only if `methods` has ctgan.
     ctgan_epochs: 15
 
     # The paper's experiments. They fill its chapter of validation.html, and not the table of predictions.
@@ -52,4 +53,5 @@ trajectory:
       windows: 6000
       epochs: 4
       units: 32
+      # After its warm-up, on the single points and on the windows alike.
       ctgan_epochs: 25
