@@ -7,8 +7,11 @@ from sklearn.metrics import f1_score
 
 from airside.sampling.example import flight_states
 from airside.sampling.quality import med, mmd, moment_errors
+from airside.sampling.report.paper import paper_chapter
+from airside.sampling.tables.comparison import as_table, summarise
 from airside.sampling.tables.gain import macro_f1
 from airside.sampling.tables.splits import NEVER_HELD_OUT, held_out_folds, split_of
+from airside.sampling.tables.trials import Trial, Trials
 from tests.support import flight
 
 
@@ -76,3 +79,20 @@ def test_the_sample_is_labelled_by_the_turn_of_the_next_two_minutes(rate_deg_per
 
     # Of the 21 states in ten minutes, the last four have no such future.
     assert states["next_turn"].tolist() == [label] * 17
+
+
+def test_the_papers_variants_get_a_table_and_one_that_failed_is_named():
+    def trials(f1, **measures):
+        scores = dict.fromkeys(["validation_f1", "f1", "average_precision", "rare_recall"], f1)
+        return [Trial(scores | measures, [f1] * 5)]
+
+    measures = {"mmd": 0.2, "med": 0.1, "copies": 0.0, "nearness": 2.0}
+    tried = Trials({"none": trials(0.6), "paper_ctgan_target": trials(0.5, **measures)}, ["'original_ctgan' failed."])
+
+    chapter = paper_chapter(as_table(summarise(tried)), "rare", "rare", b"", b"", tried.left_out)
+
+    grid, left_out = chapter.sections[-1].parts
+    assert [(row["Method"], row["Gain in test F1"]) for row in grid.rows] == [
+        ("Paper's CTGAN, target", "−0.100, a loss beyond chance")
+    ]
+    assert left_out == "'original_ctgan' failed."

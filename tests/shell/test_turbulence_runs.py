@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import sys
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from airside.sampling.step import Weights
 from airside.turbulence import TurbulenceModel, TurbulenceSettings, estimate_edr
 from airside.turbulence.simulator.airport import gate_table
 from airside.turbulence.simulator.scene import Patch, Scene
-from tests.support import kedro, real, sweep_of
+from tests.support import ROOT, kedro, real, sweep_of
 
 CONTRACT = {"scan_id", "timestamp", "azimuth", "elevation", "range_m", "height_m", "latitude", "longitude"}
 CONTRACT |= {"edr", "edr_low", "edr_high", "category", "source", "simulated"}
@@ -237,3 +238,42 @@ def test_a_folder_of_stares_is_refused_by_name(airside, tmp_path):
 
     assert run.code == 1
     assert all(path.name in run.errors for path in real("lidar/halo_hpl").iterdir())
+
+
+def test_the_site_and_the_reports_may_come_from_other_datasets(airside, tmp_path):
+    gate_table(sweep_of(Scene(0.7))).assign(time="2024-06-23 12:00").to_parquet(tmp_path / "scan.parquet")
+    (tmp_path / "site.json").write_text(json.dumps({"latitude": 45, "longitude": 5, "altitude_m": 0}))
+    report = {"time": "2024-06-23 12:01", "latitude": 45.02, "longitude": 5, "altitude": 400, "turbulence": "LGT"}
+    pd.DataFrame([report]).to_json(tmp_path / "reports.json")
+    catalog = {
+        "raw.site": {"type": "json.JSONDataset", "filepath": str(tmp_path / "site.json")},
+        "raw.pilot_reports": {"type": "pandas.JSONDataset", "filepath": str(tmp_path / "reports.json")},
+    }
+    shutil.copytree(ROOT / "conf", tmp_path / "conf", ignore=shutil.ignore_patterns("local"))
+    (tmp_path / "conf/local").mkdir()
+    (tmp_path / "conf/local/catalog.yml").write_text(json.dumps(catalog))
+    given = f"--params=scans={tmp_path}/scan.parquet,out={tmp_path}/out,models=tests/stored/turbulence_2"
+
+    run = airside("--pipeline=turbulence", "--tags=apply", f"--conf-source={tmp_path / 'conf'}", given)
+
+    assert run.code == 0, run.errors
+    assert report_file(tmp_path / "out", "metrics.json")["pilot_reports"]["false_alarms"] == 1
+
+
+@pytest.mark.full
+def test_the_paper_joins_an_answer_later_even_with_no_signal_and_one_class(airside, tmp_path, monkeypatch):
+    gate_table(sweep_of()).assign(cnr=-40).to_parquet(tmp_path / "fog.parquet")
+    given = ["--pipeline=turbulence", "--env=test", f"--params=scans={tmp_path}/fog.parquet,out={tmp_path}/out"]
+    monkeypatch.setitem(sys.modules, "airside.sampling.samplers.cgan_networks", None)
+
+    assert airside(*given, "--tags=answer").code == 0
+
+    assert edr_of(tmp_path / "out")["category_paper"].isna().all()
+    assert not list((tmp_path / "out").rglob("paper"))
+
+    one_class = "--params=turbulence.thresholds.moderate=1.9,turbulence.thresholds.severe=2,turbulence.method=paper"
+    run = airside(*given, one_class)
+
+    assert run.code == 0, run.errors
+    assert not re.search("measure their sectors|Simulate turbulence|Train the EDR model", run.log)
+    assert "no sector of the scans has enough signal" in report_file(tmp_path / "out", "validation.html")

@@ -17,7 +17,7 @@ from airside.turbulence.results.pilot_check import match_reports
 from airside.turbulence.scans.files import measure_files
 from airside.turbulence.scans.ground import at_site
 from airside.turbulence.simulator.airport import gate_table
-from tests.support import sweep_of
+from tests.support import small_table, sweep_of
 
 SETTINGS = TurbulenceSettings()
 METRES_A_DEGREE = 111_319.5  # along the equator
@@ -120,3 +120,14 @@ def test_faults_in_a_site_file_are_named(text, message, tmp_path):
 
     with pytest.raises(AirsideError, match=f"site.yml.*{message}"):
         read_site(tmp_path / "site.yml")
+
+
+def test_a_sheet_of_a_workbook_that_was_passed_over_is_listed(tmp_path):
+    with pd.ExcelWriter(tmp_path / "scans.xlsx") as workbook:
+        gates = small_table().assign(time="2024-06-23 12:00")
+        gates.to_excel(workbook, sheet_name="noon", index=False)
+        pd.DataFrame({"gust": range(30), "mast": 2, "level": 10}).to_excel(workbook, sheet_name="masts", index=False)
+
+    *_, last = measure_files(InputFiles(paths=(tmp_path / "scans.xlsx",)), SITE, SETTINGS)
+
+    assert last["left_out"]["source"].tolist() == ["'masts' in scans.xlsx"]

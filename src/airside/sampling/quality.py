@@ -33,7 +33,7 @@ def mmd(real: ArrayLike, made: ArrayLike, width: float | None = None, *, standar
 
 
 def med(real: ArrayLike, made: ArrayLike) -> float:
-    """The paper's equation 5: the gap between the two means, as a share of the real range, averaged over columns."""
+    """The gap between the two means, as a share of the real range, averaged over columns."""
     first, second = np.asarray(real, float), np.asarray(made, float)
     scaler = MinMaxScaler().fit(first)
     return float(np.abs(scaler.transform(first).mean(axis=0) - scaler.transform(second).mean(axis=0)).mean())

@@ -70,7 +70,7 @@ def search_classifier(
     logger.info("Turbulence: Tune a classifier to compare (%s)", classifier)
     tables = comparison.training_sets(sectors, augmented, control)
     return comparison.search_classifier(
-        classifier, grid, sectors, tables, method=method, most_rows=most_rows, seed=seed, boosting=boosting
+        classifier, grid, sectors, tables, method=method, most_rows=most_rows, seed=seed, xgboost=boosting
     )
 
 

@@ -41,9 +41,9 @@ def training_sets(sectors: pd.DataFrame, augmented: pd.DataFrame, control: pd.Da
     return {PLAIN: training_table(sectors), AUGMENTED: augmented, CONTROL: control}
 
 
-def train_xgboost(table: pd.DataFrame, boosting: Boosting, thresholds: Thresholds, seed: int) -> PaperClassifier:
+def train_xgboost(table: pd.DataFrame, xgboost: Boosting, thresholds: Thresholds, seed: int) -> PaperClassifier:
     """The paper's model, where `table` is the augmented one."""
-    classifier = PaperClassifier.fit(lags_of(table), table[LABEL].to_numpy(), boosting.model_dump(), seed)
+    classifier = PaperClassifier.fit(lags_of(table), table[LABEL].to_numpy(), xgboost.model_dump(), seed)
     return replace(classifier, thresholds=thresholds.model_dump())
 
 
@@ -51,17 +51,17 @@ def compare_training_sets(
     papers_model: PaperClassifier,
     sectors: pd.DataFrame,
     tables: Mapping[str, pd.DataFrame],
-    boosting: Boosting,
+    xgboost: Boosting,
     thresholds: Thresholds,
     seed: int,
 ) -> pd.DataFrame:
     """Answers of the paper's XGBoost on each training set, of the fit itself, and of XGBoost taught the truth."""
     answers = [_answers(lambda lags: classify(paper_edr(lags), thresholds), sectors, FIT, PLAIN, 0)]
     for name, table in tables.items():
-        model = papers_model if name == AUGMENTED else train_xgboost(table, boosting, thresholds, seed)
+        model = papers_model if name == AUGMENTED else train_xgboost(table, xgboost, thresholds, seed)
         answers.append(_answers(model.predict, sectors, XGBOOST, name, len(table)))
     train = sectors[sectors["split"] == TRAIN]
-    taught_truth = train_xgboost(train.assign(**{LABEL: train["true_class"]}), boosting, thresholds, seed)
+    taught_truth = train_xgboost(train.assign(**{LABEL: train["true_class"]}), xgboost, thresholds, seed)
     answers.append(_answers(taught_truth.predict, sectors, TAUGHT_TRUTH, PLAIN, len(train)))
     return pd.concat(answers, ignore_index=True)
 
@@ -75,13 +75,13 @@ def search_classifier(
     method: SearchMethod,
     most_rows: int,
     seed: int,
-    boosting: Boosting | None = None,
+    xgboost: Boosting | None = None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The trials of a search on each training set, and the winners' answers. XGBoost starts from `boosting`.
+    """The trials of a search on each training set, and the winners' answers. `xgboost` is for its search alone.
 
     Candidates are judged on validation fields; the paper judged them on its test set.
     """
-    fit = _fitter(classifier, boosting, seed)
+    fit = _fitter(classifier, xgboost, seed)
     validation = sectors[sectors["split"] == VALIDATION]
     trials, answers = [], []
     for name, table in tables.items():
@@ -92,10 +92,10 @@ def search_classifier(
     return pd.concat(trials, ignore_index=True), pd.concat(answers, ignore_index=True)
 
 
-def _fitter(classifier: str, boosting: Boosting | None, seed: int) -> Fitter:
+def _fitter(classifier: str, xgboost: Boosting | None, seed: int) -> Fitter:
     def fit(features: Floats, labels: np.ndarray, options: dict[str, Any]) -> Any:
         if classifier == SEARCHED_XGBOOST:
-            return PaperClassifier.fit(features, labels, (boosting or Boosting()).model_dump() | options, seed)
+            return PaperClassifier.fit(features, labels, (xgboost or Boosting()).model_dump() | options, seed)
         forest = RandomForestClassifier(_FOREST_TREES, random_state=seed, n_jobs=-1)
         model = {FOREST: forest, SVM: SVC(), KNN: KNeighborsClassifier()}[classifier].set_params(**options)
         return make_pipeline(MinMaxScaler(), model if len(set(labels)) > 1 else DummyClassifier()).fit(features, labels)

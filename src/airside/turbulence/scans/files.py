@@ -20,6 +20,7 @@ from airside.readers.scans.rays import NotAScan, Rays
 from airside.readers.scans.sweeps import split_sweeps
 from airside.readers.site import Site
 from airside.readers.sources import InputFiles, damage
+from airside.readers.table.workbook import sheets_left_out
 from airside.turbulence.measuring.sweep import MeasuredSweep, UnusableGates, measure_sweep
 from airside.turbulence.scans.ground import at_site, bearings
 from airside.turbulence.scans.rows import Scan, scan_row, sector_rows
@@ -46,6 +47,12 @@ def _read_file(
         return damage(error, path, skip, among_others)
 
 
+def _read_with_sheets(file: tuple[Path, str], **options: Any) -> tuple[list[Rays] | str, dict[str, str]]:
+    """Also the sheets of a workbook that were passed over, which only the process that read it knows."""
+    path, source = file
+    return _read_file(path, **options), sheets_left_out(path, source)
+
+
 def _are_small(files: InputFiles) -> bool:
     return all(path.stat().st_size < _SMALL_BYTES for path in files.paths)
 
@@ -54,15 +61,17 @@ def _read_files(
     files: InputFiles, labels: dict[Path, str], settings: MeasuringSettings, left_out: LeftOut
 ) -> Iterator[Block]:
     read = partial(
-        _read_file,
+        _read_with_sheets,
         layout=settings.reading.or_gate_length(settings.instrument.gate_length_m),
         timezone=files.timezone,
         skip=files.skip_damaged,
         among_others=len(files.paths) > 1,
     )
-    for source, found in zip(
-        track(labels.values(), "Scan files"), mapped(read, labels, _are_small(files)), strict=True
+    for source, (found, sheets) in zip(
+        track(labels.values(), "Scan files"), mapped(read, labels.items(), _are_small(files)), strict=True
     ):
+        for sheet, reason in sheets.items():
+            left_out[sheet][reason] = 0
         if isinstance(found, str):
             left_out[source][found] = 0
         else:
@@ -123,7 +132,7 @@ def _left_out_table(
     files: InputFiles, left_out: LeftOut, repeated: Counter[str], scans_of: Counter[str]
 ) -> pd.DataFrame:
     rows = []
-    for source in files.labels().values():
+    for source in dict.fromkeys([*files.labels().values(), *left_out]):
         reasons = dict(left_out[source])
         if repeated[source]:
             reasons[_REPEATED] = repeated[source]
