@@ -84,9 +84,8 @@ def write_validation(
     files: InputFiles, plan: Plan, choice: Choice, gain_figure: bytes, nearness_figure: bytes, paper: Chapter | None
 ) -> Report:
     from airside.sampling.report.validation import validation_page
-    from airside.sampling.tables.result import is_simulated
 
-    return validation_page(plan, choice, gain_figure, nearness_figure, paper, files.simulated or is_simulated(plan))
+    return validation_page(files, plan, choice, gain_figure, nearness_figure, paper)
 
 
 def add_rows(

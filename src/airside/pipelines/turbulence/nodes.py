@@ -103,11 +103,11 @@ def evaluate(simulated: Table, regressor: TurbulenceModel, thresholds: Threshold
 
 
 def write_validation(
-    scores: Table, instrument_scores: Table, figure: bytes, survey: Survey, paper: Chapter | None
+    scores: Table, instrument_scores: Table, figure: bytes, survey: Survey, files: InputFiles, paper: Chapter | None
 ) -> Report:
     from airside.turbulence.report.validation import validation_page
 
-    return validation_page(scores, instrument_scores, figure, survey.scans, paper)
+    return validation_page(scores, instrument_scores, figure, survey.scans, files.credit, paper)
 
 
 def estimate_edr(

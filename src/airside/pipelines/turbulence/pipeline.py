@@ -87,6 +87,7 @@ def _training() -> list[Node]:
             instrument_scores="turbulence.instrument_scores",
             figure="turbulence.accuracy_figure",
             survey="turbulence.survey",
+            files="turbulence.scan_files",
             paper="turbulence.paper.chapter",
         ),
     ]

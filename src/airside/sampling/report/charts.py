@@ -61,6 +61,7 @@ def gains(scores: list[dict[str, Any]]) -> Figure:
     by_seed.set(title="Macro F1 on the test rows, for each seed")
     gain.set(title="Gain over no augmentation")
     gain.grid(axis="y", visible=False)
+    gain.xaxis.set_major_locator(MaxNLocator(6))
     _name_rows(by_seed, [METHOD_NAMES[row["method"]] for row in scores])
     return figure
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from airside.learning.splits import TEST, TRAIN, VALIDATION
+from airside.readers.sources import InputFiles
 from airside.reporting.page import Chapter, Grid, Report, Section
 from airside.reporting.style import Picture
 from airside.reporting.words import counted, give_or_take, number
@@ -10,10 +11,11 @@ from airside.sampling.report.words import METHOD_NAMES, in_sentence
 from airside.sampling.settings import NONE, REPETITION, REWEIGHTING
 from airside.sampling.tables.choice import Choice
 from airside.sampling.tables.plan import Plan
+from airside.sampling.tables.result import is_simulated
 
 
 def validation_page(
-    plan: Plan, choice: Choice, gain_figure: bytes, nearness_figure: bytes, paper: Chapter | None, simulated: bool
+    files: InputFiles, plan: Plan, choice: Choice, gain_figure: bytes, nearness_figure: bytes, paper: Chapter | None
 ) -> Report:
     sections = [_gain_section(choice, gain_figure)] if choice.scores else []
     sections += [_copies_section(choice, plan.shown_class, nearness_figure)] if nearness_figure else []
@@ -22,8 +24,9 @@ def validation_page(
     return Report(
         title="Augmentation: validation",
         headline=" ".join(filter(None, [gain_sentence(choice, choice.method), *choice.left_out])),
-        basis=f"This rests on {choice.trained_on['table']}, classed by '{choice.trained_on['label']}'.",
-        simulated=simulated,
+        basis=f"This rests on {files.name}, classed by '{plan.table.label}'."
+        + (f" Data: {files.credit}." if files.credit else ""),
+        simulated=files.simulated or is_simulated(plan),
         key_figures={
             f"Macro F1: {in_sentence(method)}": f"{f1[method]:.3f}"
             for method in (choice.method, NONE, REWEIGHTING)

@@ -42,7 +42,12 @@ def score_metrics(scores: pd.DataFrame, by_instrument: pd.DataFrame) -> dict[str
 
 
 def validation_page(
-    scores: pd.DataFrame, by_instrument: pd.DataFrame, figure: bytes, scans: pd.DataFrame, paper: Chapter | None
+    scores: pd.DataFrame,
+    by_instrument: pd.DataFrame,
+    figure: bytes,
+    scans: pd.DataFrame,
+    credit: str,
+    paper: Chapter | None,
 ) -> Report:
     pulse = pulse_case(scans)
     case = _ordinary_case(scores, pulse).reindex(METHOD_NAMES)
@@ -72,7 +77,8 @@ def validation_page(
             "Real scans come with no true EDR, so the methods are scored on a simulator that is set to the same "
             f"instruments, on {counted(int(by_instrument['fields'].sum()), 'sweep')} that training never saw. Its "
             "turbulence is isotropic, as the methods assume, so errors in real air will be larger."
-        ),
+        )
+        + (f" Scans: {credit}." if credit else ""),
         simulated=True,
         key_figures={
             "Median error": number(case.loc["pooled", "median_error"], ".1%"),
