@@ -309,3 +309,14 @@ def test_no_sample_replaces_results_because_a_users_pipeline_reads_them(holding,
 
     assert [table["simulated"].any() for table in seen] == [False, False]
     assert digests(tmp_path / "out" / "07_model_output") == before
+
+
+def test_metars_as_text_and_no_parameter_is_passed_over(holding, airport, tmp_path):
+    (tmp_path / "metars.txt").write_text("\n".join(airport.metars))
+    entry = {"type": "text.TextDataset", "filepath": str(tmp_path / "metars.txt")}
+    (tmp_path / "conf/local/catalog.yml").write_text(yaml.dump({"raw.metars": entry}))
+
+    assert "'metars' would be ignored" in holding("--params=metars=others.txt").errors
+    assert holding("--to-outputs=holding.periods").code == 0
+
+    assert open_catalog(tmp_path / "out").load("holding.periods")["metar"].notna().all()

@@ -9,6 +9,8 @@ from typing import Any
 
 from kedro.pipeline import Node, Pipeline
 
+from airside.readers.files.input_files import Origin
+from airside.readers.scratch import scratch_path
 from airside.readers.sources import InputFiles, as_input
 
 SEED = "params:seed"
@@ -50,6 +52,9 @@ def reading(parameter: str, output: str, has_times: bool = True) -> Node:
 
 
 def read_input(given: Any, skip_damaged: bool, timezone: str | None = None, *, key: str) -> InputFiles:
+    if isinstance(given, str):  # the content of a TextDataset
+        (path := scratch_path(f"{key}.txt")).write_text(given, encoding="utf-8")
+        given = InputFiles(f"raw.{key}", (path,), origins={path: Origin(f"raw.{key}")})
     return as_input(key, given, timezone=timezone, skip_damaged=skip_damaged)
 
 

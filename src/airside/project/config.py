@@ -45,6 +45,9 @@ class AirsideConfigLoader(OmegaConfigLoader):
         values = self._given | self._validated.model_dump(mode="json")
         raw = {name.removeprefix("raw."): entry for name, entry in self._entries.items() if name.startswith("raw.")}
         replaced = [name for name, entry in raw.items() if entry.get("type") != INPUT_TYPE]
+        for name in replaced:
+            if values.get(name) and str(values[name]) not in str(raw[name]):
+                raise AirsideError(f"'{name}' would be ignored, as the catalog replaces raw.{name}. Give one of them.")
         return values | {"chosen_inputs": chosen_inputs(values, replaced)}
 
     @cached_property

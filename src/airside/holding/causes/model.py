@@ -1,7 +1,7 @@
 """The saved model of causes: boosted trees, their calibration, and the climate that they were trained in."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -55,7 +55,9 @@ class CauseModel:
         if not self.is_trained:
             raise AirsideError("This model of causes is empty: its run had too few regulated periods to learn from.")
         if not isinstance(weather, pd.DataFrame):
-            reports = pd.Series(weather, dtype="string")
+            reports = pd.Series(weather if isinstance(weather, Iterable) else str(weather), dtype="string")
+            if len(reports) and not reports.str.contains(r"\b\d{6}Z\b", case=False).any():
+                raise AirsideError(f"'{reports.iloc[0]}' is no METAR. For a file, give read_metars(path)['report'].")
             weather = decode_metars(reports.fillna("")).set_axis(reports.index)
         if missing := [name for name in FEATURES if name not in weather]:
             raise AirsideError(f"The table of weather lacks {', '.join(missing)}.")
