@@ -11,9 +11,9 @@ trajectory:
   paper:
     networks: [LSTM, BiLSTM, CNN-LSTM, CNN-BiLSTM, T-CNN-BiLSTM, F-CNN-BiLSTM, DA-CNN-BiLSTM]
     # The paper trains for 100 epochs, on a year of flights.
-    epochs: 20
+    epochs: 15
     windows: 8000
     # The paper's population and generations.
     search: {population: 20, generations: 5, epochs: 3, windows: 2560}
     training_shares: [0.6, 0.7, 0.75, 0.8, 0.85, 0.9]
-    second_dataset: {windows: 6000, population: 4, generations: 2}
+    second_dataset: {windows: 6000, population: 3, generations: 2}
