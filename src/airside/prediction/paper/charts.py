@@ -55,7 +55,8 @@ def loss_curves(networks: Sequence[TrainedNetwork], simulated: bool) -> Figure:
         axes.plot(epochs, losses["test"], "o-", markersize=3, label="Test windows")
         axes.set(title=f"{network.name}, {TARGET_NAMES[network.targets]}", xlabel="Epoch")
         axes.set_ylabel("Mean squared error, scaled")
-        _plain_log_scale(axes)
+        if network.targets == "published":
+            _plain_log_scale(axes)
         axes.locator_params("x", integer=True)
     return finished(figure, simulated, 2)
 
