@@ -25,6 +25,7 @@ from airside.readers.reference_times import read_reference_times
 from airside.readers.runways import read_runways
 from airside.readers.sources import as_input
 from airside.storage.tables import spooled
+from airside.validation import validated
 
 
 class Options(TypedDict, total=False):
@@ -37,8 +38,8 @@ class Options(TypedDict, total=False):
     metars: Any
     regulations: Any
     model: CauseModel
-    settings: HoldingSettings
-    ingest: IngestSettings
+    settings: HoldingSettings | dict[str, Any]
+    ingest: IngestSettings | dict[str, Any]
     seed: int
 
 
@@ -50,7 +51,7 @@ def find_holdings(flights: Any, **options: Unpack[Options]) -> pd.DataFrame:
         **options: `airport` is an ICAO or IATA code, or several. `aircraft`, `runways`, `reference_times`, `metars` and
             `regulations` are the inputs of those names, each a path or a DataFrame. `model` is a `CauseModel`; without
             one, the causes are learnt from the regulations, with the `seed`, if there are enough. `settings` and
-            `ingest` are the parameters under `holding` and `ingest`.
+            `ingest` are the parameters under `holding` and `ingest`, or a dict of those to change.
 
     Returns:
         A row for each holding, with its `start` and `stop` in UTC, `holding_s`, `fuel_kg` and `co2_kg`.
@@ -97,14 +98,14 @@ def attribute_periods(flights: Any, **options: Unpack[Options]) -> pd.DataFrame:
 
 
 def _settings(options: Options) -> HoldingSettings:
-    return options.get("settings") or HoldingSettings()
+    return validated(HoldingSettings, options.get("settings") or {}, "settings")
 
 
 def _analysed(flights: Any, options: Options) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
     """The tables of `with_fuel`, and the periods with their causes."""
     if unknown := options.keys() - Options.__annotations__:
         raise TypeError(f"'{unknown.pop()}' is no option. They are: {', '.join(Options.__annotations__)}.")
-    settings, ingest = _settings(options), options.get("ingest") or IngestSettings()
+    settings, ingest = _settings(options), validated(IngestSettings, options.get("ingest") or {}, "ingest")
     named, runways = named_airports(options.get("airport")), runway_ends(read_runways(options.get("runways")))
     files = as_input("flights", flights)
     timed = {name: as_input(name, options.get(name)) for name in ("metars", "regulations")}

@@ -53,15 +53,12 @@ def measure_flights(
     touchdowns = movements.reindex(arrivals["landing"]).set_axis(arrivals.index)
     arrivals = arrivals.join(touchdowns[["runway", "latitude", "longitude", "track", "height_ft"]])
     inbound = Inbound.of(points, arrivals)
+    of_arrivals = holdings[holdings["airport"].notna() & holdings["leg"].isin(arrivals.index)]
     arrivals = time_arrivals(
-        inbound,
-        arrivals.assign(landed_s=touchdowns["seconds"]),
-        holdings[holdings["airport"].notna()],
-        radius_nm * M_PER_NM,
-        reach_m,
+        inbound, arrivals.assign(landed_s=touchdowns["seconds"]), of_arrivals, radius_nm * M_PER_NM, reach_m
     )
     arrivals = labelled(arrivals.assign(last=arrivals["end"]), flights, _LABELS)
-    routes = routes_flown(inbound, arrivals)
+    routes = routes_flown(inbound, arrivals, of_arrivals)
     tally = {
         "flights": len(points.bounds) - 1,
         "holdings_elsewhere": found - len(holdings),

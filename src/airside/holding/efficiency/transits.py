@@ -16,7 +16,11 @@ from airside.flights.units import M_PER_NM, MPS_PER_KT
 # A track may begin this far inside the terminal area, as a share of its radius. The rest is flown at its speed.
 _LATE_START = 0.1
 _LONGEST_SILENCE_S = 130.0
+# Longer than any lap that could be flown out of a receiver's or an extract's range.
+_LOST_S, _SAME_LEVEL_FT = 900.0, 500.0
 _ROUTE_STEP_S = 20.0
+# Before and after a holding, the turns into it and out of it take about this long.
+_BESIDE_HOLD_S = 60.0
 # The PRU's level flight in descent: from 200 NM to 1,800 ft above the field, within 300 ft/min for 20 s.
 _DESCENT_FROM_M, _DESCENT_TO_FT, _LEVEL_FPM, _LEVEL_S = 200 * M_PER_NM, 1800.0, 300.0, 20.0
 # Level flight for so long, at this share of the top's altitude or above, is still cruise.
@@ -52,11 +56,10 @@ def time_arrivals(
 ) -> pd.DataFrame:
     """The times of legs that have an airport, and the time of their touchdown in `landed_s` if they land."""
     own, away_m = inbound.points, np.hypot(inbound.east_m, inbound.north_m)
-    entered_s = _entered_s(own, away_m, inbound.first(away_m <= radius_m), radius_m)
+    entered_s = _entered_s(own, away_m, _entries(inbound, away_m, radius_m), radius_m)
     landed_s, arrival = legs["landed_s"].to_numpy(), np.arange(len(legs))
     east_m, north_m = (own.between(each, arrival, entered_s) for each in (inbound.east_m, inbound.north_m))
 
-    holdings = holdings[holdings["leg"].isin(legs.index)]
     of_holding = legs.index.get_indexer(holdings["leg"])
     start_s, stop_s = unix_seconds(holdings["start"]), unix_seconds(holdings["stop"])
     inside_s = (stop_s - np.fmax(start_s, entered_s[of_holding])).clip(0)
@@ -68,13 +71,14 @@ def time_arrivals(
         arrived=as_times(np.where(np.isnan(landed_s), own.seconds[own.bounds[1:] - 1], landed_s).round()),
         landed=~np.isnan(landed_s),
         entry_bearing_deg=np.degrees(np.arctan2(east_m, north_m)).round() % 360,
+        seen_from_nm=(np.maximum.reduceat(away_m, own.bounds[:-1]) / M_PER_NM).round(),
         fastest_kt=np.maximum.reduceat(own.groundspeed, own.bounds[:-1]),
         inner_holding_s=np.bincount(of_holding, inside_s, len(legs)).round().astype(float),
         level_s=_level_s(inbound, away_m, elevations_ft(legs["row"].to_numpy()), held_from_s),
     )
 
 
-def routes_flown(inbound: Inbound, arrivals: pd.DataFrame) -> pd.DataFrame:
+def routes_flown(inbound: Inbound, arrivals: pd.DataFrame, holdings: pd.DataFrame) -> pd.DataFrame:
     """Where each arrival was, every 20 s from its entry to its landing. `arrival` is its position in the table."""
     own, entered_s, landed_s = inbound.points, unix_seconds(arrivals["entered"]), arrivals["landed_s"].to_numpy()
     seen_s = np.minimum(landed_s, own.seconds[own.bounds[1:] - 1]) - entered_s
@@ -89,7 +93,27 @@ def routes_flown(inbound: Inbound, arrivals: pd.DataFrame) -> pd.DataFrame:
     }
     routes = pd.DataFrame({name: own.between(values, arrival, seconds) for name, values in columns.items()})
     routes = routes.assign(track=routes["track"] % 360, since_entry_s=seconds - entered_s[arrival])
-    return routes.round(1).astype(np.float32).assign(arrival=arrival)
+    spans = pd.DataFrame({name: unix_seconds(holdings[name]) for name in ("start", "stop")})
+    spans["arrival"] = arrivals.index.get_indexer(holdings["leg"])
+    pairs = pd.DataFrame({"arrival": arrival, "seconds": seconds}).reset_index().merge(spans, on="arrival")
+    in_hold = pairs["index"][pairs["seconds"].between(pairs["start"] - _BESIDE_HOLD_S, pairs["stop"] + _BESIDE_HOLD_S)]
+    return routes.round(1).astype(np.float32).assign(arrival=arrival, is_in_hold=routes.index.isin(in_hold))
+
+
+def _entries(inbound: Inbound, away_m: Floats, radius_m: float) -> Ints:
+    """Each arrival's first point inside, not counting a false start.
+
+    A track that is lost for long, and then comes in from the edge again no lower than before, had not begun its
+    approach. Such a scrap is another flight's, or was made up by interpolating over the silence.
+    """
+    own, is_inside = inbound.points, away_m <= radius_m
+    first = inbound.first(is_inside)[inbound.arrival]
+    at = np.arange(len(first))
+    is_new_start = (at > first) & (np.diff(own.seconds, prepend=0) > _LOST_S)
+    is_new_start &= (away_m >= (1 - _LATE_START) * radius_m) & (own.altitude >= own.altitude[first] - _SAME_LEVEL_FT)
+    start = own.bounds[:-1].copy()
+    np.maximum.at(start, inbound.arrival[is_new_start], at[is_new_start])
+    return inbound.first(is_inside & (at >= start[inbound.arrival]))
 
 
 def _entered_s(own: Points, away_m: Floats, entry: Ints, radius_m: float) -> Floats:

@@ -21,6 +21,8 @@ _LINK_M, _LINK_FT = 2 * M_PER_NM, 3000.0
 _ON_ROUTES_FT = 15_000.0
 _MERGING_M, _MERGING_DEG = 1500.0, 20.0
 _AT_A_FIX_M, _AT_A_FIX_DEG = 2500.0, 90.0
+# A flight may leave its hold on another course than it came in on. Unimpeded, it would have turned there at once.
+_PAST_A_HOLD_DEG = 120.0
 # From each point, or the links on a busy final would grow as the square of its flights.
 _MOST_LINKS = 64
 # Each change of track costs this much, or the quickest way would hop across a bundle of tracks to its inner edge.
@@ -83,11 +85,14 @@ def _junctions(routes: pd.DataFrame) -> tuple[Ints, Ints]:
     half_m = _LINK_M / 2 * np.column_stack([np.sin(np.radians(track)), np.cos(np.radians(track))])
     is_high = altitude > altitude.min() + _ON_ROUTES_FT
     apart_m, near = KDTree(place_m - half_m).query(place_m + half_m, _MOST_LINKS, distance_upper_bound=_AT_A_FIX_M)
-    start, rank = np.nonzero(apart_m <= np.where(is_high, _AT_A_FIX_M, _MERGING_M)[:, None])
+    start, rank = np.nonzero(np.isfinite(apart_m))
     end = near[start, rank]
-    is_open = np.abs(wrap_deg(track[end] - track[start])) <= np.where(is_high[start], _AT_A_FIX_DEG, _MERGING_DEG)
+    is_own, is_in_hold = arrival[start] == arrival[end], routes["is_in_hold"].to_numpy()
+    kinds = [is_own & is_in_hold[start] & is_in_hold[end], is_high[start]]
+    is_open = apart_m[start, rank] <= np.where(np.any(kinds, axis=0), _AT_A_FIX_M, _MERGING_M)
+    sharpest_deg = np.select(kinds, [_PAST_A_HOLD_DEG, _AT_A_FIX_DEG], _MERGING_DEG)
+    is_open &= np.abs(wrap_deg(track[end] - track[start])) <= sharpest_deg
     # An aircraft that had not held would have come down sooner, so it may rejoin its own track at any level.
-    is_own = arrival[start] == arrival[end]
     is_open &= np.where(is_own, end > start + 1, np.abs(altitude[start] - altitude[end]) <= _LINK_FT)
     return start[is_open], end[is_open]
 

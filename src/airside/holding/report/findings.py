@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from airside.holding.report.charts import additional_by_hour, arrival_maps, by_hour_and_day
-from airside.holding.report.notes import holding_notes, method_notes
+from airside.holding.report.notes import holding_notes, level_note, method_notes
 from airside.holding.report.summary import Body
 from airside.holding.settings import HoldingSettings
 from airside.reporting.page import Grid, Section
@@ -49,6 +49,7 @@ def _overview(body: Body, settings: HoldingSettings, tag: str) -> list[Any]:
         Picture(f"stacks{tag}", caption, arrival_maps(body, radius_nm)),
         "In these tables, minutes are for each arrival. Fuel, CO₂ and cost are the sums for the additional time. "
         "Fuel and CO₂ cover only the share of flights whose type is known.",
+        level_note(body.arrivals),
         *(_totals_grid(name, body.by[name]) for name in tables),
     ]
 

@@ -5,16 +5,20 @@ import pandas as pd
 from airside.airports.inference import IN_USE, TRACKS
 from airside.holding.efficiency.terminal_area import ESTIMATED, GIVEN, PRU
 from airside.holding.report.summary import Body
-from airside.holding.settings import HoldingSettings, TerminalArea
+from airside.holding.settings import HoldingSettings, Prices, TerminalArea
 from airside.reporting.words import counted, listed
 from airside.weather.metar import FEATURES
 
 _PRU_RULES = {"radius_nm": 40, "reference_percentile": 5, "fewest_unimpeded": 20}
+_STANDARD_PRICES = {"delay_eur_per_min": 84, "fuel_eur_per_kg": 0.84, "co2_eur_per_t": 129}
+# A jet's descent begins about this far out.
+_WHOLE_DESCENT_NM = 120
+_UNMATCHED_S = 120
 
 
 def method_notes(body: Body, settings: HoldingSettings) -> list[str]:
     """How additional time was measured, with each departure from the PRU's rules."""
-    arrivals, area, prices = body.arrivals, settings.terminal_area, settings.prices
+    arrivals, area = body.arrivals, settings.terminal_area
     timed = arrivals[arrivals["additional_s"].notna()]
     notes = [
         f"Additional time runs from the first entry into {area.radius_nm:g} NM to the landing, less the unimpeded time "
@@ -32,16 +36,40 @@ def method_notes(body: Body, settings: HoldingSettings) -> list[str]:
             f"{outside_s.sum() / 60:,.0f} min of holding were flown before the entry, and are no part of the "
             "additional time or its cost. Raise holding.terminal_area.radius_nm to take them in."
         )
-    notes.append(
+    return notes + _cost_notes(timed, settings.prices) + _type_notes(timed)
+
+
+def level_note(arrivals: pd.DataFrame) -> str:
+    text = "Level time is the PRU's level flight in descent, from 200 NM to 1,800 ft above the airport, with holding."
+    if len(late_nm := arrivals["seen_from_nm"][arrivals["seen_from_nm"] < _WHOLE_DESCENT_NM]):
+        text += (
+            f" It may be too short for {counted(len(late_nm), 'arrival')} seen only within {_WHOLE_DESCENT_NM} NM, "
+            f"typically from {late_nm.median():.0f} NM."
+        )
+    return text
+
+
+def _cost_notes(timed: pd.DataFrame, prices: Prices) -> list[str]:
+    own = [name for name, price in _STANDARD_PRICES.items() if getattr(prices, name) != price]
+    source = "These are from EUROCONTROL's Standard Inputs for Economic Analyses 10.0.1, with delay at 2022 prices"
+    if own:
+        source = "These are your own" if len(own) == len(_STANDARD_PRICES) else f"{source}, but for your {listed(own)}"
+    notes = [
         f"A minute costs €{prices.delay_eur_per_min:g}, fuel included, whatever the aircraft. Fuel is at "
-        f"€{prices.fuel_eur_per_kg:g} a kg, and CO₂, which comes on top, at €{prices.co2_eur_per_t:g} a tonne."
-    )
+        f"€{prices.fuel_eur_per_kg:g} a kg, and CO₂, which comes on top, at €{prices.co2_eur_per_t:g} a tonne. "
+        f"{source}."
+    ]
     if (fuelled := timed["additional_fuel_kg"].count()) > 0:
         notes.append(
             f"The fuel of the {counted(fuelled, 'arrival')} of known type cost "
             f"€{timed['fuel_cost_eur'].sum():,.0f}, and its CO₂ €{timed['co2_cost_eur'].sum():,.0f}."
         )
-    return notes + _type_notes(timed)
+    if (heavy := (timed["fuel_cost_eur"] > timed["cost_eur"])[timed["additional_s"] > 0].sum()) > 0:
+        notes.append(
+            f"For {counted(heavy, 'arrival')}, fuel alone cost more than that price of a minute. It is an average "
+            "over all aircraft, so do not compare airlines or flights by cost."
+        )
+    return notes
 
 
 def _departures(timed: pd.DataFrame, area: TerminalArea) -> list[str]:
@@ -61,6 +89,7 @@ def _departures(timed: pd.DataFrame, area: TerminalArea) -> list[str]:
             "reference, and the PRU would give no value. Their unimpeded time is estimated, as the quickest way along "
             "the tracks that were flown. A delay that every flight had in the same place is not seen."
         )
+        notes += _unmatched(timed[timed["reference_basis"] == ESTIMATED])
     if GIVEN in bases:
         notes.append(f"For {counted(bases[GIVEN], 'arrival')}, the unimpeded time is one that you gave.")
     if (nights := timed["is_night"].sum()) > 0:
@@ -84,6 +113,21 @@ def _departures(timed: pd.DataFrame, area: TerminalArea) -> list[str]:
             f"The runway of {counted(runways[IN_USE], 'arrival')} is not seen, and is taken as the one in use."
         )
     return notes
+
+
+def _unmatched(estimated: pd.DataFrame) -> list[str]:
+    """An estimate joins the best stretches of several flights, so it may be a time that none came near."""
+    unheld_s = estimated["additional_s"] - estimated["inner_holding_s"]
+    groups = unheld_s.groupby([estimated[name] for name in ("airport", "entry_sector", "runway")]).agg(["min", "size"])
+    groups = groups[groups["min"] > _UNMATCHED_S].sort_values("size", ascending=False, kind="stable")
+    if groups.empty:
+        return []
+    names = listed([f"{airport} {sector} to {runway}" for airport, sector, runway in groups.index])
+    return [
+        f"No flight of {names} ({counted(groups['size'].sum(), 'arrival')}) came within {_UNMATCHED_S // 60} min of "
+        "its estimated time, even without its holding. If the short ways that others flew are seldom open, the PRU "
+        "would find less additional time there."
+    ]
 
 
 def _type_notes(rows: pd.DataFrame) -> list[str]:

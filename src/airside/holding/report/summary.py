@@ -118,7 +118,14 @@ class Body:
         if fuelled:
             text += f" and burnt {_fuel(facts['additional_fuel_kg'])}"
             text += f" in the {fuelled:,} of known type" if fuelled < timed else ""
-        return f"{text}."
+        return f"{text}.{self._overlap()}"
+
+    def _overlap(self) -> str:
+        """So that no reader adds the holding to the additional time, or takes it all to be in there."""
+        if not (held_s := self.arrivals["holding_s"].sum()):
+            return ""
+        share = self.arrivals["inner_holding_s"][self.arrivals["additional_s"].notna()].sum() / held_s
+        return " That includes the holding." if share >= 0.995 else f" That includes {share:.0%} of the holding."
 
     def _holding(self, facts: dict[str, Any]) -> str:
         if self.holdings.empty:
