@@ -207,6 +207,13 @@ def test_results_with_the_ledger_of_0_3_are_still_judged(holding, points, tmp_pa
     points[:2000].to_csv(tmp_path / "in" / "day.csv", index=False)
     assert "day.csv has changed" in holding("--status").printed
 
+    # Its report had the scores too.
+    reports = tmp_path / "out/08_reporting/holding"
+    (reports / "validation.html").unlink()
+    (reports / "report.html").write_text("The answer and its scores")
+    assert holding("--tags=apply").code == 0
+    assert (reports / "validation.html").read_text() == "The answer and its scores"
+
 
 def test_options_on_the_command_line_go_over_those_of_a_file(holding, tmp_path):
     (tmp_path / "options.yml").write_text("run: {params: {seed: 7, out: elsewhere}}")

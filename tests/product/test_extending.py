@@ -320,3 +320,14 @@ def test_metars_as_text_and_no_parameter_is_passed_over(holding, airport, tmp_pa
     assert holding("--to-outputs=holding.periods").code == 0
 
     assert open_catalog(tmp_path / "out").load("holding.periods")["metar"].notna().all()
+
+
+def test_a_users_pipeline_takes_applied_results_as_they_are(holding, airside, with_pipelines, tmp_path):
+    with_pipelines("busy", len, "holding.arrivals", "count")
+    applying = f"--params=models={ROOT}/tests/stored/holding_2"
+    assert holding("--tags=apply", applying).code == 0
+    before = digests(tmp_path / "out")
+
+    assert airside("--pipeline=busy", *holding.arguments[1:], applying).code == 0
+
+    assert digests(tmp_path / "out") == before

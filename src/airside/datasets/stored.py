@@ -155,12 +155,6 @@ class ModelDataset(FolderDataset):
             files += [manifest.parent / Path(name).name for name in json.loads(manifest.read() or "")["sha256"]]
         return files
 
-    def is_trained(self) -> bool:
-        try:
-            return getattr(load_obj(self.kind).load(self.local_path()), "is_trained", True)
-        except AirsideError:
-            return False
-
     def fingerprint(self) -> str:
         if (manifest := (self.place / MANIFEST).read()) is None:
             raise AirsideError(

@@ -66,6 +66,8 @@ class Plan:
         tags = set(self._options["tags"] or [])
         if APPLY in tags and not tags & {ANSWER, PAPER}:
             return False
+        if users_nodes(chosen).nodes == chosen.nodes:
+            return not any(self._ledger[name].trained is False for name in chosen.inputs() & self._ledger.keys())
         if not self._starts_midway or any(APPLY not in node.tags for node in chosen.nodes):
             return True
         earlier = self._with_unsaved_inputs(chosen).inputs() & self._recipes.producers.keys()
@@ -107,7 +109,8 @@ class Plan:
             self.absent.add(name)
             return False
         if self._starts_midway:
-            raise AirsideError(f"This run cannot build on {name}: {why}. Run the whole pipeline.")
+            other_way = ", or add --tags=answer" if recipes.is_tagged(name, PAPER) else ""
+            raise AirsideError(f"This run cannot build on {name}: {why}. Run the whole pipeline{other_way}.")
         is_for_ours = any(pipeline_of(node.name) in recipes.config.parameters["chosen_inputs"] for node in readers)
         if is_for_ours or not dataset.exists() or self.recipe(name).has_own_input:
             return True

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from kedro.io import AbstractDataset
+from kedro.io import AbstractDataset, DatasetError
 from kedro.pipeline import Pipeline
 
 from airside.datasets import InputDataset, ModelDataset, PageDataset
@@ -25,6 +25,13 @@ from airside.storage.record import RunContext
 from airside.storage.transaction import Transaction
 
 logger = logging.getLogger(__name__)
+
+
+def _is_trained(dataset: Any) -> bool:
+    try:
+        return getattr(dataset.load(), "is_trained", True)
+    except DatasetError:
+        return False
 
 
 class Run:
@@ -110,6 +117,7 @@ class Run:
     def finish(self) -> None:
         try:
             self._keep_trained_models()
+            self._keep_scores_of_0_3()
             for name, entry in self._entries.items():
                 self._ledger[name] = replace(entry, size=self._recipes.size(name))
             self._transaction.write(LEDGER, ledger_text(self._ledger))
@@ -128,13 +136,26 @@ class Run:
         """Where training learnt nothing, an earlier model stays, with its scores and its paper's results."""
         for name, model in list(self._staged.items()):
             earlier = self._replaced[name]
-            if name not in self._staged or not (isinstance(model, ModelDataset) and earlier.exists()):
-                continue
-            if not model.is_trained() and earlier.is_trained():
-                logger.warning("Nothing was learnt, so the model in %s stays. --tags=apply uses it.", earlier.place)
+            is_model = isinstance(model, ModelDataset) or name.endswith(".model")
+            if (
+                name in self._staged
+                and is_model
+                and earlier.exists()
+                and not _is_trained(model)
+                and _is_trained(earlier)
+            ):
+                logger.warning("Nothing was learnt, so the earlier %s stays. --tags=apply uses it.", name)
                 for each in [each for each in self._staged if pipeline_of(each) == pipeline_of(name)]:
                     if not self._recipes.is_tagged(each, APPLY):
                         self._discard(each)
+
+    def _keep_scores_of_0_3(self) -> None:
+        """That release had the scores and the paper in the report, which is about to be replaced."""
+        for name in [name for name in self._entries.keys() & self._ledger.keys() if name.endswith(".report")]:
+            folder, earlier = f"{REPORTS}/{pipeline_of(name)}", self._ledger[name]
+            page = (self._transaction.out / folder / "report.html").read() if not earlier.code else None
+            if page and earlier.trained and not self._transaction.read(f"{folder}/validation.html"):
+                self._transaction.write(f"{folder}/validation.html", page.decode())
 
     def _discard(self, name: str) -> None:
         dataset, path = self._staged.pop(name), self._paths[name]

@@ -35,7 +35,11 @@ def why_outdated(pipeline: str, out: str, ledger: dict[str, Entry], by_run: dict
                 unseen = {name for each in ledger.values() if each.run == last.run for name in each.unchecked}
                 by_run[last.run] = Recipes(config, catalog, unseen)
             recipes = by_run[last.run]
-            whys = (_why_outdated(name, entry, recipes) for name, entry in entries.items() if name in recipes.producers)
+            whys = (
+                _why_outdated(name, entry, recipes, last)
+                for name, entry in entries.items()
+                if name in recipes.producers
+            )
             return next(filter(None, whys), "")
     except Exception as error:
         if (message := users_fault(error)) is None:
@@ -43,12 +47,14 @@ def why_outdated(pipeline: str, out: str, ledger: dict[str, Entry], by_run: dict
         return re.split(r"\. | \(looked", message)[0]
 
 
-def _why_outdated(name: str, entry: Entry, recipes: Recipes) -> str:
+def _why_outdated(name: str, entry: Entry, recipes: Recipes, last: Entry) -> str:
     """Intermediate tables may be deleted, and a model that is merely applied may be of any age."""
     place = str(recipes.entry_of(name).get("filepath"))
     if not recipes.entry_of(name) or re.match(rf"{re.escape(recipes.config.out)}/0[2-5]_", place):
         return ""
     if recipes.is_tagged(name, APPLY):
+        if {entry.trained, last.trained} == {True, False}:
+            return f"{name} was made {'without' if entry.trained else 'with'} --tags=apply, unlike the last results"
         now = recipes.of(name, entry.trained is not False, entry.without)
         return recipes.damage(name, entry) or entry.change_to(now)
     dataset = recipes.dataset(name)
