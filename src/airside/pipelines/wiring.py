@@ -24,9 +24,13 @@ def node(function: Callable, outputs: str | list[str] | dict[str, str], name: st
     return Node(function, inputs, outputs, name=name or function.__name__)
 
 
+class _Bound(partial):
+    """ParallelRunner would send a plain `partial` to its processes without the name."""
+
+
 def bound(function: Callable, **arguments: Any) -> Callable:
     """The function with some keyword-only arguments fixed, for several nodes that differ only in those."""
-    return update_wrapper(partial(function, **arguments), function)
+    return update_wrapper(_Bound(function, **arguments), function)
 
 
 def applying(namespace: str, nodes: Iterable[Node | Pipeline]) -> Pipeline:
