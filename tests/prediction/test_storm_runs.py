@@ -123,7 +123,7 @@ def test_deeptp_is_predicted_across_its_longest_steps(airside, tmp_path):
     run = apply(airside, tmp_path / "a.csv", "public:deeptp", tmp_path / "out")
 
     assert run.code == 0, run.errors
-    points = pd.read_parquet(next((tmp_path / "out" / "02_intermediate").rglob("points-*")))
+    points = pd.read_parquet(tmp_path / "out" / "02_intermediate" / "ingest" / "points")
     assert (longest["DT"].max(), set(points["segment"])) == (300, {0})
     assert "normal" in set(results_of(tmp_path / "out")[0]["weather"])
 

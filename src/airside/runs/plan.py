@@ -20,10 +20,16 @@ class Plan:
 
     def __init__(self, chosen: Pipeline, options: dict[str, Any], recipes: Recipes, ledger: dict[str, Entry]) -> None:
         self._recipes, self._ledger, self._options = recipes, ledger, options
-        self._starts_midway = any(options[key] for key in ("node_names", "from_nodes", "from_inputs"))
+        self._starts = recipes.whole.only_nodes(*options["from_nodes"] or (), *options["node_names"] or ())
+        self._starts += recipes.whole.only_nodes_with_inputs(*options["from_inputs"] or ())
+        self._starts_midway = bool(self._starts.nodes)
+        # What a partial run builds on, and so must not make.
+        self._before = (recipes.whole.to_nodes(*(node.name for node in self._starts.nodes)) - chosen).all_outputs()
         self.absent: set[str] = set()
         self._narrow_inputs(chosen)
         self.trains = self._is_training(chosen)
+        if not self.trains:
+            chosen = chosen.only_nodes_with_tags(APPLY) + users_nodes(chosen)
         for dataset in map(recipes.dataset, chosen.datasets() & recipes.producers.keys()):
             if self.trains and isinstance(dataset, ModelDataset):
                 dataset.models = None
@@ -68,9 +74,10 @@ class Plan:
             return False
         if users_nodes(chosen).nodes == chosen.nodes:
             return not any(self._ledger[name].trained is False for name in chosen.inputs() & self._ledger.keys())
-        if not self._starts_midway or any(APPLY not in node.tags for node in chosen.nodes):
+        makes_a_model = any(isinstance(self._recipes.dataset(name), ModelDataset) for name in chosen.all_outputs())
+        if not self._starts_midway or makes_a_model or any(APPLY not in node.tags for node in self._starts.nodes):
             return True
-        earlier = self._with_unsaved_inputs(chosen).inputs() & self._recipes.producers.keys()
+        earlier = self._with_unsaved_inputs(chosen.only_nodes_with_tags(APPLY)).inputs() & self._before
         return not self._recipes.config.parameters["models"] and not any(
             self._why_unfit(name, trains=True) for name in earlier if not self._recipes.is_tagged(name, PAPER)
         )
@@ -108,9 +115,8 @@ class Plan:
         if recipes.is_tagged(name, PAPER) and all(ANSWER in node.tags for node in readers):
             self.absent.add(name)
             return False
-        if self._starts_midway:
-            other_way = ", or add --tags=answer" if recipes.is_tagged(name, PAPER) else ""
-            raise AirsideError(f"This run cannot build on {name}: {why}. Run the whole pipeline{other_way}.")
+        if name in self._before:
+            raise AirsideError(f"This run cannot build on {name}: {why}. Run the whole pipeline.")
         is_for_ours = any(pipeline_of(node.name) in recipes.config.parameters["chosen_inputs"] for node in readers)
         if is_for_ours or not dataset.exists() or self.recipe(name).has_own_input:
             return True
