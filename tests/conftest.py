@@ -22,9 +22,9 @@ LONGEST = ["test_whole", "test_storm_runs", "test_estimates", "test_conflict_run
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that need the slowest runs are `full`. Long files go first, to balance the processes."""
+    """Tests that need the slowest runs, or several runs, are `full`. Long files go first, to balance the processes."""
     for item in items:
-        if {"trained", "whole"} & set(item.fixturenames):
+        if {"trained", "whole", "holding", "run_holding"} & set(item.fixturenames):
             item.add_marker("full")
     items.sort(key=lambda item: LONGEST.index(item.path.stem) if item.path.stem in LONGEST else len(LONGEST))
 

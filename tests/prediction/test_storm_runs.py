@@ -180,8 +180,14 @@ def test_the_reported_rmse_is_that_of_the_table_against_the_simulators_file(stor
 
     due = issued.assign(timestamp=issued["issued_at"] + pd.Timedelta(seconds=300)).astype({"flight_id": object})
     due = due.sort_values("timestamp")
-    options = {"on": "timestamp", "by": "flight_id", "direction": "nearest", "tolerance": pd.Timedelta(seconds=2)}
-    flown = pd.merge_asof(due[["timestamp", "flight_id"]], raw.sort_values("timestamp"), **options)
+    # The file has a point every 10 s, so the truth lies on the line between two.
+    raw = raw.assign(seen=raw["timestamp"]).sort_values("timestamp")
+    before, after = (
+        pd.merge_asof(due[["timestamp", "flight_id"]], raw, on="timestamp", by="flight_id", direction=side)
+        for side in ("backward", "forward")
+    )
+    share = ((before["timestamp"] - before["seen"]) / (after["seen"] - before["seen"])).fillna(0)
+    flown = {name: before[name] + share * (after[name] - before[name]) for name in ("latitude", "longitude")}
 
     reported = next(
         row for row in metrics["weather"]["scores"] if (row["weather"], row["horizon_s"]) == ("severe", 300)
