@@ -38,18 +38,18 @@ class Exported(AbstractDataset[Any, Any]):
 
     def __init__(self, users: Any, packaged: dict[str, Any]) -> None:
         self._users, self._packaged = users, packaged
-        self._copy = AbstractDataset.from_config("working copy", packaged)
+        self._working = AbstractDataset.from_config("working copy", packaged)
 
     def save(self, data: Any) -> None:
-        self._copy.save(data)
+        self._working.save(data)
         users_type = type(self._users).__name__
-        if isinstance(self._copy, PageDataset):
+        if isinstance(self._working, PageDataset):
             data = data.html() if users_type == "TextDataset" else data
-        elif isinstance(self._copy, FigureDataset):
+        elif isinstance(self._working, FigureDataset):
             from airside.reporting.style import as_figure
 
             data = as_figure(data) if users_type == "MatplotlibDataset" else data
-        elif isinstance(tables := self._copy.load(), dict):
+        elif isinstance(tables := self._working.load(), dict):
             data = {name: table.to_pandas() for name, table in tables.items()}
         elif users_type == "PartitionedDataset":
             data = {f"{number:07d}": chunk for number, chunk in enumerate(storage.ChunkedTable.of(tables))}
@@ -58,18 +58,18 @@ class Exported(AbstractDataset[Any, Any]):
         self._users.save(data)
 
     def load(self) -> Any:
-        if self._copy.exists():
-            return self._copy.load()
+        if self._working.exists():
+            return self._working.load()
         data, chunked = self._users.load(), storage.ChunkedTable
         if "tables" in self._packaged:
             return {name: chunked.of(part() if callable(part) else part) for name, part in data.items()}
-        if isinstance(self._copy, PartsDataset) or self._packaged.get("chunked"):
+        if isinstance(self._working, PartsDataset) or self._packaged.get("chunked"):
             return chunked(partial(map, call, list(data.values()))) if isinstance(data, dict) else chunked.of(data)
         return data
 
     def _exists(self) -> bool:
         # Not every type can say, such as one that only writes.
-        return self._copy.exists() or self._users.exists()
+        return self._working.exists() or self._users.exists()
 
     def _describe(self) -> dict[str, Any]:
         return {"dataset": repr(self._users)}
