@@ -75,8 +75,10 @@ def read_files(files: InputFiles, layouts: Mapping[str, Layout], day_first: bool
     known = _by_flight_id(list(lists.values())) if lists else None
     skipped = []
     first_by_clock: dict[str, str] = {}
-    for path, source in track(labels.items(), "Flight files"):
+    for path, label in track(labels.items(), "Flight files"):
         dataset, rows = files.dataset_of(path), 0
+        # A sample's rows must not depend on which other samples were cleaned with it.
+        source = dataset if dataset.startswith("sample:") else label
         try:
             if path in lists:
                 raise NotFlights("a list of flights, joined to the positions")
