@@ -229,7 +229,7 @@ def test_every_public_scan_is_read_or_named_in_one_mixed_folder(airside, tmp_pat
     assert sorted(reason[:7] for reason in skipped.values()) == ["a stare"] * 4 + ["too sho"]
     assert set(edr["category"]) == {"light", "no_data"}  # these files hold only light turbulence
     assert len(metrics["instruments"]) == 5
-    assert "None of the 2,167 pilot reports matches" in run.log
+    assert "None of the 1,961 pilot reports matches" in run.log  # of 2,167 rows, some repeated
     assert "pulse length unknown" in run.log
 
 
