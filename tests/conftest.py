@@ -62,6 +62,19 @@ def whole(shared_run):
     return shared_run("whole", lambda folder: python("airside", "--env=test", "--runner=ParallelRunner", cwd=folder))[0]
 
 
+@pytest.fixture(scope="session")
+def storms(shared_run):
+    """The default predictors on the simulated storms, beside one real flight, with the papers' parts made tiny."""
+    inputs = "flights=[sample:belevingsvlucht,sample:simulated_storms],echo_tops=sample:simulated_storms"
+    paper = "{windows: 3000, epochs: 1, units: 8, ctgan_epochs: 2, points: 500, encodings: [leave_one_out]}"
+    weather = f"{{methods: [no_weather, repetition], paper: {paper}}}"
+    settings = f"trajectory={{paper: {{networks: []}}, weather: {weather}}}"
+    options = ["--pipeline=trajectory", f"--params={inputs}", f"--params={settings}"]
+    out, run = shared_run("storms", lambda out: kedro("run", *options, f"--params=out={out}"))
+    assert run.errors == ""
+    return out
+
+
 @pytest.fixture
 def airside(monkeypatch, caplog):
     """`kedro run` inside this process, which spares the imports."""

@@ -9,7 +9,7 @@ import pytest
 from airside.prediction import TrajectoryModel
 from airside.readers.echo_tops.files import read_echo_tops
 from tests.prediction.detours import detours
-from tests.support import NOON, ROOT, flight, kedro, metres_apart, real
+from tests.support import NOON, ROOT, flight, metres_apart, real
 from tests.weather.made import storm, tops_file
 
 STORED = ROOT / "tests" / "stored"
@@ -126,19 +126,6 @@ def test_deeptp_is_predicted_across_its_longest_steps(airside, tmp_path):
     points = pd.read_parquet(tmp_path / "out" / "02_intermediate" / "ingest" / "points")
     assert (longest["DT"].max(), set(points["segment"])) == (300, {0})
     assert "normal" in set(results_of(tmp_path / "out")[0]["weather"])
-
-
-@pytest.fixture(scope="module")
-def storms(tmp_path_factory):
-    """The default predictors on the simulated storms, beside one real flight, with the papers' parts made tiny."""
-    out = tmp_path_factory.mktemp("storms")
-    inputs = f"flights=[sample:belevingsvlucht,sample:simulated_storms],echo_tops=sample:simulated_storms,out={out}"
-    paper = "{windows: 3000, epochs: 1, units: 8, ctgan_epochs: 2, points: 500, encodings: [leave_one_out]}"
-    weather = f"{{methods: [no_weather, repetition], paper: {paper}}}"
-    settings = f"trajectory={{paper: {{networks: []}}, weather: {weather}}}"
-    run = kedro("run", "--pipeline=trajectory", f"--params={inputs}", f"--params={settings}")
-    assert (run.code, run.errors) == (0, "")
-    return out
 
 
 @pytest.mark.full

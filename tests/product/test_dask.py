@@ -74,7 +74,7 @@ def test_scans_give_the_same_sectors_on_dask(airside, cluster, tmp_path):
     assert airside(*common, f"--params=out={tmp_path}/here").code == 0
     assert airside(*common, f"--params=out={tmp_path}/there,scheduler={cluster[0]}").code == 0
 
-    assert tasks_done(cluster[1]) == before + 4
+    assert tasks_done(cluster[1]) == before + 2 * 4  # each file is read, and then measured
     pd.testing.assert_frame_equal(
         *(pd.read_parquet(next(tmp_path.glob(f"{out}/**/sectors-*.parquet"))) for out in ("here", "there"))
     )

@@ -3,7 +3,7 @@
 import contextlib
 import json
 import os
-import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -27,11 +27,15 @@ def api(address, path):
 
 
 @pytest.fixture(scope="module")
-def viz(whole):
+def viz(whole, storms, tmp_path_factory):
+    # The test budgets have no storms, so that paper's figures come from another run.
+    shutil.copytree(whole / "data", out := tmp_path_factory.mktemp("viz") / "data")
+    figures = "08_reporting/trajectory/paper/severe_weather"
+    shutil.copytree(storms / figures, out / figures, dirs_exist_ok=True)
     address = f"http://127.0.0.1:{(port := free_port())}"
     command = [sys.executable, "-m", "kedro", "viz", "run", "--no-browser", f"--port={port}"]
     server = subprocess.Popen(
-        [*command, f"--params=out={whole}/data"], cwd=ROOT, stdout=subprocess.DEVNULL, start_new_session=True
+        [*command, f"--params=out={out}"], cwd=ROOT, stdout=subprocess.DEVNULL, start_new_session=True
     )
     try:
         for _ in range(240):
@@ -87,12 +91,13 @@ def test_inputs_show_their_paths_and_results_their_previews(viz, graph):
     assert "fuel_kg" in previews[0]["preview"]["columns"]
 
 
-def test_a_search_finds_each_method_as_a_node(viz, page):
+def test_a_search_finds_each_method_as_a_node(viz, graph, page):
+    tasks = [node["name"] for node in graph["nodes"] if node["type"] == "task"]
     page.goto(viz)
     for word in WORDS:
         page.get_by_placeholder("Search").fill(word)
-        rows = page.locator(".node-list-tree-item-row", has=page.locator(".pipeline-node-icon--icon-function"))
-        rows.filter(has_text=re.compile(word, re.IGNORECASE)).first.wait_for()
+        named = next(name for name in tasks if word in name)
+        page.locator(f'.node-list-tree-item-row[title="{named}"]').first.wait_for()
 
 
 @pytest.mark.parametrize("paper", PAPERS)

@@ -32,6 +32,7 @@ from airside.prediction.motion import (
 )
 from airside.prediction.similar.library import Library, callsign_codes, label_codes
 from airside.prediction.similar.neighbours import Neighbour
+from airside.readers import read_flights
 
 _MOMENTS_A_BATCH = 8192
 # Points this much further apart than any in training look unlike what the networks know.
@@ -108,7 +109,8 @@ class TrajectoryPredictor:
 
 
 def as_cleaned(flights: Any, cleaning: Cleaning) -> pd.DataFrame:
-    flights = flights if isinstance(flights, pd.DataFrame) else flights.data
+    if not isinstance(flights, pd.DataFrame):
+        flights = flights.data if hasattr(flights, "data") else read_flights(flights)
     return in_flight_order(flights) if "segment" in flights else clean_flights(flights, cleaning)
 
 
