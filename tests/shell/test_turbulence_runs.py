@@ -205,6 +205,7 @@ def test_bad_input_is_one_message_with_no_traceback(tmp_path):
     assert "Traceback" not in run.log
 
 
+@pytest.mark.full
 def test_the_same_seed_gives_the_same_results(airside, tmp_path):
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
         params = f"out={tmp_path / name},seed={seed}"
@@ -214,6 +215,7 @@ def test_the_same_seed_gives_the_same_results(airside, tmp_path):
     assert not edr_of(tmp_path / "a")["edr"].equals(edr_of(tmp_path / "c")["edr"])
 
 
+@pytest.mark.full
 def test_every_public_scan_is_read_or_named_in_one_mixed_folder(airside, tmp_path):
     for name in ("kassel_windscanner", "ncar_windcube", "lidarwind_windcube", "halo_hpl", "arm_dlppi"):
         shutil.copytree(real(f"lidar/{name}"), tmp_path / "scans", dirs_exist_ok=True, copy_function=shutil.copyfile)
