@@ -53,7 +53,7 @@ def weather(rows=500):
     [
         Smote(),
         pytest.param(ConditionalGan(steps=500), marks=pytest.mark.full),
-        pytest.param(Ctgan(epochs=4, batch_size=100, warm_up_steps=100), marks=pytest.mark.full),
+        pytest.param(Ctgan(epochs=4, batch_size=100), marks=pytest.mark.full),
     ],
     ids=lambda sampler: type(sampler).__name__,
 )
