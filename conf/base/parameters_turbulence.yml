@@ -9,10 +9,11 @@ turbulence:
   # Whose answer fills edr and category: pooled, corrected_fit or paper. Pooled wins on validation fields.
   method: pooled
 
-  # Where each class starts, as EDR in m^(2/3)/s. The paper's Table 3.
+  # Where each class starts, as EDR in m^(2/3)/s. ICAO Annex 3, appendix 4, for a medium transport aircraft.
   thresholds:
-    moderate: 0.3
-    severe: 0.5
+    light: 0.1  # up to here the air is nil; null leaves that class out
+    moderate: 0.2
+    severe: 0.45
 
   reading:
     # The headings in your table, or positions counted from 1. A unit or a zone in a heading replaces the one here.
@@ -56,6 +57,8 @@ turbulence:
     glide_deg: 3.0
     # How far above or below the path the beam may pass. Our choice: about 500 ft.
     height_tolerance_m: 150.0
+    # With less of it seen, an approach is no_data unless that part is moderate or severe. Our choice.
+    min_covered_share: 0.5
 
   # How near a sector must be to a pilot report. Our choice; reports are often minutes and a mile out.
   pilot_matching:
@@ -73,6 +76,10 @@ turbulence:
     outer_scale_m: [50.0, 1000.0]
 
   paper:
+    # The paper's Table 3, for its labels, its classifiers and category_paper.
+    thresholds:
+      moderate: 0.3
+      severe: 0.5
     # The paper's 70% and 30% of 29,300 sectors.
     training_sectors: 20510
     test_sectors: 8790

@@ -52,12 +52,12 @@ def test_a_git_url_installs_and_a_users_conf_overrides_the_packaged_one(tmp_path
         call("git", *step, cwd=repository)
     airside, folder = installed(f"git+{repository.as_uri()}", tmp_path)
     (folder / "conf" / "local").mkdir(parents=True)
-    (folder / "conf" / "local" / "parameters.yml").write_text("out: results\nturbulence: {thresholds: {moderate: 0.2}}")
+    (folder / "conf" / "local" / "parameters.yml").write_text("out: results\nturbulence: {thresholds: {moderate: 0.3}}")
 
     call(airside, "--pipeline=turbulence", "--env=test", cwd=folder)
 
     record = json.loads((folder / "results/08_reporting/turbulence/run.json").read_bytes())
-    assert record["parameters"]["turbulence"]["thresholds"] == {"moderate": 0.2, "severe": 0.5}
+    assert record["parameters"]["turbulence"]["thresholds"] == {"light": 0.1, "moderate": 0.3, "severe": 0.45}
 
 
 @pytest.mark.parametrize("python", ["3.11", "3.13"])

@@ -100,7 +100,7 @@ def test_reasons_that_are_not_weather(reason):
     assert read_regulations(table)["cause"].tolist() == ["other"]
 
 
-@pytest.mark.parametrize("text", ["LGT, wasn't severe", "SEV FCST BUT SMOOTH", "light, less than moderate"])
+@pytest.mark.parametrize("text", ["LGT, wasn't severe", "SEV FCST BUT LGT", "light, less than moderate"])
 def test_turbulence_that_was_not_met(text):
     table = pd.DataFrame({"time": SIX, "lat": 50, "lon": 1, "altitude": 3000, "turbulence": [text]})
 

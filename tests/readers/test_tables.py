@@ -137,7 +137,7 @@ def test_unedited_mesonet_export(tmp_path):
     reports = read_pilot_reports(find_files("pilot_reports", [str(tmp_path)]))
 
     assert reports["timestamp"][0] == pd.Timestamp("2024-03-05 14:32Z")
-    assert reports["reported"].fillna("unknown").tolist() == ["moderate", "light", "unknown"]
+    assert reports["reported"].fillna("unknown").tolist() == ["moderate", "nil", "unknown"]
     assert reports["altitude"].isna().tolist() == [False, True, False]
 
 

@@ -24,7 +24,8 @@ REASONS = {
 REPORTS = {
     "severe": ["SEV", "MOD-SVR", "NO MOD, SEV ABV 100", "MOD OCNL SEVERE", "NEG BLW 080 SEV080-100"],
     "moderate": ["LGTMOD", "MOD, NO SEV", "NEG-MOD", "NIL TO MOD", "MOD CHOP SEV ICING", "mod (not severe)"],
-    "light": ["SMOOTH, SEVERAL LAYERS", "NEG", "LGT NEG SEV", "LGT, NO MOD OR SEV", "NO TURBULENCE"],
+    "light": ["LGT NEG SEV", "LGT, NO MOD OR SEV", "NEG-LGT", "SMOOTH OCNL LGT CHOP"],
+    "nil": ["SMOOTH, SEVERAL LAYERS", "NEG", "NO TURBULENCE"],
     "unknown": ["NEG SEV", "NO SEVERE", "SEV NOT ENCOUNTERED", "MODE C FLIGHT", "SEVEN MILES OUT"],
 }
 

@@ -22,7 +22,7 @@ from tests.support import DATA, ROOT, real
             "--params=turbulence.sectors.width_deg=-5",
             "'turbulence.sectors.width_deg' cannot be -5: it must be at least 2",
         ),
-        ("--params=turbulence.thresholds.moderate=0.7", "moderate (0.7) must be less than severe (0.5)"),
+        ("--params=turbulence.thresholds.moderate=0.7", "moderate (0.7) must be less than severe (0.45)"),
         ("--params=turbulence.method=papre", "Did you mean 'paper'?"),
         ("--params=seed=many", "'seed' cannot be 'many'"),
         ("--params=scans", "'scans' is not key=value"),
@@ -61,12 +61,12 @@ def loader(tmp_path, text, env=None, **runtime):
 
 
 def test_layers_merge_key_by_key(tmp_path):
-    local = "seed: 5\nout: a\nturbulence: {thresholds: {severe: 0.45}, simulation: {test_fields: 9}}"
+    local = "seed: 5\nout: a\nturbulence: {thresholds: {severe: 0.6}, simulation: {test_fields: 9}}"
 
     parameters = loader(tmp_path, local, "test", out="b").parameters
 
     assert (parameters["seed"], parameters["out"]) == (5, "b")
-    assert parameters["turbulence"]["thresholds"] == {"moderate": 0.3, "severe": 0.45}
+    assert parameters["turbulence"]["thresholds"] == {"light": 0.1, "moderate": 0.2, "severe": 0.6}
     assert parameters["turbulence"]["simulation"]["test_fields"] == 4
 
 

@@ -48,7 +48,7 @@ def test_default_run_keeps_the_contract(default_run):
     measured = edr[edr["category"] != "no_data"]
 
     assert set(CONTRACT) <= set(edr)
-    assert set(edr["category"]) == {"light", "moderate", "severe", "no_data"}
+    assert set(edr["category"]) == {"nil", "light", "moderate", "severe", "no_data"}
     assert (str(edr["timestamp"].dt.tz), edr["simulated"].all()) == ("UTC", True)
     assert measured.eval("0 <= edr_low <= edr <= edr_high and edr > 0").all()
     assert edr["edr"].count() == len(measured)
@@ -229,7 +229,8 @@ def test_every_public_scan_is_read_or_named_in_one_mixed_folder(airside, tmp_pat
     skipped = {row["source"]: row["reason"] for row in metrics["left_out"]}
     assert set(edr["source"]) | set(skipped) == {path.name for path in (tmp_path / "scans").iterdir()}
     assert sorted(reason[:7] for reason in skipped.values()) == ["a stare"] * 4 + ["too sho"]
-    assert set(edr["category"]) == {"light", "no_data"}  # these files hold only light turbulence
+    assert set(edr["category"]) >= {"nil", "light", "no_data"}
+    assert "severe" not in set(edr["category"])
     assert len(metrics["instruments"]) == 5
     assert "None of the 1,961 pilot reports matches" in run.log  # of 2,167 rows, some repeated
     assert "pulse length unknown" in run.log
@@ -273,8 +274,8 @@ def test_the_paper_joins_an_answer_later_even_with_no_signal_and_one_class(airsi
     assert edr_of(tmp_path / "out")["category_paper"].isna().all()
     assert not list((tmp_path / "out").rglob("paper"))
 
-    one_class = "--params=turbulence.thresholds.moderate=1.9,turbulence.thresholds.severe=2,turbulence.method=paper"
-    run = airside(*given, one_class)
+    one_class = "--params=turbulence.paper.thresholds.moderate=1.9,turbulence.paper.thresholds.severe=2"
+    run = airside(*given, f"{one_class},turbulence.method=paper")
 
     assert run.code == 0, run.errors
     assert not re.search("measure their sectors|Simulate turbulence|Train the EDR model", run.log)

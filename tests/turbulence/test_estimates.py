@@ -78,7 +78,7 @@ def test_severe_patch_one_sector_wide_is_found_in_place(model):
     worst = sweeps.sort_values("edr", na_position="first").groupby("sweep").tail(1)
     assert worst.eval("abs(azimuth - 90) <= 15 and abs(range_m - 2145) <= 150").all()
     clear = sweeps.query("abs(azimuth - 90) > 30 or abs(range_m - 2145) > 300")
-    assert set(clear["category"]) <= {"light", "no_data"}
+    assert set(clear["category"]) <= {"nil", "light", "no_data"}
 
 
 def test_unknown_pulse_widens_the_interval(model):
@@ -130,8 +130,8 @@ NOT_TURBULENCE = {
 def test_does_not_read_as_turbulence(model, case):
     sectors = estimate(model, sweep_of(**{"scene": STILL} | NOT_TURBULENCE[case]))
 
-    assert set(sectors["category"]) <= {"light", "no_data"}
-    assert (sectors["category"] == "light").mean() > 0.5
+    assert set(sectors["category"]) <= {"nil", "light", "no_data"}
+    assert (sectors["category"] == "nil").mean() > 0.5
     assert sectors["edr"].median() < 0.06
 
 

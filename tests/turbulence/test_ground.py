@@ -71,6 +71,20 @@ def test_turbulence_to_the_east_is_on_the_approach_to_27_and_a_blind_approach_is
     assert np.isnan(worst.loc["09", "edr"])
 
 
+@pytest.mark.parametrize(("edr", "category"), [(0.05, "no_data"), (0.15, "no_data"), (0.25, "moderate")])
+def test_an_approach_that_is_mostly_unseen_may_be_rough_but_never_smooth(scan, edr, category):
+    rows = scan[0].to_pandas().assign(edr=edr, category=classify(edr, SETTINGS.thresholds))
+
+    near, whole = (
+        worst_on_approaches(ChunkedTable.of(seen), scan[1], SITE, SETTINGS.approaches).iloc[0]
+        for seen in (rows[rows["range_m"] < 2000], rows)
+    )
+
+    assert 0 < near["covered_share"] < 0.5 < whole["covered_share"]
+    assert (near["category"], near["seen_edr"], np.isnan(near["edr"])) == (category, edr, category == "no_data")
+    assert whole["edr"] == edr
+
+
 def test_a_beam_far_above_the_glide_path_says_nothing_of_it(scan):
     edr, scans = scan
 

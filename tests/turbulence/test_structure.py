@@ -8,7 +8,7 @@ from airside.turbulence.classes import classify
 from airside.turbulence.measuring.mean_wind import fluctuations
 from airside.turbulence.measuring.sectors import lay_sectors
 from airside.turbulence.measuring.structure import kolmogorov_edr, mean_squared_differences, structure_functions
-from airside.turbulence.settings import Thresholds
+from airside.turbulence.settings import PaperThresholds, Thresholds
 from benchmarks.structure_function import plain_loop
 from tests.support import real
 
@@ -72,8 +72,8 @@ def test_a_wind_that_shears_steadily_is_removed(azimuth):
     assert np.abs(fluctuations(velocity, azimuth, 30, 3)).max() < 1e-3
 
 
-def test_classes_follow_the_thresholds_and_unknown_is_not_light():
-    edr = np.array([0.1, 0.25, 0.47, 0.6, np.nan])
+def test_classes_are_icaos_and_the_paper_keeps_its_own():
+    edr = np.array([0.1, 0.11, 0.2, 0.27, 0.45, 0.5, np.nan])
 
-    assert classify(edr, Thresholds()).tolist() == ["light", "light", "moderate", "severe", "no_data"]
-    assert classify(edr, Thresholds(moderate=0.2, severe=0.45))[1:3].tolist() == ["moderate", "severe"]
+    assert " ".join(classify(edr, Thresholds())) == "nil light moderate moderate severe severe no_data"
+    assert " ".join(classify(edr, PaperThresholds())) == "light light light light moderate severe no_data"

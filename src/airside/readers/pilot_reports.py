@@ -30,11 +30,12 @@ _COLUMNS = {
     "source": "string",
 }
 _HIGHEST_LEVEL = 600
-# Worst first: a report of "LGT OCNL MOD" counts as moderate. Smooth air is in the lightest class.
+# Worst first: a report of "LGT OCNL MOD" counts as moderate.
 _INTENSITIES = {
     "severe": r"SEV|SVR|SEVERE?|SEVRE|E?XTRM|EXTREME",
     "moderate": r"MOD|MDT|MODT|MODERATE",
-    "light": r"LGT|LIGHT|LT|NEG|NEGATIVE|NIL|NONE|SMTH|SMOOTHE?|NO TURB(?:C|ULENCE)?",
+    "light": r"LGT|LIGHT|LT",
+    "nil": r"NEG|NEGATIVE|NIL|NONE|SMTH|SMOOTHE?|NO TURB(?:C|ULENCE)?",
 }
 # Typists run these into an intensity, as in LGTMOD and MODTURB.
 _RUN_IN = r"(?:LGT|MOD|OCNL|CONT|TURBC?|CHOP)?"

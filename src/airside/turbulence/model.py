@@ -15,7 +15,14 @@ from airside.storage.models import read_model, write_model
 from airside.turbulence.classes import NO_DATA, classify
 from airside.turbulence.instrument import Instrument
 from airside.turbulence.paper.classifier import PaperClassifier, paper_features
-from airside.turbulence.settings import EstimatingSettings, Method, SweepSettings, Thresholds, TurbulenceSettings
+from airside.turbulence.settings import (
+    EstimatingSettings,
+    Method,
+    PaperThresholds,
+    SweepSettings,
+    Thresholds,
+    TurbulenceSettings,
+)
 from airside.turbulence.simulator.fields import NOISE_FACTORS
 from airside.turbulence.training.regressor import PooledEdrRegressor
 
@@ -80,6 +87,10 @@ class TurbulenceModel:
         least_ratio, most_ratio = self.fit_bounds[method]
         return edr, edr * min(least_ratio, 1), edr * max(most_ratio, 1)
 
+    def thresholds_of(self, method: Method, thresholds: Thresholds) -> Thresholds:
+        """Where the classes of this method start. The paper's classifier keeps those that it was taught."""
+        return PaperThresholds(**self._paper_classifier().thresholds or {}) if method == "paper" else thresholds
+
     def with_classifier(self, classifier: PaperClassifier) -> "TurbulenceModel":
         return replace(
             self, classifier=classifier, trained_with=self.trained_with | {"thresholds": classifier.thresholds}
@@ -96,11 +107,9 @@ class TurbulenceModel:
     def check_covers(self, instruments: Sequence[Instrument], settings: EstimatingSettings) -> None:
         """Refuse scans or settings that the model was not trained for."""
         advice = "Run without --tags=apply to train a model for them."
-        wanted = bound_settings(settings)
         if settings.method == "paper":
             self._paper_classifier()
-            wanted["thresholds"] = settings.thresholds.model_dump()
-        for name, value in wanted.items():
+        for name, value in bound_settings(settings).items():
             if value != self.trained_with[name]:
                 raise AirsideError(
                     f"The saved model was trained with turbulence.{name} = {self.trained_with[name]}, "

@@ -24,6 +24,7 @@ Method = Literal["pooled", "corrected_fit", "paper"]
 class Thresholds(Settings):
     BLOCK = "turbulence.thresholds"
 
+    light: float | None = from_conf(gt=0)
     moderate: float = from_conf(gt=0)
     severe: float = from_conf(gt=0, le=2)
 
@@ -31,7 +32,15 @@ class Thresholds(Settings):
     def _ordered(self) -> Self:
         if self.moderate >= self.severe:
             raise ValueError(f"moderate ({self.moderate:g}) must be less than severe ({self.severe:g})")
+        if self.light is not None and self.light > self.moderate:
+            raise ValueError(f"light ({self.light:g}) must be at most moderate ({self.moderate:g}), or null")
         return self
+
+
+class PaperThresholds(Thresholds):
+    BLOCK = "turbulence.paper.thresholds"
+
+    light: None = None  # the paper has no class nil
 
 
 class InstrumentSettings(Settings):
@@ -86,6 +95,7 @@ class Grids(Settings):
 class PaperSettings(Settings):
     BLOCK = "turbulence.paper"
 
+    thresholds: PaperThresholds = from_conf()
     training_sectors: int = from_conf(ge=100)
     test_sectors: int = from_conf(ge=100)
     comparison_sectors: int = from_conf(ge=100)
@@ -100,6 +110,7 @@ class Approaches(Settings):
     length_m: float = from_conf(ge=100, le=30_000)
     glide_deg: float = from_conf(gt=0, le=10)
     height_tolerance_m: float = from_conf(gt=0)
+    min_covered_share: float = from_conf(ge=0.5, le=1)
 
 
 class PilotMatching(Settings):
@@ -135,7 +146,7 @@ class EstimatingSettings(SweepSettings):
 class TurbulenceSettings(MeasuringSettings, TrainingSettings, EstimatingSettings):
     """The block `turbulence` of the parameters. conf/base/parameters_turbulence.yml has the defaults and their units.
 
-    Give only what differs: `TurbulenceSettings(thresholds={"moderate": 0.2}, instrument={"pulse_ns": 200})`.
+    Give only what differs: `TurbulenceSettings(thresholds={"moderate": 0.25}, instrument={"pulse_ns": 200})`.
     """
 
     approaches: Approaches = from_conf()

@@ -137,10 +137,15 @@ def follow_approaches(edr: ChunkedTable, scans: Table, site: Site, approaches: A
     return worst_on_approaches(edr, scans, site, approaches)
 
 
-def check_pilot_reports(reports: Table, edr: ChunkedTable, limits: PilotMatching) -> Table:
+def check_pilot_reports(
+    reports: Table, edr: ChunkedTable, limits: PilotMatching, method: str, thresholds: Thresholds
+) -> Table:
+    from airside.turbulence.classes import without_nil
     from airside.turbulence.report.crews import pilot_sentence
     from airside.turbulence.results.pilot_check import match_reports
 
+    if method == "paper" or thresholds.light is None:
+        reports = reports.assign(reported=without_nil(reports["reported"]))
     checked = match_reports(reports, edr, limits)
     logger.info("  %s", pilot_sentence(checked))
     return checked

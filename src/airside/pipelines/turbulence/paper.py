@@ -6,7 +6,7 @@ from airside.pipelines.augmentation.pipeline import augmenting
 from airside.pipelines.turbulence import paper_nodes as nodes
 from airside.pipelines.wiring import SEED, bound, node, paper
 
-_THRESHOLDS = "params:turbulence.thresholds"
+_THRESHOLDS = "params:turbulence.paper.thresholds"
 _BOOSTING = "params:turbulence.paper.xgboost"
 _COMPARISON_SECTORS = "params:turbulence.paper.comparison_sectors"
 _SECTORS = "turbulence.paper.sectors"

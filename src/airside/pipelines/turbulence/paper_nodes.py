@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from typing import TYPE_CHECKING, Any
 
-from airside.turbulence.settings import Boosting, PilotMatching, Thresholds
+from airside.turbulence.settings import Boosting, PaperThresholds, PilotMatching
 
 if TYPE_CHECKING:
     from airside.learning.search import SearchMethod
@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 
 def label_by_structure_function(
-    simulated: Table, measured: dict[str, ChunkedTable], thresholds: Thresholds, seed: int, **sizes: int
+    simulated: Table, measured: dict[str, ChunkedTable], thresholds: PaperThresholds, seed: int, **sizes: int
 ) -> Table:
     """Label sectors as the paper does."""
     from airside.turbulence.paper.labelling import label_sectors
@@ -31,7 +31,7 @@ def take_training_rows(sectors: Table) -> tuple[Table, str]:
     return training_table(sectors), LABEL
 
 
-def train_xgboost(augmented: Table, boosting: Boosting, thresholds: Thresholds, seed: int) -> PaperClassifier:
+def train_xgboost(augmented: Table, boosting: Boosting, thresholds: PaperThresholds, seed: int) -> PaperClassifier:
     """Train the paper's XGBoost."""
     from airside.turbulence.paper import comparison
 
@@ -44,7 +44,7 @@ def compare_xgboost_without_cgan(
     augmented: Table,
     control: Table,
     boosting: Boosting,
-    thresholds: Thresholds,
+    thresholds: PaperThresholds,
     seed: int,
 ) -> Table:
     from airside.turbulence.paper.comparison import compare_training_sets, training_sets
@@ -83,7 +83,7 @@ def score_classifiers(sectors: Table, **answers: Table) -> tuple[Table, Table]:
     return evaluation.score_classifiers(together, sectors), evaluation.compare_on_block(together, sectors)
 
 
-def assess_cgan_rows(augmented: Table, facts: dict[str, Any], thresholds: Thresholds) -> tuple[Table, bytes]:
+def assess_cgan_rows(augmented: Table, facts: dict[str, Any], thresholds: PaperThresholds) -> tuple[Table, bytes]:
     from airside.turbulence.paper import evaluation, figures
 
     quality = evaluation.assess_new_rows(augmented, thresholds)
@@ -93,13 +93,14 @@ def assess_cgan_rows(augmented: Table, facts: dict[str, Any], thresholds: Thresh
 def compare_with_crew_reports(
     reports: Table, measured: dict[str, ChunkedTable], classifier: PaperClassifier, limits: PilotMatching
 ) -> tuple[Table, bytes]:
+    from airside.turbulence.classes import PAPER_CLASSES
     from airside.turbulence.paper.evaluation import check_crew_reports
     from airside.turbulence.report.crews import crew_timeline
     from airside.turbulence.results.pilot_check import MATCHED
 
     checked = check_crew_reports(reports, measured["sectors"], classifier, limits)
     matched = checked[checked["outcome"] == MATCHED]
-    return checked, crew_timeline(matched) if len(matched) else b""
+    return checked, crew_timeline(matched, PAPER_CLASSES) if len(matched) else b""
 
 
 def explain_by_shap(classifier: PaperClassifier, sectors: Table) -> tuple[Table, bytes]:
@@ -115,7 +116,7 @@ def draw_scores(scores: Table) -> tuple[bytes, bytes]:
     return four_classifiers(scores, F1_BY_CLASS, "F1"), four_classifiers(scores, MEAN_SCORES, "Scores")
 
 
-def draw_block(block: Table, thresholds: Thresholds) -> bytes:
+def draw_block(block: Table, thresholds: PaperThresholds) -> bytes:
     from airside.turbulence.paper.figures import block_map
 
     return block_map(block, thresholds) if len(block) else b""

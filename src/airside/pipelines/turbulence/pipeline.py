@@ -111,6 +111,8 @@ def _estimating() -> list[Node]:
             reports="turbulence.pilot_reports",
             edr="turbulence.edr",
             limits="params:turbulence.pilot_matching",
+            method="params:turbulence.method",
+            thresholds="params:turbulence.thresholds",
         ),
         node(nodes.summarise_scans, "turbulence.scans", edr="turbulence.edr", survey="turbulence.survey"),
         node(

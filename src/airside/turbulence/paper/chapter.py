@@ -7,7 +7,7 @@ import pandas as pd
 from airside.reporting.page import Chapter, Grid, Section
 from airside.reporting.style import Picture
 from airside.reporting.words import counted, give_or_take, number
-from airside.turbulence.classes import CLASSES
+from airside.turbulence.classes import PAPER_CLASSES
 from airside.turbulence.paper.comparison import AUGMENTED, CONTROL, PLAIN, XGBOOST
 from airside.turbulence.paper.evaluation import FOUR_CLASSIFIERS, REFERENCES
 from airside.turbulence.paper.labelling import LABEL
@@ -69,7 +69,7 @@ def _sampler_section(facts: dict[str, Any], quality: pd.DataFrame, by_class: pd.
             "After": f"{facts['rows_after'].get(name, 0):,}",
             "New rows that refit to it": number(by_class["refit_share"].get(name), ".1%"),
         }
-        for name in CLASSES
+        for name in PAPER_CLASSES
     ]
     caption = f"Figure 4 and Table 5. Training rows before and after the {sampler}. The paper has 72%, 19% and 9%."
     parts: list[Any] = [Grid(caption, rows)]
@@ -125,7 +125,7 @@ def _per_class(scores: pd.DataFrame, reference: str, samplers: dict[str, str]) -
         _names(row, samplers)
         | {
             name.capitalize(): " / ".join(number(row[f"{name}_{score}"]) for score in ("precision", "recall", "f1"))
-            for name in CLASSES
+            for name in PAPER_CLASSES
         }
         for row in scores[scores["reference"] == reference].to_dict("records")
     ]
@@ -164,6 +164,6 @@ def _crew_section(checked: pd.DataFrame, picture: Picture) -> Section:
         parts += [
             "Of its 18 reports, the paper agrees with 78%, with 3 misses and 1 false alarm.",
             picture,
-            confusion_grid(matched, "Figure 12. Matched reports by class."),
+            confusion_grid(matched, "Figure 12. Matched reports by class.", PAPER_CLASSES),
         ]
     return Section("The paper: crew reports", parts, bool(checked["simulated"].any()))

@@ -11,7 +11,7 @@ from sklearn.preprocessing import MinMaxScaler
 
 from airside.arrays import Floats
 from airside.storage.models import read_model, write_model
-from airside.turbulence.classes import CLASSES, NO_DATA
+from airside.turbulence.classes import NO_DATA, PAPER_CLASSES
 from airside.turbulence.measuring.spectrum import KOLMOGOROV_C
 from airside.turbulence.measuring.sweep import PAPER_LAGS_M, STRUCTURE_COLUMNS, paper_edr
 
@@ -36,9 +36,9 @@ class PaperClassifier:
     @classmethod
     def fit(cls, features: Floats, labels: np.ndarray, boosting: dict[str, Any], seed: int) -> "PaperClassifier":
         scaler = MinMaxScaler().fit(features)
-        rows = xgboost.DMatrix(scaler.transform(features), pd.Categorical(labels, CLASSES).codes)
+        rows = xgboost.DMatrix(scaler.transform(features), pd.Categorical(labels, PAPER_CLASSES).codes)
         options = {name: value for name, value in boosting.items() if name != "n_estimators"}
-        options |= {"objective": "multi:softprob", "num_class": len(CLASSES), "base_score": 0.5, "seed": seed}
+        options |= {"objective": "multi:softprob", "num_class": len(PAPER_CLASSES), "base_score": 0.5, "seed": seed}
         return cls(xgboost.train(options, rows, boosting["n_estimators"]), scaler.data_min_, 1 / scaler.scale_)
 
     def predict(self, features: Floats) -> np.ndarray:
@@ -46,7 +46,7 @@ class PaperClassifier:
         answers = np.full(len(features), NO_DATA, object)
         if known.any():
             chances = self.booster.inplace_predict(self._scaled(features[known]))
-            answers[known] = np.array(CLASSES, object)[chances.argmax(axis=1)]
+            answers[known] = np.array(PAPER_CLASSES, object)[chances.argmax(axis=1)]
         return answers
 
     def mean_shap(self, features: Floats) -> Floats:

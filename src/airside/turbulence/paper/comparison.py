@@ -44,7 +44,7 @@ def training_sets(sectors: pd.DataFrame, augmented: pd.DataFrame, control: pd.Da
 def train_xgboost(table: pd.DataFrame, xgboost: Boosting, thresholds: Thresholds, seed: int) -> PaperClassifier:
     """The paper's model, where `table` is the augmented one."""
     classifier = PaperClassifier.fit(lags_of(table), table[LABEL].to_numpy(), xgboost.model_dump(), seed)
-    return replace(classifier, thresholds=thresholds.model_dump())
+    return replace(classifier, thresholds=thresholds.model_dump(exclude_none=True))
 
 
 def compare_training_sets(

@@ -7,7 +7,7 @@ import pandas as pd
 from airside.learning.splits import TEST
 from airside.sampling.quality import moment_errors
 from airside.storage.tables import ChunkedTable
-from airside.turbulence.classes import CLASSES, classify
+from airside.turbulence.classes import PAPER_CLASSES, classify, without_nil
 from airside.turbulence.measuring.sweep import PAPER_LAGS_M, paper_edr
 from airside.turbulence.paper.classifier import PaperClassifier, paper_features
 from airside.turbulence.paper.comparison import AUGMENTED, FOREST, KNN, SVM, XGBOOST, lags_of
@@ -36,13 +36,15 @@ def score_classifiers(answers: pd.DataFrame, sectors: pd.DataFrame) -> pd.DataFr
             "agreement_on_scans": (scans["answer"] == scans[LABEL]).mean(),
         }
         for reference in REFERENCES:
-            scores = class_scores(test[reference].to_numpy(), test["answer"].to_numpy(), test["field"].to_numpy())
+            scores = class_scores(
+                test[reference].to_numpy(), test["answer"].to_numpy(), test["field"].to_numpy(), PAPER_CLASSES
+            )
             rows.append(facts | {"reference": reference} | scores)
     table = pd.DataFrame(rows)
     for score in ("precision", "recall", "f1"):
         # A class that occurs and is never called has no precision, and counts as 0.
-        occurs = table[[f"{name}_recall" for name in CLASSES]].notna().to_numpy()
-        table[score] = table[[f"{name}_{score}" for name in CLASSES]].fillna(0).where(occurs).mean(axis=1)
+        occurs = table[[f"{name}_recall" for name in PAPER_CLASSES]].notna().to_numpy()
+        table[score] = table[[f"{name}_{score}" for name in PAPER_CLASSES]].fillna(0).where(occurs).mean(axis=1)
     return table
 
 
@@ -72,6 +74,7 @@ def check_crew_reports(
     reports: pd.DataFrame, measured: ChunkedTable, classifier: PaperClassifier, limits: PilotMatching
 ) -> pd.DataFrame:
     """The table `pilot_check`, as the paper's method alone would fill it."""
+    reports = reports.assign(reported=without_nil(reports["reported"]))
     return match_reports(reports, measured.map(partial(_classified, classifier=classifier)), limits)
 
 
@@ -83,4 +86,4 @@ def _classified(sectors: pd.DataFrame, classifier: PaperClassifier) -> pd.DataFr
 def explain_by_shap(classifier: PaperClassifier, sectors: pd.DataFrame) -> pd.DataFrame:
     """A row for each lag, with its mean absolute SHAP value for each class on test sectors."""
     values = classifier.mean_shap(lags_of(sectors[sectors["split"] == TEST].head(_SHAP_SECTORS)))
-    return pd.DataFrame({"lag_m": PAPER_LAGS_M, **dict(zip(CLASSES, values, strict=True))})
+    return pd.DataFrame({"lag_m": PAPER_LAGS_M, **dict(zip(PAPER_CLASSES, values, strict=True))})

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from airside.reporting import style
-from airside.turbulence.classes import CLASSES
+from airside.turbulence.classes import PAPER_CLASSES
 from airside.turbulence.measuring.sweep import PAPER_LAGS_M, STRUCTURE_COLUMNS
 from airside.turbulence.paper.comparison import AUGMENTED
 from airside.turbulence.paper.evaluation import FOUR_CLASSIFIERS, REFERENCES
@@ -14,7 +14,7 @@ from airside.turbulence.paper.labelling import LABEL
 from airside.turbulence.report.maps import CLASS_COLOURS, EDR_LABEL, edr_colours
 from airside.turbulence.settings import Thresholds
 
-F1_BY_CLASS = {f"{name}_f1": name.capitalize() for name in CLASSES}
+F1_BY_CLASS = {f"{name}_f1": name.capitalize() for name in PAPER_CLASSES}
 MEAN_SCORES = {"accuracy": "Accuracy", "precision": "Precision", "recall": "Recall", "f1": "F1"}
 _LAG_M = dict(zip(STRUCTURE_COLUMNS, PAPER_LAGS_M, strict=True))
 
@@ -98,7 +98,7 @@ def block_map(block: pd.DataFrame, thresholds: Thresholds) -> Figure:
 def shap_by_lag(shap: pd.DataFrame) -> Figure:
     figure = style.new_figure(3.0)
     axes = figure.subplots()
-    for shift, name in enumerate(CLASSES, start=-1):
+    for shift, name in enumerate(PAPER_CLASSES, start=-1):
         axes.bar(shap["lag_m"] + 8 * shift, shap[name], 7.7, color=CLASS_COLOURS[name], label=name)
     axes.set(title="Which lags drive each class", xlabel="Lag (m)", ylabel="Mean |SHAP value|", xticks=shap["lag_m"])
     axes.legend()

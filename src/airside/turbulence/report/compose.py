@@ -10,7 +10,7 @@ from airside.readers.sources import InputFiles
 from airside.reporting.page import Report
 from airside.reporting.words import counted, number
 from airside.storage.tables import ChunkedTable
-from airside.turbulence.classes import CLASSES, NO_DATA
+from airside.turbulence.classes import CLASSES, NO_DATA, SMOOTH_CLASSES
 from airside.turbulence.model import TurbulenceModel
 from airside.turbulence.report import findings
 from airside.turbulence.report.crews import pilot_section
@@ -39,6 +39,7 @@ def compose_report(
     record: dict[str, Any],
 ) -> Report:
     """The scores are None where the model is a colleague's."""
+    settings = settings.model_copy(update={"thresholds": model.thresholds_of(settings.method, settings.thresholds)})
     counts = {name: int(scans[f"sectors_{name}"].sum()) for name in (*CLASSES, NO_DATA)}
     worst = findings.worst_sector(scans)
     pulse = pulse_case(scans)
@@ -84,9 +85,10 @@ def _headline(worst: pd.Series | None, counts: dict[str, int]) -> str:
     if worst is None:
         return f"None of the {counted(counts[NO_DATA], 'sector')} has enough signal, so the turbulence is unknown."
     measured = sum(counts[name] for name in CLASSES)
+    smooth = " or ".join(name for name in SMOOTH_CLASSES if counts[name])
     shares = (
-        f"All {measured:,} sectors with signal are light"
-        if counts["light"] == measured
+        f"All {measured:,} sectors with signal have {smooth} turbulence"
+        if sum(counts[name] for name in SMOOTH_CLASSES) == measured
         else f"Of {measured:,} sectors with signal, {counts['severe']:,} are severe and {counts['moderate']:,} moderate"
     )
     return (

@@ -1,5 +1,6 @@
 """The LiDAR's class beside what crews reported."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -47,20 +48,20 @@ def pilot_section(checked: pd.DataFrame, limits: PilotMatching) -> Section:
     return Section("Pilot reports", parts, bool(checked["simulated"].any()))
 
 
-def confusion_grid(matched: pd.DataFrame, caption: str) -> Grid:
-    counts = pd.crosstab(matched["reported"], matched["category"]).reindex(CLASSES, columns=CLASSES, fill_value=0)
+def confusion_grid(matched: pd.DataFrame, caption: str, classes: Sequence[str] = CLASSES) -> Grid:
+    counts = pd.crosstab(matched["reported"], matched["category"]).reindex(classes, columns=classes, fill_value=0)
     rows = [
-        {"Crew reported": reported} | {f"LiDAR: {name}": str(counts.loc[reported, name]) for name in CLASSES}
-        for reported in CLASSES
+        {"Crew reported": reported} | {f"LiDAR: {name}": str(counts.loc[reported, name]) for name in classes}
+        for reported in classes
     ]
     return Grid(caption, rows)
 
 
 @style.styled
-def crew_timeline(matched: pd.DataFrame) -> Figure:
+def crew_timeline(matched: pd.DataFrame, classes: Sequence[str] = CLASSES) -> Figure:
     """Reports are spaced evenly, since they come in bursts that are months apart."""
     matched = matched.sort_values("timestamp", ignore_index=True)
-    reported = matched["reported"].map(CLASSES.index).astype(float)
+    reported = matched["reported"].map(classes.index).astype(float)
     above = classes_above_crews(matched)
     figure = style.new_figure(3.2)
     axes = figure.subplots()
@@ -74,8 +75,8 @@ def crew_timeline(matched: pd.DataFrame) -> Figure:
         axes.plot((reported + above)[rows], "o", markersize=6, color=colour, label=f"{name} ({rows.sum():,})")
     named = matched["timestamp"].iloc[:: int(np.ceil(len(matched) / _MOST_TIMES_NAMED))]
     axes.set_xticks(named.index, named.dt.strftime("%Y-%m-%d\n%H:%M"), rotation=90, fontsize=8)
-    axes.set_yticks(range(len(CLASSES)), CLASSES)
-    axes.set(title="Crew reports and the LiDAR", xlabel="Time of the report (UTC)", ylim=(-0.4, len(CLASSES) - 0.6))
+    axes.set_yticks(range(len(classes)), classes)
+    axes.set(title="Crew reports and the LiDAR", xlabel="Time of the report (UTC)", ylim=(-0.4, len(classes) - 0.6))
     figure.legend(loc="outside lower left", ncols=4)
     if matched["simulated"].any():
         style.mark_simulated(figure)

@@ -19,14 +19,14 @@ from airside.turbulence.results.approaches import GlidePath
 from airside.turbulence.scans.ground import bearings
 from airside.turbulence.settings import Thresholds
 
-CLASS_COLOURS = dict(zip(CLASSES, (style.BLUE, style.ORANGE, "#b2182b"), strict=True))
+CLASS_COLOURS = dict(zip(CLASSES, ("#92c5de", style.BLUE, style.ORANGE, "#b2182b"), strict=True))
 EDR_LABEL = "EDR (m^⅔/s)"
 _NO_DATA_COLOUR = "#d4d4d4"
 _MOST_ERROR_BARS = 150
 
 
 def edr_colours(thresholds: Thresholds, strongest: float) -> tuple[Colormap, Normalize]:
-    """Blues for light, oranges for moderate and reds for severe. Quiet scans use only the blues, stretched."""
+    """Blues for nil and light, oranges for moderate and reds for severe. Quiet scans use only the blues, stretched."""
     top = max(thresholds.severe * 1.6, strongest)
     light = [(0.0, "#f2f8fd"), (thresholds.moderate, "#2a7ab9")]
     if strongest < thresholds.moderate:
@@ -134,13 +134,13 @@ def worst_over_time(series: dict[str, pd.DataFrame], thresholds: Thresholds, sim
             label="no data",
             transform=axes.get_xaxis_transform(),
         )
-        for name, level in thresholds.model_dump().items():
+        for name, level in thresholds.model_dump(exclude_none=True).items():
             axes.axhline(level, color=CLASS_COLOURS[name], linewidth=0.8, linestyle=":")
         margin = max((times.max() - times.min()) * 0.04, pd.Timedelta(minutes=1))
         axes.set(title=title, ylabel=EDR_LABEL, xlim=(times.min() - margin, times.max() + margin))
         axes.set_ylim(0, 1.15 * max(thresholds.severe, rows["edr_high"].fillna(0).max()))
         style.time_axis(axes)
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower left", ncols=4)
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower left", ncols=5)
     if simulated:
         style.mark_simulated(figure)
     return figure

@@ -9,7 +9,7 @@ import pandas as pd
 from airside.arrays import Floats, wrap_deg
 from airside.readers.site import Site, opposite_end
 from airside.storage.tables import ChunkedTable
-from airside.turbulence.classes import NO_DATA
+from airside.turbulence.classes import NO_DATA, SMOOTH_CLASSES
 from airside.turbulence.scans.ground import beam_height_m, bearings, positions
 from airside.turbulence.settings import Approaches
 
@@ -25,6 +25,7 @@ _COLUMNS = {
     "category": "string",
     "distance_to_threshold_m": float,
     "covered_share": float,
+    "seen_edr": float,
     "source": "string",
     "simulated": bool,
 }
@@ -55,7 +56,11 @@ def glide_paths(site: Site, settings: Approaches) -> list[GlidePath]:
 
 
 def worst_on_approaches(edr: ChunkedTable, scans: pd.DataFrame, site: Site, settings: Approaches) -> pd.DataFrame:
-    """A row for each runway end and each scan with a position. An approach that the scan did not see is `no_data`."""
+    """A row for each runway end and each scan with a position.
+
+    Rough air on any part of an approach makes it rough, but smooth air on a small part says nothing of the rest.
+    Such an approach is `no_data`, and only `seen_edr` has the worst of the part that was seen.
+    """
     paths, by_id = glide_paths(site, settings), scans.set_index("scan_id")
     rows = [
         _worst(path, sectors, by_id.loc[scan_id], settings) | {"scan_id": scan_id}
@@ -84,9 +89,13 @@ def _worst(path: GlidePath, sectors: pd.DataFrame, scan: pd.Series, settings: Ap
         "covered_share": crosses.any(axis=0).mean(),
         **scan[["source", "simulated"]],
     }
+    unknown = {"timestamp": scan["timestamp"], "category": NO_DATA}
     if not crosses.any():
-        return row | {"timestamp": scan["timestamp"], "category": NO_DATA}
+        return row | unknown
     worst = np.where(crosses.any(axis=1), sectors["edr"], -1).argmax()
+    row["seen_edr"] = sectors["edr"].iloc[worst]
+    if sectors["category"].iloc[worst] in SMOOTH_CLASSES and row["covered_share"] < settings.min_covered_share:
+        return row | unknown
     return row | {
         **sectors.iloc[worst][["timestamp", "edr", "edr_low", "edr_high", "category"]],
         "distance_to_threshold_m": path.distance_m[crosses[worst]].mean(),

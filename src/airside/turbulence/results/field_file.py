@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from airside.storage.tables import ChunkedTable
-from airside.turbulence.classes import CLASSES, NO_DATA
+from airside.turbulence.classes import NO_DATA, PAPER_CLASSES
 
 _EDR_UNITS = "m2/3 s-1"
-_FLAGS = (*CLASSES, NO_DATA)
+# Programs read these by number, so a class never changes its place.
+_FLAGS = (*PAPER_CLASSES, NO_DATA, "nil")
 _GRIDS: dict[str, tuple[str, dict[str, Any]]] = {
     "edr": (
         "f4",

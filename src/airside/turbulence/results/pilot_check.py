@@ -7,7 +7,7 @@ import pandas as pd
 
 from airside.flights.units import M_PER_FT
 from airside.storage.tables import ChunkedTable
-from airside.turbulence.classes import CLASSES
+from airside.turbulence.classes import CLASSES, without_nil
 from airside.turbulence.scans.ground import bearings
 from airside.turbulence.settings import PilotMatching
 
@@ -83,5 +83,5 @@ def pilot_metrics(checked: pd.DataFrame) -> dict[str, Any]:
         "agreement": (above == 0).mean(),
         "misses": int((above < 0).sum()),
         "false_alarms": int((above > 0).sum()),
-        "agreement_paper": (by_paper["category_paper"] == by_paper["reported"]).astype(float).mean(),
+        "agreement_paper": (by_paper["category_paper"] == without_nil(by_paper["reported"])).astype(float).mean(),
     }

@@ -33,17 +33,17 @@ _MINUTES_A_SWEEP = 5
 _FAULTS = Faults(outlier_share=0.005, obstacles=(Obstacle(azimuth_deg=235, width_deg=25, range_m=2200),))
 # Aircraft differ in weight and speed, and crews in judgement, so the same air is not always reported alike.
 _AIRCRAFT_RESPONSE_SD = 0.15
-_REPORTED_AS = {"light": "LGT", "moderate": "MOD", "severe": "SEV"}
+_REPORTED_AS = {"nil": "NEG", "light": "LGT", "moderate": "MOD", "severe": "SEV"}
 
 
 def scene_at(progress: float) -> Scene:
     """A patch of severe turbulence drifts across the northern approach as `progress` goes from 0 to 1."""
     return Scene(
-        edr=0.19,
+        edr=0.13,
         outer_scale_m=180.0,
         patches=(
             Patch(300 + 115 * progress, 3300, 75, 2900, 0.66, is_round=True, edge=0.2),
-            Patch(150 + 25 * progress, 2800, 110, 3200, 0.39, is_round=True, edge=0.2),
+            Patch(150 + 25 * progress, 2800, 110, 3200, 0.3, is_round=True, edge=0.2),
         ),
         ripples=(Wave(0.18, 5200, 40, 3 * progress), Wave(0.12, 2700, 130, -2 * progress)),
         wind=Wind(speed_mps=7, towards_deg=110, shear_per_s=0.012, veer_deg_per_m=0.04),

@@ -1,5 +1,6 @@
 """Scores against a reference. An answer of `no_data` counts as wrong."""
 
+from collections.abc import Sequence
 from typing import get_args
 
 import numpy as np
@@ -17,13 +18,15 @@ BOTH_KINDS = "both"  # uniform and patchy fields together: the ordinary case
 _TRUTH = ["field", "instrument", "kind", "pulse_is_known", "good_signal", "true_edr"]
 
 
-def class_scores(truth: np.ndarray, answer: np.ndarray, field: np.ndarray) -> dict[str, float]:
+def class_scores(
+    truth: np.ndarray, answer: np.ndarray, field: np.ndarray, classes: Sequence[str] = CLASSES
+) -> dict[str, float]:
     """Accuracy, its standard error over fields, and each class's precision, recall and F1."""
     is_right = truth == answer
     by_field = pd.Series(is_right).groupby(field).agg(["sum", "size"])
     resampled = resampled_ratios(by_field["sum"].to_numpy(float), by_field["size"].to_numpy(float))
     scores = {"accuracy": is_right.mean(), "accuracy_se": np.std(resampled)}
-    for name in CLASSES:
+    for name in classes:
         said, real = answer == name, truth == name
         hits = (said & real).sum()
         scores[f"{name}_precision"] = ratio(hits, said.sum())
