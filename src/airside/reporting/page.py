@@ -66,6 +66,8 @@ class Report:
     record: dict[str, Any] = field(default_factory=dict)
     is_mixed: bool = False  # of real and simulated data
     page: Literal["report", "validation"] = "report"
+    # The few figures by which runs are compared, under labels that carry their units. None is unknown.
+    headline_metrics: dict[str, float | None] = field(default_factory=dict)
 
     @property
     def notices(self) -> list[str]:
@@ -88,6 +90,7 @@ class Report:
         metrics: dict[str, Any] = {"headline": " ".join([self.headline, *self.notices]), "finding": self.headline}
         metrics |= {"notices": self.notices, "simulated": self.simulated, **self.metrics}
         metrics["badge"] = self.badge
+        metrics["headline_metrics"] = self.headline_metrics
         metrics["lead_figure"] = f"{pictures[0].name}.png" if pictures else None
         is_answer = self.page == "report"
         files = {"metrics.json": metrics, "run.json": self.record} if is_answer else {"validation.json": metrics}

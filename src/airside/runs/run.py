@@ -121,6 +121,7 @@ class Run:
             for name, entry in self._entries.items():
                 self._ledger[name] = replace(entry, size=self._recipes.size(name))
             self._transaction.write(LEDGER, ledger_text(self._ledger))
+            self._add_to_history()
             outdated = mark_results(
                 self._transaction, self._config, self._ledger, {self._options["run_id"]: self._recipes}
             )
@@ -156,6 +157,16 @@ class Run:
             page = (self._transaction.out / folder / "report.html").read() if not earlier.code else None
             if page and earlier.trained and not self._transaction.read(f"{folder}/validation.html"):
                 self._transaction.write(f"{folder}/validation.html", page.decode())
+
+    def _add_to_history(self) -> None:
+        from airside.reporting.history import HISTORY, with_run
+
+        read, history = self._transaction.read, f"{REPORTS}/{HISTORY}"
+        for name in [pipeline_of(name) for name in self.plan.saved if name.endswith(".report")]:
+            metrics, record = (json.loads(read(f"{REPORTS}/{name}/{file}.json") or "{}") for file in ("metrics", "run"))
+            # A report of the user's own need not have these.
+            if metrics.get("headline_metrics") and "finished_at" in record:
+                self._transaction.write(history, with_run(read(history), name, metrics, record))
 
     def _discard(self, name: str) -> None:
         dataset, path = self._staged.pop(name), self._paths[name]
