@@ -1,4 +1,5 @@
 import re
+from zipfile import ZipFile
 
 import pytest
 import yaml
@@ -93,3 +94,20 @@ def test_the_installed_command_takes_kedros_file_of_options(tmp_path, params):
     (tmp_path / "options.yml").write_text(f"run:\n  pipeline: holding\n  params: {params}")
 
     assert "Did you mean 'network'" in python("airside", "--config=options.yml", cwd=tmp_path).errors
+
+
+@pytest.mark.parametrize("source", ["memory://conf", "conf.zip"])
+def test_a_configuration_that_is_no_folder_is_never_passed_over(tmp_path, monkeypatch, source):
+    monkeypatch.chdir(tmp_path)
+    ZipFile("conf.zip", "w").close()
+
+    with pytest.raises(AirsideError, match="must be a folder"):
+        AirsideConfigLoader(source)["parameters"]
+
+
+def test_a_tilde_in_a_catalog_entry_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "local").mkdir()
+    (tmp_path / "local/catalog.yml").write_text("mine: {type: pandas.CSVDataset, filepath: ~/mine.csv}")
+
+    assert AirsideConfigLoader(tmp_path)["catalog"]["mine"]["filepath"] == (tmp_path / "mine.csv").as_posix()

@@ -2,6 +2,7 @@
 
 import copy
 import re
+from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
@@ -14,12 +15,11 @@ from omegaconf.errors import OmegaConfBaseException
 
 from airside.errors import AirsideError, nearest
 from airside.packaged import PACKAGED_CONF, merged
-from airside.project.parameters import Parameters, chosen_inputs, shared_input
+from airside.project.parameters import Parameters, chosen_inputs, places_of, shared_input
 from airside.readers.folders import SAMPLES_FOLDER
 from airside.readers.scratch import scratch_path
-from airside.readers.urls import is_url
 from airside.readers.yaml_files import check_yaml
-from airside.storage.places import Place
+from airside.storage.places import Place, is_url, protocol_of
 from airside.validation import validated
 
 INPUT_TYPE = "airside.datasets.InputDataset"
@@ -57,7 +57,7 @@ class AirsideConfigLoader(OmegaConfigLoader):
 
     def out_place(self) -> Place:
         try:
-            return Place.of(self.out, self["credentials"].get(self._credentials_name(self.out, "out")))
+            return Place.of(self.out, self._credentials.get(self._credentials_name([self.out], "out")))
         except (ImportError, ValueError, TypeError) as error:
             raise AirsideError(f"out: {self.out} cannot be used. {error}") from None
 
@@ -96,29 +96,34 @@ class AirsideConfigLoader(OmegaConfigLoader):
         for entry in entries.values():
             # Kedro does this for a run, but not for `--status`.
             for key in entry.keys() & {"filepath", "path"}:
-                entry[key] = (
-                    entry[key] if is_url(entry[key]) else (self.project_path / entry[key]).absolute().as_posix()
-                )
+                if not is_url(entry[key]):
+                    entry[key] = (self.project_path / Path(entry[key]).expanduser()).absolute().as_posix()
             if entry.get("type") == INPUT_TYPE:
                 name = entry["parameter"]
                 given = shared_input(name, self.parameters["chosen_inputs"].values()) or self.parameters.get(name)
                 samples = scratch_path("samples") if is_url(self.out) else f"{self.out}/{SAMPLES_FOLDER}"
                 entry |= {"given": given, "samples": str(samples), "skip_damaged": self._validated.skip_damaged_files}
-                credentials = self._credentials_name(str(given), name)
+                credentials = self._credentials_name(places_of(given), name)
             elif str(entry.get("filepath")).startswith(self.out):
-                credentials = self._credentials_name(f"{self.out} {entry.get('models')}", "out")
+                credentials = self._credentials_name([self.out, entry.get("models") or ""], "out")
             else:
                 continue
             if credentials:
                 entry.setdefault("credentials", credentials)
         return entries
 
-    def _credentials_name(self, places: str, parameter: str) -> str:
+    @cached_property
+    def _credentials(self) -> dict[str, Any]:
+        return self._layered("credentials")
+
+    def _credentials_name(self, places: Iterable[str], parameter: str) -> str:
         """For URLs: the credentials that are named after their parameter, or else after their protocol."""
-        protocols = re.findall(r"([a-z][a-z0-9+]+)://", places)
-        return next((name for name in [parameter, *protocols] if protocols and name in self["credentials"]), "")
+        protocols = [protocol_of(place) for place in places if is_url(place)]
+        return next((name for name in [parameter, *protocols] if protocols and name in self._credentials), "")
 
     def _layered(self, key: str, **more_globals: Any) -> dict[str, Any]:
+        if is_url(self.conf_source) or Path(self.conf_source).is_file():
+            raise AirsideError("--conf-source must be a folder on this machine. Download or unpack it, and name that.")
         roots = dict.fromkeys([PACKAGED_CONF.resolve(), Path(self.conf_source).resolve()])
         known = {folder.name for root in roots for folder in root.glob("*") if folder.is_dir()}
         if self.env not in {None, "local", *known}:

@@ -16,7 +16,8 @@ from airside.readers.files.input_files import DAMAGED, InputFiles, Origin, short
 from airside.readers.files.kinds import foreign_format, is_archive, is_workbook
 from airside.readers.folders import absolute, local_files
 from airside.readers.public import fetch_public
-from airside.readers.urls import Mark, is_url, remote_files, shown_url
+from airside.readers.urls import Mark, remote_files, shown_url
+from airside.storage.places import is_url
 
 logger = logging.getLogger(__name__)
 

@@ -13,6 +13,7 @@ from airside.errors import AirsideError
 from airside.readers.files.kinds import is_hidden, is_never_data
 from airside.readers.folders import OUT_MARKER, WRITTEN
 from airside.readers.scratch import scratch_path
+from airside.storage.places import is_url
 
 Mark = list[int | str]
 
@@ -39,10 +40,6 @@ class RemoteFile:
                 self.store.get_file(self.key, str(path))
             _fetched[version] = path
         return _fetched[version]
-
-
-def is_url(spec: str) -> bool:
-    return bool(re.match(r"[a-z][a-z0-9+]+://", spec))
 
 
 def shown_url(spec: str) -> str:

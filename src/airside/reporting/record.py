@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from functools import cache
 from importlib.metadata import PackageNotFoundError, requires, version
 from typing import Any
 
@@ -50,6 +51,7 @@ def unread_notice(key: str, reasons: Mapping[str, str]) -> str:
     return f"{counted(len(reasons), noun)} given as {key} {verb} not read: {shown}. run.json has the details."
 
 
+@cache
 def _versions() -> dict[str, str]:
     versions = {"python": platform.python_version(), "airside": version("airside")}
     for requirement in requires("airside") or []:

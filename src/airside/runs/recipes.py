@@ -133,8 +133,8 @@ def _source_fingerprint() -> str:
     """A user's own pipeline is left out unless it has our tags, so that work on it retrains nothing."""
     package = Path(__file__).parents[1]
     own = [package / "pipelines" / name for name, each in pipelines.items() if users_nodes(each).nodes == each.nodes]
-    paths = [path for path in sorted(package.rglob("*")) if path.suffix in {".py", ".html", ".css"}]
-    return _digest(b"".join(path.read_bytes() for path in paths if path.parent not in own))
+    paths = [path for path in sorted(package.rglob("*")) if path.suffix in {".py", ".html", ".css", ".js"}]
+    return _digest(b"".join(path.read_bytes() for path in paths if not any(map(path.is_relative_to, own))))
 
 
 def _digest(content: bytes) -> str:

@@ -14,6 +14,16 @@ from fsspec.implementations.local import LocalFileSystem
 MANIFEST = "model.json"
 # A folder's listing names the files that Airside wrote there, so that the user's own are spared.
 LISTING = ".written.json"
+_URL = re.compile(r"([a-z][a-z0-9+]+)://")
+
+
+def protocol_of(where: str | Path) -> str:
+    """Such as `s3`. Empty for a path on this machine."""
+    return match[1] if (match := _URL.match(str(where))) else ""
+
+
+def is_url(where: str | Path) -> bool:
+    return bool(protocol_of(where))
 
 
 @dataclass(frozen=True)
@@ -23,7 +33,7 @@ class Place:
 
     @classmethod
     def of(cls, where: str | Path, credentials: dict[str, Any] | None = None) -> Self:
-        if re.match(r"[a-z][a-z0-9+]+://", str(where)):
+        if is_url(where):
             store, key = fsspec.url_to_fs(str(where), use_listings_cache=False, **credentials or {})
             return cls(store, key.rstrip("/"))
         return cls(LocalFileSystem(), Path(where).expanduser().absolute().as_posix())
