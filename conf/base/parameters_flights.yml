@@ -35,6 +35,10 @@ ingest:
         destination: destination
         onground: onground
         position_time: last_position
+        squawk: squawk
+        selected_altitude: [selected_altitude, selected_mcp]
+        fms_altitude: [fms_altitude, selected_fms]
+        selected_heading: selected_heading
     opensky:
       columns:
         timestamp: time
@@ -49,6 +53,7 @@ ingest:
         flight_id: flight_id
         onground: onground
         position_time: lastposupdate
+        squawk: squawk
       units: {altitude: m, groundspeed: m/s, vertical_rate: m/s}
     # OpenSky's REST API and its Python client.
     opensky_rest:
@@ -63,6 +68,7 @@ ingest:
         icao24: icao24
         callsign: callsign
         onground: on_ground
+        squawk: squawk
       units: {altitude: m, groundspeed: m/s, vertical_rate: m/s}
     # The aircraft.json of readsb or dump1090, and readsb's JSON lines. The second names are older.
     readsb:
@@ -78,6 +84,10 @@ ingest:
         callsign: flight
         typecode: t
         position_age: seen_pos
+        squawk: squawk
+        selected_altitude: [nav_altitude_mcp, nav_altitude]
+        fms_altitude: nav_altitude_fms
+        selected_heading: nav_heading
     flightradar24:
       columns:
         timestamp: Timestamp

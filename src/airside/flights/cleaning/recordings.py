@@ -10,6 +10,7 @@ from airside.arrays import Bools, Floats, Ints, ranges
 from airside.errors import AirsideError
 from airside.flights.cleaning.fates import count_fates, lost_aircraft
 from airside.flights.cleaning.following import follow_tracks
+from airside.flights.cleaning.intent import selections
 from airside.flights.cleaning.screening import (
     CLIMB,
     LATITUDE,
@@ -30,7 +31,7 @@ from airside.readers.flights.layouts import LABELS, NUMBERS
 
 # Recordings, and so flights, are in this order however the input was divided.
 ORDER = ["start", "aircraft", "south", "west", "flight_id"]
-_USED_UP = ("onground", "position_age_s", "max_gap_s", "given_id")
+_USED_UP = ("onground", "position_age_s", "max_gap_s", "given_id", "fms_altitude")
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,8 @@ def clean_recordings(points: pd.DataFrame, settings: Cleaning, simulated_dataset
     cleaned["segment"] = (segment[rows] - segment[firsts[listed.index]][recording]).astype(np.int32)
     cleaned["timestamp"] = as_times(seconds[kept[rows]])
     cleaned[list(NUMBERS)] = numbers[:, kept[rows]].T
+    for name, selected in selections(points, order, track_of, seconds).items():
+        cleaned[name] = selected[kept[rows]]
     others = [name for name in points if name not in {*cleaned, *_USED_UP}]
     cleaned[others] = points[others].take(order[kept[rows]]).reset_index(drop=True)
     return Recordings(

@@ -39,17 +39,18 @@ def choose_layout(path: Path, headings: Sequence[str], layouts: Mapping[str, Lay
     """
     geometric = [each for each in headings if _GEOMETRIC.search(each) and _ALTITUDE.search(each)]
     usable = ["" if each in geometric else each for each in headings]
-    found = {name: locate(usable, layout.spellings) for name, layout in layouts.items()}
+    found = {name: locate(usable, layout.telling_spellings) for name, layout in layouts.items()}
+    has_all = {name: len(found[name]) == len(layout.telling_spellings) for name, layout in layouts.items()}
     whole = [name for name, layout in layouts.items() if set(layout.required) <= set(found[name])]
     named = [name for name in whole if not layouts[name].is_by_position]
     fitting = (
         [name for name in named if not layouts[name].is_flight_list]
         or [name for name in named if len(found[name]) >= _MEANT_AS_FLIGHTS]
-        or [name for name in whole if name not in named and len(found[name]) == len(layouts[name].spellings)]
+        or [name for name in whole if name not in named and has_all[name]]
     )
 
     def rank(name: str) -> tuple[int, bool, bool]:
-        return len(found[name]), name not in shipped_layouts(), len(found[name]) == len(layouts[name].spellings)
+        return len(found[name]), name not in shipped_layouts(), has_all[name]
 
     if not fitting:
         raise _misfit(path, headings, geometric, found, layouts)

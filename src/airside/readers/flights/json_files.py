@@ -22,6 +22,13 @@ _TRACE_FIELDS = [
     "vertical_rate",
     "details",
 ]
+_TRACE_DETAILS = {
+    "callsign": "flight",
+    "squawk": "squawk",
+    "selected_altitude": "nav_altitude_mcp",
+    "fms_altitude": "nav_altitude_fms",
+    "selected_heading": "nav_heading",
+}
 _GEOMETRIC_ALTITUDE_FLAG = 8
 # The first fields of a state vector in OpenSky's REST API.
 _STATE_FIELDS = [
@@ -37,6 +44,9 @@ _STATE_FIELDS = [
     "velocity",
     "true_track",
     "vertical_rate",
+    None,  # the sensors
+    None,  # the geometric altitude
+    "squawk",
 ]
 _SIDE_FILES = {"receiver.json", "receivers.json", "stats.json", "status.json", "outline.json"}
 
@@ -72,7 +82,9 @@ def _aircraft_in(snapshot: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _named_state(state: Any) -> dict[str, Any]:
-    return state if isinstance(state, dict) else dict(zip(_STATE_FIELDS, state, strict=False))
+    if isinstance(state, dict):
+        return state
+    return {name: value for name, value in zip(_STATE_FIELDS, state, strict=False) if name}
 
 
 def _with_positions(aircraft: list[dict[str, Any]], latitude: str, altitude: str) -> pd.DataFrame:
@@ -93,7 +105,8 @@ def _trace(path: Path, content: dict[str, Any], clock: Clock) -> UserTable:
     cells["timestamp"] = utc_times(header, "timestamp", clock).iloc[0] + offsets
     is_geometric = cells["flags"].astype(float).fillna(0).astype(int) & _GEOMETRIC_ALTITUDE_FLAG > 0
     cells["altitude"] = cells["altitude"].mask(is_geometric & (cells["altitude"] != "ground"))
-    callsigns = [details.get("flight") if isinstance(details, dict) else None for details in cells["details"]]
-    cells = cells.assign(callsign=callsigns, icao24=content["icao"], typecode=content.get("t"))
+    for name, key in _TRACE_DETAILS.items():
+        cells[name] = [details.get(key) if isinstance(details, dict) else None for details in cells["details"]]
+    cells = cells.assign(icao24=content["icao"], typecode=content.get("t"))
     cells = cells.drop(columns=["offset_s", "flags", "details"])
     return UserTable(path, cells, {name: name for name in cells}, "point")

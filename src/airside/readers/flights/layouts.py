@@ -20,7 +20,9 @@ OUR_UNITS = {
     "vertical_rate": "ft/min",
 }
 NUMBERS = tuple(OUR_UNITS)
-LABELS = ("flight_id", "icao24", "callsign", "typecode", "origin", "destination")
+LABELS = ("flight_id", "icao24", "callsign", "typecode", "origin", "destination", "squawk")
+# What the crew has selected: on the autopilot's panel, in the flight management system, and the heading.
+SELECTED_UNITS = {"selected_altitude": "ft", "fms_altitude": "ft", "selected_heading": "deg"}
 
 # A heading, a position counted from 1, or several headings of which the first that is there counts.
 Column = str | PositiveInt | list[str] | None
@@ -41,6 +43,10 @@ class LayoutColumns(Settings):
     typecode: Column = None
     origin: Column = None
     destination: Column = None
+    squawk: Column = None
+    selected_altitude: Column = None
+    fms_altitude: Column = None
+    selected_heading: Column = None
     onground: Column = None
     position_time: Column = None
     position_age: Column = None
@@ -54,11 +60,14 @@ class Units(Settings):
     groundspeed: str = "kt"
     track: str = "deg"
     vertical_rate: str = "ft/min"
+    selected_altitude: str = "ft"
+    fms_altitude: str = "ft"
+    selected_heading: str = "deg"
 
     @field_validator("*")
     @classmethod
     def _converts(cls, unit: str, field: ValidationInfo) -> str:
-        if factor(unit, ours := OUR_UNITS[str(field.field_name)]) is None:
+        if factor(unit, ours := (OUR_UNITS | SELECTED_UNITS)[str(field.field_name)]) is None:
             raise ValueError(f"'{unit}' is not a unit that converts to {ours}")
         return unit
 
@@ -73,6 +82,11 @@ class Layout(Settings):
     def spellings(self) -> dict[str, list[str | int]]:
         columns = self.columns.model_dump(exclude_none=True)
         return {name: column if isinstance(column, list) else [column] for name, column in columns.items()}
+
+    @property
+    def telling_spellings(self) -> dict[str, list[str | int]]:
+        """Those by which the layout is chosen. Any kind of file may have a squawk, or what the crew selected."""
+        return {name: choices for name, choices in self.spellings.items() if name not in {"squawk", *SELECTED_UNITS}}
 
     @property
     def is_by_position(self) -> bool:

@@ -7,14 +7,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from airside.readers.flights.layouts import LABELS, OUR_UNITS, Units
+from airside.readers.flights.layouts import LABELS, OUR_UNITS, SELECTED_UNITS, Units
 from airside.readers.table import UserTable
 from airside.readers.times import Clock, own_times, utc_times
 
 _TRUE_WORDS = {"true", "t", "1", "1.0", "-1", "-1.0", "yes", "y", "wahr", "vrai"}
 _NO_LABEL = {"", "0", "000000", "nan", "none", "null", "n/a", "unknown"}
 _MANGLED = re.compile(r"\d[.,]\d+E\+\d+")
+_SQUAWK = re.compile(r"([0-7]{1,4})(?:[.,]0)?")
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,12})(?:[.,]0)?")
+_SELECTED_REMARKS = ("mcp", "fcu", "fms", "magnetic")
 _MOST_IN_SIX_DIGITS = 999_999
 _MOST_UNTIMED = 0.05
 _CLOCKS_AGREE = pd.Timedelta(minutes=1)
@@ -31,6 +33,10 @@ def as_points(table: UserTable, units: Units, clock: Clock) -> pd.DataFrame:
         points[name] = np.full(len(cells), np.nan)
         if name in cells:
             points[name] = table.numbers(name, unit=unit, assumed=getattr(units, name))
+    for name, unit in SELECTED_UNITS.items():
+        points[name] = np.full(len(cells), np.nan, np.float32)
+        if name in cells:
+            points[name][:] = table.numbers(name, unit=unit, assumed=getattr(units, name), remarks=_SELECTED_REMARKS)
     if not any((np.abs(points[name]) > 0).any() for name in ("groundspeed", "track")):
         points["groundspeed"] = points["track"] = np.nan  # zeros that stand for nothing
     if "position_age" in cells:
@@ -99,6 +105,8 @@ def as_labels(table: UserTable) -> pd.DataFrame:
                 wrong = pd.Series(np.append(mangled, False)[codes], table.cells.index)
                 table.refuse(name, wrong, "is an address that a spreadsheet took for a number. Export it as text.")
             texts = _in_hex([text.lower() for text in texts])
+        if name == "squawk":
+            texts = list(map(_as_squawk, texts))
         no_label = {""} if name == "flight_id" else _NO_LABEL
         merged, names = pd.factorize(np.array([None if text.lower() in no_label else text for text in texts], object))
         labels[name] = pd.Categorical.from_codes(np.append(merged, -1)[codes], pd.Index(names, dtype=object))
@@ -117,6 +125,12 @@ def _in_hex(addresses: list[str]) -> list[str]:
         return format(numbers[text], "06x" if all_decimal or numbers[text] > _MOST_IN_SIX_DIGITS else "06d")
 
     return list(map(spelt, addresses))
+
+
+def _as_squawk(text: str) -> str:
+    """Four octal digits. A spreadsheet drops the zeros in front, and 0000 stands for none."""
+    found = _SQUAWK.fullmatch(text)
+    return found[1].zfill(4) if found and int(found[1]) else ""
 
 
 def _with_blanks_filled(labels: pd.DataFrame) -> pd.DataFrame:

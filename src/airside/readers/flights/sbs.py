@@ -26,14 +26,15 @@ _FIELDS = {
     14: "latitude",
     15: "longitude",
     16: "vertical_rate",
+    17: "squawk",
     21: "onground",
 }
-_TEXT_FIELDS = (0, 4, 6, 7, 10)
+_TEXT_FIELDS = (0, 4, 6, 7, 10, 17)
 # As a receiver writes it, after whatever a logger put first, or as a spreadsheet saves it again.
 _MESSAGE = re.compile(r'(?im)^(?P<before>.{0,80}?)"?\bMSG"?(?P<separator>[,;\t]) ?"?\d"?(?:(?P=separator)[^\n]*?){6}')
 _MOST_FIELDS = 40
 _VELOCITY_LASTS_S = 10
-_CALLSIGN_LASTS_S = 1800
+_LABEL_LASTS_S = 1800
 _ZONE_STEP, _LOGGED_WITHIN = pd.Timedelta(minutes=15), pd.Timedelta(minutes=2)
 
 
@@ -49,7 +50,7 @@ def unknown_zone(source: str, others: Sequence[str]) -> AirsideError:
 
 
 def read_sbs(path: Path, head: str, encoding: str, clock: Clock) -> tuple[UserTable, bool]:
-    """The messages with a position, each with the velocity and callsign last heard from that aircraft.
+    """The messages with a position, each with the velocity, callsign and squawk last heard from that aircraft.
 
     Also whether the zone of their times is known.
     """
@@ -61,9 +62,9 @@ def read_sbs(path: Path, head: str, encoding: str, clock: Clock) -> tuple[UserTa
     cells["altitude"] = cells["altitude"].mask(is_geometric)
     if (is_marked := _ends_in_h(cells["vertical_rate"])).any():
         cells["vertical_rate"] = cells["vertical_rate"].mask(is_marked, cells["vertical_rate"].astype(str).str[:-1])
-    for name in ("groundspeed", "track", "vertical_rate", "callsign"):
+    for name in ("groundspeed", "track", "vertical_rate", "callsign", "squawk"):
         heard = cells[["timestamp", name]].where(cells[name].notna(), axis=0).groupby(cells["icao24"]).ffill()
-        lasts_s = _CALLSIGN_LASTS_S if name == "callsign" else _VELOCITY_LASTS_S
+        lasts_s = _LABEL_LASTS_S if name in {"callsign", "squawk"} else _VELOCITY_LASTS_S
         cells[name] = heard[name].where((cells["timestamp"] - heard["timestamp"]).dt.total_seconds() <= lasts_s)
     cells = cells[cells["latitude"].notna()].drop(columns=["logged", "message", "date", "clock"])
     if is_geometric.any() and len(cells) and cells["altitude"].isna().all():
