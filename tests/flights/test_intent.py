@@ -48,7 +48,8 @@ def test_a_real_trace_keeps_what_its_details_say():
         assert is_said.sum() > 100
         np.testing.assert_allclose(flights[ours][is_said], details[theirs][is_said], rtol=1e-6)
         assert flights[ours].notna().mean() > 0.9
-    assert set(flights["squawk"].dropna()) <= set(details["squawk"]) and flights["squawk"].notna().mean() > 0.9
+    assert set(flights["squawk"].dropna()) <= set(details["squawk"])
+    assert flights["squawk"].notna().mean() > 0.9
 
 
 def test_a_squawk_keeps_its_zeros_and_does_not_decide_the_layout(tmp_path):
@@ -60,5 +61,6 @@ def test_a_squawk_keeps_its_zeros_and_does_not_decide_the_layout(tmp_path):
 
     flights = clean_flights(read_flights(tmp_path / "feet.csv"))
 
-    assert set(flights["squawk"]) == {"0421"} and set(flights["selected_heading"]) == {270}
+    assert set(flights["squawk"]) == {"0421"}
+    assert set(flights["selected_heading"]) == {270}
     np.testing.assert_allclose(read_flights(tmp_path / "levels.csv", layouts)["altitude"], points["altitude"])
