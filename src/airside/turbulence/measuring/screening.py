@@ -37,6 +37,13 @@ class Gate(IntEnum):
 
 def screen_gates(sweep: Rays) -> NDArray[np.int8]:
     """A `Gate` code for each gate of a sweep whose gates are evenly spaced."""
+    verdict = screen_signal(sweep)
+    verdict[_outliers(np.where(verdict == Gate.USED, sweep.velocity_mps, np.nan))] = Gate.OUTLIER_OR_NOISE
+    return verdict
+
+
+def screen_signal(sweep: Rays) -> NDArray[np.int8]:
+    """The codes that do not depend on how smooth the wind is: all but the outliers."""
     velocity = sweep.velocity_mps
     verdict = np.zeros(velocity.shape, np.int8)
 
@@ -49,7 +56,6 @@ def screen_gates(sweep: Rays) -> NDArray[np.int8]:
     reject((np.abs(velocity) > _MAX_SPEED_MPS) | _stuck(velocity), Gate.FILL_VALUE)
     if sweep.cnr_db is not None:
         reject(_echoes(sweep.cnr_db, sweep.range_m[1] - sweep.range_m[0]), Gate.HARD_TARGET_OR_CLOUD)
-    reject(_outliers(np.where(verdict == Gate.USED, velocity, np.nan)), Gate.OUTLIER_OR_NOISE)
     return verdict
 
 
