@@ -21,6 +21,11 @@ raw.runways:
   parameter: runways
   metadata: {kedro-viz: {layer: raw}}
 
+raw.airspace:
+  type: airside.datasets.InputDataset
+  parameter: airspace
+  metadata: {kedro-viz: {layer: raw}}
+
 raw.reference_times:
   type: airside.datasets.InputDataset
   parameter: reference_times

@@ -3,6 +3,11 @@ conflict.flights:
   filepath: ${globals:out}/03_primary/conflict/flights.parquet
   metadata: {kedro-viz: {layer: primary}}
 
+conflict.movements:
+  type: airside.datasets.TableDataset
+  filepath: ${globals:out}/03_primary/conflict/movements.parquet
+  metadata: {kedro-viz: {layer: primary}}
+
 conflict.sampled_states:
   type: airside.datasets.TableDataset
   filepath: ${globals:out}/04_feature/conflict/sampled_states.parquet

@@ -30,6 +30,8 @@ airport: null
 aircraft: null
 # Runways in the columns of OurAirports' runways.csv, in place of the packaged ones of 2022.
 runways: null
+# GeoJSON polygons with floor_ft, ceiling_ft, minimum_nm and minimum_ft: where your own separation minima apply.
+airspace: null
 # A table of airport, entry_sector, runway and reference_s, such as an earlier run of holding wrote.
 reference_times: null
 # METARs: IEM's CSV, Ogimet's text, NOAA's cache, or one report on each line.

@@ -1,14 +1,20 @@
 default_inputs:
   conflict:
     flights: [sample:quickstart, sample:switzerland]
+    airspace: null
+    runways: null
 
 conflict:
   zone:
     # cylinder, or the paper's ellipsoid.
     shape: cylinder
-    # The surveillance minima of ICAO Doc 4444.
-    radius_nm: 5.0
-    height_ft: 1000.0
+    # A minimum that you state applies everywhere outside your `airspace`. While null, those of ICAO Doc 4444 apply:
+    # 5 NM, or less in a terminal area,
+    radius_nm: null
+    # and 1,000 ft, or 2,000 ft above FL410.
+    height_ft: null
+    # The minimum near each airport that has traffic in the data, unless you state radius_nm or lower.
+    terminal: {radius_nm: 3.0, within_nm: 40.0, below_ft: 19500.0}
     # Aircraft on adjacent levels read up to this much nearer than they are cleared.
     tolerance_ft: 200.0
     # Other minima by the upper aircraft's altitude, such as [{below_ft: 19500, radius_nm: 3}]. Each may have height_ft.

@@ -146,9 +146,7 @@ def test_applying_the_saved_models_gives_the_same_alerts(airside, small, tmp_pat
     pd.testing.assert_frame_equal(*(table(out, "alerts").drop(columns="split") for out in (small[0], tmp_path)))
 
 
-@pytest.mark.parametrize(
-    ("change", "named"), [("look_ahead_s=600", ["120 s", "600 s"]), ("zone.radius_nm=3", ["3.0", "5.0"])]
-)
+@pytest.mark.parametrize(("change", "named"), [("look_ahead_s=600", ["120 s", "600 s"]), ("zone.radius_nm=3", ["3.0"])])
 def test_a_model_of_another_look_ahead_or_zone_is_refused(airside, small, head_on, change, named):
     run = airside("--pipeline=conflict", "--tags=apply", head_on, f"--params=models={small[0]},conflict.{change}")
 

@@ -101,7 +101,9 @@ class ConflictModel:
             )
         ours, theirs = self.zone.model_dump(), zone.model_dump()
         if differences := [
-            f"conflict.zone.{key} is {theirs[key]}, not {ours[key]}" for key in ours if ours[key] != theirs[key]
+            f"conflict.zone.{key} is {theirs[key]}, not {ours[key]}"
+            for key in ours
+            if theirs[key] not in (None, ours[key])
         ]:
             raise AirsideError(f"The saved model was trained for another zone: {'; '.join(differences)}. {cure}")
 

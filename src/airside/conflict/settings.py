@@ -7,6 +7,9 @@ from pydantic import Field, model_validator
 from airside.sampling.settings import AugmentationSettings
 from airside.validation import Settings, from_conf
 
+# The surveillance minima of ICAO Doc 4444, where nothing else applies.
+EN_ROUTE_NM, VERTICAL_FT = 5.0, 1000.0
+
 
 class LowerMinima(Settings):
     below_ft: float
@@ -21,19 +24,29 @@ class Ellipsoid(Settings):
     half_height_m: float = from_conf(gt=0, le=1500)
 
 
+class TerminalArea(Settings):
+    BLOCK = "conflict.zone.terminal"
+
+    radius_nm: float = from_conf(gt=0, le=30)
+    within_nm: float = from_conf(ge=0, le=200)
+    below_ft: float = from_conf(ge=0)
+
+
 class Zone(Settings):
     BLOCK = "conflict.zone"
 
     shape: Literal["cylinder", "ellipsoid"] = from_conf()
-    radius_nm: float = from_conf(gt=0, le=30)
-    height_ft: float = from_conf(gt=0, le=5000)
+    radius_nm: float | None = from_conf(gt=0, le=30)
+    height_ft: float | None = from_conf(gt=0, le=5000)
     tolerance_ft: float = from_conf(ge=0)
+    terminal: TerminalArea = from_conf()
     lower: tuple[LowerMinima, ...] = from_conf()
     ellipsoid: Ellipsoid = from_conf()
 
     @model_validator(mode="after")
     def _leaves_some_height(self) -> Self:
-        if self.tolerance_ft >= min([self.height_ft, *(each.height_ft for each in self.lower if each.height_ft)]):
+        heights_ft = [self.height_ft or VERTICAL_FT, *(each.height_ft for each in self.lower if each.height_ft)]
+        if self.tolerance_ft >= min(heights_ft):
             raise ValueError("tolerance_ft must be less than every height_ft")
         return self
 

@@ -50,6 +50,7 @@ class Parameters(Settings):
     airport: Input = from_conf()
     aircraft: Input = from_conf()
     runways: Input = from_conf()
+    airspace: Input = from_conf()
     reference_times: Input = from_conf()
     metars: Input = from_conf()
     regulations: Input = from_conf()

@@ -11,7 +11,7 @@ import numba
 import numpy as np
 
 from airside.arrays import Floats, Ints
-from airside.conflict.settings import Zone
+from airside.conflict.settings import EN_ROUTE_NM, VERTICAL_FT, Zone
 from airside.flights.units import M_PER_FT, M_PER_NM
 
 Place = tuple[float, float, float, float]
@@ -37,8 +37,10 @@ class Minima(NamedTuple):
     def of(cls, zone: Zone) -> Self:
         if zone.shape == "ellipsoid":
             return cls(np.array([[np.inf, zone.ellipsoid.radius_m, zone.ellipsoid.half_height_m / M_PER_FT]]), True)
-        bands = [(each.below_ft, each.radius_nm, each.height_ft or zone.height_ft) for each in zone.lower]
-        bands = [*sorted(bands), (np.inf, zone.radius_nm, zone.height_ft)]
+        bands = [
+            (each.below_ft, each.radius_nm, each.height_ft or zone.height_ft or VERTICAL_FT) for each in zone.lower
+        ]
+        bands = [*sorted(bands), (np.inf, zone.radius_nm or EN_ROUTE_NM, zone.height_ft or VERTICAL_FT)]
         return cls(np.array(bands) * [1, M_PER_NM, 1] - [0, 0, zone.tolerance_ft], False)
 
 

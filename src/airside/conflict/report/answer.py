@@ -48,7 +48,7 @@ def compose_report(
         basis=(
             f"This rests on {counted(len(flights), 'simulated flight' if files.simulated else 'flight')} "
             f"({files.name}), from {flights['start'].min():%Y-%m-%d %H:%M} to "
-            f"{flights['stop'].max():%Y-%m-%d %H:%M} UTC.{credit} The zone is {zone_words(model.zone)}, "
+            f"{flights['stop'].max():%Y-%m-%d %H:%M} UTC.{credit} {zone_words(model.zone)} Alerts look "
             f"{model.look_ahead_s} s ahead. Losing it is not always an infringement: other minima, or visual "
             "separation, may have applied."
         ),

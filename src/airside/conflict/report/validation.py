@@ -50,7 +50,7 @@ def compose_validation(
         title="Conflict detection: validation",
         headline=_headline(model, tests, threshold),
         basis=(
-            f"The zone is {zone_words(model.zone)}, {model.look_ahead_s} s ahead. "
+            f"{zone_words(model.zone)} Alerts look {model.look_ahead_s} s ahead. "
             "Figures after ± are standard errors over flights."
         ),
         simulated=simulated,

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from airside.conflict.minima import Minima
 from airside.conflict.settings import Zone
 from airside.reporting.words import short_name
 
@@ -18,13 +19,7 @@ _BASELINE_IN_A_SENTENCE = {"straight": "straight-line geometry", "steady": "stea
 
 
 def zone_words(zone: Zone) -> str:
-    if zone.shape == "ellipsoid":
-        return f"an ellipsoid of {zone.ellipsoid.radius_m:,g} m by {zone.ellipsoid.half_height_m:,g} m"
-    lower = "".join(
-        f" ({each.radius_nm:g} NM by {each.height_ft or zone.height_ft:,g} ft below {each.below_ft:,g} ft)"
-        for each in zone.lower
-    )
-    return f"{zone.radius_nm:g} NM by {zone.height_ft:,g} ft{lower}, less {zone.tolerance_ft:g} ft for level-keeping"
+    return " ".join(Minima(zone).assumed())
 
 
 def delivered(dataset: str, test: dict[str, Any]) -> str:

@@ -3,7 +3,7 @@
 from kedro.pipeline import Node, Pipeline
 
 from airside.pipelines import predictor
-from airside.pipelines.conflict import nodes, paper
+from airside.pipelines.conflict import nodes, paper, register
 from airside.pipelines.ingest.pipeline import selecting, selecting_files
 from airside.pipelines.wiring import SEED, applying, lead_figure, node, training
 
@@ -27,6 +27,7 @@ def _to_apply() -> list[Node]:
     return [
         selecting("conflict"),
         selecting_files("conflict"),
+        *register.register_nodes(),
         node(
             nodes.split_flights,
             "conflict.flights",

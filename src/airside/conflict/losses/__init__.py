@@ -1,0 +1,1 @@
+"""The register of losses of separation, from the tracks as flown."""
