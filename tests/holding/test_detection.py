@@ -129,6 +129,14 @@ def test_other_turning_is_no_holding(name):
     assert detect_holdings(NOT_HOLDINGS[name]).empty
 
 
+def test_forty_hours_in_a_racetrack_are_one_holding_of_600_laps():
+    (holding,) = detect_holdings(manoeuvre(STRAIGHT, *LAP * 600, STRAIGHT)).itertuples()
+
+    # The slow first seconds of each turn are not counted.
+    assert holding.laps == pytest.approx(600, rel=0.02)
+    assert (holding.stop - holding.start).total_seconds() == pytest.approx(600 * 240 - 60, abs=10)
+
+
 def test_orbits_one_way_and_then_the_other_are_one_holding():
     assert spans(detect_holdings(manoeuvre(STRAIGHT, (150, 2.4), (150, -2.4), STRAIGHT))) == pytest.approx(
         np.array([[400, 700]]), abs=10

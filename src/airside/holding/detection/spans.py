@@ -20,6 +20,7 @@ _SHORTEST_ENTRY_S, _LEAST_REVERSAL_DEG, _MOST_REVERSAL_DEG = 40.0, 140.0, 260.0
 # A flight that flies straight on from the fix for this long has left, if it makes no more than so many turns after it.
 _LEFT_AFTER_S, _MOST_TURNS_AWAY = 30.0, 3
 _STRAIGHT_SHARE = 0.085
+_TIMES_AT_ONCE = 100
 
 
 def holds_of(path: Path, laps: list[tuple[int, int]]) -> list[Hold]:
@@ -87,12 +88,24 @@ def _before_leaving(path: Path, first: int, last: int) -> int:
     # A long inbound leg meets the earlier ones only near the fix.
     until_s = min(np.clip(next_turn_s, seconds[last] + 120, seconds[last] + LONGEST_LEG_S), away_s)
     times = np.arange(max(seconds[first] - 90, seconds[0]), until_s, 3.0)
-    turned = np.interp(times, seconds, path.turned_deg)
-    earlier, later = KDTree(path.places_m(times)).query_pairs(_MEETING_M, output_type="ndarray").T
-    meetings = times[later[np.abs(turned[later] - turned[earlier]) >= _LEAST_HOLDING_DEG]]
-    begun = ends[(seconds[starts] <= meetings.max(initial=0)) & (starts >= first) & (ends <= last)]
+    begun = ends[(seconds[starts] <= _last_meeting_s(path, times)) & (starts >= first) & (ends <= last)]
     has_lapped = len(begun) and np.ptp(path.turned_deg[first : begun[-1] + 1]) >= _LEAST_HOLDING_DEG
     return int(begun[-1]) if has_lapped else last
+
+
+def _last_meeting_s(path: Path, times: Floats) -> float:
+    """The last of the times at which the path comes back to an earlier place after turning round. Else 0."""
+    turned, places_m = np.interp(times, path.seconds, path.turned_deg), path.places_m(times)
+    everywhere = KDTree(places_m)
+    # From the end, since each lap meets every other, and all those pairs would fill the memory.
+    for first in reversed(range(0, len(times), _TIMES_AT_ONCE)):
+        block = KDTree(places_m[first : first + _TIMES_AT_ONCE])
+        pairs = everywhere.sparse_distance_matrix(block, _MEETING_M, output_type="ndarray")
+        earlier, later = pairs["i"], first + pairs["j"]
+        has_lapped = (earlier < later) & (np.abs(turned[later] - turned[earlier]) >= _LEAST_HOLDING_DEG)
+        if has_lapped.any():
+            return float(times[later[has_lapped].max()])
+    return 0.0
 
 
 def _with_entry(path: Path, hold: Hold, first_turn: int) -> Hold | None:
