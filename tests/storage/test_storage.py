@@ -132,3 +132,14 @@ def test_spooled_tables_outlive_their_original_when_copied():
     gc.collect()
 
     assert copied["table"].to_pandas()["a"].tolist() == [0, 1, 2]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_column_that_is_empty_in_one_chunk_keeps_the_type_of_the_others():
+    typed = pd.DataFrame({"typecode": pd.Categorical(["A320"]), "never": [None], "altitude": [9000.0]})
+    empty = pd.DataFrame({"typecode": [None], "never": [None], "altitude": [None]})
+
+    whole = ChunkedTable(lambda: iter([empty, typed])).to_pandas()
+
+    assert whole.dtypes.to_dict() == typed.dtypes.to_dict()
+    assert whole.isna().to_numpy().tolist() == [[True, True, True], [False, True, False]]

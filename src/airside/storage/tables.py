@@ -35,7 +35,12 @@ class ChunkedTable:
         """The whole table in memory."""
         chunks = list(self)
         chunks = [chunk for chunk in chunks if len(chunk)] or chunks[:1]
-        return pd.concat(chunks, ignore_index=True) if chunks else pd.DataFrame()
+        if len(chunks) <= 1:
+            return chunks[0].reset_index(drop=True) if chunks else pd.DataFrame()
+        # A column that is empty throughout a chunk has no type there, and must not blur the other chunks' type.
+        names = list(dict.fromkeys(name for chunk in chunks for name in chunk))
+        joined = pd.concat([chunk.drop(columns=_untyped(chunk)) for chunk in chunks], ignore_index=True)
+        return joined.assign(**{name: None for name in names if name not in joined})[names]
 
     @classmethod
     def of(cls, table: "Table | ChunkedTable") -> "ChunkedTable":
@@ -52,6 +57,10 @@ class ChunkedTable:
             shutil.copyfile(path, folder / f"{name}-{path.name.partition('-')[2] or path.name}")
         for number, chunk in enumerate(() if self.paths else self):
             write_table([chunk], folder / f"{name}-{number:07d}.parquet", with_csv=False)
+
+
+def _untyped(chunk: Table) -> list[str]:
+    return [name for name, kind in chunk.dtypes.items() if kind == "object" and chunk[name].isna().all()]
 
 
 def _row_groups(paths: Sequence[Path]) -> Iterator[Table]:
