@@ -21,5 +21,5 @@ def user_parameters() -> dict[str, Any]:
     for environment in ("base", "local"):
         for path in sorted((conf / environment).rglob("parameters*.y*ml")):
             check_yaml(path)
-            parameters = merged(parameters, yaml.safe_load(path.read_bytes()) or {})
+            parameters = merged(parameters, yaml.load(path.read_bytes(), yaml.CSafeLoader) or {})
     return parameters

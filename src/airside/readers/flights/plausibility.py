@@ -13,7 +13,8 @@ from airside.errors import AirsideError
 from airside.readers.flights.layouts import OUR_UNITS
 from airside.readers.spelling.units import factor, size
 
-_MOST_ROWS = 100_000
+_MOST_PAIRS = 20_000
+_MOTION_COLUMNS = ("timestamp", "latitude", "longitude", "altitude", "groundspeed", "track", "vertical_rate")
 _FEWEST_PAIRS = 30
 _FEWEST_LEVELS = 6
 _PAIR_SECONDS = (20, 150)
@@ -193,9 +194,10 @@ def _pairs(points: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     aircraft = points.groupby(["flight_id", "icao24", "callsign"], observed=True, dropna=False).ngroup().to_numpy()
     key = aircraft * 2**33 + points["timestamp"].to_numpy("datetime64[s]").astype(np.int64)
     order = usable[np.argsort(key[usable], kind="stable")]
-    key, starts = key[order], np.arange(0, len(order), max(len(order) // _MOST_ROWS, 1))
+    key, starts = key[order], np.arange(0, len(order), max(len(order) // _MOST_PAIRS, 1))
     later = np.searchsorted(key, key[starts] + _PAIR_SECONDS[0]).clip(max=len(key) - 1)
     apart = key[later] - key[starts]
     near = (apart >= _PAIR_SECONDS[0]) & (apart <= _PAIR_SECONDS[1])
-    first, second = (points.take(order[each[near]]).reset_index(drop=True) for each in (starts, later))
+    motion = pd.DataFrame({name: points[name] for name in _MOTION_COLUMNS}, copy=False)
+    first, second = (motion.take(order[each[near]]).reset_index(drop=True) for each in (starts, later))
     return first, second
