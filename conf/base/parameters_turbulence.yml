@@ -22,13 +22,15 @@ turbulence:
       azimuth: azimuth  # degrees clockwise from north
       elevation: elevation  # degrees above the horizon
       range: range  # m to the middle of the gate, or the gate's number, counted from 0
-      radial_velocity: radial_velocity  # m/s, of either sign convention
+      radial_velocity: radial_velocity  # m/s, positive away from the LiDAR unless positive_towards
       cnr: cnr  # dB, optional
       pulse_ns: pulse_ns  # optional
     # For files that number their gates, as Galion's do. While null, instrument.gate_length_m serves, or they are refused.
     gate_length_m: null
     # Whether 01/02/2024 is 1 February. While null, a file that does not settle it is refused.
     day_first: null
+    # Whether tables and WindScanner files count velocity towards the LiDAR. EDR is the same; wind and shear reverse.
+    positive_towards: false
 
   # The first, third and fourth stand in where a file is silent.
   instrument:

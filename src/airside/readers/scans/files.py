@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -84,11 +85,11 @@ def read_scan_file(path: Path, layout: ScanLayout, timezone: str | None) -> list
     if is_halo(head):
         return read_halo(path, encoding, clock)
     if is_windscanner(head):
-        return read_windscanner(path, encoding)
+        return _positive_away(read_windscanner(path, encoding), layout)
     if is_galion(head):
         return read_galion(path, layout.gate_length_m, clock)
     try:
-        return read_gate_table(path, layout, clock)
+        return _positive_away(read_gate_table(path, layout, clock), layout)
     except NotAScan:
         if has_galions_columns(path):
             return read_galion(path, layout.gate_length_m, clock)
@@ -97,3 +98,8 @@ def read_scan_file(path: Path, layout: ScanLayout, timezone: str | None) -> list
                 f"{path} is named like a scan file, but its content is not one. Move it out of the input."
             ) from None
         raise
+
+
+def _positive_away(blocks: list[Rays], layout: ScanLayout) -> list[Rays]:
+    """For the formats that have no fixed sign."""
+    return [replace(rays, velocity_mps=-rays.velocity_mps) for rays in blocks] if layout.positive_towards else blocks

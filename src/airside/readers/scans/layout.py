@@ -34,6 +34,7 @@ class ScanLayout(Settings):
     columns: Columns = from_conf()
     gate_length_m: float | None = from_conf(ge=1, le=500)
     day_first: bool | None = from_conf()
+    positive_towards: bool = from_conf()
 
     def or_gate_length(self, of_instrument_m: float | None) -> "ScanLayout":
         """Numbered gates lie side by side, so the instrument's gate length places them just as well."""

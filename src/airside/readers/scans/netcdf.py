@@ -1,5 +1,6 @@
 """Scans in netCDF: CfRadial (flat, or in sweep groups as WindCube writes it) and ARM."""
 
+from dataclasses import replace
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -27,11 +28,23 @@ def read_netcdf(path: Path, clock: Clock) -> list[Rays]:
             if not groups:
                 raise NotAScan("a netCDF file with no radial velocity")
             _check_whole(path, root)
-            return [_rays(path, root, group, clock) for group in groups]
+            return [rays for group in groups for rays in _by_gates(_rays(path, root, group, clock))]
     except AirsideError:
         raise
     except (OSError, RuntimeError, ValueError, AttributeError) as error:
         raise AirsideError(f"{path} is a damaged netCDF file ({error}). Move it out of the input.") from None
+
+
+def _by_gates(rays: Rays) -> list[Rays]:
+    """In a DBS scan each ray has its own ranges, so that the gates of all lie at the same heights."""
+    if rays.range_m.ndim == 1:
+        return [rays]
+    layouts, layout_of = np.unique(np.nan_to_num(rays.range_m, nan=-1).round(), axis=0, return_inverse=True)
+    return [
+        replace(rays, range_m=range_m).take_rays(np.flatnonzero(layout_of == number)).take_gates(placed)
+        for number, range_m in enumerate(layouts)
+        if len(placed := np.flatnonzero(range_m >= 0))
+    ]
 
 
 def _check_whole(path: Path, root: Any) -> None:
@@ -82,8 +95,8 @@ def _rays(path: Path, root: Any, group: Any, clock: Clock) -> Rays:
     if missing:
         raise AirsideError(f"{path} has radial velocity but no variable {', '.join(missing)}.")
     velocity = _velocity(group)
-    if group["range"].ndim != 1 or velocity.shape != (group["time"].size, group["range"].size):
-        raise NotAScan("its rays do not share their gates, as in a wind profile (DBS) scan")
+    if velocity.shape != (group["time"].size, *group["range"].shape[-1:]) or velocity.ndim != 2:
+        raise NotAScan("its radial velocity is not laid out by time and range")
     cnr = next((_in_unit(path, group[name], "dB") for name in _CNR if name in group.variables), None)
     is_halo = cnr is None and "intensity" in group.variables
     is_windcube = "leosphere" in f"{getattr(root, 'title', '')} {getattr(root, 'institution', '')}".lower() or (

@@ -15,7 +15,7 @@ HALO_MIN_SNR_DB = -21.0
 
 
 class NotAScan(AirsideError):
-    """A sound file with no PPI in it, which a run over a folder skips. The message is the reason."""
+    """A sound file with no scan in it, which a run over a folder skips. The message is the reason."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Rays:
     azimuth_deg: Floats
     elevation_deg: Floats
     range_m: Floats
-    velocity_mps: Floats  # (ray, gate)
+    velocity_mps: Floats  # (ray, gate), positive away from the LiDAR
     cnr_db: Floats | None = None  # (ray, gate)
     min_cnr_db: float = USUAL_MIN_CNR_DB
     pulse_ns: float | None = None

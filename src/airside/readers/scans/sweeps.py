@@ -15,6 +15,7 @@ _MAX_ELEVATION_DEG = 80.0
 SAME_POINTING_DEG = 0.05
 SAME_ELEVATION_DEG = 0.3
 MAX_PAUSE_S = 120.0
+NOT_POINTED = "no time or angle"
 
 
 def split_sweeps(rays: Rays) -> tuple[list[Rays], Counter[str]]:
@@ -22,8 +23,12 @@ def split_sweeps(rays: Rays) -> tuple[list[Rays], Counter[str]]:
 
     A sweep's azimuths rise, do not wrap, and are those of the middle of each ray.
     """
-    left_out: Counter[str] = Counter()
-    left_out["no time or angle"] = int((~rays.is_pointed).sum())
+    sweeps, _, reasons = sweeps_and_rest(rays)
+    return sweeps, +Counter({NOT_POINTED: int((~rays.is_pointed).sum()), **Counter(reasons)})
+
+
+def sweeps_and_rest(rays: Rays) -> tuple[list[Rays], Rays, np.ndarray]:
+    """The sweeps, the other rays that have a time and a direction, and why each of those is in no sweep."""
     rays = _facing_forward(rays.take_rays(np.flatnonzero(rays.is_pointed)))
     reason = _why_not_ppi(rays)
     candidates = np.flatnonzero(reason == "")
@@ -36,8 +41,8 @@ def split_sweeps(rays: Rays) -> tuple[list[Rays], Counter[str]]:
             reason[run] = f"fewer than {MIN_GATES} gates"
         else:
             sweeps.append(sweep)
-    left_out.update(reason[reason != ""])
-    return sweeps, +left_out
+    rest = np.flatnonzero(reason != "")
+    return sweeps, rays.take_rays(rest), reason[rest]
 
 
 def sweep_starts(rays: Rays) -> Ints:
@@ -106,7 +111,11 @@ def _as_sweep(rays: Rays) -> Rays:
         azimuth = azimuth - np.median(np.diff(azimuth)) / 2
     azimuth = azimuth - 360 * np.floor(azimuth.min() / 360)
     sweep = replace(rays, azimuth_deg=azimuth, azimuth_at_ray_end=False).take_rays(np.argsort(azimuth, kind="stable"))
-    has_data = np.isfinite(sweep.velocity_mps).sum(axis=0) > 0
-    # In a table of several scan patterns, the gates of the others are empty here.
+    return with_own_gates(sweep)
+
+
+def with_own_gates(scan: Rays) -> Rays:
+    """In order of range. In a table of several scan patterns, the gates of the others are empty, and are left out."""
+    has_data = np.isfinite(scan.velocity_mps).any(axis=0)
     own = np.flatnonzero(has_data) if has_data.sum() >= MIN_GATES else np.arange(len(has_data))
-    return sweep.take_gates(own[np.argsort(sweep.range_m[own])])
+    return scan.take_gates(own[np.argsort(scan.range_m[own])])
