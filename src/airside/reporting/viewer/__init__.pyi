@@ -1,0 +1,17 @@
+from .cases import Case as Case
+from .cases import Cases as Cases
+from .cases import Column as Column
+from .cases import Slider as Slider
+from .charts import Band as Band
+from .charts import Bars as Bars
+from .charts import Chart as Chart
+from .charts import Level as Level
+from .charts import Line as Line
+from .charts import Span as Span
+from .maps import Area as Area
+from .maps import Circle as Circle
+from .maps import Map as Map
+from .maps import Marks as Marks
+from .maps import Scale as Scale
+from .maps import Sectors as Sectors
+from .maps import Track as Track

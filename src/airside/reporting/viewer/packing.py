@@ -1,0 +1,127 @@
+"""Cases as a page carries them: JSON, deflated, in base 64. scripts/viewer.js unpacks one when it is opened."""
+
+import base64
+import json
+import zlib
+from dataclasses import dataclass, fields, is_dataclass, replace
+from functools import cache
+from importlib.metadata import distribution
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from airside.reporting.grid import Grid
+from airside.reporting.viewer.cases import Case, Cases
+from airside.reporting.viewer.maps import Map, Position, on_plane_m
+from airside.reporting.words import counted
+
+_MOST_LISTED = 2000
+_DIGITS = 6
+_POINT_COLUMNS = ("timestamp", "altitude", "label", "value")
+
+
+@dataclass(frozen=True)
+class PackedCases:
+    """The first rows of a table of cases, and as many of their pictures as fit."""
+
+    cases: Cases
+    grid: Grid
+    keys: list[str]
+    pictures: list[str]  # empty for a row that has none
+    ranks: dict[str, list[int]]  # by heading, for the columns that have an order of their own
+
+    @classmethod
+    def of(cls, cases: Cases, budget_bytes: int) -> Self:
+        listed = replace(cases, rows=cases.rows.head(_MOST_LISTED))
+        drawn = cases.draw(listed.rows.head(cases.most_drawn)) if len(listed.rows) else ()
+        by_row = {row: packed_case(case) for row, case in drawn}
+        pictures = [by_row.get(row, "") for row in listed.rows.index]
+        fits = np.cumsum(list(map(len, pictures))) <= budget_bytes
+        ranks = {
+            column.heading: values.cat.codes.tolist()
+            for column in cases.columns
+            if getattr((values := listed.rows[column.name]).dtype, "ordered", False)
+        }
+        kept = [picture if does_fit else "" for picture, does_fit in zip(pictures, fits, strict=True)]
+        return cls(cases, listed.grid(), listed.keys().tolist(), kept, ranks)
+
+    @property
+    def is_whole(self) -> bool:
+        return sum(map(bool, self.pictures)) == len(self.cases.rows)
+
+    @property
+    def coverage(self) -> str:
+        count, drawn = len(self.cases.rows), sum(map(bool, self.pictures))
+        if self.is_whole:
+            return f"This page holds {drawn:,} of {counted(count, self.cases.noun)}. A row opens its picture."
+        listed = f"the first {len(self.keys):,} of {count:,}" if len(self.keys) < count else f"all {count:,}"
+        return f"This page holds the pictures of {drawn:,} of {counted(count, self.cases.noun)}, and lists {listed}."
+
+
+def packed_case(case: Case) -> str:
+    plain = _plain(replace(case, on_paper=None), None)
+    return _packed(json.dumps(plain, separators=(",", ":"), allow_nan=False).encode())
+
+
+@cache
+def packed_plotly() -> str:
+    """Plotly.js, from its Python package. Packed, it costs a page nothing until something is drawn."""
+    return _packed(distribution("plotly").locate_file("plotly/package_data/plotly.min.js").read_bytes())
+
+
+def _packed(content: bytes) -> str:
+    return base64.b64encode(zlib.compress(content)).decode()
+
+
+def _plain(value: Any, centre: Position | None) -> Any:
+    """Places become metres from the `centre` of their map, and times become {"seconds": since 1970}."""
+    if isinstance(value, str | bool):
+        return value
+    if is_dataclass(value):
+        centre = value.centre if isinstance(value, Map) else centre
+        parts = {field.name: _plain(getattr(value, field.name), centre) for field in fields(value)}
+        if isinstance(value, Grid):  # JavaScript would reorder headings that are numbers
+            parts["headings"] = list(value.rows[0]) if value.rows else []
+        return parts | {"kind": type(value).__name__}
+    if isinstance(value, pd.DataFrame):
+        return _table(value, centre)
+    if isinstance(value, dict):
+        return {str(key): _plain(each, centre) for key, each in value.items()}
+    if isinstance(value, pd.Series | pd.Index | np.ndarray | pd.api.extensions.ExtensionArray | range):
+        return _array(value)
+    if isinstance(value, list | tuple):
+        is_times = any(isinstance(each, pd.Timestamp) for each in value)
+        return _array(value) if is_times else [_plain(each, centre) for each in value]
+    if pd.isna(value):
+        return None
+    if isinstance(value, pd.Timestamp):
+        return {"seconds": value.timestamp()}
+    return float(value) if np.isfinite(value) else None
+
+
+def _table(table: pd.DataFrame, centre: Position | None) -> dict[str, Any]:
+    if "latitude" not in table and "east_m" not in table:
+        return {name: _array(table[name]) for name in table}
+    east_m, north_m = on_plane_m(table, centre).round()
+    places = {"east_m": _listed(east_m), "north_m": _listed(north_m)}
+    return places | {name: _array(table[name]) for name in _POINT_COLUMNS if name in table}
+
+
+def _array(values: Any) -> Any:
+    values = values if isinstance(values, pd.Series) else pd.Series(values)
+    values = values.infer_objects() if values.dtype == object else values
+    if values.dtype.kind == "M":
+        since_1970 = values.to_numpy("datetime64[ms]") - np.datetime64(0, "ms")
+        return {"seconds": _listed(since_1970 / np.timedelta64(1, "s"))}
+    if values.dtype.kind not in "iufb":
+        return [None if pd.isna(each) else str(each) for each in values]
+    numbers = values.to_numpy(float, na_value=np.nan)
+    largest = np.abs(numbers[np.isfinite(numbers)]).max(initial=0.0) or 1.0
+    return _listed(numbers.round(max(_DIGITS - int(np.ceil(np.log10(largest))), 0)))
+
+
+def _listed(numbers: np.ndarray) -> list[float | None]:
+    listed = numbers.astype(object)
+    listed[~np.isfinite(numbers)] = None
+    return listed.tolist()
