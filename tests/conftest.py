@@ -8,7 +8,8 @@ from filelock import FileLock
 from hypothesis import settings
 from kedro.framework.startup import bootstrap_project
 
-from tests.support import DATA, ROOT, Run, kedro, python
+from tests.browser import opened
+from tests.support import CHROMIUM, DATA, ROOT, Run, kedro, python
 
 # Two processes run the tests, and threads that wait on each other would only slow both.
 os.environ.update(dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1"))
@@ -24,7 +25,7 @@ LONGEST = ["test_whole", "test_storm_runs", "test_estimates", "test_conflict_run
 def pytest_collection_modifyitems(items):
     """Tests that need the slowest runs, or several runs, are `full`. Long files go first, to balance the processes."""
     for item in items:
-        if {"trained", "whole", "holding", "run_holding"} & set(item.fixturenames):
+        if {"trained", "whole", "holding", "run_holding", "chromium"} & set(item.fixturenames):
             item.add_marker("full")
     items.sort(key=lambda item: LONGEST.index(item.path.stem) if item.path.stem in LONGEST else len(LONGEST))
 
@@ -73,6 +74,34 @@ def storms(shared_run):
     out, run = shared_run("storms", lambda out: kedro("run", *options, f"--params=out={out}"))
     assert run.errors == ""
     return out
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """One browser for all of a process's tests, which can reach nothing but this machine."""
+    playwright = pytest.importorskip("playwright.sync_api", reason="needs the group `full`")
+    if not CHROMIUM:
+        pytest.skip("needs Chromium")
+    with playwright.sync_playwright() as driver:
+        only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        browser = driver.chromium.launch(executable_path=CHROMIUM, args=[only_loopback])
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def open_page(chromium):
+    """Opens an HTML file offline, on a "desktop" or a "phone". An error in its console fails the test."""
+    pages, faults = [], []
+
+    def open_page(path, screen="desktop"):
+        pages.append(opened(chromium, path, screen, faults))
+        return pages[-1]
+
+    yield open_page
+    for each in pages:
+        each.page.close()
+    assert not faults
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ from airside.errors import AirsideError, nearest, users_fault
 from airside.packaged import merged
 from airside.project.config import AirsideConfigLoader
 from airside.project.parameters import PATH_KEYS
+from airside.runs.cases import saved_case
 from airside.runs.status import check_results
 
 # A comma ends a value only where another key follows, so folder names may hold commas.
@@ -82,6 +83,12 @@ def _options() -> list[click.Parameter]:
         click.Option(
             ["--status"], is_flag=True, help="Run nothing, and say which results under `out` are out of date."
         ),
+        click.Option(
+            ["--case"],
+            nargs=2,
+            metavar="CASES KEY",
+            help="Run nothing, and draw a case from the results under `out`, as a page in the working folder.",
+        ),
     ]
 
 
@@ -91,15 +98,17 @@ def cli() -> None:
 
 
 @cli.command(params=_options())
-def run(pipeline: str | None, pipelines: list[str], params: Any, status: bool, **options: Any) -> None:
+def run(
+    pipeline: str | None, pipelines: list[str], params: Any, status: bool, case: tuple[str, str] | None, **options: Any
+) -> None:
     """Run a pipeline."""
     assert kedro_run.callback is not None
     names = [*pipelines, pipeline] if pipeline else pipelines
     try:
         given = _given(params)
-        if status:
+        if status or case:
             config = AirsideConfigLoader(options["conf_source"] or "conf", options["env"], given)
-            click.echo("\n".join(check_results(config)))
+            click.echo(f"Drawn in {saved_case(*case, config).save()}" if case else "\n".join(check_results(config)))
             return
         _check_names(names, options)
         kedro_run.callback(pipeline=None, pipelines=names, params=given, **options)

@@ -12,7 +12,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from tests.support import CHROMIUM, PIPELINES, ROOT, free_port
+from tests.support import PIPELINES, ROOT, free_port
 
 pytestmark = pytest.mark.full
 WORDS = ("cgan", "xgboost", "genetic", "bilstm", "ctgan", "smote", "bayes", "rvm", "shap", "fuel")
@@ -55,17 +55,11 @@ def graph(viz):
 
 
 @pytest.fixture(scope="module")
-def page(viz):
-    playwright = pytest.importorskip("playwright.sync_api", reason="needs the group `full`")
-    if not CHROMIUM:
-        pytest.skip("needs Chromium")
-    with playwright.sync_playwright() as driver:
-        only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        browser = driver.chromium.launch(executable_path=CHROMIUM, args=[only_loopback])
-        page = browser.new_page(viewport={"width": 1600, "height": 1000})
-        page.set_default_timeout(60_000)
-        yield page
-        browser.close()
+def page(chromium):
+    page = chromium.new_page(viewport={"width": 1600, "height": 1000})
+    page.set_default_timeout(60_000)
+    yield page
+    page.close()
 
 
 def ids_by_name(graph):

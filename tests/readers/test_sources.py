@@ -149,7 +149,7 @@ def test_what_was_not_read_stands_in_every_headline(tmp_path):
     report = Report("Holding", "Nine flights held.", "", False, {}, [], {}, record(files))
     report.save(tmp_path)
 
-    (notice,) = report.notices
+    (notice,) = report.all_notices
     assert notice.startswith("3 files given as flights were not read: old.7z (the format .7z")
     assert "c.csv (no layout fits its columns)" in notice
     assert json.loads((tmp_path / "metrics.json").read_bytes())["headline"] == f"Nine flights held. {notice}"

@@ -7,5 +7,6 @@ from airside.datasets.stored import FolderDataset as FolderDataset
 from airside.datasets.stored import ModelDataset as ModelDataset
 from airside.datasets.stored import PageDataset as PageDataset
 from airside.datasets.stored import StoredDataset as StoredDataset
+from airside.datasets.tables import GeoJSONDataset as GeoJSONDataset
 from airside.datasets.tables import PartsDataset as PartsDataset
 from airside.datasets.tables import TableDataset as TableDataset

@@ -71,13 +71,17 @@ class FileDataset(StoredDataset):
 
 
 class FigureDataset(StoredDataset):
-    """The bytes of a PNG; none where there was nothing to draw."""
+    """The bytes of a PNG; none where there was nothing to draw. The file is then a picture that says so."""
 
     def load(self) -> bytes:
-        return self.local_path().read_bytes()
+        from airside.reporting.style import is_placeholder
+
+        return b"" if is_placeholder(png := self.local_path().read_bytes()) else png
 
     def write(self, data: bytes, path: Path) -> None:
-        path.write_bytes(data)
+        from airside.reporting.style import placeholder
+
+        path.write_bytes(data or placeholder())
 
     def preview(self) -> ImagePreview:
         from airside.reporting.style import padded_for_preview

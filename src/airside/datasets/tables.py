@@ -39,6 +39,20 @@ class TableDataset(StoredDataset):
         return _preview(self.load())
 
 
+class GeoJSONDataset(StoredDataset):
+    """A DataFrame or a `ChunkedTable` with a `geometry` column of Shapely's shapes, for QGIS and kepler.gl."""
+
+    def load(self) -> storage.Table:
+        from airside.reporting.geojson import read_geojson
+
+        return read_geojson(self.local_path())
+
+    def write(self, data: storage.Table | storage.ChunkedTable, path: Path) -> None:
+        from airside.reporting.geojson import write_geojson
+
+        write_geojson(storage.ChunkedTable.of(data), path)
+
+
 class PartsDataset(FolderDataset):
     """A folder of Parquet partitions: of one `ChunkedTable`, or of a dict of them whose names are `tables`."""
 

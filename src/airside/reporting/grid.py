@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 MOST_ROWS = 200
-_CELL_MARGIN_CHARS, _LONGEST_WORD_CHARS = 1.5, 14
+_CELL_MARGIN_CHARS, _LONGEST_WORD_CHARS = 1.5, 20
 
 
 @dataclass(frozen=True)
@@ -26,3 +26,8 @@ class Grid:
                 cells = {word[:_LONGEST_WORD_CHARS] for cell in cells for word in cell.split()}
             width += max(map(len, [*cells, *heading.split(), ""])) + _CELL_MARGIN_CHARS
         return round(width)
+
+
+def has_long_word(cell: str) -> bool:
+    """Such a word, as a file's name, may be broken on paper."""
+    return any(len(word) > _LONGEST_WORD_CHARS for word in str(cell).split())

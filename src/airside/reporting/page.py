@@ -1,36 +1,27 @@
 """A report: one self-contained page, its figures, its metrics and the record of its run."""
 
-import base64
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Self
 
-import jinja2
 import pandas as pd
-from pydantic import ConfigDict, TypeAdapter, with_config
+from pydantic import ConfigDict, InstanceOf, TypeAdapter, with_config
 
+from airside.reporting.grid import Grid as Grid
 from airside.reporting.style import Picture
-
-_MOST_ROWS = 200
-
-
-@dataclass(frozen=True)
-class Grid:
-    """A table whose cells are already text. Its first `text_columns` are set left, and the rest right."""
-
-    caption: str
-    rows: Sequence[dict[str, str]]
-    text_columns: int = 1
-    is_folded: bool = False
+from airside.reporting.templates import render as render
+from airside.reporting.viewer.cases import Case, Cases
+from airside.reporting.viewer.packing import packed_to_fit
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
-    parts: Sequence[str | list[str] | Picture | Grid]  # a list is set as bullets
+    # A list is set as bullets. A saved Chapter holds no cases.
+    parts: Sequence[str | list[str] | Picture | Grid | InstanceOf[Case] | InstanceOf[Cases]]
     simulated: bool = False
 
 
@@ -68,27 +59,48 @@ class Report:
     page: Literal["report", "validation"] = "report"
     # The few figures by which runs are compared, under labels that carry their units. None is unknown.
     headline_metrics: dict[str, float | None] = field(default_factory=dict)
+    notices: Sequence[str] = ()  # short warnings, and what the answer covers
+    # What each file under 07_model_output holds, by its path there, such as holding/holdings.csv.
+    tables: Mapping[str, str] = field(default_factory=dict)
 
     @property
-    def notices(self) -> list[str]:
-        """What the run left out. It stands at the top of the page, and in the last lines of the log."""
-        return self.record.get("notices", [])
+    def all_notices(self) -> list[str]:
+        """With what the run left out. They stand under the headline, and in the last lines of the log."""
+        return list(dict.fromkeys(filter(None, [*self.notices, *self.record.get("notices", [])])))
+
+    @property
+    def parts(self) -> list[Any]:
+        return [part for section in self.sections for part in section.parts]
+
+    @property
+    def pictures(self) -> list[Picture]:
+        printed = [part.on_paper if isinstance(part, Case) else part for part in self.parts]
+        return [part for part in printed if isinstance(part, Picture) and part.png]
 
     @property
     def badge(self) -> str:
         return "Real and simulated data" if self.is_mixed else "Simulated data" if self.simulated else "Real data"
 
     def html(self) -> str:
-        return render("page.html", report=self, most_rows=_MOST_ROWS)
+        shown = [part for part in self.parts if isinstance(part, Case)]
+        tables = [part for part in self.parts if isinstance(part, Cases) and len(part.rows)]
+        packed = dict(zip(map(id, tables), packed_to_fit(tables, shown, self.pictures), strict=True))
+        return render(
+            "page.html",
+            report=self,
+            packed=lambda cases: packed[id(cases)],
+            has_cases=bool(shown or tables),
+            out=str(self.record.get("parameters", {}).get("out", "data")),
+        )
 
     def save(self, folder: Path) -> None:
         (folder / f"{self.page}.html").write_text(self.html(), encoding="utf-8")
-        pictures = [part for section in self.sections for part in section.parts if isinstance(part, Picture)]
+        pictures = self.pictures
         for picture in pictures:
             (folder / f"{picture.name}.png").write_bytes(picture.png)
         # Whoever quotes the headline alone must learn what it leaves out.
-        metrics: dict[str, Any] = {"headline": " ".join([self.headline, *self.notices]), "finding": self.headline}
-        metrics |= {"notices": self.notices, "simulated": self.simulated, **self.metrics}
+        metrics: dict[str, Any] = {"headline": " ".join([self.headline, *self.all_notices]), "finding": self.headline}
+        metrics |= {"notices": self.all_notices, "simulated": self.simulated, **self.metrics}
         metrics["badge"] = self.badge
         metrics["headline_metrics"] = self.headline_metrics
         metrics["lead_figure"] = f"{pictures[0].name}.png" if pictures else None
@@ -96,13 +108,6 @@ class Report:
         files = {"metrics.json": metrics, "run.json": self.record} if is_answer else {"validation.json": metrics}
         for name, content in files.items():
             (folder / name).write_text(json.dumps(_plain(content), indent=1, ensure_ascii=False), encoding="utf-8")
-
-
-def render(template: str, **values: Any) -> str:
-    loader = jinja2.PackageLoader("airside.reporting", ".")
-    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
-    return environment.get_template(template).render(**values)
 
 
 def _plain(value: Any) -> Any:

@@ -11,7 +11,7 @@ from cycler import cycler
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.image import imread
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps, PngImagePlugin
 
 Arguments = ParamSpec("Arguments")
 
@@ -21,6 +21,7 @@ BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072b2", "#e69f00", "#009e73", "#d55e0
 WIDTH_INCHES = 10.0
 _DOTS_AN_INCH = 130
 _PREVIEW_SHAPE = 0.75  # the least height, as a share of the width
+_NOTHING_TO_DRAW = "This run had nothing to draw here."
 _STYLE: dict[Any, Any] = {
     "axes.edgecolor": MUTED,
     "axes.grid": True,
@@ -65,6 +66,19 @@ def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, bytes]:
         return buffer.getvalue()
 
     return as_png
+
+
+def placeholder() -> bytes:
+    """For a figure's file where there is no figure, since an empty file looks damaged."""
+    image, notes, buffer = Image.new("RGB", (480, 120), "white"), PngImagePlugin.PngInfo(), io.BytesIO()
+    ImageDraw.Draw(image).text((240, 60), _NOTHING_TO_DRAW, MUTED, anchor="mm", font_size=20)
+    notes.add_text("Title", _NOTHING_TO_DRAW)
+    image.save(buffer, "png", pnginfo=notes)
+    return buffer.getvalue()
+
+
+def is_placeholder(png: bytes) -> bool:
+    return f"tEXtTitle\0{_NOTHING_TO_DRAW}".encode() in png
 
 
 def padded_for_preview(png: bytes) -> bytes:

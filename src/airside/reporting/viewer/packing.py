@@ -1,8 +1,10 @@
-"""Cases as a page carries them: JSON, deflated, in base 64. scripts/viewer.js unpacks one when it is opened."""
+"""Cases as a page carries them: JSON, deflated, in base 64. scripts/unpack.js unpacks one when it is opened."""
 
 import base64
 import json
+import shlex
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import cache
 from importlib.metadata import distribution
@@ -12,11 +14,15 @@ import numpy as np
 import pandas as pd
 
 from airside.reporting.grid import Grid
+from airside.reporting.style import Picture
 from airside.reporting.viewer.cases import Case, Cases
 from airside.reporting.viewer.maps import Map, Position, on_plane_m
 from airside.reporting.words import counted
 
 _MOST_LISTED = 2000
+# Of a page's 15 MB, the rest is for Plotly (2.2 MB), the text and the plain tables.
+_MOST_BYTES = 11_500_000
+_CELL_MARKUP_BYTES = 30
 _DIGITS = 6
 _POINT_COLUMNS = ("timestamp", "altitude", "label", "value")
 
@@ -37,14 +43,27 @@ class PackedCases:
         drawn = cases.draw(listed.rows.head(cases.most_drawn)) if len(listed.rows) else ()
         by_row = {row: packed_case(case) for row, case in drawn}
         pictures = [by_row.get(row, "") for row in listed.rows.index]
-        fits = np.cumsum(list(map(len, pictures))) <= budget_bytes
-        ranks = {
-            column.heading: values.cat.codes.tolist()
-            for column in cases.columns
-            if getattr((values := listed.rows[column.name]).dtype, "ordered", False)
-        }
+        grid, keys = listed.grid(), listed.keys().tolist()
+        cells = [*keys, *keys, *(cell for row in grid.rows for cell in row.values())]
+        room_bytes = budget_bytes - sum(map(len, cells)) - _CELL_MARKUP_BYTES * len(cells)
+        fits = np.cumsum(list(map(len, pictures))) <= room_bytes
         kept = [picture if does_fit else "" for picture, does_fit in zip(pictures, fits, strict=True)]
-        return cls(cases, listed.grid(), listed.keys().tolist(), kept, ranks)
+        ranks = {
+            column.heading: values.factorize(sort=True)[0].tolist()
+            for column in cases.columns
+            if (values := listed.rows[column.name]).dtype.kind == "M" or getattr(values.dtype, "ordered", False)
+        }
+        return cls(cases, grid, keys, kept, ranks)
+
+    def row_attributes(self, at: int) -> dict[str, str]:
+        """A row carries its picture, or else its key as the commands that draw it need it."""
+        key, picture = self.keys[at], self.pictures[at]
+        quoted = {"data-shell-key": shlex.quote(key), "data-python-key": repr(key)}
+        return {"tabindex": "0", "data-key": key} | ({"data-case": picture} if picture else quoted)
+
+    @property
+    def example_key(self) -> str:
+        return next((key for key, picture in zip(self.keys, self.pictures, strict=True) if not picture), self.keys[-1])
 
     @property
     def is_whole(self) -> bool:
@@ -59,6 +78,14 @@ class PackedCases:
         return f"This page holds the pictures of {drawn:,} of {counted(count, self.cases.noun)}, and lists {listed}."
 
 
+def packed_to_fit(
+    tables: Sequence[Cases], shown: Sequence[Case] = (), pictures: Sequence[Picture] = ()
+) -> list[PackedCases]:
+    """The tables share the room that a page has beside the cases and pictures that it always shows."""
+    taken = sum(len(packed_case(case)) for case in shown) + sum(len(picture.png) for picture in pictures) * 4 // 3
+    return [PackedCases.of(cases, (_MOST_BYTES - taken) // len(tables)) for cases in tables]
+
+
 def packed_case(case: Case) -> str:
     plain = _plain(replace(case, on_paper=None), None)
     return _packed(json.dumps(plain, separators=(",", ":"), allow_nan=False).encode())
@@ -71,7 +98,7 @@ def packed_plotly() -> str:
 
 
 def _packed(content: bytes) -> str:
-    return base64.b64encode(zlib.compress(content)).decode()
+    return base64.b64encode(zlib.compress(content, level=4)).decode()
 
 
 def _plain(value: Any, centre: Position | None) -> Any:

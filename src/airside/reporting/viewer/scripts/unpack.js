@@ -1,0 +1,21 @@
+// What packing.py packed: the cases, and Plotly itself.
+
+async function unpackedText(base64) {
+  const binary = atob(base64);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < binary.length; at++) bytes[at] = binary.charCodeAt(at);
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
+}
+
+async function unpackedCase(base64) {
+  return JSON.parse(await unpackedText(base64));
+}
+
+let plotlyLoaded;
+
+function loadPlotly() {
+  plotlyLoaded ??= unpackedText(document.getElementById("plotly").textContent).then((source) => {
+    document.head.append(element("script", {}, source));
+  });
+  return plotlyLoaded;
+}

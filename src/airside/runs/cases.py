@@ -1,0 +1,72 @@
+"""Any case of a report, drawn again from the saved results by the nodes that drew the report's own."""
+
+import logging
+from contextlib import chdir
+from functools import cache, reduce
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kedro.io import DataCatalog
+
+from airside.errors import AirsideError, nearest
+from airside.project.config import AirsideConfigLoader
+from airside.runs.ledger import LEDGER, read_ledger
+from airside.runs.recipes import Recipes, pipeline_of
+from airside.runs.status import why_outdated
+from airside.storage.record import RunContext
+
+if TYPE_CHECKING:
+    from airside.reporting.viewer.case_page import CasePage
+
+logger = logging.getLogger(__name__)
+
+
+def saved_case(name: str, key: str, config: AirsideConfigLoader) -> "CasePage":
+    """`name` is a dataset that a node makes as `Cases`, and ends in _cases. `config` says where the results are."""
+    from airside.reporting.viewer.case_page import CasePage
+
+    known = [each for each in Recipes(config, DataCatalog()).producers if each.endswith("_cases")]
+    if name not in known:
+        raise AirsideError(f"There are no cases '{name}'. Did you mean '{nearest(name, known)}'?")
+    ledger, pipeline = read_ledger((config.out_place() / LEDGER).read()), pipeline_of(name)
+    runs = [entry for each, entry in ledger.items() if pipeline_of(each) == pipeline]
+    if not runs:
+        raise AirsideError(f"There are no {pipeline} results in {config.out}. Name their folder with out=.")
+    last = max(runs, key=lambda entry: entry.run)
+    # Results that were copied from another machine are drawn with this one's conf/, and cannot be judged here.
+    is_from_here = bool(last.conf and last.folder) and Path(last.folder).is_dir()
+    why = why_outdated(pipeline, config.out, ledger, {}) if is_from_here else ""
+    if why:
+        logger.warning("The %s results in %s are out of date: %s.", pipeline, config.out, why)
+    given = last.given | {"out": config.out}
+    as_run = AirsideConfigLoader(last.conf if is_from_here else config.conf_source, last.environment, given)
+    as_run.project_path = Path(last.project) if is_from_here else config.project_path
+    with chdir(last.folder if is_from_here else "."):
+        return CasePage.of(_made_again(name, as_run), key, config.out, why)
+
+
+def _made_again(name: str, config: AirsideConfigLoader) -> Any:
+    """Runs the nodes between the saved datasets and this one. Nothing is written."""
+    catalog = DataCatalog.from_config(config["catalog"], config["credentials"])
+    recipes = Recipes(config, catalog)
+
+    @cache
+    def outputs(node: Any) -> dict[str, Any]:
+        return node.run({each: value(each) for each in node.inputs})
+
+    def value(dataset: str) -> Any:
+        if dataset.startswith("params:"):
+            return reduce(_part, dataset.removeprefix("params:").split("."), config["parameters"])
+        if dataset == "run_context":
+            return RunContext(config.parameters, config.env or "base", trains=False)
+        if not recipes.entry_of(dataset):
+            return outputs(recipes.producers[dataset])[dataset]
+        if dataset in recipes.producers and not catalog.exists(dataset):
+            raise AirsideError(f"{dataset} is missing from {config.out}, and is needed to draw this. Run it again.")
+        return catalog[dataset].load()
+
+    return value(name)
+
+
+def _part(block: Any, key: str) -> Any:
+    return block[key] if isinstance(block, dict) else getattr(block, key)
