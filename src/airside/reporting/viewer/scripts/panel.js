@@ -33,7 +33,7 @@ class Panel {
       shapes,
       width: this.plot.clientWidth,
       height: this.plot.clientHeight,
-      margin: { l: 58, r: 8, t: 8, b: 40 },
+      margin: { l: 58, r: 8, t: 24, b: 36 },
       font: { family: getComputedStyle(this.plot).fontFamily, size: 12, color: INK },
       barmode: "relative",
       hovermode: "closest",
