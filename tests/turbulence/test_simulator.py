@@ -9,6 +9,7 @@ from airside.turbulence.measuring.spectrum import gate_spectrum, point_structure
 from airside.turbulence.measuring.sweep import paper_edr
 from airside.turbulence.simulator.eddies import along_beams, von_karman_tiles
 from airside.turbulence.simulator.fields import plan_fields
+from airside.turbulence.simulator.lidar import Faults
 from airside.turbulence.simulator.scene import Scene, Wind, random_scene
 from benchmarks._hipersim import planes
 from tests.support import sweep_of
@@ -122,3 +123,22 @@ def test_no_two_fields_share_a_seed():
     ]
 
     assert len({np.random.default_rng(field.seed).random() for field in fields}) == 150
+
+
+def test_sheared_turbulence_has_the_variances_that_iec_61400_gives():
+    rng, isotropic_variance = np.random.default_rng(0), point_structure_function(np.array(1e6), 30) / 2
+    covariances = []
+    for _ in range(8):
+        turned = [tile.velocity.ravel() * np.exp(1j * tile.turned_rad) for tile in von_karman_tiles(30, rng, gamma=3.9)]
+        covariances.append(sum(np.cov(each.real, each.imag) for each in turned))
+
+    across_wind, along_wind = np.linalg.eigvalsh(covariances).mean(axis=0) / isotropic_variance
+
+    # The standard's isotropic σ is 0.55 of that along the wind, and that across the wind is 0.7 of it.
+    assert (along_wind**-0.5, (across_wind / along_wind) ** 0.5) == pytest.approx((0.55, 0.7), abs=0.04)
+
+
+def test_neighbouring_gates_noise_correlates_as_asked():
+    velocity = sweep_of(Scene(0, wind=Wind(0)), faults=Faults(noise_correlation=0.3)).velocity_mps[:, :100]
+
+    assert np.corrcoef(velocity[:, 1:].ravel(), velocity[:, :-1].ravel())[0, 1] == pytest.approx(0.3, abs=0.03)

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
-from airside.arrays import Floats
+from airside.arrays import Bools, Floats
 from airside.turbulence.measuring.spectrum import plane_spectra
+from airside.turbulence.simulator.sheared import sheared_amplitudes
 
 _CELLS = 256
 # Each tile holds one band of wavelengths, the shortest of which spans four cells. The smallest eddies
@@ -29,8 +30,8 @@ class Tile:
 
 
 @lru_cache(maxsize=1)
-def _bands() -> list[tuple[Floats, NDArray[np.complex128], Floats]]:
-    """For each tile: wavenumber, its direction, and the gain that keeps only the tile's band."""
+def _bands() -> list[tuple[Bools, Floats, Floats, Floats]]:
+    """For each tile: which waves are in its band, and their wavenumber, direction and gain."""
     edges = [0.0, *(np.pi / (2 * cell_m) for cell_m in _CELL_SIZES_M)]
     cycles = fft.fftfreq(_CELLS)
     # Reading between cells by straight lines damps short waves by this much, so they start stronger.
@@ -38,25 +39,34 @@ def _bands() -> list[tuple[Floats, NDArray[np.complex128], Floats]]:
     bands = []
     for cell_m, (lowest, highest) in zip(_CELL_SIZES_M, pairwise(edges), strict=True):
         vector = 2 * np.pi / cell_m * (cycles[:, None] + 1j * cycles)
-        in_band = (np.abs(vector) > lowest) & (np.abs(vector) <= highest)
-        gain = in_band * 2 * np.pi / (_CELLS * cell_m) / damping
-        bands.append((np.abs(vector), np.exp(1j * np.angle(vector)), gain))
+        band = (np.abs(vector) > lowest) & (np.abs(vector) <= highest)
+        gain = 2 * np.pi / (_CELLS * cell_m) / damping[band]
+        bands.append((band, np.abs(vector[band]), np.angle(vector[band]), gain))
     return bands
 
 
-def von_karman_tiles(outer_scale_m: float, rng: np.random.Generator) -> list[Tile]:
-    """Tiles whose sum has the von Kármán spectrum for wavelengths of 6 m to 14 km."""
+def von_karman_tiles(outer_scale_m: float, rng: np.random.Generator, gamma: float = 0.0) -> list[Tile]:
+    """Tiles whose sum has the von Kármán spectrum for wavelengths of 6 m to 14 km.
+
+    With Mann's `gamma` above 0, a wind from a random direction shears it.
+    """
+    wind_rad = rng.uniform(0, np.pi) if gamma else 0.0
     tiles = []
-    for cell_m, (wavenumber, direction, gain) in zip(_CELL_SIZES_M, _bands(), strict=True):
-        band = gain > 0
-        along, across = np.sqrt(plane_spectra(wavenumber[band], outer_scale_m))
-        draws = rng.standard_normal((2, band.sum(), 2)).view(complex)[..., 0]
+    for cell_m, (band, wavenumber, direction_rad, gain) in zip(_CELL_SIZES_M, _bands(), strict=True):
+        draws = rng.standard_normal((2, len(gain), 2)).view(complex)[..., 0] * gain
+        turned_rad = rng.uniform(0, 2 * np.pi)
+        if gamma:
+            along, in_step, across = sheared_amplitudes(
+                wavenumber, direction_rad + turned_rad - wind_rad, outer_scale_m, gamma
+            )
+        else:
+            (along, across), in_step = np.sqrt(plane_spectra(wavenumber, outer_scale_m)), 0.0
+        along, across = along * draws[0], in_step * draws[0] + across * draws[1]
         waves = np.zeros((2, _CELLS, _CELLS), np.complex64)
-        cos, sin = direction[band].real, direction[band].imag
-        waves[0, band] = gain[band] * (along * draws[0] * cos - across * draws[1] * sin)
-        waves[1, band] = gain[band] * (along * draws[0] * sin + across * draws[1] * cos)
-        u, v = fft.ifft2(waves, norm="forward").real
-        tiles.append(Tile((u + 1j * v).astype(np.complex64), cell_m, rng.uniform(0, 2 * np.pi)))
+        cos, sin = np.cos(direction_rad), np.sin(direction_rad)
+        waves[0, band], waves[1, band] = along * cos - across * sin, along * sin + across * cos
+        u, v = fft.ifft2(waves, norm="forward", overwrite_x=True).real
+        tiles.append(Tile(u + 1j * v, cell_m, turned_rad))
     return tiles
 
 

@@ -14,7 +14,7 @@ from airside.turbulence.simulator.lidar import SimulatedSweep, random_faults, si
 from airside.turbulence.simulator.scene import Kind, log_uniform, random_scene
 
 Split = Literal["train", "validation", "test"]
-TileMaker = Callable[[float, np.random.Generator], Sequence[Tile]]
+TileMaker = Callable[[float, np.random.Generator, float], Sequence[Tile]]  # outer scale, draws, Mann's Γ
 
 NOISE_FACTORS = (0.4, 2.5)
 _KINDS: dict[Split, tuple[Kind, ...]] = {
@@ -23,6 +23,25 @@ _KINDS: dict[Split, tuple[Kind, ...]] = {
     "test": ("uniform", "patchy"),
 }
 _MOST_GATES = 250
+
+
+@dataclass(frozen=True)
+class Departures:
+    """How real air and a real instrument differ from the textbook's."""
+
+    gamma: float = 0.0  # Mann's Γ: how far shear has stretched the large eddies
+    noise_correlation: float = 0.0  # between neighbouring gates
+    pulse_error: float = 0.0  # the stated pulse is this share of the true one too long or too short
+
+
+# What the intervals are tested against. Γ is that of IEC 61400-1.
+TEST_CASES = {
+    "ideal": Departures(),
+    "sheared": Departures(gamma=3.9),
+    "correlated_noise": Departures(noise_correlation=0.3),
+    "misstated_pulse": Departures(pulse_error=0.2),
+    "all_three": Departures(gamma=3.9, noise_correlation=0.3, pulse_error=0.2),
+}
 
 
 @dataclass(frozen=True)
@@ -35,6 +54,7 @@ class Field:
     pulse_is_known: bool
     quantile: float
     seed: tuple[int, ...]
+    departures: Departures = Departures()
 
     def simulate(
         self,
@@ -58,7 +78,10 @@ class Field:
         if self.split == "train" and rng.random() < 0.6:
             # Jumps inflate a patch. A model that saw nothing else would learn to mark real patches down.
             scene = replace(scene, smooth_edges=True)
-        sweep = simulate_sweep(actual, scene, rng, random_faults(actual, rng), make_tiles(scene.outer_scale_m, rng))
+        faults = replace(random_faults(actual, rng), noise_correlation=self.departures.noise_correlation)
+        sweep = simulate_sweep(actual, scene, rng, faults, make_tiles(scene.outer_scale_m, rng, self.departures.gamma))
+        if self.departures.pulse_error and actual.pulse_ns:
+            stated_ns = actual.pulse_ns * (1 + rng.choice([-1, 1]) * self.departures.pulse_error)
         return replace(sweep, rays=replace(sweep.rays, pulse_ns=stated_ns if self.pulse_is_known else None))
 
 

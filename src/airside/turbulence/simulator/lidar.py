@@ -41,6 +41,7 @@ class Faults:
     outlier_share: float = 0.0
     obstacles: tuple[Obstacle, ...] = ()
     noise_growth: float = 1.3  # the power of 1/CNR in the noise variance, where the signal is weak
+    noise_correlation: float = 0.0  # between neighbouring gates
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,8 @@ def simulate_sweep(
     haze_db = gaussian_filter(rng.standard_normal(velocity.shape), (3, 8))
     cnr_db = np.interp(range_m, [0, instrument.reach_m], [_NEAR_CNR_DB, USUAL_MIN_CNR_DB]) + haze_db / haze_db.std()
     noise = np.sqrt(1 + 10 ** (-faults.noise_growth * (cnr_db + 20) / 10))
-    velocity += instrument.noise_mps * noise / np.median(noise) * rng.standard_normal(velocity.shape)
+    draws = _along_rays(rng.standard_normal(velocity.shape), faults.noise_correlation)
+    velocity += instrument.noise_mps * noise / np.median(noise) * draws
     good_signal = cnr_db > _GOOD_CNR_DB
     for obstacle in faults.obstacles:
         good_signal &= ~_obstruct(obstacle, instrument, azimuth_deg, range_m, velocity, cnr_db, rng)
@@ -114,6 +116,15 @@ def simulate_sweep(
         swept_share=instrument.swept_share,
     )
     return SimulatedSweep(rays, true_edr, good_signal)
+
+
+def _along_rays(white: Floats, correlation: float) -> Floats:
+    """Noise of the same variance, of which each gate hands this share on to the next."""
+    fresh = np.sqrt(1 - correlation**2) * white
+    fresh[:, 0] = white[:, 0]
+    for gate in range(1, white.shape[1] if correlation else 0):
+        fresh[:, gate] += correlation * fresh[:, gate - 1]
+    return fresh
 
 
 def _averaged_eddies(instrument: Instrument, tiles: Sequence[Tile], azimuth_deg: Floats, range_m: Floats) -> Floats:
