@@ -66,7 +66,7 @@ def measure_sweep(
         measure_sweep(sweep).sectors["edr_corrected_fit"].median()
     """
     gate_length_m = sweep.gate_length_m or assumed.gate_length_m
-    sweep, gate_length_m = _independent_gates(sweep, gate_length_m)
+    sweep, gate_length_m = independent_gates(sweep, gate_length_m)
     if assumed.min_cnr_db is not None:
         sweep = replace(sweep, min_cnr_db=assumed.min_cnr_db)
     verdict = screen_gates(sweep)
@@ -163,7 +163,7 @@ def paper_edr(structure: Floats) -> Floats:
     return kolmogorov_edr(structure, PAPER_LAGS_M)
 
 
-def _independent_gates(sweep: Rays, gate_length_m: float | None) -> tuple[Rays, float]:
+def independent_gates(sweep: Rays, gate_length_m: float | None) -> tuple[Rays, float]:
     """Evenly spaced gates that do not overlap, and their length. Overlapping gates share their noise."""
     steps = np.diff(sweep.range_m)
     spacing_m = float(np.median(steps))
