@@ -62,6 +62,25 @@ turbulence:
     # With less of it seen, an approach is no_data unless that part is moderate or severe. Our choice.
     min_covered_share: 0.5
 
+  # Wind shear. The final, the beam's height and the share that must be seen are those of `approaches`.
+  shear:
+    # A sustained change of headwind of this much is alerted. ICAO Annex 3.
+    alert_kt: 15.0
+    # A loss of this much is a microburst, as airports' alerting systems commonly have it.
+    microburst_kt: 30.0
+    # The shortest and longest stretch over which a change is sought, after Shun and Chan (2008).
+    ramp_length_m: [400.0, 6400.0]
+    # The first 2 NM beyond the runway, as at Hong Kong.
+    departure_length_m: 3704.0
+    # The climb from the runway's far end. Our choice: twice the glide path, as is usual for a jet.
+    climb_deg: 6.0
+    # A beam that crosses the runway's line at more than this sees too little of the headwind.
+    most_askew_deg: 30.0
+    # A steeper beam would take the change of wind with height for a change along the path. Our choice.
+    most_elevation_deg: 10.0
+    # For the F-factor: a jet on final.
+    airspeed_kt: 150.0
+
   # How near a sector must be to a pilot report. Our choice; reports are often minutes and a mile out.
   pilot_matching:
     minutes: 10.0

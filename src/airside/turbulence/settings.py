@@ -17,6 +17,7 @@ def _rising(bounds: tuple[float, float]) -> tuple[float, float]:
 
 PulseNs = Annotated[float, Field(ge=10, le=2000)]
 OuterScaleM = Annotated[float, Field(ge=20, le=2000)]
+RampM = Annotated[float, Field(ge=100, le=20_000)]
 Rate = Annotated[float, Field(gt=0, le=1)]
 Method = Literal["pooled", "corrected_fit", "paper"]
 
@@ -113,6 +114,19 @@ class Approaches(Settings):
     min_covered_share: float = from_conf(ge=0.5, le=1)
 
 
+class Shear(Settings):
+    BLOCK = "turbulence.shear"
+
+    alert_kt: float = from_conf(ge=5, le=100)
+    microburst_kt: float = from_conf(ge=5, le=200)
+    ramp_length_m: Annotated[tuple[RampM, RampM], AfterValidator(_rising)] = from_conf()
+    departure_length_m: float = from_conf(ge=100, le=30_000)
+    climb_deg: float = from_conf(gt=0, le=20)
+    most_askew_deg: float = from_conf(gt=0, le=45)
+    most_elevation_deg: float = from_conf(gt=0, le=30)
+    airspeed_kt: float = from_conf(ge=40, le=300)
+
+
 class PilotMatching(Settings):
     BLOCK = "turbulence.pilot_matching"
 
@@ -143,13 +157,17 @@ class EstimatingSettings(SweepSettings):
     thresholds: Thresholds = from_conf()
 
 
-class TurbulenceSettings(MeasuringSettings, TrainingSettings, EstimatingSettings):
+class ShearSettings(MeasuringSettings):
+    approaches: Approaches = from_conf()
+    shear: Shear = from_conf()
+
+
+class TurbulenceSettings(ShearSettings, TrainingSettings, EstimatingSettings):
     """The block `turbulence` of the parameters. conf/base/parameters_turbulence.yml has the defaults and their units.
 
     Give only what differs: `TurbulenceSettings(thresholds={"moderate": 0.25}, instrument={"pulse_ns": 200})`.
     """
 
-    approaches: Approaches = from_conf()
     pilot_matching: PilotMatching = from_conf()
     paper: PaperSettings = from_conf()
     augmentation: AugmentationSettings = from_conf()

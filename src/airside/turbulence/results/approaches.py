@@ -41,10 +41,15 @@ class GlidePath:
     threshold_altitude_m: float | None
 
 
+def path_height_m(distance_m: Floats, settings: Approaches) -> Floats:
+    """The glide path's height above the threshold, so far before it."""
+    return _THRESHOLD_CROSSING_M + distance_m * np.tan(np.radians(settings.glide_deg))
+
+
 def glide_paths(site: Site, settings: Approaches) -> list[GlidePath]:
     """Points along the extended centre line before each runway end."""
     distance_m = np.arange(0, settings.length_m, _STEP_M)
-    height_m = _THRESHOLD_CROSSING_M + distance_m * np.tan(np.radians(settings.glide_deg))
+    height_m = path_height_m(distance_m, settings)
     paths = []
     for name, end in site.runway_ends.items():
         far = site.runway_ends[opposite_end(name)]

@@ -1,0 +1,1 @@
+"""Wind shear and microbursts along the approach and departure of each runway."""
