@@ -47,6 +47,19 @@ turbulence.approaches:
   csv: true
   metadata: {kedro-viz: {layer: model_output}}
 
+turbulence.shear:
+  type: airside.datasets.TableDataset
+  filepath: ${globals:out}/07_model_output/turbulence/shear.parquet
+  csv: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+# The profile behind each row of `shear`.
+turbulence.headwinds:
+  type: airside.datasets.TableDataset
+  filepath: ${globals:out}/07_model_output/turbulence/headwinds.parquet
+  chunked: true
+  metadata: {kedro-viz: {layer: model_output}}
+
 turbulence.pilot_check:
   type: airside.datasets.TableDataset
   filepath: ${globals:out}/07_model_output/turbulence/pilot_check.parquet
@@ -66,6 +79,11 @@ turbulence.scores:
 turbulence.instrument_scores:
   type: airside.datasets.TableDataset
   filepath: ${globals:out}/07_model_output/turbulence/validation/instrument_scores.parquet
+  metadata: {kedro-viz: {layer: model_output}}
+
+turbulence.shear_scores:
+  type: airside.datasets.TableDataset
+  filepath: ${globals:out}/07_model_output/turbulence/validation/shear_scores.parquet
   metadata: {kedro-viz: {layer: model_output}}
 
 turbulence.accuracy_figure:

@@ -80,6 +80,8 @@ turbulence:
     most_elevation_deg: 10.0
     # For the F-factor: a jet on final.
     airspeed_kt: 150.0
+  # The simulated airfields on which validation.html scores the alerts, three sweeps each. Few, for a quick run.
+  shear_test_airfields: 24
 
   # How near a sector must be to a pilot report. Our choice; reports are often minutes and a mile out.
   pilot_matching:

@@ -1,6 +1,7 @@
 # Tiny budgets, to try the wiring. Do not trust the scores or the intervals.
 turbulence:
   simulation: {training_fields: 14, validation_fields: 8, test_fields: 4}
+  shear_test_airfields: 1
   paper:
     training_sectors: 2000
     test_sectors: 500

@@ -13,7 +13,6 @@ from airside.holding.causes.attribution import attribute
 from airside.holding.causes.model import CauseModel
 from airside.holding.causes.periods import list_periods
 from airside.holding.causes.training import split_periods, train_causes
-from airside.holding.efficiency.arrivals import named_airports
 from airside.holding.efficiency.fuel import with_fuel
 from airside.holding.efficiency.measure import measure_flights
 from airside.holding.efficiency.survey import chunks, survey_flights
@@ -24,6 +23,7 @@ from airside.readers.aircraft import read_aircraft
 from airside.readers.reference_times import read_reference_times
 from airside.readers.runways import read_runways
 from airside.readers.sources import as_input
+from airside.readers.spelling.airports import named_airports
 from airside.storage.tables import spooled
 from airside.validation import validated
 

@@ -1,18 +1,24 @@
-"""The pipeline's main table in one call."""
+"""The pipeline's main tables, each in one call."""
 
 from typing import Any
 
 import pandas as pd
 
+from airside.errors import AirsideError
 from airside.readers.conf import user_parameters
+from airside.readers.runways import read_runways
 from airside.readers.sources import as_input
+from airside.readers.spelling.airports import named_airports
 from airside.storage import spooled
 from airside.turbulence.model import TurbulenceModel
 from airside.turbulence.results.edr import edr_table
-from airside.turbulence.scans.files import measure_files
+from airside.turbulence.scans.files import measure_files, read_blocks
+from airside.turbulence.scans.ground import at_site
+from airside.turbulence.scans.runways import find_runways
 from airside.turbulence.scans.site import site_and_file
 from airside.turbulence.scans.survey import survey_scans
 from airside.turbulence.settings import TurbulenceSettings
+from airside.turbulence.shear.table import assess_files, in_order
 from airside.turbulence.training.fitting import check_enough, train_model
 from airside.turbulence.training.truth import simulate_sectors
 from airside.validation import validated
@@ -56,3 +62,41 @@ def estimate_edr(
         check_enough(simulated)
         model = train_model(simulated, survey.instruments, settings, seed)
     return edr_table(measured["sectors"], survey, model, settings).to_pandas()
+
+
+def assess_shear(
+    scans: Any,
+    *,
+    site: Any = None,
+    airport: str | list[str] | None = None,
+    runways: Any = None,
+    settings: TurbulenceSettings | None = None,
+    timezone: str | None = None,
+) -> pd.DataFrame:
+    """Wind shear for each runway end in each PPI sweep: the pipeline's table `shear`. It needs no model.
+
+    Args:
+        scans: As for `estimate_edr`. Velocities are positive away from the LiDAR.
+        site: The LiDAR's position, where the files lack it, and the `runway_ends`, as a YAML file or a dict.
+        airport: An ICAO or IATA code, whose runways serve where the site has none.
+        runways: A file or DataFrame in the columns of OurAirports' `runways.csv`, in place of the packaged one.
+        settings: The parameters. By default, those of conf/, with your conf/local.
+        timezone: The IANA zone of times that carry none. By default they are UTC.
+
+    Returns:
+        The `alert` (`none`, `wind_shear`, `microburst` or `no_data`), and the worst ramp's `change_kt` (negative for
+        a loss of headwind), `length_m`, `distance_to_threshold_m` (negative past it) and `f_factor`.
+
+    Example:
+        shear = assess_shear("my/scans", airport="VHHH", site={"latitude": 22.31, "longitude": 113.92})
+        shear.query("alert == 'microburst'")
+    """
+    settings = settings or validated(TurbulenceSettings, user_parameters()["turbulence"], "turbulence")
+    files, (place, _) = as_input("scans", scans, timezone=timezone), site_and_file(site)
+    placed = (at_site(rays, place) for _, rays in read_blocks(files, settings))
+    first = next((rays for rays in placed if rays.latitude is not None), place)
+    places = pd.DataFrame([{"latitude": first.latitude, "longitude": first.longitude}])
+    found = find_runways(place, places, named_airports(airport), read_runways(runways))
+    if found.lacking:
+        raise AirsideError(f"Wind shear in '{files.name}' cannot be assessed, because {found.lacking}.")
+    return in_order(spooled(assess_files(files, found.site, settings))["shear"].to_pandas())

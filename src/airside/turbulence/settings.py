@@ -168,6 +168,7 @@ class TurbulenceSettings(ShearSettings, TrainingSettings, EstimatingSettings):
     Give only what differs: `TurbulenceSettings(thresholds={"moderate": 0.25}, instrument={"pulse_ns": 200})`.
     """
 
+    shear_test_airfields: int = from_conf(ge=1, le=5000)
     pilot_matching: PilotMatching = from_conf()
     paper: PaperSettings = from_conf()
     augmentation: AugmentationSettings = from_conf()

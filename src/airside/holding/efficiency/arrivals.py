@@ -1,14 +1,11 @@
 """Which flights are arrivals, and at which airport."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
 from airside.airports.landings import GO_AROUND, LANDING
 from airside.airports.places import airports, positions
 from airside.arrays import Bools, Floats, Ints, wrap_deg
-from airside.errors import AirsideError
 from airside.flights.aircraft.types import UNPOWERED, aircraft_class
 from airside.flights.geodesy import distances_m
 from airside.flights.point_arrays import Points
@@ -20,18 +17,6 @@ _SHORTEST_ARRIVAL_S, _LONGEST_STEP_S = 120.0, 90.0
 _CUT_OFF_M, _CUT_OFF_FT = 25 * M_PER_NM, 15_000.0
 # On average, a vehicle is slower than the first speed. A glider is under the second, and circles in thermals.
 _SLOWEST_KT, _GLIDER_KT, _GLIDER_DPS = 70.0, 100.0, 2.5
-
-
-def named_airports(value: str | Sequence[str] | None) -> list[str]:
-    """The ICAO codes in the input `airport`."""
-    names = pd.Series(" ".join([value] if isinstance(value, str) else value or []).replace(",", " ").split(), dtype=str)
-    codes = icao_codes(names)
-    if codes.isna().any():
-        raise AirsideError(
-            f"airport: '{names[codes.isna()].iloc[0]}' is no known ICAO or IATA code. "
-            'Write airport=EGLL, or "airport=[EGLL,EGKK]" for several.'
-        )
-    return codes.unique().tolist()
 
 
 def list_legs(

@@ -44,7 +44,7 @@ def input_nodes() -> list[Node]:
 
 
 def name_airports(airport: str | list[str] | None) -> list[str]:
-    from airside.holding.efficiency.arrivals import named_airports
+    from airside.readers.spelling.airports import named_airports
 
     return named_airports(airport)
 

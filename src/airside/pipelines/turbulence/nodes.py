@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from airside.turbulence.model import TurbulenceModel
     from airside.turbulence.paper.classifier import PaperClassifier
     from airside.turbulence.results.field_file import EdrField
+    from airside.turbulence.scans.runways import Runways
     from airside.turbulence.scans.survey import Survey
 
 logger = logging.getLogger(__name__)
@@ -103,11 +104,17 @@ def evaluate(simulated: Table, regressor: TurbulenceModel, thresholds: Threshold
 
 
 def write_validation(
-    scores: Table, instrument_scores: Table, figure: bytes, survey: Survey, files: InputFiles, paper: Chapter | None
+    scores: Table,
+    instrument_scores: Table,
+    figure: bytes,
+    survey: Survey,
+    files: InputFiles,
+    paper: Chapter | None,
+    shear_scores: Table,
 ) -> Report:
     from airside.turbulence.report.validation import validation_page
 
-    return validation_page(scores, instrument_scores, figure, survey.scans, files.credit, paper)
+    return validation_page(scores, instrument_scores, figure, survey.scans, files.credit, paper, shear_scores)
 
 
 def estimate_edr(
@@ -131,10 +138,10 @@ def grid_edr(edr: ChunkedTable, scans: Table) -> EdrField:
     return EdrField(edr, scans)
 
 
-def follow_approaches(edr: ChunkedTable, scans: Table, site: Site, approaches: Approaches) -> Table:
+def follow_approaches(edr: ChunkedTable, scans: Table, runways: Runways, approaches: Approaches) -> Table:
     from airside.turbulence.results.approaches import worst_on_approaches
 
-    return worst_on_approaches(edr, scans, site, approaches)
+    return worst_on_approaches(edr, scans, runways.site, approaches)
 
 
 def check_pilot_reports(

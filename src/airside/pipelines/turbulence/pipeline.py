@@ -4,14 +4,15 @@ from kedro.pipeline import Node, Pipeline
 
 from airside.pipelines.turbulence import nodes
 from airside.pipelines.turbulence.paper import create_paper
+from airside.pipelines.turbulence.shear import shear_nodes, shear_test_node
 from airside.pipelines.wiring import SEED, applying, lead_figure, node, reading, training
 
 _SWEEP_BLOCKS = {"instrument": "params:turbulence.instrument", "sectors": "params:turbulence.sectors"}
 
 
 def create_pipeline() -> Pipeline:
-    answer = applying("turbulence", [*_measuring(), *_estimating()]) + training("turbulence", _training())
-    return answer + create_paper()
+    answer = applying("turbulence", [*_measuring(), *shear_nodes(), *_estimating()])
+    return answer + training("turbulence", [*_training(), shear_test_node()]) + create_paper()
 
 
 def _measuring() -> list[Node]:
@@ -86,6 +87,7 @@ def _training() -> list[Node]:
             scores="turbulence.scores",
             instrument_scores="turbulence.instrument_scores",
             figure="turbulence.accuracy_figure",
+            shear_scores="turbulence.shear_scores",
             survey="turbulence.survey",
             files="turbulence.scan_files",
             paper="turbulence.paper.chapter",
@@ -120,7 +122,7 @@ def _estimating() -> list[Node]:
             "turbulence.approaches",
             edr="turbulence.edr",
             scans="turbulence.scans",
-            site="turbulence.site",
+            runways="turbulence.runways",
             approaches="params:turbulence.approaches",
         ),
         node(nodes.grid_edr, "turbulence.edr_field", edr="turbulence.edr", scans="turbulence.scans"),
@@ -139,7 +141,8 @@ def _estimating() -> list[Node]:
             model="turbulence.model",
             scores="turbulence.scores",
             instrument_scores="turbulence.instrument_scores",
-            site="turbulence.site",
+            runways="turbulence.runways",
+            shear="turbulence.shear",
             settings="params:turbulence",
             context="run_context",
         ),

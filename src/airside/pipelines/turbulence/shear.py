@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+_BLOCKS = {name: f"params:turbulence.{name}" for name in ShearSettings.model_fields}
+
 
 def shear_nodes() -> list[Node]:
     return [
@@ -36,9 +38,19 @@ def shear_nodes() -> list[Node]:
             ["turbulence.shear", "turbulence.headwinds"],
             files="turbulence.scan_files",
             runways="turbulence.runways",
-            **{name: f"params:turbulence.{name}" for name in ShearSettings.model_fields},
+            **_BLOCKS,
         ),
     ]
+
+
+def shear_test_node() -> Node:
+    return node(
+        score_shear_alerts,
+        "turbulence.shear_scores",
+        airfields="params:turbulence.shear_test_airfields",
+        approaches=_BLOCKS["approaches"],
+        shear=_BLOCKS["shear"],
+    )
 
 
 def find_runways(site: Site, survey: Survey, airport: str | list[str] | None, files: InputFiles) -> Runways:
@@ -59,3 +71,11 @@ def assess_shear(files: InputFiles, runways: Runways, **blocks: Any) -> tuple[st
     for line in runway_lines(shear):
         logger.info("  %s", line)
     return shear, tables["headwinds"]
+
+
+def score_shear_alerts(airfields: int, **blocks: Any) -> storage.Table:
+    """Test the wind shear alerts on simulated outflows."""
+    from airside.turbulence.shear.scores import score_alerts, try_alerts
+    from airside.turbulence.simulator.shear_trials import TEST_SEED, trials
+
+    return score_alerts(try_alerts(trials(airfields, TEST_SEED), ShearSettings(**blocks)))

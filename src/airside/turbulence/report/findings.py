@@ -22,14 +22,6 @@ _MOST_MAPS = 6
 _MOST_PANELS = 8
 
 
-def worst_sector(scans: pd.DataFrame) -> pd.Series | None:
-    """The scan that holds the strongest turbulence, with that sector's columns under their plain names."""
-    if scans["worst_edr"].isna().all():
-        return None
-    scan = scans.loc[scans["worst_edr"].idxmax()]
-    return pd.concat([scan[["scan_id"]], scan.filter(regex="^worst_").rename(lambda name: name.removeprefix("worst_"))])
-
-
 def with_interval(row: pd.Series) -> str:
     return f"{row['edr']:.2f} ({row['edr_low']:.2f} to {row['edr_high']:.2f})"
 

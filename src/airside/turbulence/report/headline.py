@@ -30,7 +30,7 @@ def headline(scans: pd.DataFrame, approaches: pd.DataFrame, shear: pd.DataFrame)
     sector, approach, alerts = worst_sector(scans), worst_approach(approaches), alerts_of(shear)
     if len(alerts):
         if approach is not None:
-            return f"{alert_clause(alerts.iloc[0])}; turbulence on final reached {approach['category']}."
+            return f"{alert_clause(alerts.iloc[0])}; turbulence on final {_level(approach['category'])}."
         return f"{alert_clause(alerts.iloc[0])}."
     of_shear = "no wind shear was seen" if (shear["alert"] != NO_DATA).any() else "wind shear was not assessed"
     if sector is None:
@@ -40,9 +40,12 @@ def headline(scans: pd.DataFrame, approaches: pd.DataFrame, shear: pd.DataFrame)
     elif sector["category"] not in SMOOTH_CLASSES:
         worst, place = sector, from_lidar(sector)
     else:
-        level = "nil" if sector["category"] == "nil" else "light at worst"
-        return f"Turbulence was {level} wherever the LiDAR could see; {of_shear}."
+        return f"Turbulence {_level(sector['category'])} wherever the LiDAR could see; {of_shear}."
     return f"Turbulence reached {worst['category']} {place} {at_time(worst['timestamp'])}; {of_shear}."
+
+
+def _level(category: str) -> str:
+    return {"nil": "was nil", "light": "was light at worst"}.get(category, f"reached {category}")
 
 
 def tiles(scans: pd.DataFrame, approaches: pd.DataFrame, shear: pd.DataFrame) -> dict[str, str]:
@@ -50,10 +53,11 @@ def tiles(scans: pd.DataFrame, approaches: pd.DataFrame, shear: pd.DataFrame) ->
     found = {"Wind shear": "none seen" if is_judged.any() else "not assessed"}
     if len(alerts):
         worst = alerts.iloc[0]
-        found = {f"Worst wind shear, runway {worst['runway']}": f"{ALERT_WORDS[worst['alert']]}"}
+        found = {f"Worst wind shear, runway {worst['runway']}": ALERT_WORDS[worst["alert"]]}
     if is_judged.any():
         change_kt = alerts["change_kt"].iloc[0] if len(alerts) else max(shear["change_kt"].dropna(), key=abs)
-        found["Its change of headwind" if len(alerts) else "Greatest change of headwind"] = f"{number(change_kt, '+.0f')} kt"
+        label = "Its change of headwind" if len(alerts) else "Greatest change of headwind"
+        found[label] = f"{number(change_kt, '+.0f')} kt"
     if len(approaches):
         found["Worst turbulence on final (EDR)"] = _class_and_edr(worst_approach(approaches))
     return found | {"Worst turbulence anywhere (EDR)": _class_and_edr(worst_sector(scans))}

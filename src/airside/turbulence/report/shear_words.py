@@ -49,7 +49,7 @@ def runway_lines(shear: pd.DataFrame) -> list[str]:
         if len(alerts):
             lines.append(f"Runway {runway}: alerts in {len(alerts):,} of {sweeps}. {alert_clause(alerts.iloc[0])}.")
         elif seen:
-            lines.append(f"Runway {runway}: no wind shear where the beam saw. Its final was seen in {seen:,} of {sweeps}.")
+            lines.append(f"Runway {runway}: no wind shear. Its final was seen in {seen:,} of {sweeps}.")
         else:
             lines.append(f"Runway {runway}: no data, since no sweep saw enough of its final.")
     return lines

@@ -9,6 +9,7 @@ from airside.reporting import style
 from airside.reporting.page import Chapter, Grid, Report, Section
 from airside.reporting.words import counted, give_or_take, number
 from airside.turbulence.report.maps import EDR_LABEL
+from airside.turbulence.report.shear_scores import shear_scores_section
 from airside.turbulence.training.scores import BOTH_KINDS
 
 METHOD_NAMES = {"pooled": "Airside (pooled)", "corrected_fit": "Pulse-corrected fit", "paper": "The paper's fit"}
@@ -48,6 +49,7 @@ def validation_page(
     scans: pd.DataFrame,
     credit: str,
     paper: Chapter | None,
+    shear_scores: pd.DataFrame,
 ) -> Report:
     pulse = pulse_case(scans)
     case = _ordinary_case(scores, pulse).reindex(METHOD_NAMES)
@@ -86,8 +88,14 @@ def validation_page(
             "Right class": number(case.loc["pooled", "accuracy"], ".1%"),
             "90% intervals cover": number(case.loc["pooled", "coverage"], ".0%"),
         },
-        sections=[Section("Accuracy", parts, simulated=True), *(paper.sections if paper else [not_run])],
-        metrics=score_metrics(scores, by_instrument) | (paper.metrics if paper else {}),
+        sections=[
+            Section("Accuracy", parts, simulated=True),
+            shear_scores_section(shear_scores),
+            *(paper.sections if paper else [not_run]),
+        ],
+        metrics=score_metrics(scores, by_instrument)
+        | {"shear": shear_scores.to_dict("records")}
+        | (paper.metrics if paper else {}),
         is_mixed=paper is not None and not scans["simulated"].all(),
         page="validation",
     )

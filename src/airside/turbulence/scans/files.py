@@ -78,6 +78,11 @@ def _read_files(
             yield from ((source, rays) for rays in found)
 
 
+def read_blocks(files: InputFiles, settings: MeasuringSettings) -> Iterator[Block]:
+    """The rays of all the files, in the blocks that `measure_files` takes them in."""
+    return Joiner().join(in_time_order(_read_files(files, files.labels(), settings, defaultdict(Counter))))
+
+
 def _measure_block(
     block: Block, site: Site, settings: MeasuringSettings
 ) -> tuple[str, list[tuple[pd.DataFrame, dict[str, Any]]], Counter[str]]:

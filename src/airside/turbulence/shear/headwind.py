@@ -85,6 +85,7 @@ def _mean_wind(azimuth_deg: Floats, range_m: Floats, outward_mps: Floats) -> Flo
     weights = np.ones(len(seen))
     for _ in range(4):
         # The ridge keeps the wind across a narrow sweep, which it cannot see, near nil.
-        wind = np.linalg.solve((terms * weights) @ terms.T + (1e-3 * weights.sum() + 1e-9) * np.eye(4), terms @ (weights * seen))
+        ridge = (1e-3 * weights.sum() + 1e-9) * np.eye(len(terms))
+        wind = np.linalg.solve((terms * weights) @ terms.T + ridge, terms @ (weights * seen))
         weights = _WIND_OUTLIER_MPS / np.maximum(np.abs(seen - wind @ terms), _WIND_OUTLIER_MPS)
     return wind.reshape(2, 2)

@@ -16,7 +16,7 @@ from airside.turbulence.shear.headwind import ACROSS_M
 NONE, WIND_SHEAR, MICROBURST = "none", "wind_shear", "microburst"
 ALERTS = (NONE, WIND_SHEAR, MICROBURST)  # each is worse than the one before
 # The standard deviation of the averaging: in calm air, for each m/s of gusts, and at most.
-_LEAST_AVERAGING_M, _AVERAGING_M_PER_MPS, _MOST_AVERAGING_M = 50.0, 200.0, 220.0
+_LEAST_AVERAGING_M, _AVERAGING_M_PER_MPS, _MOST_AVERAGING_M = 50.0, 240.0, 240.0
 _SHARP_SHARE = 0.5
 _GUST_LAG_M = 200.0
 _LEAST_WEIGHT = 0.5

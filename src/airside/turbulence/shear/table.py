@@ -55,7 +55,7 @@ Assessed = tuple[dict[str, Any], Floats]  # a row of `shear`, and its distances 
 
 
 def assess_sweep(sweep: Rays, site: Site, settings: ShearSettings) -> list[Assessed]:
-    """For each runway end, its worse alerted corridor, or else its arrival. `sweep` has been put `at_site`."""
+    """For each runway end, its worse alerted corridor, or else its arrival. `sweep` is placed `at_site`, then split."""
     known = {"timestamp": pd.Timestamp(sweep.time.min(), tz="UTC")}
     wind: LevelWind | None = None
     assessed = []

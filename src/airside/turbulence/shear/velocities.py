@@ -54,7 +54,8 @@ def _agrees_with_neighbours(velocity: Floats, band_mps: float) -> Bools:
     agrees = close >= np.maximum(known / 2, 2)
     # On a steep ramp a gate is unlike all its neighbours, but it lies between the next two.
     before_mps, after_mps = steps_mps[half - 1 : half + 1]
-    is_between = (before_mps * after_mps < 0) & (np.maximum(np.abs(before_mps), np.abs(after_mps)) < _STEEPEST * band_mps)
+    steeper_mps = np.maximum(np.abs(before_mps), np.abs(after_mps))
+    is_between = (before_mps * after_mps < 0) & (steeper_mps < _STEEPEST * band_mps)
     agrees |= is_between & ndimage.binary_closing(agrees, np.ones(_ALONG_RAY, bool))
     for size in (_ALONG_RAY, _NEARBY):
         agreeing, measured = (
