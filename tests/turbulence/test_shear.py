@@ -185,9 +185,10 @@ def real_sweeps(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "final_deg"), [("kassel_windscanner/*164000*", 90), ("lidarwind_windcube/*ppi_274*", 68)]
+    ("name", "final_deg"), [("kassel_windscanner/*164000*", 135), ("lidarwind_windcube/*ppi_274*", 68)]
 )
 def test_real_calm_scans_are_clear_until_a_microburst_is_added(name, final_deg):
+    """Along these bearings the real wind is level. Along others, its own change adds up to 6 kt to the size."""
     field = Airfield(final_deg, threshold_m=0)
     sweep = real_sweeps(name)[0]
 
