@@ -52,6 +52,12 @@ turbulence:
     # With a smaller share of usable gates, a sector is no_data. Our choice.
     min_signal_share: 0.5
 
+  profiles:
+    # The stretch of a stare's beam, or the depth of an RHI, that gives one EDR. Our choice. It grows to two gates.
+    layer_m: 100.0
+    # A longer stare is cut into windows of about this length: the usual averaging time for wind, and doppy's.
+    stare_window_s: 600.0
+
   approaches:
     # The last 3 NM before the threshold.
     length_m: 5556.0

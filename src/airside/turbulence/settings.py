@@ -62,6 +62,13 @@ class SectorSettings(Settings):
     min_signal_share: float = from_conf(ge=0.2, le=1)
 
 
+class ProfileSettings(Settings):
+    BLOCK = "turbulence.profiles"
+
+    layer_m: float = from_conf(ge=20, le=1000)
+    stare_window_s: float = from_conf(ge=30, le=3600)
+
+
 class Simulation(Settings):
     BLOCK = "turbulence.simulation"
 
@@ -146,6 +153,7 @@ class SweepSettings(Settings):
 
 class MeasuringSettings(SweepSettings):
     reading: ScanLayout = from_conf()
+    profiles: ProfileSettings = from_conf()
 
 
 class TrainingSettings(SweepSettings):

@@ -1,0 +1,1 @@
+"""EDR and wind by height, from scans of every kind."""

@@ -1,0 +1,139 @@
+"""EDR of each layer, with its interval.
+
+Each layer has its own turbulence, noise, outer scale and crossing speed. All share the pulse and the correlation of
+the noise. The first two are fitted by generalised least squares, and the others are weighed on a grid.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtri, logsumexp, ndtri, softmax
+
+from airside.arrays import Bools, Floats
+from airside.turbulence.measuring.bands import FILTERS, MIDDLE
+from airside.turbulence.profiles.layers import SPEEDS_MPS, Layers
+from airside.turbulence.profiles.response import (
+    BAND_GAINS,
+    GATE_PHASES,
+    NOISE_SPECTRA,
+    OUTER_SCALES_M,
+    RAY_LAGS,
+    RAY_WEIGHTS,
+    RayResponse,
+    ray_gains,
+)
+
+_RAY_FILTERS = 1 + len(RAY_LAGS)
+_MIDDLE_BAND = MIDDLE * _RAY_FILTERS
+_LEAST_SAMPLES = 8
+# How far the model may miss a band. Coarse bands reach into other layers, and past the isotropic eddies.
+_BAND_ERRORS = np.array([0.05, 0.05, 0.08, 0.25])
+_RAY_FILTER_ERROR = 0.04
+_UNEXPLAINED_SD = 0.06  # of log EDR
+_DETECTION_SIGMAS = 4.0
+_LEAST_SHARE_OF_NOISE = 0.3
+_TAIL = 0.05
+_TINY = 1e-9
+# The logarithms of loose priors, as (outer scale, 1, speed, 1).
+_LOG_PRIOR = -(np.log(OUTER_SCALES_M / 250)[:, None, None, None] ** 2 + np.log(SPEEDS_MPS / 7)[:, None] ** 2) / 2
+
+
+@dataclass(frozen=True)
+class LayerEdr:
+    edr: float
+    low: float
+    high: float
+    noise_mps: float
+    is_above_noise: bool
+
+
+def has_samples(layers: Layers) -> Bools:
+    """It takes two bands to tell the size of the eddies, and two rays to tell them from noise."""
+    return (layers.samples[:, 1::_RAY_FILTERS] >= _LEAST_SAMPLES).sum(axis=1) >= 2
+
+
+def fit_layers(layers: Layers, chosen: Bools, response: RayResponse, log_pulse_prior: Floats) -> list[LayerEdr]:
+    """The chosen layers, in order."""
+    gains = ray_gains(layers.rays_in_mean)
+    powers = response.powers(gains)
+    fits = [_LayerFit(layers, index, response, gains, powers) for index in np.flatnonzero(chosen)]
+    for _ in range(3):
+        evidence = [fit.weigh() for fit in fits]
+        shared = log_pulse_prior[:, None] + np.sum(evidence, axis=0)
+        for fit, own in zip(fits, evidence, strict=True):
+            fit.update(shared - own)
+    return [fit.estimate() for fit in fits]
+
+
+class _LayerFit:
+    """Grids are (outer scale, pulse, speed, noise correlation). A level is EDR²."""
+
+    def __init__(self, layers: Layers, index: int, response: RayResponse, gains: Floats, powers: Floats) -> None:
+        seen = np.flatnonzero(layers.samples[index] >= _LEAST_SAMPLES)
+        self.response, self.spacing_weights = response, layers.spacing_weights[index]
+        self.observed, self.samples = layers.powers[index, seen] + _TINY, layers.samples[index, seen]
+        self.band, ray_filter = np.divmod(seen, _RAY_FILTERS)
+        self.band_gains, self.ray_gains = BAND_GAINS[:, self.band], gains[:, ray_filter]
+        self.turbulence = self.spacing_weights @ powers[..., seen]
+        self.noise = (NOISE_SPECTRA @ self.band_gains / len(GATE_PHASES)) * (RAY_WEIGHTS @ self.ray_gains)
+        self.middle = int(np.abs(seen - _MIDDLE_BAND).argmin())
+        self.covariance = np.diag(self.observed**2 * 20 / self.samples) + self._model_error(self.observed)
+
+    def _model_error(self, powers: Floats) -> Floats:
+        by_band = _BAND_ERRORS[self.band] * powers
+        return np.outer(by_band, by_band) * (self.band[:, None] == self.band) + np.diag(_RAY_FILTER_ERROR * powers) ** 2
+
+    def _sampling_error(self, spectrum: Floats) -> Floats:
+        """Covariance of the mean squares of a Gaussian field with this spectrum, as (gate phase, ray phase)."""
+        by_ray = (spectrum**2 * RAY_WEIGHTS) @ (self.ray_gains[:, :, None] * self.ray_gains[:, None]).reshape(len(RAY_WEIGHTS), -1)
+        by_gate = self.band_gains[:, :, None] * self.band_gains[:, None]
+        of_one = 2 * (by_gate * by_ray.reshape(by_gate.shape)).mean(axis=0)
+        return of_one / np.maximum.outer(self.samples, self.samples)
+
+    def weigh(self) -> Floats:
+        """Fit every point of the grid, and give the log evidence for each pulse and noise correlation."""
+        whiten = np.linalg.inv(np.linalg.cholesky(self.covariance)).T
+        turbulence, noise, observed = self.turbulence @ whiten, self.noise @ whiten, self.observed @ whiten
+        turbulence_sq, noise_sq = (turbulence**2).sum(axis=-1, keepdims=True), (noise**2).sum(axis=-1)
+        overlap, to_turbulence, to_noise = turbulence @ noise.T, (turbulence @ observed)[..., None], noise @ observed
+        determinant = (turbulence_sq * noise_sq - overlap**2).clip(_TINY * turbulence_sq * noise_sq)
+        variance = ((turbulence_sq * to_noise - overlap * to_turbulence) / determinant).clip(0)
+        self.level = ((to_turbulence - variance * overlap) / turbulence_sq).clip(0)
+        self.variance = np.where(self.level > 0, variance, (to_noise / noise_sq).clip(0))
+        self.log_weight = _LOG_PRIOR + (self.level * to_turbulence + self.variance * to_noise) / 2
+        return logsumexp(self.log_weight, axis=(0, 2))
+
+    def update(self, log_shared: Floats) -> None:
+        """Take in what the other layers say, and work out the errors of the powers afresh."""
+        self.weight = weight = softmax(self.log_weight + log_shared[:, None, :])
+        levels = (weight * self.level).sum(axis=-1)
+        variances = (weight * self.variance).sum(axis=(0, 1, 2))
+        along = np.einsum("lps,lpsg->lsg", levels @ self.spacing_weights, self.response.along)
+        noise_spectrum = (variances @ NOISE_SPECTRA)[:, None] + _TINY
+        spectrum = np.einsum("lsg,lsgr->gr", along, self.response.across) + noise_spectrum
+        self.turbulence_powers = np.tensordot(levels, self.turbulence, 3)
+        self.noise_powers = variances @ self.noise + _TINY
+        self.noise_covariance = self._sampling_error(noise_spectrum) + self._model_error(self.noise_powers)
+        self.covariance = self._sampling_error(spectrum) + self._model_error(self.turbulence_powers + self.noise_powers)
+
+    def _relative_variance(self, covariance: Floats) -> float:
+        """Of the level, with the noise free."""
+        design = np.c_[self.turbulence_powers + _TINY, self.noise_powers]
+        return float(np.linalg.pinv(design.T @ np.linalg.solve(covariance, design), rcond=1e-14)[0, 0])
+
+    def estimate(self) -> LayerEdr:
+        level = float((self.weight * self.level).sum()) + _TINY
+        log_edr = np.log(self.level.clip(level / 100)) / 2
+        grid_variance = (self.weight * (log_edr - (self.weight * log_edr).sum()) ** 2).sum()
+        # A mean square of few eddies is skewed, as chi-square is.
+        freedom = 1 + 2 / max(self._relative_variance(self.covariance), _TINY)
+        low, middle, high = np.log(level * freedom / chdtri(freedom, [_TAIL, 0.5, 1 - _TAIL])) / 2
+        other = ndtri(1 - _TAIL) * np.sqrt(grid_variance + _UNEXPLAINED_SD**2)
+        return LayerEdr(
+            edr=float(np.exp(middle)),
+            low=float(np.exp(middle - np.hypot(middle - low, other))),
+            high=float(np.exp(middle + np.hypot(high - middle, other))),
+            noise_mps=float(np.sqrt((self.weight * self.variance).sum())),
+            is_above_noise=self._relative_variance(self.noise_covariance) < _DETECTION_SIGMAS**-2
+            and self.turbulence_powers[self.middle] > _LEAST_SHARE_OF_NOISE * self.noise_powers[self.middle],
+        )

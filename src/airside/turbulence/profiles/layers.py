@@ -1,0 +1,121 @@
+"""Cut a stare or an RHI into layers, and measure how much the velocity varies in each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import correlate1d, gaussian_filter1d
+
+from airside.arrays import Floats, Ints, ratio
+from airside.readers.scans.patterns import VERTICAL_DEG
+from airside.readers.scans.rays import Rays
+from airside.turbulence.measuring.bands import FILTERS
+from airside.turbulence.profiles.response import RAY_LAGS, SPACINGS_M
+from airside.turbulence.scans.ground import beam_height_m
+
+# How fast the eddies may cross the beam. It is fitted, so no wind profile is needed.
+SPEEDS_MPS = np.geomspace(0.7, 30, 18)
+_LEAST_GATES = 2
+_LEAST_RHI_LAYERS = 6
+_THINNEST_LAYER_M = 10.0
+# Air does not rise or sink for this long, so what stays is the instrument's own bias.
+_STEADY_S = 240.0
+_WIND_STEP_M = 2.0
+_WIND_SMOOTHING_M = (10.0, 40.0)
+
+
+@dataclass(frozen=True)
+class Layers:
+    height_m: Floats
+    range_m: Floats  # NaN in an RHI, whose layers hold all ranges
+    signal_share: Floats
+    powers: Floats  # (layer, band and ray filter): mean squares, or 0
+    samples: Floats  # the number in each mean
+    spacing_weights: Floats  # (layer, speed, spacing): how far apart the rays are, at each speed
+    rays_in_mean: int | None  # where each gate's mean over time was taken out
+
+
+def stare_layers(stare: Rays, depth_m: float) -> Layers:
+    """Stretches of the beam. Its velocity is NaN where a gate was screened out."""
+    velocity, elevation_deg = stare.velocity_mps, float(np.median(stare.elevation_deg))
+    gates = max(_LEAST_GATES, round(depth_m / (stare.range_m[1] - stare.range_m[0])))
+    layer = np.arange(len(stare.range_m)) // gates
+    rays_in_mean = None
+    if elevation_deg < VERTICAL_DEG or np.ptp(_seconds(stare)) >= _STEADY_S:
+        # This takes out shear, jets and the flow over terrain.
+        counts = np.isfinite(velocity).sum(axis=0)
+        velocity = velocity - ratio(np.nansum(velocity, axis=0), counts)
+        rays_in_mean = int(np.median(counts[counts > 0])) if counts.any() else None
+    range_m = np.bincount(layer, stare.range_m) / np.bincount(layer)
+    layer = np.broadcast_to(layer, velocity.shape)
+    height_m = beam_height_m(range_m, elevation_deg)
+    return Layers(height_m, range_m, *_measured(stare, velocity, layer, 0.0), rays_in_mean)
+
+
+def rhi_layers(rhi: Rays, depth_m: float) -> Layers:
+    """Level slabs, thinner where the scan is shallow."""
+    height_m = beam_height_m(rhi.range_m, rhi.elevation_deg[:, None])
+    has_signal = np.isfinite(rhi.velocity_mps)
+    seen_m = height_m[has_signal] if has_signal.any() else height_m
+    while depth_m > max(np.ptp(seen_m) / _LEAST_RHI_LAYERS, 2 * _THINNEST_LAYER_M):
+        depth_m /= 2
+    lowest = int(np.floor(height_m.min() / depth_m))
+    layer = np.floor(height_m / depth_m).astype(int) - lowest
+    middle_m = (lowest + 0.5 + np.arange(layer.max() + 1)) * depth_m
+    step_rad = np.radians(np.median(np.abs(np.diff(rhi.elevation_deg))))
+    velocity = _less_wind(rhi, height_m, float(np.clip(0.4 * depth_m, *_WIND_SMOOTHING_M)))
+    return Layers(middle_m, np.full(len(middle_m), np.nan), *_measured(rhi, velocity, layer, step_rad), None)
+
+
+def _less_wind(rhi: Rays, height_m: Floats, smoothing_m: float) -> Floats:
+    """Radial velocity less that of a level wind, fitted as a parabola through nearby heights."""
+    along_ground = np.cos(np.radians(rhi.elevation_deg))[:, None]
+    steps = (height_m - height_m.min()) / _WIND_STEP_M
+    level, sigma = steps.round().astype(int), smoothing_m / _WIND_STEP_M
+    offset = np.arange(-np.ceil(4 * sigma), np.ceil(4 * sigma) + 1) / sigma
+
+    def moments(values: Floats, count: int) -> Floats:
+        by_level = np.bincount(level.ravel(), np.nan_to_num(values).ravel())
+        kernels = [np.exp(-(offset**2) / 2) * offset**power for power in range(count)]
+        return np.stack([correlate1d(by_level, kernel, mode="constant") for kernel in kernels], axis=1)
+
+    normal = moments(np.isfinite(rhi.velocity_mps) * along_ground**2, 5)[:, np.add.outer(range(3), range(3))]
+    target = moments(rhi.velocity_mps * along_ground, 3)
+    wind = np.linalg.solve(normal + 1e-3 * np.eye(3), target[..., None])[:, 0, 0]
+    wind = gaussian_filter1d(wind, 1)
+    return rhi.velocity_mps - along_ground * np.interp(steps, np.arange(len(wind)), wind)
+
+
+def _seconds(scan: Rays) -> Floats:
+    return (scan.time - scan.time[0]) / np.timedelta64(1, "s")
+
+
+def _measured(scan: Rays, velocity: Floats, layer: Ints, step_rad: float) -> tuple[Floats, Floats, Floats, Floats]:
+    """The signal share, powers, samples and spacing weights of each layer."""
+    time_s, count = _seconds(scan), layer.max() + 1
+    # Times may be rounded to the second or the minute, or be one for the whole scan.
+    steps_s = np.diff(time_s)
+    ray_s = float(np.median(steps_s) if (steps_s > 0).all() else steps_s.mean()) or 1.0
+    is_after_pause = np.r_[False, steps_s > 1.6 * ray_s] & (steps_s > 0).all()
+    stretch = np.cumsum(is_after_pause)
+
+    def total(values: Floats) -> Floats:
+        return np.bincount(layer[: len(values)].ravel(), values.ravel(), count)
+
+    squares = []
+    for taps in FILTERS:
+        band = correlate1d(velocity, taps, axis=1, mode="constant", cval=np.nan)
+        squares.append(band**2)
+        for lag in RAY_LAGS:
+            squares.append(np.where((stretch[lag:] == stretch[:-lag])[:, None], band[lag:] - band[:-lag], np.nan) ** 2)
+    samples = np.stack([total(np.isfinite(each)) for each in squares], axis=1)
+    powers = np.nan_to_num(ratio(np.stack([total(np.nan_to_num(each)) for each in squares], axis=1), samples))
+
+    has_signal = np.isfinite(velocity)
+    gates = len(scan.range_m)
+    by_gate = np.bincount((layer * gates + np.arange(gates)).ravel(), has_signal.ravel(), count * gates)
+    by_gate = by_gate.reshape(count, gates)
+    spacing_m = np.hypot(SPEEDS_MPS[:, None] * ray_s, scan.range_m * step_rad)
+    place = np.interp(np.log(spacing_m), np.log(SPACINGS_M), np.arange(len(SPACINGS_M)))
+    blend = (1 - np.abs(place[..., None] - np.arange(len(SPACINGS_M)))).clip(0)
+    weights = np.tensordot(by_gate, blend, (1, 1)) / by_gate.sum(axis=1).clip(1)[:, None, None]
+    return np.nan_to_num(ratio(total(has_signal), total(np.ones(velocity.shape)))), powers, samples, weights
