@@ -1,0 +1,144 @@
+"""EDR and wind, as time by height."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.colors import Colormap, ListedColormap
+from matplotlib.dates import date2num
+from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
+from matplotlib.patches import Patch
+
+from airside.arrays import Floats, ratio
+from airside.flights.units import MPS_PER_KT
+from airside.reporting import style
+from airside.storage.tables import ChunkedTable
+from airside.turbulence.report.maps import EDR_LABEL, edr_colours
+from airside.turbulence.settings import Thresholds
+
+_TIMES, _HEIGHTS = 600, 160
+_BARB_COLUMNS, _BARB_ROWS = 30, 10
+_MOST_PERIODS = 3
+_LEAST_BREAK = pd.Timedelta(hours=6)
+_SCANNED_COLOUR = "#d4d4d4"
+
+
+@dataclass(frozen=True)
+class Curtain:
+    """One period on a fixed grid of (time, height), so that a year takes no more memory than an hour."""
+
+    time_edges: pd.DatetimeIndex
+    height_edges_m: Floats
+    is_scanned: np.ndarray  # by time
+    edr: Floats  # the highest
+    wind_sum: np.ndarray  # as east + i north, in m/s
+    wind_count: Floats
+
+    @classmethod
+    def covering(cls, scans: pd.DataFrame) -> "Curtain":
+        ends = scans["timestamp"] + pd.to_timedelta(scans["duration_s"].clip(1), "s")
+        lowest_m, highest_m = min(0.0, scans["lowest_m"].min()), max(0.0, scans["highest_m"].max())
+        margin_m = max(0.08 * (highest_m - lowest_m), 1.0)
+        shape = (_TIMES, _HEIGHTS)
+        return cls(
+            pd.date_range(scans["timestamp"].min(), ends.max(), _TIMES + 1),
+            np.linspace(lowest_m - margin_m * (lowest_m < 0), highest_m + margin_m, _HEIGHTS + 1),
+            np.zeros(_TIMES, bool),
+            np.full(shape, np.nan),
+            np.zeros(shape, complex),
+            np.zeros(shape),
+        )
+
+    def add(self, rows: pd.DataFrame) -> None:
+        """The rows of one scan. A scan of another period is passed over."""
+        start = rows["timestamp"].iloc[0]
+        if not self.time_edges[0] <= start <= self.time_edges[-1]:
+            return
+        stop = start + pd.Timedelta(seconds=rows["duration_s"].iloc[0])
+        first, last = np.clip(self.time_edges.searchsorted([start, stop], "right") - 1, 0, _TIMES - 1)
+        during = np.s_[max(first - 1, 0) : last + 2]
+        height_m, edges_m = rows["height_m"].to_numpy(), self.height_edges_m
+        away_m = np.abs((edges_m[1:, None] + edges_m[:-1, None]) / 2 - height_m)
+        reach_m = max(np.abs(np.diff(height_m)).max(initial=0), edges_m[1] - edges_m[0]) / 2
+        nearest, is_inside = away_m.argmin(axis=1), away_m.min(axis=1) <= reach_m
+        from_rad = np.radians(rows["wind_direction_deg"].to_numpy())
+        wind = -rows["wind_speed_mps"].to_numpy() * (np.sin(from_rad) + 1j * np.cos(from_rad))
+        edr, wind = (np.where(is_inside, each[nearest], np.nan) for each in (rows["edr"].to_numpy(), wind))
+        self.is_scanned[during] = True
+        self.edr[during] = np.fmax(self.edr[during], edr)
+        self.wind_sum[during] += np.nan_to_num(wind)
+        self.wind_count[during] += np.isfinite(wind)
+
+    @property
+    def wind_kt(self) -> np.ndarray:
+        return self.wind_sum * ratio(np.ones(1), self.wind_count) / MPS_PER_KT
+
+
+def curtains_of(profiles: ChunkedTable, scans: pd.DataFrame) -> list[Curtain]:
+    """One for each period of scanning, if there are few. `scans` is from `summarise_profiles`."""
+    scans = scans.sort_values("timestamp")
+    period = (scans["timestamp"].diff() > _LEAST_BREAK).cumsum()
+    periods = [each for _, each in scans.groupby(period)] if period.max() < _MOST_PERIODS else [scans]
+    curtains = [Curtain.covering(each) for each in periods]
+    for chunk in profiles:
+        for _, rows in chunk.groupby("scan_id", sort=False):
+            for curtain in curtains:
+                curtain.add(rows)
+    return curtains
+
+
+@style.styled
+def time_by_height(curtains: list[Curtain], thresholds: Thresholds, simulated: bool) -> Figure:
+    """A column for each period, on shared colour scales. EDR or wind is left out if no scan gave any."""
+    strongest_edr = max(np.nan_to_num(curtain.edr).max() for curtain in curtains)
+    strongest_kt = max(np.nan_to_num(np.abs(curtain.wind_kt)).max() for curtain in curtains)
+    titles = [title for title, most in (("EDR", strongest_edr), ("Wind", strongest_kt)) if most > 0] or ["EDR"]
+    figure = style.new_figure(0.9 + 2.6 * len(titles))
+    panels = figure.subplots(len(titles), len(curtains), sharex="col", sharey="col", squeeze=False)
+    edr_map, edr_norm = edr_colours(thresholds, strongest_edr)
+    for title, row in zip(titles, panels, strict=True):
+        for axes, curtain in zip(row, curtains, strict=True):
+            _draw(axes, curtain, np.where(curtain.is_scanned, 0, np.nan)[:, None], ListedColormap([_SCANNED_COLOUR]))
+            if title == "EDR":
+                image = _draw(axes, curtain, curtain.edr, edr_map, norm=edr_norm)
+            else:
+                image = _draw(axes, curtain, np.abs(curtain.wind_kt), _wind_colours(), vmin=0, vmax=strongest_kt)
+                _barbs(axes, curtain, _BARB_COLUMNS // len(curtains))
+            axes.grid(False)
+        row[0].set(title=title, ylabel="Height above the LiDAR (m)")
+        figure.colorbar(image, ax=row, pad=0.01, label=EDR_LABEL if title == "EDR" else "Wind speed (kt)")
+    for axes in panels[-1]:
+        style.time_axis(axes)
+    figure.legend(handles=[Patch(color=_SCANNED_COLOUR, label="Scanned, with no answer")], loc="outside lower left")
+    if simulated:
+        style.mark_simulated(figure)
+    return figure
+
+
+def _wind_colours() -> Colormap:
+    """Pale enough for barbs to show on all of it."""
+    return ListedColormap(colormaps["YlGn"](np.linspace(0.05, 0.7, 64)))
+
+
+def _draw(axes: Axes, curtain: Curtain, values: Floats, colours: Colormap, **scale: Any) -> AxesImage:
+    start, stop = date2num(curtain.time_edges[[0, -1]])
+    extent = (start, stop, curtain.height_edges_m[0], curtain.height_edges_m[-1])
+    colours = colours.with_extremes(bad="none")
+    return axes.imshow(values.T, colours, aspect="auto", interpolation="none", origin="lower", extent=extent, **scale)
+
+
+def _barbs(axes: Axes, curtain: Curtain, columns: int) -> None:
+    wind_kt, rows = curtain.wind_kt, np.linspace(0, _HEIGHTS, 2 * _BARB_ROWS + 1).astype(int)[1::2]
+    has_wind = np.isfinite(wind_kt).any(axis=1)
+    known = [part[has_wind[part]] for part in np.array_split(np.arange(_TIMES), columns)]
+    times = [part[len(part) // 2] for part in known if len(part) > 0.3 * _TIMES / columns]
+    times = times or np.flatnonzero(has_wind)[:: _TIMES // columns].tolist()
+    shown = wind_kt[np.ix_(times, rows)]
+    at, level = np.nonzero(np.isfinite(shown))
+    if len(at):
+        place = date2num(curtain.time_edges[times])[at], curtain.height_edges_m[rows][level]
+        axes.barbs(*place, shown[at, level].real, shown[at, level].imag, length=4.5, linewidth=0.6, color=style.INK)
