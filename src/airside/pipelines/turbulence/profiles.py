@@ -1,0 +1,54 @@
+"""Nodes that give EDR and wind by height, from the layers that were measured with the sectors."""
+
+from __future__ import annotations
+
+import logging
+from typing import TYPE_CHECKING
+
+from kedro.pipeline import Node
+
+from airside.pipelines.wiring import node
+from airside.turbulence.settings import Thresholds
+
+if TYPE_CHECKING:
+    from airside.reporting.viewer import Cases
+    from airside.storage import ChunkedTable
+    from airside.turbulence.report.profiles import ProfileFindings
+
+logger = logging.getLogger(__name__)
+
+
+def profile_nodes() -> list[Node]:
+    shared = {"profiles": "turbulence.profiles", "thresholds": "params:turbulence.thresholds"}
+    return [
+        node(
+            tabulate_profiles,
+            "turbulence.profiles",
+            measured="turbulence.measured",
+            edr="turbulence.edr",
+            thresholds="params:turbulence.thresholds",
+        ),
+        node(list_profiles, "turbulence.profile_cases", **shared),
+        node(draw_profiles, "turbulence.profile_findings", cases="turbulence.profile_cases", **shared),
+    ]
+
+
+def tabulate_profiles(measured: dict[str, ChunkedTable], edr: ChunkedTable, thresholds: Thresholds) -> ChunkedTable:
+    from airside.turbulence.profiles.table import profile_table
+
+    return profile_table(measured["layers"], edr, thresholds)
+
+
+def list_profiles(profiles: ChunkedTable, thresholds: Thresholds) -> Cases:
+    from airside.turbulence.profiles.table import summarise_profiles
+    from airside.turbulence.report.profile_cases import profile_cases
+
+    return profile_cases(profiles, summarise_profiles(profiles), thresholds)
+
+
+def draw_profiles(profiles: ChunkedTable, cases: Cases, thresholds: Thresholds) -> ProfileFindings:
+    """Draw EDR and wind by time and height."""
+    from airside.turbulence.report.profiles import describe_kinds, profile_findings
+
+    logger.info("  Profiles of %s.", describe_kinds(cases.rows))
+    return profile_findings(profiles, cases, thresholds)

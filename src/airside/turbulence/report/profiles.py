@@ -1,0 +1,134 @@
+"""The report's section on profiles, and the whole report where no scan is a PPI."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from airside.readers.sources import InputFiles
+from airside.reporting.page import Grid, Report, Section
+from airside.reporting.style import Picture
+from airside.reporting.viewer import Cases
+from airside.reporting.words import counted, listed, number
+from airside.storage.tables import ChunkedTable
+from airside.turbulence.classes import SMOOTH_CLASSES
+from airside.turbulence.report.profile_cases import KIND_NAMES
+from airside.turbulence.report.profile_charts import curtains_of, time_by_height
+from airside.turbulence.settings import Thresholds
+
+PROFILE_TABLE = {"turbulence/profiles.csv": "EDR and wind for each scan and height"}
+
+
+@dataclass(frozen=True)
+class ProfileFindings:
+    scans: pd.DataFrame  # from `summarise_profiles`
+    section: Section
+
+    @property
+    def roughest(self) -> pd.Series | None:
+        """The roughest layer of any stare or RHI. A PPI's own sectors say more than its profile."""
+        return _highest(self.scans[self.scans["scan_kind"] != "ppi"], "edr")
+
+    @property
+    def metrics(self) -> dict[str, Any]:
+        rows = {"roughest_layer": self.roughest, "strongest_wind": _highest(self.scans, "wind_speed_mps")}
+        found = {name: None if row is None else row.to_dict() for name, row in rows.items()}
+        return {"scans": self.scans["scan_kind"].value_counts().to_dict(), **found}
+
+    def __deepcopy__(self, _: object) -> "ProfileFindings":
+        return self  # Kedro copies what passes between nodes, and this is never changed
+
+
+def _highest(scans: pd.DataFrame, column: str) -> pd.Series | None:
+    return scans.loc[scans[column].idxmax()] if scans[column].notna().any() else None
+
+
+def describe_kinds(scans: pd.DataFrame) -> str:
+    """As in "2 RHIs and 12 DBS cycles"."""
+    counts = scans["scan_kind"].value_counts()
+    return listed([counted(counts[kind], name) for kind, name in KIND_NAMES.items() if kind in counts], most=4)
+
+
+def at_height(height_m: float) -> str:
+    return f"{abs(height_m):,.0f} m {'above' if height_m >= 0 else 'below'} the LiDAR"
+
+
+def profile_findings(profiles: ChunkedTable, cases: Cases, thresholds: Thresholds) -> ProfileFindings:
+    scans = cases.rows
+    simulated = bool(scans["simulated"].all())
+    caption = (
+        "Each scan stands where it was made; white is time with no scan. Where scans share a column, it shows their "
+        "highest EDR and their mean wind. A barb points to where the wind comes from, with 10 kt to a feather."
+    )
+    introduction = (
+        f"From {describe_kinds(scans)}. A profile's EDR is the root mean square over all that a scan saw at that "
+        "height, so a small rough patch is weaker here than on a map. Wind comes only from DBS cycles and from PPIs "
+        "of about 90° or more, and is the mean over the circle that they scan."
+    )
+    png = time_by_height(curtains_of(profiles, scans), thresholds, simulated)
+    parts: list[Any] = [introduction, Picture("time_by_height", caption, png), cases]
+    return ProfileFindings(scans, Section("Profiles", parts, simulated))
+
+
+def profiles_report(
+    files: InputFiles, found: ProfileFindings, left_out: pd.DataFrame, thresholds: Thresholds, record: dict[str, Any]
+) -> Report:
+    """The answer for stares, RHIs and DBS cycles alone."""
+    scans, roughest, windiest = found.scans, found.roughest, _highest(found.scans, "wind_speed_mps")
+    tiles = {"Worst turbulence (EDR)": "no data"}
+    if roughest is not None:
+        tiles = {
+            "Worst turbulence (EDR)": f"{roughest['category']} ({roughest['edr']:.2f})",
+            "Its 90% interval": f"{roughest['edr_low']:.2f} to {roughest['edr_high']:.2f}",
+        }
+    if windiest is not None:
+        tiles["Strongest wind"] = f"{windiest['wind_speed_mps']:.0f} m/s from {windiest['wind_direction_deg']:03.0f}°"
+    if scans["highest_m"].notna().any():
+        tiles["Heights seen (m)"] = f"{number(scans['lowest_m'].min(), ',.0f')} to {number(scans['highest_m'].max(), ',.0f')}"
+    skipped = [
+        {"File": row["source"], "Reason": row["reason"], "Rays": f"{row['rays']:,}" if row["rays"] else "all"}
+        for row in left_out.to_dict("records")
+    ]
+    dropped = [Section("Dropped", [Grid("Files and rays that gave no scan.", skipped, text_columns=2)])]
+    return Report(
+        title="Turbulence",
+        headline=_headline(roughest, windiest, has_turbulence_scans=(scans["scan_kind"] != "dbs").any()),
+        basis=(
+            f"This rests on {describe_kinds(scans)} in {counted(scans['source'].nunique(), 'file')} ({files.name}), "
+            f"from {scans['timestamp'].min():%Y-%m-%d %H:%M} to {scans['timestamp'].max():%Y-%m-%d %H:%M} UTC. "
+            + (f"Data: {files.credit}. " if files.credit else "")
+            + f"Moderate starts at an EDR of {thresholds.moderate:g} and severe at {thresholds.severe:g}."
+        ),
+        simulated=files.simulated,
+        key_figures=tiles,
+        sections=[found.section, *(dropped if skipped else [])],
+        metrics={"scans": 0, "profiles": found.metrics, "left_out": left_out.to_dict("records")},
+        record=record,
+        headline_metrics={
+            "Worst EDR (m^⅔/s)": None if roughest is None else roughest["edr"],
+            "Strongest wind (m/s)": None if windiest is None else windiest["wind_speed_mps"],
+        },
+        notices=["No scan is a PPI, so there are no maps, and wind shear, approaches and pilot reports were not assessed."],
+        tables=PROFILE_TABLE,
+    )
+
+
+def _headline(roughest: pd.Series | None, windiest: pd.Series | None, has_turbulence_scans: bool) -> str:
+    turbulence = "the turbulence is unknown" if has_turbulence_scans else "these scans do not measure turbulence"
+    if roughest is not None and roughest["category"] not in SMOOTH_CLASSES:
+        return f"Turbulence reached {roughest['category']} {layer_place(roughest)}."
+    if roughest is not None:
+        level = "nil" if roughest["category"] == "nil" else "light at worst"
+        turbulence = f"turbulence was {level} wherever it could be measured"
+    if windiest is not None:
+        return (
+            f"The wind reached {windiest['wind_speed_mps']:.0f} m/s from {windiest['wind_direction_deg']:03.0f}°, "
+            f"{at_height(windiest['wind_height_m'])}; {turbulence}."
+        )
+    if roughest is None:
+        return "The signal is too weak or too noisy, so the turbulence is unknown, and so is the wind."
+    return f"{turbulence.capitalize()}."
+
+
+def layer_place(layer: pd.Series) -> str:
+    return f"{at_height(layer['height_m'])} at {layer['timestamp']:%H:%M} UTC on {layer['timestamp']:%Y-%m-%d}"
