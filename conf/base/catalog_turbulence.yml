@@ -6,7 +6,7 @@ turbulence.pilot_reports:
 turbulence.measured:
   type: airside.datasets.PartsDataset
   filepath: ${globals:out}/03_primary/turbulence/measured
-  tables: [sectors, scans, left_out]
+  tables: [sectors, scans, layers, left_out]
   metadata: {kedro-viz: {layer: primary}}
 
 turbulence.simulated_sectors:
@@ -39,6 +39,13 @@ turbulence.scans:
   type: airside.datasets.TableDataset
   filepath: ${globals:out}/07_model_output/turbulence/scans.parquet
   csv: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+turbulence.profiles:
+  type: airside.datasets.TableDataset
+  filepath: ${globals:out}/07_model_output/turbulence/profiles.parquet
+  csv: true
+  chunked: true
   metadata: {kedro-viz: {layer: model_output}}
 
 turbulence.approaches:

@@ -95,7 +95,7 @@ def test_default_run_carries_out_the_paper_and_keeps_it_out_of_the_model(default
     assert "paper" not in TurbulenceModel.load(out / "06_models/turbulence").evaluation
 
 
-@pytest.mark.parametrize(("name", "figures", "has_paper"), [("report.html", 4, False), ("validation.html", 7, True)])
+@pytest.mark.parametrize(("name", "figures", "has_paper"), [("report.html", 5, False), ("validation.html", 7, True)])
 def test_each_page_is_self_contained(default_run, name, figures, has_paper):
     page = report_file(default_run[0], name)
     text = re.sub(r'src="[^"]*"', "", page)

@@ -7,10 +7,12 @@ import pandas as pd
 from airside.errors import AirsideError
 from airside.readers.conf import user_parameters
 from airside.readers.runways import read_runways
+from airside.readers.site import Site
 from airside.readers.sources import as_input
 from airside.readers.spelling.airports import named_airports
-from airside.storage import spooled
+from airside.storage import ChunkedTable, spooled
 from airside.turbulence.model import TurbulenceModel
+from airside.turbulence.profiles.table import profile_table
 from airside.turbulence.results.edr import edr_table
 from airside.turbulence.scans.files import measure_files, read_blocks
 from airside.turbulence.scans.ground import at_site
@@ -54,14 +56,59 @@ def estimate_edr(
         edr.nlargest(5, "edr")
     """
     settings = settings or validated(TurbulenceSettings, user_parameters()["turbulence"], "turbulence")
+    files, (place, _) = as_input("scans", scans, timezone=timezone), site_and_file(site)
+    measured = spooled(measure_files(files, place, settings))
+    if not _has_sweeps(measured):
+        raise AirsideError(f"scans: '{files.name}' holds no PPI sweep, which EDR maps need. Use estimate_profiles.")
+    return _sector_edr(measured, model, place, settings, seed).to_pandas()
+
+
+def estimate_profiles(
+    scans: Any,
+    model: TurbulenceModel | None = None,
+    *,
+    site: Any = None,
+    settings: TurbulenceSettings | None = None,
+    timezone: str | None = None,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """EDR and wind by height, from PPIs, RHIs, stares and DBS cycles: the pipeline's table `profiles`.
+
+    The arguments are those of `estimate_edr`. Only the EDR of PPIs needs the model, so without PPIs none is trained.
+
+    Returns:
+        A row for each scan and height: `timestamp`, `scan_kind`, `height_m` above the LiDAR, `edr`, `edr_low` and
+        `edr_high` (m^⅔/s, a 90% interval), `wind_speed_mps`, and the `wind_direction_deg` that it blows from. What a
+        scan cannot measure is empty, and `note` says why.
+
+    Example:
+        profiles = estimate_profiles("my/stares")
+        profiles.pivot_table("edr", "timestamp", "height_m")
+    """
+    settings = settings or validated(TurbulenceSettings, user_parameters()["turbulence"], "turbulence")
     place, _ = site_and_file(site)
     measured = spooled(measure_files(as_input("scans", scans, timezone=timezone), place, settings))
+    edr = _sector_edr(measured, model, place, settings, seed) if _has_sweeps(measured) else measured["sectors"]
+    return profile_table(measured["layers"], edr, settings.thresholds).to_pandas()
+
+
+def _has_sweeps(measured: dict[str, ChunkedTable]) -> bool:
+    return any(len(chunk) for chunk in measured["scans"])
+
+
+def _sector_edr(
+    measured: dict[str, ChunkedTable],
+    model: TurbulenceModel | None,
+    place: Site,
+    settings: TurbulenceSettings,
+    seed: int,
+) -> ChunkedTable:
     survey = survey_scans(measured["scans"].to_pandas(), place, settings.instrument)
     if model is None:
         simulated = simulate_sectors(survey.instruments, settings, seed)
         check_enough(simulated)
         model = train_model(simulated, survey.instruments, settings, seed)
-    return edr_table(measured["sectors"], survey, model, settings).to_pandas()
+    return edr_table(measured["sectors"], survey, model, settings)
 
 
 def assess_shear(

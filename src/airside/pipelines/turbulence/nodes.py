@@ -77,7 +77,7 @@ def simulate_fields(survey: Survey, seed: int, **blocks: Any) -> Table:
     from airside.turbulence.training.fitting import check_enough
     from airside.turbulence.training.truth import simulate_sectors
 
-    simulated = simulate_sectors(survey.instruments, TrainingSettings(**blocks), seed)
+    simulated = simulate_sectors(survey.to_train_for, TrainingSettings(**blocks), seed)
     check_enough(simulated)
     return simulated
 
@@ -86,7 +86,7 @@ def train_edr_regressor(simulated: Table, survey: Survey, seed: int, **blocks: A
     """Train the EDR model and calibrate its intervals."""
     from airside.turbulence.training.fitting import train_model
 
-    return train_model(simulated, survey.instruments, SweepSettings(**blocks), seed)
+    return train_model(simulated, survey.to_train_for, SweepSettings(**blocks), seed)
 
 
 def bundle_model(regressor: TurbulenceModel, classifier: PaperClassifier | None) -> TurbulenceModel:
@@ -170,10 +170,13 @@ def write_report(
     """Draw the maps and write the report."""
     from airside.reporting.record import run_record
     from airside.turbulence.report.compose import compose_report
+    from airside.turbulence.report.profiles import profiles_report
 
     left_out = measured["left_out"].to_pandas()
     unread = left_out.query("whole_file") if len(left_out) else left_out
     read = scan_files.with_skipped(unread.get("source", []), unread.get("reason", []))
     inputs = {"scans": read, "site": site_file, "pilot_reports": report_files}
     record = run_record(context, inputs, survey.assumptions)
+    if survey.scans.empty:
+        return profiles_report(scan_files, results["profiles"], left_out, results["settings"].thresholds, record)
     return compose_report(files=scan_files, survey=survey, left_out=left_out, record=record, **results)

@@ -4,6 +4,7 @@ from kedro.pipeline import Node, Pipeline
 
 from airside.pipelines.turbulence import nodes
 from airside.pipelines.turbulence.paper import create_paper
+from airside.pipelines.turbulence.profiles import profile_nodes
 from airside.pipelines.turbulence.shear import shear_nodes, shear_test_node
 from airside.pipelines.wiring import SEED, applying, lead_figure, node, reading, training
 
@@ -38,6 +39,7 @@ def _measuring() -> list[Node]:
             files="turbulence.scan_files",
             site="turbulence.site",
             reading="params:turbulence.reading",
+            profiles="params:turbulence.profiles",
             **_SWEEP_BLOCKS,
         ),
         node(
@@ -125,6 +127,7 @@ def _estimating() -> list[Node]:
             runways="turbulence.runways",
             approaches="params:turbulence.approaches",
         ),
+        *profile_nodes(),
         node(nodes.grid_edr, "turbulence.edr_field", edr="turbulence.edr", scans="turbulence.scans"),
         node(
             nodes.write_report,
@@ -138,6 +141,7 @@ def _estimating() -> list[Node]:
             measured="turbulence.measured",
             approaches="turbulence.approaches",
             pilot_check="turbulence.pilot_check",
+            profiles="turbulence.profile_findings",
             model="turbulence.model",
             scores="turbulence.scores",
             instrument_scores="turbulence.instrument_scores",

@@ -18,6 +18,7 @@ _SAME_VELOCITY_MPS = 0.051
 _SAME_PLACE_DEG = 1e-4
 _AGREEING_SHARE = 0.9
 _MOST_STEPS_MISSED = 3.5
+_WIDEST_STEP_DEG = 80.0  # a wider one leads to the next cycle of a DBS scan
 _RAYS_AT_AN_END = 10
 _FACTS = [field.name for field in fields(Rays)[5:]]
 
@@ -83,7 +84,7 @@ def jump_mps(one: Rays, other: Rays) -> float:
     beside = np.delete(steps, at)[max(at - 1, 0) : at + 1]
     turns_on = (steps[at] * beside > 0) & (abs(steps[at]) <= _MOST_STEPS_MISSED * np.abs(beside))
     if (
-        abs(steps[at]) <= SAME_POINTING_DEG
+        not SAME_POINTING_DEG < abs(steps[at]) < _WIDEST_STEP_DEG
         or (len(beside) and not turns_on.any())
         or abs(one.elevation_deg[-1] - other.elevation_deg[0]) > SAME_ELEVATION_DEG
         or not np.timedelta64(0) <= pauses[at] <= _MOST_STEPS_MISSED * np.median(pauses) + SAME_TIME

@@ -21,7 +21,7 @@ _LEAST_RHI_SPAN_DEG = 2.0
 _LEAST_DBS_ELEVATION_DEG = 30.0
 _LEAST_DBS_BEAMS = 3
 _LEAST_DBS_SPREAD_DEG = 60.0
-_SHORT_STARE = f"a stare of under {MIN_STARE_RAYS} rays, too few to tell turbulence from noise"
+_SHORT_STARE = f"a stare of under {MIN_STARE_RAYS} rays, or the vertical ray of a DBS cycle, which is too few for EDR"
 
 
 def split_scans(rays: Rays, stare_window_s: float) -> tuple[list[tuple[ScanKind, Rays]], Counter[str]]:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import chdtri, logsumexp, ndtri, softmax
 
 from airside.arrays import Bools, Floats
-from airside.turbulence.measuring.bands import FILTERS, MIDDLE
+from airside.turbulence.measuring.bands import MIDDLE
 from airside.turbulence.profiles.layers import SPEEDS_MPS, Layers
 from airside.turbulence.profiles.response import (
     BAND_GAINS,
@@ -85,7 +85,9 @@ class _LayerFit:
 
     def _sampling_error(self, spectrum: Floats) -> Floats:
         """Covariance of the mean squares of a Gaussian field with this spectrum, as (gate phase, ray phase)."""
-        by_ray = (spectrum**2 * RAY_WEIGHTS) @ (self.ray_gains[:, :, None] * self.ray_gains[:, None]).reshape(len(RAY_WEIGHTS), -1)
+        by_ray = (spectrum**2 * RAY_WEIGHTS) @ (self.ray_gains[:, :, None] * self.ray_gains[:, None]).reshape(
+            len(RAY_WEIGHTS), -1
+        )
         by_gate = self.band_gains[:, :, None] * self.band_gains[:, None]
         of_one = 2 * (by_gate * by_ray.reshape(by_gate.shape)).mean(axis=0)
         return of_one / np.maximum.outer(self.samples, self.samples)

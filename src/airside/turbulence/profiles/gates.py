@@ -13,6 +13,7 @@ from airside.turbulence.settings import InstrumentSettings
 # Hand-placed gates that lie this close overlap, so the velocity between them is known.
 _WIDEST_BRIDGE_M = 25.0
 _EVEN_SPACING_M = 30.0
+_MANY_GATES = 100
 _GATES_PAST_SIGNAL = 8
 # The outgoing pulse leaves an echo in the first gates, which is the same in every ray.
 _BLIND_SCATTER_MPS = 0.05
@@ -33,7 +34,7 @@ def usable_gates(scan: Rays, assumed: InstrumentSettings) -> Rays:
     scan = replace(scan, gate_length_m=gate_length_m, pulse_ns=scan.pulse_ns or assumed.pulse_ns)
     if assumed.min_cnr_db is not None:
         scan = replace(scan, min_cnr_db=assumed.min_cnr_db)
-    if scan.cnr_db is not None:  # most of a stare's gates are above the aerosol
+    if scan.cnr_db is not None and len(scan.range_m) > _MANY_GATES:  # most of them lie above the aerosol
         has_signal = (scan.cnr_db >= scan.min_cnr_db).mean(axis=0) > 0.1
         scan = scan.take_gates(np.s_[: np.flatnonzero(has_signal).max(initial=0) + _GATES_PAST_SIGNAL])
     return screened(scan, screen_gates(scan) == Gate.USED)

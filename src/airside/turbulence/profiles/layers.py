@@ -15,7 +15,7 @@ from airside.turbulence.scans.ground import beam_height_m
 # How fast the eddies may cross the beam. It is fitted, so no wind profile is needed.
 SPEEDS_MPS = np.geomspace(0.7, 30, 18)
 _LEAST_GATES = 2
-_LEAST_RHI_LAYERS = 6
+_LEAST_RHI_LAYERS = 8
 _THINNEST_LAYER_M = 10.0
 # Air does not rise or sink for this long, so what stays is the instrument's own bias.
 _STEADY_S = 240.0
@@ -54,9 +54,7 @@ def stare_layers(stare: Rays, depth_m: float) -> Layers:
 def rhi_layers(rhi: Rays, depth_m: float) -> Layers:
     """Level slabs, thinner where the scan is shallow."""
     height_m = beam_height_m(rhi.range_m, rhi.elevation_deg[:, None])
-    has_signal = np.isfinite(rhi.velocity_mps)
-    seen_m = height_m[has_signal] if has_signal.any() else height_m
-    while depth_m > max(np.ptp(seen_m) / _LEAST_RHI_LAYERS, 2 * _THINNEST_LAYER_M):
+    while depth_m > max(np.ptp(height_m) / _LEAST_RHI_LAYERS, 2 * _THINNEST_LAYER_M):
         depth_m /= 2
     lowest = int(np.floor(height_m.min() / depth_m))
     layer = np.floor(height_m / depth_m).astype(int) - lowest

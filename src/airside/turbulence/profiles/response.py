@@ -44,7 +44,7 @@ class RayResponse:
 
 
 def ray_gains(rays_in_mean: int | None) -> Floats:
-    """Power gains, as (ray phase, filter), of a ray less the mean of so many, and of its differences from later rays."""
+    """Power gains, as (ray phase, filter), of a ray less the mean of so many, and of its change to later rays."""
     alone = np.ones(len(RAY_PHASES))
     if rays_in_mean:
         alone -= (np.sinc(rays_in_mean * RAY_PHASES / (2 * np.pi)) / np.sinc(RAY_PHASES / (2 * np.pi))) ** 2

@@ -24,12 +24,12 @@ def _chunks(layers: ChunkedTable, edr: ChunkedTable, thresholds: Thresholds) -> 
     sectors, rings = iter(edr), dict[str, pd.DataFrame]()
     for chunk in layers:
         estimates = chunk[ESTIMATES].to_numpy(copy=True)
-        mapped = chunk[chunk["has_sectors"]]
+        mapped = chunk[chunk["scan_kind"] == "ppi"]
         for scan_id, rows in mapped.groupby("scan_id", sort=False):
             while scan_id not in rings:
                 rings = _rings(next(sectors))
             estimates[rows.index] = _at_ranges(rings[str(scan_id)], rows["range_m"].to_numpy())
-        table = chunk.drop(columns="has_sectors").assign(**dict(zip(ESTIMATES, estimates.T, strict=True)))
+        table = chunk.assign(**dict(zip(ESTIMATES, estimates.T, strict=True)))
         table.insert(len(ESTIMATES) + 4, "category", pd.array(classify(estimates[:, 0], thresholds), "string"))
         yield table.round(_DECIMALS)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from airside.arrays import Bools, Floats, ratio
 from airside.readers.scans.rays import Rays
+from airside.readers.scans.sweeps import MIN_RAYS
 from airside.turbulence.scans.ground import beam_height_m
 
 _LEAST_SIGNAL_SHARE = 1 / 3
@@ -72,7 +73,8 @@ def fit_wind(scan: Rays) -> Wind:
     speed = np.hypot(fitted[:, 0], fitted[:, 1]) / to_level
     # Noise averages to nothing, which would pass for calm.
     is_doubtful = scatter > np.maximum(_MOST_SCATTER_MPS, _MOST_ERROR_SHARE * speed * to_level)
-    is_doubtful |= error > np.maximum(_MOST_ERROR_MPS, _MOST_ERROR_SHARE * speed)
+    # The one spare beam of a DBS cycle says too little to reject a wind on.
+    is_doubtful |= (error > np.maximum(_MOST_ERROR_MPS, _MOST_ERROR_SHARE * speed)) & (counts >= MIN_RAYS)
     has_signal = counts >= max(_LEAST_SIGNAL_SHARE * len(beams), 3)
     east, north, error = (
         np.where(has_signal & is_seen_around & ~is_doubtful, each, np.nan)

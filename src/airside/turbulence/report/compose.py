@@ -14,6 +14,7 @@ from airside.turbulence.model import TurbulenceModel
 from airside.turbulence.report import findings
 from airside.turbulence.report.crews import pilot_section
 from airside.turbulence.report.headline import headline, headline_metrics, tiles, worst_sector
+from airside.turbulence.report.profiles import ProfileFindings
 from airside.turbulence.report.shear_words import shear_notices
 from airside.turbulence.report.validation import METHOD_NAMES, accuracy_sentence, pulse_case, score_metrics
 from airside.turbulence.results.pilot_check import pilot_metrics
@@ -33,6 +34,7 @@ def compose_report(
     left_out: pd.DataFrame,
     approaches: pd.DataFrame,
     pilot_check: pd.DataFrame,
+    profiles: ProfileFindings,
     model: TurbulenceModel,
     scores: pd.DataFrame | None,
     instrument_scores: pd.DataFrame | None,
@@ -65,6 +67,7 @@ def compose_report(
         sections=[
             replace(maps, parts=[*maps.parts, findings.baseline_grid(scans)]),
             findings.approaches_section(approaches, site, settings, files.simulated),
+            profiles.section,
             pilot_section(pilot_check, settings.pilot_matching),
             findings.dropped_section(scans, left_out, survey),
         ],
@@ -74,6 +77,7 @@ def compose_report(
             "sectors": counts,
             "worst_sector": None if worst is None else worst.to_dict(),
             "instruments": [asdict(instrument) for instrument in survey.instruments],
+            "profiles": profiles.metrics,
             "pilot_reports": pilot_metrics(pilot_check),
             "left_out": left_out.to_dict("records"),
             "evaluation": evaluation,

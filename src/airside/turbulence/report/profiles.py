@@ -84,7 +84,9 @@ def profiles_report(
     if windiest is not None:
         tiles["Strongest wind"] = f"{windiest['wind_speed_mps']:.0f} m/s from {windiest['wind_direction_deg']:03.0f}°"
     if scans["highest_m"].notna().any():
-        tiles["Heights seen (m)"] = f"{number(scans['lowest_m'].min(), ',.0f')} to {number(scans['highest_m'].max(), ',.0f')}"
+        tiles["Heights seen (m)"] = (
+            f"{number(scans['lowest_m'].min(), ',.0f')} to {number(scans['highest_m'].max(), ',.0f')}"
+        )
     skipped = [
         {"File": row["source"], "Reason": row["reason"], "Rays": f"{row['rays']:,}" if row["rays"] else "all"}
         for row in left_out.to_dict("records")
@@ -108,7 +110,9 @@ def profiles_report(
             "Worst EDR (m^⅔/s)": None if roughest is None else roughest["edr"],
             "Strongest wind (m/s)": None if windiest is None else windiest["wind_speed_mps"],
         },
-        notices=["No scan is a PPI, so there are no maps, and wind shear, approaches and pilot reports were not assessed."],
+        notices=[
+            "No scan is a PPI, so there are no maps, and wind shear, approaches and pilot reports were not assessed."
+        ],
         tables=PROFILE_TABLE,
     )
 

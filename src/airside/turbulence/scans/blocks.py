@@ -24,7 +24,7 @@ from airside.turbulence.settings import MeasuringSettings
 class MeasuredScan:
     kind: ScanKind
     layers: pd.DataFrame
-    sectors: pd.DataFrame | None = None  # of a PPI whose gates allow them
+    sectors: pd.DataFrame | None = None  # of a PPI
     facts: dict[str, Any] = field(default_factory=dict)  # its row of `scans`
 
 

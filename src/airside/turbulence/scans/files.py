@@ -1,4 +1,4 @@
-"""From a user's files to tables of sectors, a few sweeps at a time."""
+"""From a user's files to tables of sectors and layers, a few scans at a time."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from airside.errors import AirsideError
@@ -22,11 +21,12 @@ from airside.readers.site import Site
 from airside.readers.sources import InputFiles, damage
 from airside.readers.table.workbook import sheets_left_out
 from airside.turbulence.measuring.sweep import MeasuredSweep, UnusableGates, measure_sweep
-from airside.turbulence.scans.ground import at_site, bearings
-from airside.turbulence.scans.rows import Scan, scan_row, sector_rows
+from airside.turbulence.scans.blocks import MeasuredScan, blank_sweep, measure_block
+from airside.turbulence.scans.ground import at_site
+from airside.turbulence.scans.rows import Scan, scan_row
 from airside.turbulence.settings import MeasuringSettings
 
-_SECTORS_A_CHUNK = 20_000
+_ROWS_A_CHUNK = 20_000
 _SMALL_BYTES = 2**25
 _NAMES_SHOWN = 6
 _REPEATED = "recorded twice, so joined to the other recording and counted once"
@@ -83,54 +83,57 @@ def read_blocks(files: InputFiles, settings: MeasuringSettings) -> Iterator[Bloc
     return Joiner().join(in_time_order(_read_files(files, files.labels(), settings, defaultdict(Counter))))
 
 
-def _measure_block(
-    block: Block, site: Site, settings: MeasuringSettings
-) -> tuple[str, list[tuple[pd.DataFrame, dict[str, Any]]], Counter[str]]:
-    """The block's file, the sectors and facts of each of its sweeps, and its rays that gave none, by reason."""
-    source, rays = block
-    placed = at_site(rays, site)
-    off_m = 0.0
-    if rays.latitude is not None and rays.longitude is not None:
-        _, (off_m,) = bearings(rays.latitude, rays.longitude, np.array([placed.latitude]), np.array([placed.longitude]))
-    sweeps, left_out = split_sweeps(placed)
-    measured = []
-    for sweep in sweeps:
-        try:
-            scan = Scan(source, sweep, measure_sweep(sweep, settings.instrument, settings.sectors), off_m)
-        except UnusableGates as reason:
-            left_out[str(reason)] += len(sweep.time)
-        else:
-            measured.append((sector_rows(scan), scan_row(scan)))
-    return source, measured, left_out
-
-
 def measure_files(files: InputFiles, site: Site, settings: MeasuringSettings) -> Iterator[dict[str, pd.DataFrame]]:
-    """Chunks of the tables `sectors`, `scans` and `left_out`. No scan is split between chunks, or there twice."""
-    sectors: list[pd.DataFrame] = []
-    scans: list[dict[str, Any]] = []
+    """Chunks of the tables `sectors` and `scans` (both of PPIs alone), `layers` and `left_out`.
+
+    No scan is split between chunks, or there twice.
+    """
+    waiting: list[tuple[str, str, MeasuredScan]] = []
+    rows = 0
     scans_of: Counter[str] = Counter()
+    numbers: Counter[tuple[str, str]] = Counter()
     left_out: LeftOut = defaultdict(Counter)
     joiner = Joiner()
     blocks = joiner.join(in_time_order(_read_files(files, files.labels(), settings, left_out)))
-    measure = partial(_measure_block, site=site, settings=settings)
+    measure = partial(measure_block, site=site, settings=settings)
     for source, measured, dropped in mapped(measure, blocks, _are_small(files)):
         left_out[source].update(dropped)
-        for rows, facts in measured:
+        for scan in measured:
+            kind = "" if scan.kind == "ppi" else scan.kind
             scans_of[source] += 1
-            scan_id = f"{source}#{scans_of[source]}"
-            rows.insert(0, "scan_id", scan_id)
-            sectors.append(rows.assign(simulated=files.simulated))
-            scans.append({"scan_id": scan_id, **facts, "simulated": files.simulated})
-            if sum(map(len, sectors)) >= _SECTORS_A_CHUNK:
-                yield {"sectors": pd.concat(sectors, ignore_index=True), "scans": pd.DataFrame(scans)}
-                sectors, scans = [], []
+            numbers[source, kind] += 1
+            waiting.append((f"{source}#{kind}{numbers[source, kind]}", source, scan))
+            rows += len(scan.layers) + (0 if scan.sectors is None else len(scan.sectors))
+            if rows >= _ROWS_A_CHUNK:
+                yield _tables(waiting, files.simulated)
+                waiting, rows = [], 0
     skipped = _left_out_table(files, left_out, joiner.repeated, scans_of)
     if not scans_of:
         reasons = " ".join(describe_left_out(skipped))
-        raise AirsideError(f"scans: '{files.name}' holds no PPI sweep, which EDR maps need. {reasons}")
-    if sectors:
-        yield {"sectors": pd.concat(sectors, ignore_index=True), "scans": pd.DataFrame(scans)}
+        raise AirsideError(f"scans: '{files.name}' holds no PPI, RHI, stare or DBS cycle that can be used. {reasons}")
+    if waiting:
+        yield _tables(waiting, files.simulated)
+    if all(kind for _, kind in numbers):
+        blank = _tables([("", "", blank_sweep(settings))], files.simulated)
+        yield {
+            name: table.astype(dict.fromkeys(["scan_id", "source"], "string")).head(0) for name, table in blank.items()
+        }
     yield {"left_out": skipped}
+
+
+def _tables(scans: list[tuple[str, str, MeasuredScan]], simulated: bool) -> dict[str, pd.DataFrame]:
+    """From the id, the file and the measurements of each scan."""
+    parts = defaultdict(list)
+    for scan_id, source, scan in scans:
+        scan.layers.insert(0, "scan_id", scan_id)
+        parts["layers"].append(scan.layers.assign(source=source))
+        if scan.sectors is not None:
+            scan.sectors.insert(0, "scan_id", scan_id)
+            parts["sectors"].append(scan.sectors)
+    tables = {name: pd.concat(its, ignore_index=True) for name, its in parts.items()}
+    if facts := [{"scan_id": scan_id, **scan.facts} for scan_id, _, scan in scans if scan.facts]:
+        tables["scans"] = pd.DataFrame(facts)
+    return {name: table.assign(simulated=simulated) for name, table in tables.items()}
 
 
 def _left_out_table(

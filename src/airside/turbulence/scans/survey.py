@@ -22,6 +22,11 @@ class Survey:
     scans: pd.DataFrame  # with `instrument`, an index into the instruments
     assumptions: tuple[str, ...]
 
+    @property
+    def to_train_for(self) -> tuple[Instrument, ...]:
+        """Only PPIs need the model. Where there is none, a run that trains makes one for the paper's instrument."""
+        return self.instruments or (Instrument(),)
+
 
 def survey_scans(scans: pd.DataFrame, site: Site, assumed: InstrumentSettings) -> Survey:
     """Group the scans that measure alike. A group's reach and noise are those typical of its scans."""
