@@ -236,7 +236,7 @@ def test_every_public_scan_is_read_or_named_in_one_mixed_folder(airside, tmp_pat
     assert "pulse length unknown" in run.log
 
 
-def test_a_folder_of_stares_is_refused_by_name(airside, tmp_path):
+def test_excerpts_of_a_ray_or_two_are_refused_by_name(airside, tmp_path):
     run = airside("--pipeline=turbulence", f"--params=scans={real('lidar/halo_hpl')},out={tmp_path}")
 
     assert run.code == 1

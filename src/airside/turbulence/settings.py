@@ -153,6 +153,9 @@ class SweepSettings(Settings):
 
 class MeasuringSettings(SweepSettings):
     reading: ScanLayout = from_conf()
+
+
+class ProfilingSettings(MeasuringSettings):
     profiles: ProfileSettings = from_conf()
 
 
@@ -170,7 +173,7 @@ class ShearSettings(MeasuringSettings):
     shear: Shear = from_conf()
 
 
-class TurbulenceSettings(ShearSettings, TrainingSettings, EstimatingSettings):
+class TurbulenceSettings(ShearSettings, ProfilingSettings, TrainingSettings, EstimatingSettings):
     """The block `turbulence` of the parameters. conf/base/parameters_turbulence.yml has the defaults and their units.
 
     Give only what differs: `TurbulenceSettings(thresholds={"moderate": 0.25}, instrument={"pulse_ns": 200})`.

@@ -15,8 +15,8 @@ from airside.turbulence.settings import (
     Approaches,
     EstimatingSettings,
     InstrumentSettings,
-    MeasuringSettings,
     PilotMatching,
+    ProfilingSettings,
     SweepSettings,
     Thresholds,
     TrainingSettings,
@@ -57,7 +57,7 @@ def measure_scans(files: InputFiles, site: Site, **blocks: Any) -> dict[str, Chu
     """Read the scans and measure their sectors."""
     from airside.turbulence.scans.files import measure_files
 
-    return storage.spooled(measure_files(files, site, MeasuringSettings(**blocks)))
+    return storage.spooled(measure_files(files, site, ProfilingSettings(**blocks)))
 
 
 def survey_instruments(measured: dict[str, ChunkedTable], site: Site, instrument: InstrumentSettings) -> Survey:

@@ -60,10 +60,11 @@ def compose_report(
     maps = findings.maps_section(files, edr, scans, site, settings)
     return Report(
         title="Turbulence",
-        headline=("Simulated scans: " if files.simulated else "") + headline(scans, approaches, shear),
+        headline=("Simulated scans: " if files.simulated else "")
+        + headline(scans, approaches, shear, profiles.roughest),
         basis=_basis(files, scans, left_out, settings) + accuracy,
         simulated=files.simulated,
-        key_figures=tiles(scans, approaches, shear),
+        key_figures=tiles(scans, approaches, shear, profiles.roughest),
         sections=[
             replace(maps, parts=[*maps.parts, findings.baseline_grid(scans)]),
             findings.approaches_section(approaches, site, settings, files.simulated),
@@ -83,7 +84,7 @@ def compose_report(
             "evaluation": evaluation,
         },
         record=record | {"notices": [*record["notices"], *notices]},
-        headline_metrics=headline_metrics(scans, approaches, shear),
+        headline_metrics=headline_metrics(scans, approaches, shear, profiles.roughest),
     )
 
 

@@ -4,6 +4,7 @@ import pandas as pd
 
 from airside.reporting.words import number
 from airside.turbulence.classes import NO_DATA, SMOOTH_CLASSES
+from airside.turbulence.report.profiles import at_height
 from airside.turbulence.report.shear_words import ALERT_WORDS, alert_clause, alerts_of, at_time, on_final
 
 _COMPASS = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")
@@ -17,17 +18,26 @@ def worst_sector(scans: pd.DataFrame) -> pd.Series | None:
     return pd.concat([scan[["scan_id"]], scan.filter(regex="^worst_").rename(lambda name: name.removeprefix("worst_"))])
 
 
+def worst_anywhere(scans: pd.DataFrame, layer: pd.Series | None) -> pd.Series | None:
+    """The worst sector of the PPIs or the worst `layer` of the stares and RHIs, whichever is rougher."""
+    return max(
+        (row for row in (worst_sector(scans), layer) if row is not None), key=lambda row: row["edr"], default=None
+    )
+
+
 def worst_approach(approaches: pd.DataFrame) -> pd.Series | None:
     return approaches.loc[approaches["edr"].idxmax()] if approaches["edr"].notna().any() else None
 
 
 def from_lidar(sector: pd.Series) -> str:
+    if "scan_kind" in sector:
+        return at_height(sector["height_m"])
     return f"{sector['range_m'] / 1000:.1f} km {_COMPASS[round(sector['azimuth'] / 45) % 8]} of the LiDAR"
 
 
-def headline(scans: pd.DataFrame, approaches: pd.DataFrame, shear: pd.DataFrame) -> str:
+def headline(scans: pd.DataFrame, approaches: pd.DataFrame, shear: pd.DataFrame, layer: pd.Series | None = None) -> str:
     """What endangers an aircraft comes first: wind shear, then rough air on final, then rough air anywhere."""
-    sector, approach, alerts = worst_sector(scans), worst_approach(approaches), alerts_of(shear)
+    sector, approach, alerts = worst_anywhere(scans, layer), worst_approach(approaches), alerts_of(shear)
     if len(alerts):
         if approach is not None:
             return f"{alert_clause(alerts.iloc[0])}; turbulence on final {_level(approach['category'])}."
@@ -48,7 +58,9 @@ def _level(category: str) -> str:
     return {"nil": "was nil", "light": "was light at worst"}.get(category, f"reached {category}")
 
 
-def tiles(scans: pd.DataFrame, approaches: pd.DataFrame, shear: pd.DataFrame) -> dict[str, str]:
+def tiles(
+    scans: pd.DataFrame, approaches: pd.DataFrame, shear: pd.DataFrame, layer: pd.Series | None = None
+) -> dict[str, str]:
     alerts, is_judged = alerts_of(shear), shear["alert"] != NO_DATA
     found = {"Wind shear": "none seen" if is_judged.any() else "not assessed"}
     if len(alerts):
@@ -60,15 +72,17 @@ def tiles(scans: pd.DataFrame, approaches: pd.DataFrame, shear: pd.DataFrame) ->
         found[label] = f"{number(change_kt, '+.0f')} kt"
     if len(approaches):
         found["Worst turbulence on final (EDR)"] = _class_and_edr(worst_approach(approaches))
-    return found | {"Worst turbulence anywhere (EDR)": _class_and_edr(worst_sector(scans))}
+    return found | {"Worst turbulence anywhere (EDR)": _class_and_edr(worst_anywhere(scans, layer))}
 
 
 def _class_and_edr(row: pd.Series | None) -> str:
     return "no data" if row is None else f"{row['category']} ({row['edr']:.2f})"
 
 
-def headline_metrics(scans: pd.DataFrame, approaches: pd.DataFrame, shear: pd.DataFrame) -> dict[str, float | None]:
-    sector, approach = worst_sector(scans), worst_approach(approaches)
+def headline_metrics(
+    scans: pd.DataFrame, approaches: pd.DataFrame, shear: pd.DataFrame, layer: pd.Series | None = None
+) -> dict[str, float | None]:
+    sector, approach = worst_anywhere(scans, layer), worst_approach(approaches)
     is_judged = (shear["alert"] != NO_DATA).any()
     return {
         "Worst EDR (m^⅔/s)": None if sector is None else sector["edr"],

@@ -12,6 +12,7 @@ from matplotlib.dates import date2num
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.patches import Patch
+from scipy.ndimage import binary_erosion
 
 from airside.arrays import Floats, ratio
 from airside.flights.units import MPS_PER_KT
@@ -133,12 +134,20 @@ def _draw(axes: Axes, curtain: Curtain, values: Floats, colours: Colormap, **sca
 
 def _barbs(axes: Axes, curtain: Curtain, columns: int) -> None:
     wind_kt, rows = curtain.wind_kt, np.linspace(0, _HEIGHTS, 2 * _BARB_ROWS + 1).astype(int)[1::2]
-    has_wind = np.isfinite(wind_kt).any(axis=1)
-    known = [part[has_wind[part]] for part in np.array_split(np.arange(_TIMES), columns)]
-    times = [part[len(part) // 2] for part in known if len(part) > 0.3 * _TIMES / columns]
-    times = times or np.flatnonzero(has_wind)[:: _TIMES // columns].tolist()
+    times: list[int] = []
+    for column in np.flatnonzero(binary_erosion(np.isfinite(wind_kt).any(axis=1), border_value=1)):
+        if not times or column - times[-1] >= _TIMES / columns:
+            times.append(column)
     shown = wind_kt[np.ix_(times, rows)]
     at, level = np.nonzero(np.isfinite(shown))
     if len(at):
         place = date2num(curtain.time_edges[times])[at], curtain.height_edges_m[rows][level]
-        axes.barbs(*place, shown[at, level].real, shown[at, level].imag, length=4.5, linewidth=0.6, color=style.INK)
+        axes.barbs(
+            *place,
+            shown[at, level].real,
+            shown[at, level].imag,
+            length=4.5,
+            linewidth=0.6,
+            color=style.INK,
+            clip_on=False,
+        )

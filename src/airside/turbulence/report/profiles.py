@@ -14,6 +14,7 @@ from airside.storage.tables import ChunkedTable
 from airside.turbulence.classes import SMOOTH_CLASSES
 from airside.turbulence.report.profile_cases import KIND_NAMES
 from airside.turbulence.report.profile_charts import curtains_of, time_by_height
+from airside.turbulence.report.shear_words import at_time
 from airside.turbulence.settings import Thresholds
 
 PROFILE_TABLE = {"turbulence/profiles.csv": "EDR and wind for each scan and height"}
@@ -120,7 +121,8 @@ def profiles_report(
 def _headline(roughest: pd.Series | None, windiest: pd.Series | None, has_turbulence_scans: bool) -> str:
     turbulence = "the turbulence is unknown" if has_turbulence_scans else "these scans do not measure turbulence"
     if roughest is not None and roughest["category"] not in SMOOTH_CLASSES:
-        return f"Turbulence reached {roughest['category']} {layer_place(roughest)}."
+        place = at_height(roughest["height_m"])
+        return f"Turbulence reached {roughest['category']} {place} {at_time(roughest['timestamp'])}."
     if roughest is not None:
         level = "nil" if roughest["category"] == "nil" else "light at worst"
         turbulence = f"turbulence was {level} wherever it could be measured"
@@ -132,7 +134,3 @@ def _headline(roughest: pd.Series | None, windiest: pd.Series | None, has_turbul
     if roughest is None:
         return "The signal is too weak or too noisy, so the turbulence is unknown, and so is the wind."
     return f"{turbulence.capitalize()}."
-
-
-def layer_place(layer: pd.Series) -> str:
-    return f"{at_height(layer['height_m'])} at {layer['timestamp']:%H:%M} UTC on {layer['timestamp']:%Y-%m-%d}"

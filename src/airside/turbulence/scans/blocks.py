@@ -17,7 +17,7 @@ from airside.turbulence.profiles.gates import screened, usable_gates
 from airside.turbulence.profiles.rows import profile_rows
 from airside.turbulence.scans.ground import at_site, bearings
 from airside.turbulence.scans.rows import Scan, scan_row, sector_rows
-from airside.turbulence.settings import MeasuringSettings
+from airside.turbulence.settings import ProfilingSettings
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class MeasuredScan:
 
 
 def measure_block(
-    block: Block, site: Site, settings: MeasuringSettings
+    block: Block, site: Site, settings: ProfilingSettings
 ) -> tuple[str, list[MeasuredScan], Counter[str]]:
     """The block's file, its scans, and its rays that gave none, by reason."""
     source, rays = block
@@ -47,12 +47,12 @@ def measure_block(
     return source, measured, left_out
 
 
-def _profile(kind: ScanKind, scan: Rays, settings: MeasuringSettings) -> MeasuredScan:
+def _profile(kind: ScanKind, scan: Rays, settings: ProfilingSettings) -> MeasuredScan:
     usable = usable_gates(scan, settings.instrument)
     return MeasuredScan(kind, profile_rows(kind, usable, settings.instrument, settings.profiles))
 
 
-def _sweep(source: str, sweep: Rays, off_m: float, settings: MeasuringSettings) -> MeasuredScan:
+def _sweep(source: str, sweep: Rays, off_m: float, settings: ProfilingSettings) -> MeasuredScan:
     measured = measure_sweep(sweep, settings.instrument, settings.sectors)
     usable = screened(measured.sweep, measured.verdict == Gate.USED)
     scan = Scan(source, sweep, measured, off_m)
@@ -60,7 +60,7 @@ def _sweep(source: str, sweep: Rays, off_m: float, settings: MeasuringSettings) 
     return MeasuredScan("ppi", layers, sector_rows(scan), scan_row(scan))
 
 
-def blank_sweep(settings: MeasuringSettings) -> MeasuredScan:
+def blank_sweep(settings: ProfilingSettings) -> MeasuredScan:
     """Where the input has no PPI, this gives the empty tables of sectors and sweeps their columns."""
     steps = np.arange(12.0)
     rays = Rays(after_epoch(steps, "2000-01-01"), 5 * steps, np.ones(12), 30 * (steps + 1), np.full((12, 12), np.nan))

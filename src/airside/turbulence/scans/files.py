@@ -24,7 +24,7 @@ from airside.turbulence.measuring.sweep import MeasuredSweep, UnusableGates, mea
 from airside.turbulence.scans.blocks import MeasuredScan, blank_sweep, measure_block
 from airside.turbulence.scans.ground import at_site
 from airside.turbulence.scans.rows import Scan, scan_row
-from airside.turbulence.settings import MeasuringSettings
+from airside.turbulence.settings import MeasuringSettings, ProfilingSettings
 
 _ROWS_A_CHUNK = 20_000
 _SMALL_BYTES = 2**25
@@ -83,7 +83,7 @@ def read_blocks(files: InputFiles, settings: MeasuringSettings) -> Iterator[Bloc
     return Joiner().join(in_time_order(_read_files(files, files.labels(), settings, defaultdict(Counter))))
 
 
-def measure_files(files: InputFiles, site: Site, settings: MeasuringSettings) -> Iterator[dict[str, pd.DataFrame]]:
+def measure_files(files: InputFiles, site: Site, settings: ProfilingSettings) -> Iterator[dict[str, pd.DataFrame]]:
     """Chunks of the tables `sectors` and `scans` (both of PPIs alone), `layers` and `left_out`.
 
     No scan is split between chunks, or there twice.
