@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from airside.catalog import open_catalog
+from airside.reporting.history import HISTORY, past_runs
 from airside.runs import recipes
 from tests.support import ROOT, digests
 
@@ -38,6 +39,10 @@ def test_after_a_parameter_edit_no_result_passes_for_current(holding, tmp_path):
     assert holding().code == 0
     assert not marker.exists()
     assert "Out of date" not in report.read_text(encoding="utf-8")
+    # Each run that reported, and neither the refused one nor --status.
+    first, second = past_runs((report.parents[1] / HISTORY).read_bytes())
+    assert second.headline_metrics == json.loads(report.with_name("metrics.json").read_bytes())["headline_metrics"]
+    assert first.headline_metrics != second.headline_metrics
 
 
 def test_a_partial_run_or_a_changed_input_outdates_the_results(holding, points, tmp_path):

@@ -21,7 +21,7 @@ class PastRun(BaseModel):
 
 def with_run(history: bytes | None, pipeline: str, metrics: Mapping[str, Any], record: Mapping[str, Any]) -> str:
     """The history with one more line, made of a report's metrics.json and run.json. Earlier lines stay as they are."""
-    run = PastRun.model_validate({**record, **metrics, "pipeline": pipeline})
+    run = PastRun.model_validate({**record, **metrics, "pipeline": pipeline, "headline": metrics["finding"]})
     earlier = [line.decode(errors="replace") for line in (history or b"").splitlines()]
     return "".join(f"{line}\n" for line in [*earlier, run.model_dump_json()])
 
