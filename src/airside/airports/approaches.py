@@ -25,7 +25,7 @@ _HIGHEST_FINAL_FT = 19_000.0
 _FINAL_FT, _FINAL_M = 4500.0, 25_000.0
 _GLIDE_FT_PER_M = np.tan(np.radians(3)) / M_PER_FT
 _LOOK_BACK_S = np.arange(0.0, 151.0, 10.0)
-_SHORT_OF_RUNWAY_M, _TOUCHDOWN_PAST_THRESHOLD_M = 1000.0, 400.0
+_SHORT_OF_RUNWAY_M, TOUCHDOWN_PAST_THRESHOLD_M = 1000.0, 400.0
 # Where no runway is known: from the touchdown to the airport's reference point, and the size of the field.
 _TOUCHDOWN_TO_MIDDLE_M, _FIELD_M = 1200.0, 4000.0
 _AIRPORTS_TRIED = 8
@@ -106,9 +106,9 @@ def _to_runways(points: Points, finals: Ints, runways: pd.DataFrame) -> pd.DataF
     best = fit.best(np.where(ends_there, misfit_m, np.inf))
 
     at, runway = fit.at[best, nearest[best]], runways.iloc[fit.runway[best]]
-    left_m = _TOUCHDOWN_PAST_THRESHOLD_M - fit.past_m[best, nearest[best]]
+    left_m = TOUCHDOWN_PAST_THRESHOLD_M - fit.past_m[best, nearest[best]]
     threshold = runway["latitude"].to_numpy(), runway["longitude"].to_numpy()
-    past_m = np.full(len(best), _TOUCHDOWN_PAST_THRESHOLD_M)
+    past_m = np.full(len(best), TOUCHDOWN_PAST_THRESHOLD_M)
     touchdown = ahead(*threshold, runway["bearing_deg"].to_numpy(), past_m)
     found = {"row": fit.airport[best], "seconds": points.seconds[at] + _time_to_fly_s(points, at, left_m)}
     return pd.DataFrame(found | touchdown | {"runway": runway["runway"].array}, fit.stretch[best])

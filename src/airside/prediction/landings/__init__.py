@@ -1,0 +1,1 @@
+"""Where and when each arrival will land."""

@@ -1,0 +1,123 @@
+"""The states of flights that have ended, and the search for those most like a present one."""
+
+import numba
+import numpy as np
+import pandas as pd
+
+from airside.airports.places import elevations_ft
+from airside.arrays import Floats, Ints
+from airside.flights.geodesy import directions, distances_m, surface_points_m
+from airside.flights.units import M_PER_NM
+from airside.prediction.landings.routes import REACH_NM, Route
+from airside.prediction.landings.states import NO_AIRPORT, UNSEEN
+
+MOTION = ["seconds", "latitude", "longitude", "altitude", "groundspeed", "track", "climb_fpm"]
+_SIMILAR_FLIGHTS = 16
+# The sky is cut into cells, each of which remembers its latest states. That bounds both the memory and a search.
+_CELL_M, _CELL_FT, _STATES_A_CELL = 40_000.0, 12_000.0, 300
+_CELL_SIZES = np.array([_CELL_M, _CELL_M, _CELL_M, _CELL_FT])
+_CELL_CODES = 1024 ** np.arange(4)
+# Columns of the arrays that are searched.
+_X, _Y, _Z, _ALTITUDE, _AHEAD_X, _AHEAD_Y, _AHEAD_Z, _SPEED, _CLIMB = range(9)
+_MOST_UNLIKE = 16.0
+
+
+def remembered(states: pd.DataFrame) -> pd.DataFrame:
+    """Those whose end was seen, with their `airport` and `runway`, and the time `left_s` beside the `plain_s`."""
+    states = states[states["ended_airport"] != UNSEEN]
+    ended = states.filter(regex="^ended_").rename(columns=lambda name: name.removeprefix("ended_"))
+    places = [table[name].to_numpy(float) for table in (states, ended) for name in ("latitude", "longitude")]
+    is_arriving = distances_m(*places) < 1.2 * REACH_NM * M_PER_NM
+    targets = ended.assign(elevation_ft=elevations_ft(ended["airport"].to_numpy()))
+    return states[[*MOTION, "operator", "ended_s", "ended_mark"]].assign(
+        airport=ended["airport"].where(is_arriving, NO_AIRPORT),
+        runway=ended["runway"].fillna(""),
+        bearing_deg=ended["bearing_deg"],
+        left_s=ended["landing_s"] - states["seconds"],
+        plain_s=Route.of(states, targets).seconds,
+    )
+
+
+def joined(*memories: pd.DataFrame) -> pd.DataFrame:
+    """Each state once, by cell and then in the order in which they became known."""
+    memory = pd.concat([each for each in memories if len(each)] or memories[:1], ignore_index=True)
+    memory = memory.drop_duplicates(["seconds", "latitude", "longitude"], keep="last")
+    memory["cell"] = _cells(_searched(memory))
+    return memory.sort_values(["cell", "ended_s", "seconds", "latitude"], ignore_index=True)
+
+
+def without_forgotten(memory: pd.DataFrame, now_s: float) -> pd.DataFrame:
+    """Drops what no search from now on can reach."""
+    newer = (memory["ended_s"] <= now_s)[::-1].groupby(memory["cell"]).cumsum()[::-1]
+    return memory[newer <= _STATES_A_CELL].reset_index(drop=True)
+
+
+def similar_flights(memory: pd.DataFrame, states: pd.DataFrame) -> pd.DataFrame:
+    """Rows of the memory, each with the position of its `state`, its `likeness` (1 at best) and its `age_s`.
+
+    A past flight is there at most once for a state, and only if it had ended by then.
+    """
+    queries, issued_s = _searched(states), states["issued_s"].to_numpy()
+    flight = memory.groupby(["ended_s", "ended_mark"]).ngroup().to_numpy(np.int64)
+    # Of the cells around a state, the sixteen that are nearest.
+    corners = np.floor(queries[:, :4] / _CELL_SIZES - 0.5).astype(np.int64) @ _CELL_CODES
+    steps = np.indices((2, 2, 2, 2)).reshape(4, -1).T @ _CELL_CODES
+    known = _searched(memory), memory["cell"].to_numpy(np.int64), memory["ended_s"].to_numpy(float), flight
+    rows, unlike = _search(*known, queries, corners, steps, issued_s)
+    state, rank = np.nonzero(rows >= 0)
+    found = memory.take(rows[state, rank]).reset_index(drop=True)
+    return found.assign(state=state, likeness=np.exp(-unlike[state, rank] / 2), age_s=issued_s[state] - found["seconds"])
+
+
+def _searched(states: pd.DataFrame) -> Floats:
+    _, latitude, longitude, altitude, speed_kt, track, climb_fpm = (states[name].to_numpy(float) for name in MOTION)
+    ahead = directions(latitude, longitude, track).reshape(-1, 3)
+    return np.column_stack([surface_points_m(latitude, longitude), altitude, ahead, speed_kt, climb_fpm])
+
+
+def _cells(searched: Floats) -> Ints:
+    return np.floor(searched[:, :4] / _CELL_SIZES).astype(np.int64) @ _CELL_CODES
+
+
+@numba.njit(cache=True, nogil=True)
+def _search(
+    past: Floats, cell: Ints, ended_s: Floats, flight: Ints, now: Floats, corners: Ints, steps: Ints, issued_s: Floats
+) -> tuple[Ints, Floats]:
+    rows = np.full((len(now), _SIMILAR_FLIGHTS), -1)
+    unlike = np.full((len(now), _SIMILAR_FLIGHTS), _MOST_UNLIKE)
+    for query in range(len(now)):
+        worst = 0
+        for step in steps:
+            first = np.searchsorted(cell, corners[query] + step)
+            end = np.searchsorted(cell, corners[query] + step + 1)
+            end = first + np.searchsorted(ended_s[first:end], issued_s[query], side="right")
+            for row in range(max(first, end - _STATES_A_CELL), end):
+                distance = _unlikeness(now[query], past[row])
+                if distance >= unlike[query, worst]:
+                    continue
+                place = worst
+                for rank in range(_SIMILAR_FLIGHTS):
+                    if rows[query, rank] >= 0 and flight[rows[query, rank]] == flight[row]:
+                        place = rank
+                if distance < unlike[query, place]:
+                    rows[query, place], unlike[query, place] = row, distance
+                    worst = int(np.argmax(unlike[query]))
+    return rows, unlike
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def _unlikeness(now: Floats, past: Floats) -> float:
+    """A sum of squares. Routes are wider higher up, and states lie a minute apart along them."""
+    x, y, z = past[_X] - now[_X], past[_Y] - now[_Y], past[_Z] - now[_Z]
+    along_sq = (x * now[_AHEAD_X] + y * now[_AHEAD_Y] + z * now[_AHEAD_Z]) ** 2
+    height_ft = max(now[_ALTITUDE], 0.0)
+    across_m = 1500 + 0.3 * min(height_ft, 25_000.0)
+    cosine = now[_AHEAD_X] * past[_AHEAD_X] + now[_AHEAD_Y] * past[_AHEAD_Y] + now[_AHEAD_Z] * past[_AHEAD_Z]
+    return (
+        (x * x + y * y + z * z - along_sq) / across_m**2
+        + along_sq / (across_m + 10 * now[_SPEED]) ** 2
+        + 2 * (1 - cosine) / 0.45**2
+        + ((past[_ALTITUDE] - now[_ALTITUDE]) / (1000 + 0.1 * height_ft)) ** 2
+        + ((past[_SPEED] - now[_SPEED]) / (20 + 0.12 * now[_SPEED])) ** 2
+        + ((past[_CLIMB] - now[_CLIMB]) / 1500) ** 2
+    )
