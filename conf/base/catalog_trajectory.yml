@@ -37,6 +37,35 @@ trajectory.scores:
   csv: true
   metadata: {kedro-viz: {layer: model_output}}
 
+trajectory.landing_model:
+  type: airside.datasets.ModelDataset
+  filepath: ${globals:out}/06_models/trajectory_landings
+  models: ${globals:models}
+  beside: true
+  optional: true
+  kind: airside.prediction.landings.model.LandingModel
+  metadata: {kedro-viz: {layer: models}}
+
+# The estimates of landings, with what then happened.
+trajectory.landing_details:
+  type: airside.datasets.TableDataset
+  filepath: ${globals:out}/07_model_output/trajectory/landing_details.parquet
+  chunked: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+trajectory.landings:
+  type: airside.datasets.TableDataset
+  filepath: ${globals:out}/07_model_output/trajectory/landings.parquet
+  csv: true
+  chunked: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+trajectory.landing_scores:
+  type: airside.datasets.TableDataset
+  filepath: ${globals:out}/07_model_output/trajectory/landing_scores.parquet
+  csv: true
+  metadata: {kedro-viz: {layer: model_output}}
+
 trajectory.validation:
   type: airside.datasets.PageDataset
   filepath: ${globals:out}/08_reporting/trajectory

@@ -5,6 +5,7 @@ default_inputs:
   trajectory:
     flights: [sample:quickstart, sample:switzerland, sample:simulated_storms]
     echo_tops: sample:simulated_storms
+    runways: null
 
 # "The paper" is "Short-Term Trajectory Prediction Based on Hyperparametric Optimisation and a Dual Attention Mechanism".
 trajectory:

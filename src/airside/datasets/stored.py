@@ -135,14 +135,15 @@ class PageDataset(FolderDataset):
 class ModelDataset(FolderDataset):
     """A deployed model. It is read from `models` if that is set: a colleague's `out`, their 06_models, or its folder.
 
-    A pipeline's second model lies `beside` the one whose folder `models` may name.
+    A pipeline's second model lies `beside` the one whose folder `models` may name. Where an `optional` one is missing,
+    nodes get None.
     """
 
     def __init__(
-        self, filepath: str, kind: str, models: str | None = None, beside: bool = False, **options: Any
+        self, filepath: str, kind: str, models: str | None = None, beside: bool = False, optional: bool = False, **options: Any
     ) -> None:
         super().__init__(filepath, kind, **options)
-        self.models, self._beside = models, beside
+        self.models, self._beside, self.optional = models, beside, optional
 
     @property
     def place(self) -> Place:
@@ -150,7 +151,7 @@ class ModelDataset(FolderDataset):
             return super().place
         shared, name = Place.of(self.models, self.credentials), self.filepath.rpartition("/")[2]
         choices = [shared / "06_models" / name, shared / name, shared.parent / name if self._beside else shared]
-        return next((folder for folder in choices if (folder / MANIFEST).is_file()), shared)
+        return next((folder for folder in choices if (folder / MANIFEST).is_file()), choices[1] if self.optional else shared)
 
     def files(self) -> list[Place]:
         """By its manifest, since a model is often copied without hidden files."""
@@ -161,6 +162,8 @@ class ModelDataset(FolderDataset):
 
     def fingerprint(self) -> str:
         if (manifest := (self.place / MANIFEST).read()) is None:
+            if self.optional:
+                return ""
             raise AirsideError(
                 f"There is no saved {self.filepath.rpartition('/')[2]} model in {self.place}. Run once without "
                 "--tags=apply to train one, or name the folder that holds one with models=."

@@ -1,3 +1,5 @@
+from .landings.model import LandingModel as LandingModel
+from .landings.tables import predict_landings as predict_landings
 from .model import TrajectoryModel as TrajectoryModel
 from .paths import PathModel as PathModel
 from .settings import TrajectorySettings as TrajectorySettings

@@ -104,7 +104,7 @@ class Plan:
         """Of a saved dataset that the chosen nodes read and do not make."""
         recipes, dataset = self._recipes, self._recipes.dataset(name)
         if not self.trains and not recipes.is_tagged(name, APPLY):
-            if isinstance(dataset, ModelDataset):
+            if isinstance(dataset, ModelDataset) and dataset.fingerprint():
                 self._announce_model(name, dataset)
             elif recipes.config.parameters["models"] or not dataset.exists():
                 self.absent.add(name)
@@ -151,7 +151,6 @@ class Plan:
         return is_alike and not (entry.unchecked or now.unchecked) and not entry.change_to(now)
 
     def _announce_model(self, name: str, dataset: ModelDataset) -> None:
-        dataset.fingerprint()
         logger.info("Using the model in %s", dataset.place)
         if not dataset.models and (entry := self._ledger.get(name)):
             now = self._recipes.of(name, True, entry.without).parameters

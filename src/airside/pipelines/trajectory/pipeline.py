@@ -4,7 +4,7 @@ from kedro.pipeline import Pipeline
 
 from airside.pipelines import predictor
 from airside.pipelines.ingest.pipeline import selecting, selecting_files
-from airside.pipelines.trajectory import nodes, paper, storms, storms_paper
+from airside.pipelines.trajectory import landings, nodes, paper, storms, storms_paper
 from airside.pipelines.wiring import SEED, applying, lead_figure, node, training
 
 _INGESTED, _FLIGHTS, _FILES = "trajectory.ingested", "trajectory.flights", "trajectory.flight_files"
@@ -70,6 +70,7 @@ def create_pipeline() -> Pipeline:
             predicted=_PREDICTED,
             scores="trajectory.scores",
             model=_MODEL,
+            landings="trajectory.landing_chapter",
             storms="trajectory.storm_chapter",
             dual_attention=f"{paper.NAMESPACE}.chapter",
             severe_weather=f"{storms_paper.NAMESPACE}.chapter",
@@ -80,6 +81,7 @@ def create_pipeline() -> Pipeline:
             predictor.create_pipeline(),
             applying("trajectory", to_apply),
             training("trajectory", to_train),
+            landings.create_pipeline(),
             storms.create_pipeline(),
             paper.create_pipeline(),
             storms_paper.create_pipeline(),

@@ -10,7 +10,8 @@ from airside.prediction.landings.runway_choice import choose_runways
 
 # Added to times before their ratios are taken, so that the last seconds do not weigh most.
 CUSHION_S = 60.0
-_SPACING_S = 100.0
+# Between landings on one runway: at 36 an hour, and at 29 as among heavies or with departures in between.
+_SPACING_S, _LONG_SPACING_S = 100.0, 125.0
 # What the plain time weighs, in similar past flights.
 _PLAIN_VOTES = 0.1
 _ORBIT_DEG = 200.0
@@ -35,7 +36,6 @@ def describe_arrivals(
         height_ft=route.height_ft,
         steepness=np.log((route.height_ft.clip(0) + 1500) / (250 * route.length_nm + 1500)),
         pace=route.pace,
-        due_then_s=arrivals["seconds_then"] + earlier.seconds,
         lost_s=arrivals["seconds"] - arrivals["seconds_then"] - (earlier.seconds - route.seconds),
         is_holding=arrivals["turned_deg"] > _ORBIT_DEG,
     )
@@ -86,20 +86,19 @@ def _with_queue(arrivals: pd.DataFrame) -> pd.DataFrame:
     by_airport = [arrivals["issued_s"], arrivals["airport"]]
     by_runway = [*by_airport, arrivals["runway"].fillna("")]
     ahead, due_s = arrivals.groupby(by_runway).cumcount(), arrivals["due_s"]
-    slot_s = (due_s - _SPACING_S * ahead).groupby(by_runway).cummax() + _SPACING_S * ahead
+
+    def wait_s(spacing_s: float) -> pd.Series:
+        return (due_s - spacing_s * ahead).groupby(by_runway).cummax() + spacing_s * ahead - due_s
 
     def sum_ahead(values: pd.Series) -> pd.Series:
         return values.groupby(by_airport).cumsum() - values
 
     return arrivals.assign(
         ahead=ahead,
-        ahead_then=arrivals["due_then_s"].groupby(by_airport).rank() - 1,
         lower=arrivals["height_ft"].groupby(by_airport).rank() - 1,
-        nearer=arrivals["plain_s"].groupby(by_airport).rank() - 1,
         inbound=due_s.groupby(by_airport).transform("size"),
-        wait120=(due_s - 125 * ahead).groupby(by_runway).cummax() + 125 * ahead - due_s,
-        leader_lost_s=arrivals["lost_s"].groupby(by_runway).shift().fillna(0),
-        wait_s=slot_s - due_s,
+        wait_s=wait_s(_SPACING_S),
+        long_wait_s=wait_s(_LONG_SPACING_S),
         gap_s=due_s.groupby(by_runway).diff().fillna(600).clip(upper=600),
         holding_ahead=sum_ahead(arrivals["is_holding"].astype(int)),
         lost_ahead_s=sum_ahead(arrivals["lost_s"].clip(-60, 360)) / (arrivals.groupby(by_airport).cumcount() + 1),

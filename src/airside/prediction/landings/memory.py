@@ -29,7 +29,7 @@ def remembered(states: pd.DataFrame) -> pd.DataFrame:
     places = [table[name].to_numpy(float) for table in (states, ended) for name in ("latitude", "longitude")]
     is_arriving = distances_m(*places) < 1.2 * REACH_NM * M_PER_NM
     targets = ended.assign(elevation_ft=elevations_ft(ended["airport"].to_numpy()))
-    return states[[*MOTION, "operator", "ended_s", "ended_mark"]].assign(
+    return states[[*MOTION, "flight_id", "operator", "ended_s", "ended_mark"]].assign(
         airport=ended["airport"].where(is_arriving, NO_AIRPORT),
         runway=ended["runway"].fillna(""),
         bearing_deg=ended["bearing_deg"],
@@ -42,7 +42,7 @@ def joined(*memories: pd.DataFrame) -> pd.DataFrame:
     """Each state once, by cell and then in the order in which they became known."""
     memory = pd.concat([each for each in memories if len(each)] or memories[:1], ignore_index=True)
     memory = memory.drop_duplicates(["seconds", "latitude", "longitude"], keep="last")
-    memory["cell"] = _cells(_searched(memory))
+    memory = memory.assign(cell=_cells(_searched(memory)))
     return memory.sort_values(["cell", "ended_s", "seconds", "latitude"], ignore_index=True)
 
 
@@ -50,6 +50,11 @@ def without_forgotten(memory: pd.DataFrame, now_s: float) -> pd.DataFrame:
     """Drops what no search from now on can reach."""
     newer = (memory["ended_s"] <= now_s)[::-1].groupby(memory["cell"]).cumsum()[::-1]
     return memory[newer <= _STATES_A_CELL].reset_index(drop=True)
+
+
+def near_arrivals(memory: pd.DataFrame) -> pd.DataFrame:
+    """The states in the cells that some arrival crossed. The others can change no estimate much."""
+    return memory[memory["cell"].isin(memory["cell"][memory["airport"] != NO_AIRPORT])].reset_index(drop=True)
 
 
 def similar_flights(memory: pd.DataFrame, states: pd.DataFrame) -> pd.DataFrame:

@@ -1,0 +1,68 @@
+"""A model of landings, from the earlier arrivals."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from airside.flights.selection import latest_flights
+from airside.learning.splits import TEST, TRAIN, each_fold
+from airside.prediction.landings import experience
+from airside.prediction.landings.memory import near_arrivals
+from airside.prediction.landings.model import LandingModel
+from airside.prediction.landings.stream import Watch
+from airside.prediction.landings.trees import by_trees, fit_trees
+
+_FEWEST_FOR_TREES, _FOLDS = 10, 4
+
+
+def train_landings(
+    points: Iterable[pd.DataFrame], flights: pd.DataFrame, runways: pd.DataFrame, most_points: int, seed: int
+) -> LandingModel:
+    """From the listed flights, which are in order of time and have a `split`."""
+    model = LandingModel(simulated=bool(flights["simulated"].all()))
+    watch = Watch(runways)
+    blocks = list(watch.arrivals(points, _watched(flights, most_points)))
+    if not blocks or watch.memory is None:
+        return model
+    arrivals = pd.concat(blocks, ignore_index=True).dropna(subset="ended_landing_s")
+    arrivals = arrivals.join(flights.set_index("flight_id")[["dataset", "split"]], on="flight_id")
+    until_s = arrivals["dataset"].map(_training_ends_s(arrivals, flights)).astype(float)
+    is_learnt = (arrivals["split"] == TRAIN) & (arrivals["ended_landing_s"] <= until_s)
+    arrivals = arrivals.assign(until_s=until_s)[is_learnt].sort_values("issued_s", kind="stable", ignore_index=True)
+    if arrivals.empty:
+        return model
+
+    trained = arrivals.groupby("airport", as_index=False).agg(
+        arrivals=("flight_id", "nunique"), since_s=("issued_s", "min"), until_s=("until_s", "max")
+    )
+    is_of_training = watch.memory["flight_id"].isin(flights["flight_id"][flights["split"] == TRAIN])
+    memory = near_arrivals(watch.memory[is_of_training]).drop(columns="flight_id")
+    model = replace(model, trained=trained, memory=memory)
+    lessons = experience.lessons_of(arrivals)
+    missed, out_of_fold = lessons["missed"].to_numpy(), np.zeros(len(arrivals))
+    flight = pd.factorize(arrivals["flight_id"])[0]
+    if flight.max() + 1 >= _FEWEST_FOR_TREES:
+        model = replace(model, trees=fit_trees(arrivals, missed, seed))
+        # Folds are spans of time, since flights that queue together share their errors.
+        for others, own in each_fold(flight * _FOLDS // (flight.max() + 1)):
+            out_of_fold[own] = by_trees(fit_trees(arrivals.take(others), missed[others], seed), arrivals.take(own))
+    as_it_went = experience.corrections(lessons, experience.joined(None, lessons))
+    lessons["error"] = missed - as_it_went - model.trust(arrivals) * (out_of_fold - as_it_went)
+    return replace(model, lessons=experience.without_forgotten(experience.joined(None, lessons), np.inf))
+
+
+def _watched(flights: pd.DataFrame, most_points: int) -> pd.DataFrame:
+    """The latest training flights, and the first held-out ones, which are in their queues."""
+    training, held_out = flights[flights["split"] == TRAIN], flights[flights["split"] == TEST]
+    share = len(held_out) / max(len(training), 1)
+    chosen = [*latest_flights(training, most_points), *latest_flights(held_out[::-1], share * most_points)]
+    return flights[flights["flight_id"].isin(chosen)]
+
+
+def _training_ends_s(arrivals: pd.DataFrame, flights: pd.DataFrame) -> pd.Series:
+    """By data set. Flights are split by their start, but nothing may be learnt from a landing in the held-out time."""
+    landings_s = arrivals.drop_duplicates("flight_id").groupby("dataset")["ended_landing_s"]
+    shares = (flights["split"] == TRAIN).groupby(flights["dataset"]).mean()
+    return pd.Series({dataset: its.quantile(shares[dataset]) for dataset, its in landings_s}, dtype=float)
