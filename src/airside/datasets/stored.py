@@ -140,7 +140,13 @@ class ModelDataset(FolderDataset):
     """
 
     def __init__(
-        self, filepath: str, kind: str, models: str | None = None, beside: bool = False, optional: bool = False, **options: Any
+        self,
+        filepath: str,
+        kind: str,
+        models: str | None = None,
+        beside: bool = False,
+        optional: bool = False,
+        **options: Any,
     ) -> None:
         super().__init__(filepath, kind, **options)
         self.models, self._beside, self.optional = models, beside, optional
@@ -151,7 +157,9 @@ class ModelDataset(FolderDataset):
             return super().place
         shared, name = Place.of(self.models, self.credentials), self.filepath.rpartition("/")[2]
         choices = [shared / "06_models" / name, shared / name, shared.parent / name if self._beside else shared]
-        return next((folder for folder in choices if (folder / MANIFEST).is_file()), choices[1] if self.optional else shared)
+        return next(
+            (folder for folder in choices if (folder / MANIFEST).is_file()), choices[1] if self.optional else shared
+        )
 
     def files(self) -> list[Place]:
         """By its manifest, since a model is often copied without hidden files."""

@@ -5,13 +5,16 @@ import warnings
 from collections.abc import Callable, Iterable
 from functools import partial, update_wrapper
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kedro.pipeline import Node, Pipeline
 
 from airside.readers.files.input_files import Origin
 from airside.readers.scratch import scratch_path
 from airside.readers.sources import InputFiles, as_input
+
+if TYPE_CHECKING:
+    from airside.storage.tables import Table
 
 SEED = "params:seed"
 
@@ -60,6 +63,19 @@ def read_input(given: Any, skip_damaged: bool, timezone: str | None = None, *, k
         (path := scratch_path(f"{key}.txt")).write_text(given, encoding="utf-8")
         given = InputFiles(f"raw.{key}", (path,), origins={path: Origin(f"raw.{key}")})
     return as_input(key, given, timezone=timezone, skip_damaged=skip_damaged)
+
+
+def listing_runways(pipeline: str) -> list[Node]:
+    """The nodes that give `PIPELINE.runways`: the user's, or else the packaged ones."""
+    files = f"{pipeline}.runway_files"
+    return [reading("runways", files, has_times=False), node(list_runways, f"{pipeline}.runways", files=files)]
+
+
+def list_runways(files: InputFiles) -> "Table":
+    from airside.airports.runways import runway_ends
+    from airside.readers.runways import read_runways
+
+    return runway_ends(read_runways(files))
 
 
 def lead_figure(pipeline: str) -> Node:

@@ -10,7 +10,7 @@ from kedro.pipeline import Node
 
 from airside import storage
 from airside.conflict.settings import Zone
-from airside.pipelines.wiring import node, reading
+from airside.pipelines.wiring import listing_runways, node, reading
 from airside.readers.sources import InputFiles
 
 if TYPE_CHECKING:
@@ -24,8 +24,7 @@ Parts = dict[str, "storage.ChunkedTable"]
 def register_nodes() -> list[Node]:
     return [
         reading("airspace", "conflict.airspace_files", has_times=False),
-        reading("runways", "conflict.runway_files", has_times=False),
-        node(list_runways, "conflict.runways", files="conflict.runway_files"),
+        *listing_runways("conflict"),
         node(find_movements, "conflict.movements", ingested="conflict.ingested", runways="conflict.runways"),
         node(
             settle_minima,
@@ -35,13 +34,6 @@ def register_nodes() -> list[Node]:
             airspace="conflict.airspace_files",
         ),
     ]
-
-
-def list_runways(files: InputFiles) -> storage.Table:
-    from airside.airports.runways import runway_ends
-    from airside.readers.runways import read_runways
-
-    return runway_ends(read_runways(files))
 
 
 def find_movements(ingested: Parts, runways: storage.Table) -> storage.Table:

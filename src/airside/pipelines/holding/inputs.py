@@ -8,10 +8,9 @@ from typing import Any
 
 from kedro.pipeline import Node
 
-from airside import storage
 from airside.errors import AirsideError
 from airside.pipelines.ingest.pipeline import selecting, selecting_files
-from airside.pipelines.wiring import node, reading
+from airside.pipelines.wiring import listing_runways, node, reading
 from airside.readers.sources import InputFiles, without_damaged
 
 
@@ -20,13 +19,12 @@ def input_nodes() -> list[Node]:
         selecting("holding", required=False),
         selecting_files("holding"),
         reading("aircraft", "holding.aircraft_files", has_times=False),
-        reading("runways", "holding.runway_files", has_times=False),
+        *listing_runways("holding"),
         reading("reference_times", "holding.reference_files", has_times=False),
         reading("metars", "holding.metar_files"),
         reading("regulations", "holding.regulation_files"),
         reading("holding_table", "holding.table_files"),
         node(name_airports, "holding.airports", airport="params:airport"),
-        node(list_runways, "holding.runways", files="holding.runway_files"),
         node(
             check_inputs,
             "holding.inputs",
@@ -47,13 +45,6 @@ def name_airports(airport: str | list[str] | None) -> list[str]:
     from airside.readers.spelling.airports import named_airports
 
     return named_airports(airport)
-
-
-def list_runways(files: InputFiles) -> storage.Table:
-    from airside.airports.runways import runway_ends
-    from airside.readers.runways import read_runways
-
-    return runway_ends(read_runways(files))
 
 
 def check_inputs(

@@ -71,7 +71,9 @@ def similar_flights(memory: pd.DataFrame, states: pd.DataFrame) -> pd.DataFrame:
     rows, unlike = _search(*known, queries, corners, steps, issued_s)
     state, rank = np.nonzero(rows >= 0)
     found = memory.take(rows[state, rank]).reset_index(drop=True)
-    return found.assign(state=state, likeness=np.exp(-unlike[state, rank] / 2), age_s=issued_s[state] - found["seconds"])
+    return found.assign(
+        state=state, likeness=np.exp(-unlike[state, rank] / 2), age_s=issued_s[state] - found["seconds"]
+    )
 
 
 def _searched(states: pd.DataFrame) -> Floats:

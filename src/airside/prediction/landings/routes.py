@@ -48,7 +48,9 @@ class Route:
             for name in ("latitude", "longitude", "altitude", "groundspeed", "track")
         )
         bearing_deg = targets["bearing_deg"].to_numpy(float)
-        offset_m = offsets(targets["latitude"].to_numpy(float), targets["longitude"].to_numpy(float), latitude, longitude)
+        offset_m = offsets(
+            targets["latitude"].to_numpy(float), targets["longitude"].to_numpy(float), latitude, longitude
+        )
         past_nm, right_nm = along_and_across(offset_m / M_PER_NM, bearing_deg)
         course_deg, aside_nm = wrap_deg(track - bearing_deg), np.abs(right_nm)
 

@@ -65,7 +65,10 @@ def _votes(pairs: pd.DataFrame, similar: pd.DataFrame) -> pd.DataFrame:
         "runway": both["runway"] == both["runway_past"],
     }
     return pd.DataFrame(
-        {name: np.bincount(both["index"], both["likeness"] * same.astype(float), len(pairs)) for name, same in is_same.items()}
+        {
+            name: np.bincount(both["index"], both["likeness"] * same.astype(float), len(pairs))
+            for name, same in is_same.items()
+        }
     )
 
 
@@ -74,7 +77,9 @@ def _fit(route: Route) -> np.ndarray:
     off_profile = np.log((route.height_ft.clip(0) + 1500) / (250 * route.length_nm + 1500)) / 0.25
     on_profile = (1 + off_profile**2 / 4) ** -2.5
     towards_final = np.exp(-route.off_route_deg / 120)
-    is_on_final = (route.before_nm > -2) & (route.off_course_deg < 15) & (route.height_ft < 1500 + 400 * route.before_nm)
+    is_on_final = (
+        (route.before_nm > -2) & (route.off_course_deg < 15) & (route.height_ft < 1500 + 400 * route.before_nm)
+    )
     # Close parallels lie 200 m apart. Further out, an aircraft may still be crossing the other's centre line.
     lined_up = np.exp(-0.5 * (route.aside_nm / (0.04 + 0.008 * route.before_nm.clip(0))) ** 2)
     near_line = np.exp(-route.aside_nm / 0.7)

@@ -32,7 +32,9 @@ class Watch:
             self.memory, self._seen = without_forgotten(memory, states["issued_s"].max()), [in_use.latest(seen)]
 
 
-def _whole_minutes(points: Iterable[pd.DataFrame], flights: pd.DataFrame, runways: pd.DataFrame) -> Iterator[pd.DataFrame]:
+def _whole_minutes(
+    points: Iterable[pd.DataFrame], flights: pd.DataFrame, runways: pd.DataFrame
+) -> Iterator[pd.DataFrame]:
     """A minute waits until no flight of a later partition can be in it."""
     to_come, waiting = flights.set_index("flight_id")["start"], list[pd.DataFrame]()
     for partition in points:
