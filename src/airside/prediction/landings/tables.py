@@ -117,7 +117,9 @@ def _estimates(arrivals: pd.DataFrame, model: LandingModel, known: pd.DataFrame 
 
 def _rows(arrivals: pd.DataFrame, corrections: Floats) -> pd.DataFrame:
     seconds, first_s, issued_s = (arrivals[name].to_numpy()[:, None] for name in ("seconds", "first_s", "issued_s"))
-    times_s = np.maximum(seconds + (first_s + CUSHION_S) * np.exp(corrections) - CUSHION_S, issued_s + np.array([1, 0, 2]))
+    times_s = np.maximum(
+        seconds + (first_s + CUSHION_S) * np.exp(corrections) - CUSHION_S, issued_s + np.array([1, 0, 2])
+    )
     landing_at, landing_low, landing_high = (as_times(each) for each in times_s.round().T)
     return arrivals.assign(
         issued_at=as_times(issued_s[:, 0]),
