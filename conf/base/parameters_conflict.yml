@@ -21,13 +21,14 @@ conflict:
     lower: []
     # The paper's semi-axes. Its own experiment always uses them.
     ellipsoid: {radius_m: 1000.0, half_height_m: 150.0}
-  # Longer warns earlier, with more false alerts. A saved model serves only its own zone and look-ahead.
+  # Longer warns earlier, with more false alerts. A saved model serves any minima, but only its own look-ahead.
   look_ahead_s: 120
   # The time between ticks, at each of which every pair is judged. At most 12 s.
   every_s: 10
-  # A pair at least this likely to conflict raises an alert. Lower misses fewer conflicts, with more false
-  # alerts: validation.html shows by how much. Changing it needs no training.
-  threshold: 0.5
+  # A pair at least this likely to conflict raises an alert. While null, the saved model's own thresholds apply: see
+  # learning.false_alert_share. Lower misses fewer conflicts, with more false alerts: validation.html shows by how
+  # much. Changing it needs no training.
+  threshold: null
 
   # Screening keeps every pair that could meet if each aircraft
   envelope:
@@ -49,9 +50,12 @@ conflict:
     # and this many for each of validation and test.
     test_pairs: 2000000
     # The most boosted trees; validation stops them sooner.
-    trees: 200
+    trees: 150
     # Rows for the relevance vector machine.
     rvm_samples: 10000
+    # The model's own thresholds are the lowest at which it raises this share of plain geometry's false alerts on the
+    # validation flights. Under 1, since the count on other flights differs by about a tenth.
+    false_alert_share: 0.9
 
   paths:
     # Whether the trajectory predictor's paths and bounds are among the features. Without them, alerts come about

@@ -10,17 +10,19 @@ from pyproj import Geod
 from airside.conflict import ConflictModel
 from airside.conflict.alerts.events import event_rows
 from airside.conflict.alerts.replay import Replay
+from airside.conflict.minima import Minima
 from airside.conflict.pairs.states import state_table
 from airside.conflict.settings import Envelope, Zone
 from airside.flights import clean_flights
 from tests.support import NOON, ROOT, flight, manoeuvre
 
-STORED = ConflictModel.load(ROOT / "tests" / "stored" / "conflict_1")
-models = pytest.mark.parametrize("model", [STORED, ConflictModel()], ids=["trained", "geometry"])
+STORED = ConflictModel.load(ROOT / "tests" / "stored" / "conflict_3")
+OF_ONE_ZONE = ConflictModel.load(ROOT / "tests" / "stored" / "conflict_1")
+models = pytest.mark.parametrize("model", [STORED, OF_ONE_ZONE, ConflictModel()], ids=["trained", "older", "geometry"])
 
 
-def replayed(flights, model=STORED, states_each=10**6):
-    replay = Replay(model=model, envelope=Envelope(), threshold=0.5, every_s=10)
+def replayed(flights, model=STORED, states_each=10**6, minima=Minima()):  # noqa: B008
+    replay = Replay(model=model, minima=minima, envelope=Envelope(), threshold=None, every_s=10)
     cleaned = clean_flights(pd.concat(flights).assign(source="test", dataset="test"))
     parts = list(replay.of([state_table(cleaned, 10, 130)], states_each))
     alerts, encounters = (
@@ -137,15 +139,72 @@ def test_one_aircraft_seen_twice_and_aircraft_on_the_ground_raise_nothing(model)
     assert replayed([one, ghost, *rolls], model)[0].empty
 
 
-def test_minima_differ_by_height():
-    model = ConflictModel(Zone(lower=[{"below_ft": 19_500, "radius_nm": 3}]))
+def abreast(nm, altitudes, place=(0, 0)):
+    """Two flights eastwards, side by side."""
+    north, east = place
+    return [
+        flight(north, east, 90, 60, altitude=altitudes[0]),
+        flight(north + nm / 60, east, 90, 60, altitude=altitudes[1], icao24="bbbbbb"),
+    ]
 
-    def events_at(altitude):
-        return replayed(
-            [flight(0, 0, altitude=altitude), flight(4 / 60, 0, altitude=altitude, icao24="bbbbbb")], model
-        )[1]
 
-    assert (len(events_at(10_000)), len(events_at(25_000))) == (0, 1)
+@pytest.mark.parametrize(
+    ("minima", "flights", "count"),
+    [
+        (Minima(Zone(lower=[{"below_ft": 19_500, "radius_nm": 3}])), abreast(4, (10_000, 10_000)), 0),
+        (Minima(Zone(lower=[{"below_ft": 19_500, "radius_nm": 3}])), abreast(4, (25_000, 25_000)), 1),
+        (Minima(airports=("EHAM",)), abreast(4, (10_000, 10_000), (52.4, 4.6)), 0),
+        (Minima(airports=("EHAM",)), abreast(4, (10_000, 10_000), (54.0, 4.6)), 1),
+        (Minima(), abreast(1, (43_000, 44_000)), 1),
+        (Minima(), abreast(1, (40_000, 41_000)), 0),
+        (Minima(Zone(radius_nm=10)), abreast(8, (35_000, 35_000)), 1),
+    ],
+)
+def test_one_model_alerts_by_the_minima_at_the_place(minima, flights, count):
+    assert replayed(flights, minima=minima)[1]["separation_lost"].tolist() == [True] * count
+
+
+def test_an_older_model_brings_its_own_zone(caplog):
+    _, events = replayed(abreast(4, (10_000, 10_000), (52.4, 4.6)), OF_ONE_ZONE, minima=Minima(airports=("EHAM",)))
+
+    assert len(events) == 1
+    assert "5 NM everywhere" in caplog.text
+
+
+def climbing_towards(selected_ft, stops_at_ft, climb_fpm):
+    """Head-on to a flight at FL350. Unchecked, it would pass FL340 half a minute before they meet."""
+    level, climbing = meeting(step_s=2)
+    unchecked = 34_000 + climb_fpm / 60 * (np.arange(len(climbing)) * 2 - 275)
+    # An autopilot captures a level at about 0.05 g, which is 1.6 ft/s².
+    capture_s = climb_fpm / 60 / 1.6
+    late_s = ((unchecked - stops_at_ft) / (climb_fpm / 60) + capture_s / 2).clip(0, capture_s)
+    altitude = np.where(late_s > 0, stops_at_ft - 0.8 * (capture_s - late_s) ** 2, unchecked)
+    rate_fpm = climb_fpm * (1 - late_s / capture_s)
+    return [level, climbing.assign(altitude=altitude, vertical_rate=rate_fpm, selected_altitude=selected_ft)]
+
+
+@models
+def test_a_climb_that_stops_at_its_selected_level_raises_nothing(model):
+    heard, unheard = (replayed(climbing_towards(selected, 34_000, 1200), model)[1] for selected in (34_000, np.nan))
+
+    assert heard.empty
+    assert unheard["separation_lost"].tolist() == [False]
+
+
+@pytest.mark.parametrize("climb_fpm", [800, 1500, 3000])
+def test_a_selected_level_does_not_hide_a_level_bust(climb_fpm):
+    _, events = replayed(climbing_towards(34_000, 35_000, climb_fpm), replace(STORED, calibration=(0.0, -20.0)))
+
+    assert events["separation_lost"].tolist() == [True]
+    assert events["warning_time_s"][0] >= 5
+
+
+def test_a_level_flight_that_selects_the_others_level_may_be_alerted_before_it_moves():
+    upper, lower = meeting(altitudes=(35_000, 34_000))
+
+    alerts, _ = replayed([upper.assign(selected_altitude=30_000), lower], replace(STORED, calibration=(0.0, 20.0)))
+
+    assert len(alerts)
 
 
 def test_parallel_approaches_are_set_apart():

@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 from airside.conflict import ConflictModel, find_alerts, find_events
+from airside.conflict.settings import Zone
+from airside.errors import AirsideError
 from airside.flights import clean_flights
 from airside.flights.tracks import Tracks
 from airside.prediction import PathModel
@@ -68,7 +70,8 @@ def test_results_are_of_the_traffic_as_flown(small):
     for side in "ab":
         its = flights.loc[alerts[f"flight_id_{side}"]].reset_index()
         assert alerts["timestamp"].between(its["start"], its["stop"] + pd.Timedelta(seconds=15)).all()
-    assert (alerts["probability"] >= 0.5).all()
+    assert (alerts["probability"] >= alerts["threshold"]).all()
+    assert alerts["threshold"].nunique() > 1
     assert events["alerts"].sum() == len(alerts)
     assert facts["tests"]["sample:quickstart"]["methods"][facts["method"]]["precision_gain"] > 0.1
     assert set(flights["split"]) == {"train", "validation", "test"}
@@ -101,7 +104,7 @@ def test_a_new_threshold_is_scored_without_training(airside, small, copied):
     before, after = (each["tests"]["sample:quickstart"] for each in (small[1], metrics(copied)))
     (foretold,) = (each for each in before["by_threshold"] if each["threshold"] == 0.3)
     assert after["at_threshold"][small[1]["method"]]["missed"] == foretold["missed"]
-    assert table(copied, "alerts")["probability"].between(0.3, 0.45).any()
+    assert set(table(copied, "alerts")["threshold"]) == {0.3}
 
 
 def test_a_run_on_two_flights_keeps_the_trained_models_and_their_scores(airside, copied, head_on):
@@ -146,12 +149,34 @@ def test_applying_the_saved_models_gives_the_same_alerts(airside, small, tmp_pat
     pd.testing.assert_frame_equal(*(table(out, "alerts").drop(columns="split") for out in (small[0], tmp_path)))
 
 
-@pytest.mark.parametrize(("change", "named"), [("look_ahead_s=600", ["120 s", "600 s"]), ("zone.radius_nm=3", ["3.0"])])
-def test_a_model_of_another_look_ahead_or_zone_is_refused(airside, small, head_on, change, named):
-    run = airside("--pipeline=conflict", "--tags=apply", head_on, f"--params=models={small[0]},conflict.{change}")
+def test_a_model_of_another_look_ahead_is_refused(airside, small, head_on):
+    run = airside(
+        "--pipeline=conflict", "--tags=apply", head_on, f"--params=models={small[0]},conflict.look_ahead_s=600"
+    )
 
     assert run.code == 1
-    assert all(each in run.errors for each in named)
+    assert all(each in run.errors for each in ("120 s", "600 s"))
+
+
+def test_an_older_model_refuses_a_stated_zone_other_than_its_own():
+    model = ConflictModel.load(ROOT / "tests" / "stored" / "conflict_2")
+
+    model.check(Zone(), 120)
+    with pytest.raises(AirsideError, match=r"radius_nm is 3\.0, not 5\.0"):
+        model.check(Zone(radius_nm=3), 120)
+
+
+@pytest.mark.full
+def test_other_minima_are_scored_without_training(airside, small, copied):
+    models, options = saved_models(copied), f"--params=out={copied},conflict.zone.radius_nm=8"
+
+    run = airside("--pipeline=conflict", "--env=test", "--tags=answer", options)
+
+    assert not any(step in run.log for step in ("Train", "predicted path at each tick"))
+    assert saved_models(copied) == models
+    before, after = (metrics(each, "validation")["tests"]["sample:quickstart"] for each in (small[0], copied))
+    assert after["conflict_rate"] > 2 * before["conflict_rate"]
+    assert after["mean_probability"] == pytest.approx(after["conflict_rate"], rel=0.3)
 
 
 def test_two_flights_are_judged_by_geometry_and_their_callsigns_stay_text(airside, head_on, tmp_path):

@@ -5,16 +5,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyproj import Geod
 
-from airside.conflict.pairs.geometry import Minima, closest, entry_time
+from airside.conflict.minima import Minima
+from airside.conflict.pairs.geometry import closest, entry_time
 from airside.conflict.pairs.outcomes import Outcome, outcomes
 from airside.conflict.pairs.screening import screen
 from airside.conflict.pairs.states import States, state_table
+from airside.conflict.pairs.zones import Zones
 from airside.conflict.settings import Envelope, Zone
 from airside.flights import clean_flights
 from airside.readers import read_flights
 from tests.support import NOON, flight
 
-MINIMA = Minima.of(Zone())
+MINIMA = Minima()
 vectors = st.tuples(*[st.floats(-4, 4).map(lambda value: round(value, 3))] * 4)
 
 
@@ -45,7 +47,7 @@ def test_screening_keeps_the_pairs_in_reach_by_geodesic_distance_anywhere(place)
     )
     spare_nm = 5 + (one["groundspeed"].array + other["groundspeed"].array) / 30 - apart_nm
 
-    kept = set(map(frozenset, screen(States.of(snapshot), MINIMA, 120, Envelope(speed_gain_kt=0)).tolist()))
+    kept = set(map(frozenset, screen(Zones(States.of(snapshot), MINIMA, 120), Envelope(speed_gain_kt=0)).tolist()))
 
     is_kept = np.array([frozenset(pair) in kept for pair in zip(a, b, strict=True)])
     assert is_kept[spare_nm > 0].all()
@@ -59,9 +61,9 @@ def test_screening_drops_no_conflict_of_real_flights_shifted_in_time():
     every = (
         rows.merge(rows, on="tick").query("row_x < row_y and aircraft_x != aircraft_y")[["row_x", "row_y"]].to_numpy()
     )
-    conflicts = every[np.isfinite(outcomes(states, every, MINIMA, 120, 10, loss_only=True)[:, Outcome.LOST_S])]
+    conflicts = every[np.isfinite(outcomes(Zones(states, MINIMA, 120), every, 10, loss_only=True)[:, Outcome.LOST_S])]
 
-    kept = np.sort(screen(states, MINIMA, 120, Envelope(), tick=tick), axis=1)
+    kept = np.sort(screen(Zones(states, MINIMA, 120), Envelope(), tick=tick), axis=1)
 
     dropped = conflicts[~np.isin(conflicts @ [2**20, 1], kept @ [2**20, 1])]
     # Shifting can lay one flight on another, and that is one aircraft seen twice.
@@ -71,12 +73,12 @@ def test_screening_drops_no_conflict_of_real_flights_shifted_in_time():
 
 
 def test_a_loss_between_two_samples_is_a_conflict():
-    ellipsoid = Minima.of(Zone(shape="ellipsoid"))
+    ellipsoid = Minima(Zone(shape="ellipsoid"))
     # They meet at 135 s, and their points of 120 s and 180 s are 7 and 21 km apart.
     pair = [flight(0, 0, 90, step_s=60), flight(0, 2 * 135 * 231.5 / 111_319.5, 270, step_s=60, icao24="bbbbbb")]
     states = States.of(state_table(clean_flights(pd.concat(pair)), 10, 130))
     at_a_minute = np.flatnonzero(states.tick == (NOON.timestamp() + 60) // 10)[None]
 
-    assert outcomes(states, at_a_minute, ellipsoid, 120, 10)[0, Outcome.LOST_S] == pytest.approx(
+    assert outcomes(Zones(states, ellipsoid, 120), at_a_minute, 10)[0, Outcome.LOST_S] == pytest.approx(
         75 - 1000 / 463, abs=0.1
     )

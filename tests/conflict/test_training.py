@@ -1,21 +1,33 @@
 """The split, the features on predicted paths, and the scores at a threshold."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import logit
 from sklearn.metrics import average_precision_score
 
+from airside.conflict import ConflictModel
 from airside.conflict.features.paths import OnPaths, path_features
-from airside.conflict.pairs.geometry import Minima
-from airside.conflict.pairs.states import States
+from airside.conflict.features.table import FEATURES
+from airside.conflict.minima import Minima
+from airside.conflict.pairs.states import States, state_table
+from airside.conflict.pairs.zones import Sizes
 from airside.conflict.report.words import delivered
-from airside.conflict.settings import Zone
-from airside.conflict.training.encounters import without_seen_tests
+from airside.conflict.settings import Envelope
+from airside.conflict.thresholds import thresholds_at
 from airside.conflict.training.evaluation import score_detector
 from airside.conflict.training.flights import split_flights
+from airside.conflict.training.held_out import held_out_chances
 from airside.conflict.training.ranking import Ranking, average_precision, missed_at
-from tests.support import NOON
+from airside.conflict.training.shifting import Shifting
+from airside.conflict.training.thresholds import choose_thresholds
+from airside.conflict.training.warnings import Warnings
+from airside.flights import clean_flights
+from tests.support import NOON, ROOT, flight
 
+TREES = ConflictModel.load(ROOT / "tests" / "stored" / "conflict_3")
 DEGREES_A_NM = 1852 / 111_319.5  # along the equator
 
 
@@ -28,11 +40,16 @@ def test_no_more_flights_test_than_the_predictor_holds_out():
     assert split.tolist() == ["train"] * 12 + ["validation"] * 3 + ["test"] * 5
 
 
-def test_a_flight_that_the_predictor_learnt_from_may_train_but_not_test():
-    sample = pd.DataFrame({"flight_id": ["seen", "new", "newer"]})
-    encounters = pd.DataFrame({"state_a": [0, 1, 1, 0], "state_b": [1, 0, 2, 2], "split": [*["test"] * 3, "train"]})
+def test_a_flight_that_the_predictor_learnt_from_does_not_test():
+    flights = clean_flights(
+        pd.concat([flight(0, 0, 120 * number, 400, icao24=name * 6) for number, name in enumerate("abc")])
+    )
+    sample = state_table(flights, 10, 130).assign(split="test", dataset="mine")
+    shifting = Shifting(look_ahead_s=120, every_s=10, envelope=Envelope(), training_pairs=10_000, test_pairs=10_000)
 
-    assert without_seen_tests(encounters, sample, ["seen"]).index.tolist() == [2, 3]
+    tests = held_out_chances(ConflictModel(), sample, sample["flight_id"][:1], Minima(), shifting, seed=0)
+
+    assert set(tests["flight_a"]) | set(tests["flight_b"]) == {1, 2}
 
 
 @pytest.mark.parametrize("look_ahead_s", [30, 45, 120, 200, 600])
@@ -45,7 +62,9 @@ def test_the_predictors_horizons_serve_any_look_ahead(look_ahead_s):
         ahead = {"latitude": 0, "longitude": longitude, "altitude": 35_000, "radius_m": radius_m, "half_height_ft": 50}
         pair = pair.assign(**{f"ahead_{horizon_s}_{name}": value for name, value in ahead.items()})
 
-    (features,) = path_features(States.of(pair), np.array([[0, 1]]), Minima.of(Zone()), look_ahead_s)
+    (features,) = path_features(
+        States.of(pair), np.array([[0, 1]]), Sizes(np.array([9260.0]), np.array([800.0]), False), look_ahead_s
+    )
 
     assert 5 * features[OnPaths.PATH_MISS] == pytest.approx(160 - look_ahead_s / 4, abs=0.1)
     assert np.isfinite(features).all()
@@ -78,15 +97,16 @@ def held_out():
     )
     pairs = kinds.loc[kinds.index.repeat(kinds["pairs"])].reset_index(drop=True)
     pairs["flight_a"], pairs["flight_b"] = np.random.default_rng(0).integers(40, size=(2, len(pairs)))
-    return pairs.assign(dataset="mine", steady=1.0, entry_s=100.0, is_plain=False, keeps_levels=False)
+    pairs = pairs.assign(tick_a=pairs.index, tick_b=0, lost_s=np.where(pairs["conflict"], 100, np.inf))
+    return pairs.assign(dataset="mine", steady=1.0, entry_s=100.0, is_plain=False, stays_apart=False, threshold=0.15)
 
 
 @pytest.mark.parametrize(
     ("threshold", "words"),
-    [(0.5, "33% more conflicts than steady-flight geometry, with 50% fewer"), (0.15, "100% fewer conflicts")],
+    [(0.5, "33% more conflicts than steady-flight geometry, with 50% fewer"), (None, "100% fewer conflicts")],
 )
 def test_the_claim_is_at_the_threshold_in_use_and_against_the_stronger_baseline(held_out, threshold, words):
-    test = score_detector(held_out, "trees", threshold)["mine"]
+    test = score_detector(held_out, TREES, threshold, 10)["mine"]
 
     assert test["baseline"] == "steady"
     assert [test["at_threshold"]["steady"][name] for name in ("missed", "false_alerts")] == [30, 20]
@@ -97,6 +117,45 @@ def test_the_claim_is_at_the_threshold_in_use_and_against_the_stronger_baseline(
 def test_pairs_that_have_already_lost_separation_earn_no_credit(held_out):
     lost = held_out.head(60).assign(entry_s=0.0)
 
-    alone, beside = (score_detector(each, "trees", 0.5)["mine"] for each in (held_out, pd.concat([held_out, lost])))
+    alone, beside = (score_detector(each, TREES, 0.5, 10)["mine"] for each in (held_out, pd.concat([held_out, lost])))
 
     assert beside["at_threshold"] == alone["at_threshold"]
+
+
+def test_encounters_are_counted_as_by_hand():
+    seconds = np.arange(0, 200, 10)
+
+    def encounter(other, lost_at_s, alerted):
+        lost_s = np.where(lost_at_s - seconds <= 120, (lost_at_s - seconds).clip(0), np.inf)
+        ticks = {"tick_a": seconds // 10, "tick_b": seconds // 10 + 7}
+        return pd.DataFrame({"flight_a": 0, "flight_b": other, **ticks, "lost_s": lost_s, "alert": alerted})
+
+    pairs = pd.concat(
+        [
+            encounter(1, 155, seconds >= 60),  # in good time
+            encounter(2, 155, seconds >= 140),  # late
+            encounter(3, 155, seconds >= 160),  # only after the loss
+            encounter(4, np.inf, np.isin(seconds, [0, 10, 40, 190])),  # two nuisances
+            encounter(5, np.inf, False),
+        ]
+    )
+
+    sums = Warnings(pairs, every_s=10, look_ahead_s=120).of(pairs["alert"].to_numpy()).sum()
+
+    assert sums[["losses", "unwarned", "late", "nuisances", "warning_s"]].tolist() == [3, 1, 1, 2, 95 + 15 + 0]
+
+
+def test_each_band_of_levels_has_the_lowest_threshold_with_fewer_false_alerts_than_geometry():
+    # In each band, 100 safe pairs have chances from 0.005 to 0.995. Geometry errs on 50 low down, and on 20 high up.
+    chance, bands = (np.arange(100) + 0.5) / 100, []
+    for upper_ft, errors in ((10_000, 50), (35_000, 20)):
+        margin = np.where(np.arange(100) < errors, 0.5, 2.0)
+        safe = pd.DataFrame({"path_chance": chance, "straight": margin, "steady": margin, "conflict": False})
+        bands.append(pd.concat([safe, safe.assign(conflict=True)]).assign(upper_ft=upper_ft))
+    pairs = pd.concat(bands, ignore_index=True).assign(entry_s=100, minimum_nm=5, weight=1, flight_a=0)
+    pairs = pairs.assign(flight_b=pairs.index, **{name: 0.0 for name in FEATURES if name not in pairs})
+    model = ConflictModel(scorer=SimpleNamespace(log_odds=lambda rows: logit(rows["path_chance"])))
+
+    chosen = choose_thresholds(model, pairs, false_alert_share=0.9)
+
+    assert thresholds_at(chosen, np.array([5000, 39_000]), np.array([3, 5])).tolist() == [0.55, 0.82]

@@ -1,7 +1,7 @@
 """The saved conflict model, and the chance of conflict that it gives a pair."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,22 +12,23 @@ from airside.arrays import Floats, Ints
 from airside.conflict import rules
 from airside.conflict.features.straight import Straight, straight_features
 from airside.conflict.features.table import NEAR, feature_table
-from airside.conflict.pairs.geometry import Minima
+from airside.conflict.minima import Minima
 from airside.conflict.pairs.screening import screen
 from airside.conflict.pairs.states import PathSource, States
+from airside.conflict.pairs.zones import Zones
 from airside.conflict.scorers import SCORERS, Machine, Trees
 from airside.conflict.settings import ConflictSettings, Envelope, Zone
+from airside.conflict.thresholds import Threshold, thresholds_at
 from airside.errors import AirsideError
+from airside.flights.units import M_PER_NM
 from airside.learning.calibration import calibrated
 from airside.readers.flights.layouts import NUMBERS
 from airside.storage.models import read_model, write_model
 
-# Format 1 also held the test scores and the paper's results.
-FORMAT_VERSION = 2
+# Formats 1 and 2 serve one zone, and have no thresholds. Format 1 also held the test scores and the paper's results.
+FORMAT_VERSION = 3
 # The plain baselines: closest approach at the present velocities, and a model that has learnt nothing.
 STRAIGHT, GEOMETRY = "straight", "steady"
-# Geometry's chance is even at the zone's edge. As a baseline it alerts there, whatever the user's threshold.
-AT_THE_EDGE = 0.5
 # With nothing learnt, the odds are even at the zone's edge and fall off this steeply.
 _UNTRAINED_STEEPNESS = 10.0
 _DEFAULTS = ConflictSettings()
@@ -39,6 +40,7 @@ class Scored:
 
     pairs: Ints
     probability: Floats
+    threshold: Floats
     straight: Floats  # the margin in straight flight
     near: Ints
     features: pd.DataFrame
@@ -46,18 +48,19 @@ class Scored:
 
 @dataclass(frozen=True)
 class ConflictModel:
-    """A conflict detector for one zone and look-ahead. `ConflictModel()` is untrained, and judges by geometry.
+    """A conflict detector for one look-ahead and any minima. `ConflictModel()` is untrained, and judges by geometry.
 
     Example:
         model = ConflictModel.load("data/06_models/conflict")
         alerts = model.predict("my/adsb", paths=PathModel.load("data/06_models/conflict_paths"))
     """
 
-    zone: Zone = _DEFAULTS.zone
+    zone: Zone | None = None  # the only one that it serves, if it is so bound
     look_ahead_s: int = _DEFAULTS.look_ahead_s
     scorer: Trees | Machine | None = None  # none, if there were too few encounters to learn from
     calibration: tuple[float, float] = (1.0, 0.0)  # slope and offset on the scorer's log odds
     far: tuple[float, float] = (-_UNTRAINED_STEEPNESS, 0.0)  # the same on the log of the margin, for the far pairs
+    thresholds: tuple[Threshold, ...] = ()  # with none, it alerts at even odds
     facts: dict[str, Any] = field(default_factory=dict)  # of its training
 
     @property
@@ -78,32 +81,38 @@ class ConflictModel:
 
         return find_alerts(flights, self, paths, **options)
 
-    def detect(self, snapshot: pd.DataFrame, threshold: float = _DEFAULTS.threshold) -> pd.DataFrame:
+    def detect(self, snapshot: pd.DataFrame, threshold: float | None = None, zone: Zone | None = None) -> pd.DataFrame:
         """The pairs at risk at one moment: the index labels `a` and `b` of each, and its `probability`.
 
         The snapshot has a row for each aircraft, with `latitude`, `longitude` and `track` in degrees, `altitude` in
-        feet, `groundspeed` in knots and `vertical_rate` in feet a minute.
+        feet, `groundspeed` in knots and `vertical_rate` in feet a minute. It may have `selected_altitude`.
+        A snapshot does not show which airports have traffic, so a terminal area's minimum needs a `zone`.
         """
         names = list(NUMBERS)
         if not set(names) <= set(snapshot) or not np.isfinite(snapshot[names].to_numpy(float)).all():
             raise AirsideError(f"Every aircraft of a snapshot needs its {', '.join(names)}.")
-        scored = self.score(States.of(snapshot), _DEFAULTS.envelope, threshold)
-        alerts = scored.probability >= threshold
+        zones = Zones(States.of(snapshot), self.minima_in_use(Minima(zone or _DEFAULTS.zone)), self.look_ahead_s)
+        scored = self.score(zones, _DEFAULTS.envelope, threshold)
+        alerts = scored.probability >= scored.threshold
         a, b = (snapshot.index[rows] for rows in np.sort(scored.pairs[alerts], axis=1).T)
         return pd.DataFrame({"a": a, "b": b, "probability": scored.probability[alerts]})
 
+    def minima_in_use(self, minima: Minima) -> Minima:
+        return Minima(self.zone) if self.zone else minima
+
     def check(self, zone: Zone, look_ahead_s: int) -> None:
+        """Refuse a look-ahead other than its own and, if it is bound to a zone, any other that the user states."""
         cure = "Set it to the model's, or train for yours: run on enough flights, without --tags=apply."
         if look_ahead_s != self.look_ahead_s:
             raise AirsideError(
                 f"The saved model looks {self.look_ahead_s} s ahead, but conflict.look_ahead_s is "
                 f"{look_ahead_s} s. {cure}"
             )
-        ours, theirs = self.zone.model_dump(), zone.model_dump()
+        ours, theirs, unstated = (each.model_dump() for each in (self.zone or zone, zone, _DEFAULTS.zone))
         if differences := [
             f"conflict.zone.{key} is {theirs[key]}, not {ours[key]}"
             for key in ours
-            if theirs[key] not in (None, ours[key])
+            if theirs[key] not in (unstated[key], ours[key])
         ]:
             raise AirsideError(f"The saved model was trained for another zone: {'; '.join(differences)}. {cure}")
 
@@ -115,19 +124,26 @@ class ConflictModel:
                 "Copy both from one run, or run the whole pipeline."
             )
 
-    def score(self, states: States, envelope: Envelope, threshold: float, rows: Ints | None = None) -> Scored:
-        minima = Minima.of(self.zone)
-        pairs = screen(states, minima, self.look_ahead_s, envelope, rows)
-        straight = straight_features(states, pairs, minima, self.look_ahead_s)
+    def score(self, zones: Zones, envelope: Envelope, threshold: float | None, rows: Ints | None = None) -> Scored:
+        states, pairs = zones.states, screen(zones, envelope, rows)
+        sizes = zones.of(pairs)
+        straight = straight_features(states, pairs, sizes, self.look_ahead_s)
         near = np.flatnonzero(straight[:, Straight.STEADY] < NEAR)
-        features = feature_table(straight[near], states, pairs[near], minima, self.look_ahead_s)
-        probability = rules.far_probability(self.far_chance(straight[:, Straight.STEADY]), threshold)
-        probability[near] = self.near_probability(features, threshold)
-        return Scored(pairs, probability, straight[:, Straight.STRAIGHT], near, features)
+        features = feature_table(straight[near], states, pairs[near], zones.of(pairs[near]), self.look_ahead_s)
+        thresholds = self.thresholds_for(straight[:, Straight.UPPER_FT], sizes.radius_m, threshold)
+        probability = rules.far_probability(self.far_chance(straight[:, Straight.STEADY]), thresholds)
+        probability[near] = self.near_probability(features, thresholds[near])
+        return Scored(pairs, probability, thresholds, straight[:, Straight.STRAIGHT], near, features)
 
-    def near_probability(self, features: pd.DataFrame, threshold: float) -> Floats:
-        plain, on_levels = rules.is_plain(features, self.look_ahead_s), rules.keeps_levels(features)
-        return rules.near_probability(self.near_chance(features), plain, on_levels, threshold)
+    def thresholds_for(self, upper_ft: Floats, radius_m: Floats, given: float | None) -> Floats:
+        """For each pair: the one that the user has `given`, or else the model's own."""
+        if given is not None:
+            return np.full(len(upper_ft), given)
+        return thresholds_at(self.thresholds, upper_ft, radius_m / M_PER_NM)
+
+    def near_probability(self, features: pd.DataFrame, threshold: Floats | float) -> Floats:
+        plain, apart = rules.is_plain(features, self.look_ahead_s), rules.stays_apart(features)
+        return rules.near_probability(self.near_chance(features), plain, apart, threshold)
 
     def near_chance(self, features: pd.DataFrame) -> Floats:
         """The chance of conflict before the rules, so it does not depend on the threshold."""
@@ -144,11 +160,12 @@ class ConflictModel:
         if self.scorer:
             files[self.scorer.FILE] = self.scorer.to_bytes()
         facts = {
-            "zone": self.zone.model_dump(),
+            "zone": self.zone and self.zone.model_dump(),
             "look_ahead_s": self.look_ahead_s,
             "method": self.method if self.is_trained else None,
             "calibration": self.calibration,
             "far": self.far,
+            "thresholds": [asdict(each) for each in self.thresholds],
             "trained_on": self.facts.get("trained_on"),
         }
         write_model(folder, FORMAT_VERSION, facts, files)
@@ -159,11 +176,12 @@ class ConflictModel:
         facts, files = read_model(Path(folder), FORMAT_VERSION, ("conflict", "scores.json"))
         kind = SCORERS[facts["method"]] if facts["method"] else None
         return cls(
-            zone=Zone(**facts["zone"]),
+            zone=facts["zone"] and Zone(**facts["zone"]),
             look_ahead_s=facts["look_ahead_s"],
             scorer=kind.from_bytes(files[kind.FILE]) if kind else None,
             calibration=tuple(facts["calibration"]),
             far=tuple(facts["far"]),
+            thresholds=tuple(Threshold(**each) for each in facts.get("thresholds", [])),
             facts=json.loads(files["scores.json"]),
         )
 

@@ -1,4 +1,4 @@
-"""Rules that hold whatever a model says: plain conflicts are alerted, and aircraft that keep their levels are not."""
+"""Rules that hold whatever a model says: plain conflicts are alerted, and aircraft on levels apart are not."""
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,8 @@ from airside.conflict.features.straight import LEVEL_FPM
 
 # A plain conflict is alerted this far ahead: a minute, and time for the next ticks.
 _LEVEL_S, _CLIMBING_S, _IMMINENT_S = 90.0, 72.0, 20.0
+# A selected altitude holds an alert back no later than this: more than a tick, and less than a usual level-off needs.
+_LEVEL_BUST_S = 15.0
 _STRAIGHT_DEG, _STEADY_FT = 8.0, 300.0
 _KEPT_LEVEL_FPM, _NOISY_LEVEL_FPM = 120.0, 400.0
 
@@ -21,19 +23,24 @@ def is_plain(features: pd.DataFrame, look_ahead_s: float) -> Bools:
     return features["entry_s"].to_numpy() <= np.minimum(within_s, look_ahead_s)
 
 
-def keeps_levels(features: pd.DataFrame) -> Bools:
-    """Two aircraft that have kept to levels apart are separated, until one of them leaves its level."""
+def stays_apart(features: pd.DataFrame) -> Bools:
+    """Two aircraft that have kept to levels apart, or that have selected levels apart and can still stop at them."""
     were_level = _both_under(features, "slow_climb", _KEPT_LEVEL_FPM)
-    return were_level & _both_under(features, "climb_fpm", _NOISY_LEVEL_FPM) & (features["above"].to_numpy() >= 1)
+    keep_levels = (
+        were_level & _both_under(features, "climb_fpm", _NOISY_LEVEL_FPM) & (features["above"].to_numpy() >= 1)
+    )
+    cleared_above = features["cleared_above"].to_numpy()
+    is_cleared_apart = (cleared_above >= 1) & (features["entry_s"].to_numpy() > _LEVEL_BUST_S)
+    return is_cleared_apart | (keep_levels & ~(cleared_above < 1))
 
 
-def near_probability(chance: Floats, plain: Bools, on_levels: Bools, threshold: float) -> Floats:
+def near_probability(chance: Floats, plain: Bools, apart: Bools, threshold: Floats | float) -> Floats:
     """The model's chance, moved just across the threshold where a rule disagrees with it."""
-    raised = np.where(plain, chance.clip(min=min(threshold + 1e-3, 1.0)), chance)
-    return np.where(on_levels, raised.clip(max=0.98 * threshold), raised)
+    raised = np.where(plain, chance.clip(min=np.minimum(threshold + 1e-3, 1.0)), chance)
+    return np.where(apart, raised.clip(max=0.98 * threshold), raised)
 
 
-def far_probability(chance: Floats, threshold: float) -> Floats:
+def far_probability(chance: Floats, threshold: Floats | float) -> Floats:
     """A far pair is never alerted."""
     return chance.clip(max=threshold / 2)
 

@@ -53,7 +53,9 @@ class Trees:
         return cls(lightgbm.train(_TREE_SETTINGS | {"seed": seed}, rows, most_trees, [checks], callbacks=[stopping]))
 
     def log_odds(self, features: pd.DataFrame) -> Floats:
-        return np.asarray(self.booster.predict(_matrix(features), raw_score=True, num_threads=1))
+        # Trees of formats 1 and 2 know only the first features.
+        known = features[FEATURES[: self.booster.num_feature()]].to_numpy(np.float32)
+        return np.asarray(self.booster.predict(known, raw_score=True, num_threads=1))
 
     def to_bytes(self) -> bytes:
         return self.booster.model_to_string().encode()

@@ -68,6 +68,7 @@ class Learning(Settings):
     states: int = from_conf(ge=1000)
     trees: int = from_conf(ge=1)
     rvm_samples: int = from_conf(ge=100, le=200_000)
+    false_alert_share: float = from_conf(gt=0, le=10)
 
 
 class PathSettings(Settings):
@@ -103,7 +104,7 @@ class ConflictSettings(Settings):
     zone: Zone = from_conf()
     look_ahead_s: int = from_conf(ge=30, le=600)
     every_s: int = from_conf(ge=1, le=12)
-    threshold: float = from_conf(gt=0, lt=1)
+    threshold: float | None = from_conf(gt=0, lt=1)
     envelope: Envelope = from_conf()
     learning: Learning = from_conf()
     paths: PathSettings = from_conf()

@@ -9,7 +9,7 @@ _PAIR = ["flight_id_a", "flight_id_b"]
 _NAMES = ["callsign_a", "callsign_b", "icao24_a", "icao24_b"]
 _LABELS = [*_PAIR, *_NAMES]
 _CLOSEST = ["closest_at", "closest_horizontal_m", "closest_vertical_m", "latitude", "longitude", "altitude"]
-_PREDICTED = ["probability", "time_to_conflict_s", "min_horizontal_m", "min_vertical_m"]
+_PREDICTED = ["probability", "threshold", "time_to_conflict_s", "min_horizontal_m", "min_vertical_m"]
 # After a longer silence, the same two flights are in a new encounter.
 _SAME_ENCOUNTER = pd.Timedelta(seconds=120)
 

@@ -8,14 +8,19 @@ from typing import Any
 
 import pandas as pd
 
+from airside.airports.movements import find_movements
+from airside.airports.runways import runway_ends
 from airside.conflict.alerts.events import alert_rows, event_rows, with_flight_facts
 from airside.conflict.alerts.replay import Replay
+from airside.conflict.minima import Minima
 from airside.conflict.model import ConflictModel
 from airside.conflict.pairs.states import PathSource, state_table
 from airside.conflict.settings import ConflictSettings
 from airside.flights.ingest import ingest_flights
 from airside.flights.settings import IngestSettings
 from airside.parallel.workers import mapped
+from airside.readers.airspace import read_airspace
+from airside.readers.runways import read_runways
 from airside.readers.sources import as_input
 from airside.storage.tables import ChunkedTable, spooled
 
@@ -27,6 +32,8 @@ def find_alerts(
     model: ConflictModel | str | Path | None = None,
     paths: PathSource | None = None,
     *,
+    airspace: str | Path | None = None,
+    runways: Any = None,
     settings: ConflictSettings | None = None,
     ingest: IngestSettings | None = None,
 ) -> pd.DataFrame:
@@ -34,10 +41,13 @@ def find_alerts(
 
     Args:
         flights: A DataFrame in traffic's columns and units, a `Traffic`, or the path of files.
-        model: A saved model or its folder. It brings its own zone and look-ahead. Without one, alerts are by geometry.
+        model: A saved model or its folder. It brings its own look-ahead. Without one, alerts are by geometry.
         paths: The predictor that was saved with the model: `PathModel.load(".../conflict_paths")`. Without
             it the model does as in airspace that it has not learnt, and misses more than the pipeline would.
-        settings: The threshold, the time between ticks and the envelope; and for geometry, the zone and look-ahead.
+        airspace: GeoJSON polygons with `floor_ft`, `ceiling_ft`, `minimum_nm` and `minimum_ft`.
+        runways: A table or file in the columns of OurAirports' `runways.csv`, in place of the packaged one.
+        settings: The minima, the threshold, the time between ticks and the envelope; for geometry, the look-ahead.
+            A model of release 0.4 or earlier brings its own zone.
         ingest: How the flights are read and cleaned.
 
     Returns:
@@ -47,7 +57,7 @@ def find_alerts(
     Example:
         alerts = find_alerts("sample:quickstart", settings=ConflictSettings(zone={"radius_nm": 3}))
     """
-    return alerts_table(*_replayed(flights, model, paths, settings, ingest)).to_pandas()
+    return alerts_table(*_replayed(flights, model, paths, airspace, runways, settings, ingest)).to_pandas()
 
 
 def find_events(
@@ -55,6 +65,8 @@ def find_events(
     model: ConflictModel | str | Path | None = None,
     paths: PathSource | None = None,
     *,
+    airspace: str | Path | None = None,
+    runways: Any = None,
     settings: ConflictSettings | None = None,
     ingest: IngestSettings | None = None,
 ) -> pd.DataFrame:
@@ -69,7 +81,7 @@ def find_events(
     Example:
         losses = find_events("sample:quickstart").query("separation_lost and not near_runway")
     """
-    return events_table(*_replayed(flights, model, paths, settings, ingest))
+    return events_table(*_replayed(flights, model, paths, airspace, runways, settings, ingest))
 
 
 def states_of(
@@ -92,12 +104,14 @@ def _replayed(
     flights: Any,
     model: ConflictModel | str | Path | None,
     paths: PathSource | None,
+    airspace: str | Path | None,
+    runways: Any,
     settings: ConflictSettings | None,
     ingest: IngestSettings | None,
 ) -> tuple[dict[str, ChunkedTable], pd.DataFrame]:
     settings = settings or ConflictSettings()
     if model is None:
-        model = ConflictModel(settings.zone, settings.look_ahead_s)
+        model = ConflictModel(look_ahead_s=settings.look_ahead_s)
     elif not isinstance(model, ConflictModel):
         model = ConflictModel.load(model)
     if paths is not None:
@@ -107,5 +121,9 @@ def _replayed(
     ingested = spooled(ingest_flights(as_input("flights", flights), ingest or IngestSettings()))
     listed = ingested["flights"].to_pandas()
     states = states_of(ingested["points"], listed, settings.every_s, paths)
-    replay = Replay(model=model, envelope=settings.envelope, threshold=settings.threshold, every_s=settings.every_s)
+    movements = ingested["points"].map(partial(find_movements, runways=runway_ends(read_runways(runways)))).to_pandas()
+    minima = Minima.of(settings.zone, movements["airport"], read_airspace(airspace))
+    replay = Replay(
+        model=model, minima=minima, envelope=settings.envelope, threshold=settings.threshold, every_s=settings.every_s
+    )
     return spooled(replay.of(states)), listed

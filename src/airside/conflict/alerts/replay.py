@@ -1,5 +1,6 @@
 """Alerts on the traffic as it was flown, a span of time after another."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -9,17 +10,22 @@ import pandas as pd
 
 from airside.arrays import Bools, Floats, Ints
 from airside.conflict.alerts.events import merge_encounters
-from airside.conflict.model import AT_THE_EDGE, GEOMETRY, STRAIGHT, ConflictModel, Scored
-from airside.conflict.pairs.geometry import UP, Minima, pair_sizes
+from airside.conflict.minima import Minima
+from airside.conflict.model import GEOMETRY, STRAIGHT, ConflictModel, Scored
+from airside.conflict.pairs.geometry import UP
 from airside.conflict.pairs.outcomes import Outcome, outcomes
 from airside.conflict.pairs.runways import is_near_runway
 from airside.conflict.pairs.states import States
+from airside.conflict.pairs.zones import Zones
 from airside.conflict.settings import Envelope
+from airside.conflict.thresholds import AT_THE_EDGE
 from airside.flights.frames import as_times
 from airside.flights.geodesy import surface_degrees
 from airside.flights.units import M_PER_FT
 from airside.parallel.workers import mapped
 from airside.storage.regroup import Part, regroup
+
+logger = logging.getLogger(__name__)
 
 _STATES_A_PART = 100_000
 # Pairs grow with the square of the traffic, so busy airspace is screened a few ticks at a time.
@@ -29,28 +35,36 @@ _CROWDING_A_BATCH = 20_000_000
 @dataclass(frozen=True, kw_only=True)
 class Replay:
     model: ConflictModel
+    minima: Minima
     envelope: Envelope
-    threshold: float
+    threshold: float | None  # none, for the model's own
     every_s: int
 
     def of(
         self, states: Iterable[pd.DataFrame], states_each: int = _STATES_A_PART
     ) -> Iterator[dict[str, pd.DataFrame]]:
         """For each span of time: its `alerts`, the `encounters` that they form, the `baseline`s' and the `hours`."""
+        if self.model.zone:
+            logger.warning(
+                "This saved model alerts only by the zone that it was trained for. %s Train again for a model that "
+                "serves the minima at each place.",
+                " ".join(Minima(self.model.zone).assumed()),
+            )
         # Each part reaches a look-ahead past its end, so that it knows what came of its alerts.
         margin = self.model.look_ahead_s // self.every_s + 2
         return mapped(self._part, regroup(states, lambda table: table["tick"].to_numpy(), states_each, margin))
 
     def _part(self, part: Part) -> dict[str, pd.DataFrame]:
-        states, geometry = States.of(part.rows), ConflictModel(self.model.zone, self.model.look_ahead_s)
+        states, geometry = States.of(part.rows), ConflictModel(look_ahead_s=self.model.look_ahead_s)
+        zones = Zones(states, self.model.minima_in_use(self.minima), self.model.look_ahead_s)
         own = np.flatnonzero(states.tick <= part.last_key)
         ours, theirs = [], {STRAIGHT: list[pd.DataFrame](), GEOMETRY: list[pd.DataFrame]()}
         for rows in _batches(states, own):
-            scored = self.model.score(states, self.envelope, self.threshold, rows)
-            ours.append(self._alerts(states, scored, scored.probability[scored.near] >= self.threshold))
-            theirs[STRAIGHT].append(self._alerts(states, scored, scored.straight[scored.near] < 1))
+            scored = self.model.score(zones, self.envelope, self.threshold, rows)
+            ours.append(self._alerts(zones, scored, (scored.probability >= scored.threshold)[scored.near]))
+            theirs[STRAIGHT].append(self._alerts(zones, scored, scored.straight[scored.near] < 1))
             by_geometry = geometry.near_probability(scored.features, AT_THE_EDGE) >= AT_THE_EDGE
-            theirs[GEOMETRY].append(self._alerts(states, scored, by_geometry))
+            theirs[GEOMETRY].append(self._alerts(zones, scored, by_geometry))
         alerts = pd.concat(ours).sort_values(["timestamp", "flight_id_a", "flight_id_b"], ignore_index=True)
         baselines = [
             merge_encounters(pd.concat(tables, ignore_index=True)).assign(method=name)
@@ -66,9 +80,9 @@ class Replay:
             "hours": hours.reset_index(),
         }
 
-    def _alerts(self, states: States, scored: Scored, is_alerted: Bools) -> pd.DataFrame:
+    def _alerts(self, zones: Zones, scored: Scored, is_alerted: Bools) -> pd.DataFrame:
         """A row for each of these near pairs: who they are, what was predicted, and what came of it."""
-        minima, look_ahead_s = Minima.of(self.model.zone), float(self.model.look_ahead_s)
+        states, look_ahead_s = zones.states, float(self.model.look_ahead_s)
         pairs = scored.pairs[scored.near[is_alerted]]
         names = states.table["flight_id"].take(pairs.ravel()).to_numpy(str).reshape(-1, 2)
         pairs = np.take_along_axis(pairs, np.argsort(names, axis=1, kind="stable"), axis=1)
@@ -79,14 +93,15 @@ class Replay:
             for side, each in (("a", a), ("b", b))
         }
         seconds = a["tick"].to_numpy(float) * self.every_s
-        radius_m, height_ft = pair_sizes(states.place, states.rate, pairs, minima.bands, look_ahead_s)
-        came = outcomes(states, pairs, minima, self.model.look_ahead_s, self.every_s)
+        radius_m, height_ft, _ = zones.of(pairs)
+        came = outcomes(zones, pairs, self.every_s)
         return (
             pd.DataFrame(labels | {name: a[name] for name in ("source", "dataset")})
             .astype("string")
             .assign(
                 timestamp=as_times(seconds),
                 probability=scored.probability[scored.near[is_alerted]].round(4),
+                threshold=scored.threshold[scored.near[is_alerted]],
                 **_predicted(scored.features[is_alerted].astype(float), radius_m, height_ft, look_ahead_s),
                 near_runway=_is_near_runway(a) & _is_near_runway(b),
                 **_as_flown(states, pairs, seconds, came),

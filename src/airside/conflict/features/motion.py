@@ -6,8 +6,9 @@ import numba
 import numpy as np
 
 from airside.arrays import Floats, Ints
-from airside.conflict.pairs.geometry import UP, Minima, X, Y, Z, closest, level_dot, pair_size, scaled_gap
+from airside.conflict.pairs.geometry import UP, X, Y, Z, closest, level_dot, scaled_gap
 from airside.conflict.pairs.states import States, Trend
+from airside.conflict.pairs.zones import Sizes
 
 SIDES = ("upper", "lower")
 _TURN_LASTS_S = 25.0
@@ -40,31 +41,15 @@ class Own(IntEnum):
 _TOGETHER_COLUMNS, _OWN_COLUMNS = len(Together), len(Own)
 
 
-def motion_features(states: States, pairs: Ints, minima: Minima, look_ahead_s: float) -> Floats:
+def motion_features(states: States, pairs: Ints, sizes: Sizes, look_ahead_s: float) -> Floats:
     """As (pair, `Together`, then `Own` for each of the `SIDES`)."""
-    together, own = _motion(
-        states.place,
-        states.rate,
-        states.right,
-        states.trends,
-        pairs,
-        minima.bands,
-        minima.is_round,
-        float(look_ahead_s),
-    )
+    together, own = _motion(states.place, states.rate, states.right, states.trends, pairs, sizes, float(look_ahead_s))
     return np.hstack([together, own.reshape(len(pairs), len(SIDES) * len(Own))])
 
 
 @numba.njit(cache=True, nogil=True)
 def _motion(
-    place: Floats,
-    rate: Floats,
-    right: Floats,
-    trends: Floats,
-    pairs: Ints,
-    bands: Floats,
-    is_round: bool,
-    span_s: float,
+    place: Floats, rate: Floats, right: Floats, trends: Floats, pairs: Ints, sizes: Sizes, span_s: float
 ) -> tuple[Floats, Floats]:
     together = np.empty((len(pairs), _TOGETHER_COLUMNS), np.float32)
     each = np.empty((len(pairs), 2, _OWN_COLUMNS), np.float32)
@@ -94,10 +79,10 @@ def _motion(
                 turned[side, axis] = rate[own, axis] * np.cos(angle) + right[own, axis] * speed * np.sin(angle)
             turned[side, UP] = rate[own, UP]
         a, b = pairs[at]
-        radius_m, height_ft = pair_size(place, rate, a, b, bands, span_s)
+        radius_m, height_ft = sizes.radius_m[at], sizes.height_ft[at]
         gap = scaled_gap(place[a], place[b], radius_m, height_ft)
         change = scaled_gap(turned[0], turned[1], radius_m, height_ft)
         row = together[at]
         row[Together.CROSSING] = right[a, X] * right[b, X] + right[a, Y] * right[b, Y] + right[a, Z] * right[b, Z]
-        row[Together.TURNING], _ = closest(gap, change, span_s, is_round)
+        row[Together.TURNING], _ = closest(gap, change, span_s, sizes.is_round)
     return together, each

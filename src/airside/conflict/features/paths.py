@@ -6,8 +6,9 @@ import numba
 import numpy as np
 
 from airside.arrays import Floats, Ints
-from airside.conflict.pairs.geometry import UP, Minima, X, ahead, closest, level_dot, pair_size, scaled_gap
+from airside.conflict.pairs.geometry import UP, X, ahead, closest, level_dot, scaled_gap
 from airside.conflict.pairs.states import States
+from airside.conflict.pairs.zones import Sizes
 
 _STEPS = 12
 # A point of a path is a place, and then these two.
@@ -39,18 +40,9 @@ class OnPaths(IntEnum):
 _COLUMNS = len(OnPaths)
 
 
-def path_features(states: States, pairs: Ints, minima: Minima, look_ahead_s: float) -> Floats:
+def path_features(states: States, pairs: Ints, sizes: Sizes, look_ahead_s: float) -> Floats:
     """As (pair, `OnPaths`). NaN unless both aircraft have a predicted path."""
-    return _on_paths(
-        states.place,
-        states.rate,
-        states.ahead,
-        states.horizons_s,
-        pairs,
-        minima.bands,
-        minima.is_round,
-        float(look_ahead_s),
-    )
+    return _on_paths(states.place, states.ahead, states.horizons_s, pairs, sizes, float(look_ahead_s))
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
@@ -68,16 +60,7 @@ def _along_path(place: Floats, path: Floats, horizons_s: Floats, time_s: float, 
 
 
 @numba.njit(cache=True, nogil=True)
-def _on_paths(
-    place: Floats,
-    rate: Floats,
-    paths: Floats,
-    horizons_s: Floats,
-    pairs: Ints,
-    bands: Floats,
-    is_round: bool,
-    span_s: float,
-) -> Floats:
+def _on_paths(place: Floats, paths: Floats, horizons_s: Floats, pairs: Ints, sizes: Sizes, span_s: float) -> Floats:
     features = np.full((len(pairs), _COLUMNS), np.nan, np.float32)
     if not len(horizons_s):
         return features
@@ -86,7 +69,7 @@ def _on_paths(
         a, b = pairs[at]
         if np.isnan(paths[a, -1, X] + paths[b, -1, X]):
             continue
-        radius_m, height_ft = pair_size(place, rate, a, b, bands, span_s)
+        radius_m, height_ft = sizes.radius_m[at], sizes.height_ft[at]
         gap, row = scaled_gap(place[a], place[b], radius_m, height_ft), features[at]
         row[OnPaths.PATH] = row[OnPaths.PATH_MISS] = row[OnPaths.SIGMAS] = np.inf
         row[OnPaths.PATH_CHANCE] = 0
@@ -94,7 +77,7 @@ def _on_paths(
             _along_path(place[a], paths[a], horizons_s, step * step_s, upper)
             _along_path(place[b], paths[b], horizons_s, step * step_s, lower)
             change = ahead(scaled_gap(upper, lower, radius_m, height_ft), gap, -1.0)
-            margin, share = closest(gap, change, 1.0, is_round)
+            margin, share = closest(gap, change, 1.0, sizes.is_round)
             then = ahead(gap, change, share)
             apart, above = np.sqrt(level_dot(then, then)), then[UP]
             if margin < row[OnPaths.PATH]:

@@ -8,7 +8,6 @@ import numpy as np
 from airside.arrays import Floats, Ints
 from airside.conflict.pairs.geometry import (
     UP,
-    Minima,
     Place,
     X,
     Y,
@@ -17,11 +16,11 @@ from airside.conflict.pairs.geometry import (
     closest,
     entry_time,
     level_dot,
-    pair_size,
     roots,
     scaled_gap,
 )
 from airside.conflict.pairs.states import States
+from airside.conflict.pairs.zones import Sizes
 
 LEVEL_FPM = 300.0
 
@@ -52,9 +51,9 @@ class Straight(IntEnum):
 _COLUMNS = len(Straight)
 
 
-def straight_features(states: States, pairs: Ints, minima: Minima, look_ahead_s: float) -> Floats:
+def straight_features(states: States, pairs: Ints, sizes: Sizes, look_ahead_s: float) -> Floats:
     """As (pair, `Straight`)."""
-    return _straight(states.place, states.rate, pairs, minima.bands, minima.is_round, float(look_ahead_s))
+    return _straight(states.place, states.rate, pairs, sizes, float(look_ahead_s))
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
@@ -68,11 +67,12 @@ def _steady_climb(climb_fps: float) -> float:
 
 
 @numba.njit(cache=True, nogil=True)
-def _straight(place: Floats, rate: Floats, pairs: Ints, bands: Floats, is_round: bool, span_s: float) -> Floats:
+def _straight(place: Floats, rate: Floats, pairs: Ints, sizes: Sizes, span_s: float) -> Floats:
     features = np.empty((len(pairs), _COLUMNS), np.float32)
+    is_round = sizes.is_round
     for at in range(len(pairs)):
         a, b = pairs[at]
-        radius_m, height_ft = pair_size(place, rate, a, b, bands, span_s)
+        radius_m, height_ft = sizes.radius_m[at], sizes.height_ft[at]
         gap = scaled_gap(place[a], place[b], radius_m, height_ft)
         change = scaled_gap(rate[a], rate[b], radius_m, height_ft)
         upper, lower = _steady_climb(rate[a, UP]) / height_ft, _steady_climb(rate[b, UP]) / height_ft

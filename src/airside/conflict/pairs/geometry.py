@@ -4,71 +4,14 @@ A place is (x, y, z, altitude): a point on the Earth's surface in metres from it
 so nothing changes across a continent, the antimeridian or a pole.
 """
 
-from enum import IntEnum
-from typing import NamedTuple, Self
-
 import numba
 import numpy as np
 
-from airside.arrays import Floats, Ints
-from airside.conflict.settings import EN_ROUTE_NM, VERTICAL_FT, Zone
-from airside.flights.units import M_PER_FT, M_PER_NM
+from airside.arrays import Floats
 
 Place = tuple[float, float, float, float]
 # Plain numbers, since compiled code cannot index a tuple by an enum.
 X, Y, Z, UP = range(4)
-
-
-class Band(IntEnum):
-    """Columns that describe the minima below a height."""
-
-    TOP_FT = 0
-    RADIUS_M = 1
-    HEIGHT_FT = 2
-
-
-class Minima(NamedTuple):
-    """A zone as compiled code reads it. `bands` is (band from the lowest, `Band`)."""
-
-    bands: Floats
-    is_round: bool
-
-    @classmethod
-    def of(cls, zone: Zone) -> Self:
-        if zone.shape == "ellipsoid":
-            return cls(np.array([[np.inf, zone.ellipsoid.radius_m, zone.ellipsoid.half_height_m / M_PER_FT]]), True)
-        bands = [
-            (each.below_ft, each.radius_nm, each.height_ft or zone.height_ft or VERTICAL_FT) for each in zone.lower
-        ]
-        bands = [*sorted(bands), (np.inf, zone.radius_nm or EN_ROUTE_NM, zone.height_ft or VERTICAL_FT)]
-        return cls(np.array(bands) * [1, M_PER_NM, 1] - [0, 0, zone.tolerance_ft], False)
-
-
-@numba.njit(cache=True, nogil=True, inline="always")
-def size_at(bands: Floats, upper_ft: float) -> tuple[float, float]:
-    """The radius in metres and the half-height in feet, by the upper aircraft's altitude."""
-    band = 0
-    while upper_ft >= bands[band, Band.TOP_FT]:
-        band += 1
-    return bands[band, Band.RADIUS_M], bands[band, Band.HEIGHT_FT]
-
-
-@numba.njit(cache=True, nogil=True, inline="always")
-def pair_size(place: Floats, rate: Floats, a: int, b: int, bands: Floats, span_s: float) -> tuple[float, float]:
-    """The larger of the pair's zones now and at the end of the look-ahead."""
-    radius_m, height_ft = size_at(bands, max(place[a, UP], place[b, UP]))
-    later_m, later_ft = size_at(bands, max(place[a, UP] + rate[a, UP] * span_s, place[b, UP] + rate[b, UP] * span_s))
-    return max(radius_m, later_m), max(height_ft, later_ft)
-
-
-@numba.njit(cache=True, nogil=True)
-def pair_sizes(place: Floats, rate: Floats, pairs: Ints, bands: Floats, span_s: float) -> tuple[Floats, Floats]:
-    """The units of each pair's features: its zone's radius in metres, and half-height in feet."""
-    radius_m, height_ft = np.empty(len(pairs)), np.empty(len(pairs))
-    for at in range(len(pairs)):
-        a, b = pairs[at]
-        radius_m[at], height_ft[at] = pair_size(place, rate, a, b, bands, span_s)
-    return radius_m, height_ft
 
 
 @numba.njit(cache=True, nogil=True, inline="always")

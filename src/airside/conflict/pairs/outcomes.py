@@ -6,19 +6,9 @@ import numba
 import numpy as np
 
 from airside.arrays import Floats, Ints
-from airside.conflict.pairs.geometry import (
-    UP,
-    Band,
-    Minima,
-    ahead,
-    closest,
-    entry_time,
-    level_dot,
-    roots,
-    scaled_gap,
-    size_at,
-)
-from airside.conflict.pairs.states import States
+from airside.conflict.minima import pair_minimum_ft
+from airside.conflict.pairs.geometry import UP, ahead, closest, entry_time, level_dot, roots, scaled_gap
+from airside.conflict.pairs.zones import MINIMUM_FT, RADIUS_M, Zones
 
 _FASTEST_CLOSING_MPS, _FASTEST_CLOSING_FPS = 1000.0, 400.0
 
@@ -38,31 +28,29 @@ class Outcome(IntEnum):
 _COLUMNS = len(Outcome)
 
 
-def outcomes(
-    states: States, pairs: Ints, minima: Minima, look_ahead_s: float, every_s: float, loss_only: bool = False
-) -> Floats:
+def outcomes(zones: Zones, pairs: Ints, every_s: float, loss_only: bool = False) -> Floats:
     """As (pair, `Outcome`). With `loss_only`, which is far quicker, only `LOST_S` and `SEEN_S` hold."""
-    flown, last = states.flown
+    flown, last = zones.states.flown
     steps = len(flown) // max(len(last), 1)
-    return _outcomes(
-        flown, last, steps, every_s / max(steps, 1), pairs, minima.bands, minima.is_round, look_ahead_s, loss_only
-    )
+    zone = (*zones.largest, float(zones.minima.tolerance_ft), zones.minima.is_round)
+    step_s, look_ahead_s = every_s / max(steps, 1), float(zones.look_ahead_s)
+    return _outcomes(flown, zones.flown, last, steps, step_s, pairs, zone, look_ahead_s, loss_only)
 
 
 @numba.njit(cache=True, nogil=True)
 def _outcomes(
     flown: Floats,
+    minima: Floats,
     last: Ints,
     steps: int,
     step_s: float,
     pairs: Ints,
-    bands: Floats,
-    is_round: bool,
+    zone: tuple[float, float, float, bool],
     look_ahead_s: float,
     loss_only: bool,
 ) -> Floats:
     result = np.full((len(pairs), _COLUMNS), np.nan)
-    widest_m, tallest_ft = bands.T[Band.RADIUS_M].max(), bands.T[Band.HEIGHT_FT].max()
+    widest_m, tallest_ft, tolerance_ft, is_round = zone
     for at in range(len(pairs)):
         a, b = pairs[at, 0] * steps, pairs[at, 1] * steps
         samples = min(last[pairs[at, 0]] - a, last[pairs[at, 1]] - b, int(np.ceil(look_ahead_s / step_s - 1e-9)))
@@ -70,7 +58,9 @@ def _outcomes(
         sample, least = 0, np.inf
         while sample < samples:
             one, other = flown[a + sample], flown[b + sample]
-            radius_m, height_ft = size_at(bands, max(one[UP], other[UP]))
+            ours, theirs = minima[a + sample], minima[b + sample]
+            radius_m = max(ours[RADIUS_M], theirs[RADIUS_M])
+            height_ft = pair_minimum_ft(one[UP], ours[MINIMUM_FT], other[UP], theirs[MINIMUM_FT]) - tolerance_ft
             gap = scaled_gap(one, other, radius_m, height_ft)
             safe_s = max(
                 (np.sqrt(level_dot(gap, gap)) * radius_m - widest_m) / _FASTEST_CLOSING_MPS,

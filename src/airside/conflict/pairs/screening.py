@@ -11,8 +11,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from airside.arrays import Bools, Floats, Ints
-from airside.conflict.pairs.geometry import UP, Band, Minima, Y, Z
-from airside.conflict.pairs.states import States
+from airside.conflict.pairs.geometry import UP, Y, Z
+from airside.conflict.pairs.zones import Zones
 from airside.conflict.settings import Envelope
 from airside.flights.units import MPS_PER_KT
 
@@ -20,21 +20,14 @@ from airside.flights.units import MPS_PER_KT
 _TWIN_M, _TWIN_FT, _TWIN_MPS = 750.0, 250.0, 25.0
 
 
-def screen(
-    states: States,
-    minima: Minima,
-    look_ahead_s: float,
-    envelope: Envelope,
-    rows: Ints | None = None,
-    tick: Ints | None = None,
-) -> Ints:
+def screen(zones: Zones, envelope: Envelope, rows: Ints | None = None, tick: Ints | None = None) -> Ints:
     """Pairs of `rows` at one tick, as (pair, upper or lower aircraft). `tick` may replace the states' own."""
+    states, (radius_m, height_ft) = zones.states, zones.largest
     rows = np.flatnonzero(states.is_known) if rows is None else rows[states.is_known[rows]]
     tick = (states.tick if tick is None else tick)[rows]
     place, rate = states.place[rows], states.rate[rows]
-    radius_m, height_ft = minima.bands[:, [Band.RADIUS_M, Band.HEIGHT_FT]].max(axis=0)
     # The present place is itself carried on from the last point.
-    span_s = look_ahead_s + 2 * (states.table["age_s"].to_numpy()[rows] if "age_s" in states.table else 0)
+    span_s = zones.look_ahead_s + 2 * (states.table["age_s"].to_numpy()[rows] if "age_s" in states.table else 0)
     reach_m = radius_m / 2 + (np.linalg.norm(rate[:, :UP], axis=1) + envelope.speed_gain_kt * MPS_PER_KT) * span_s
     reach_ft = height_ft / 2 + np.maximum(np.abs(rate[:, UP]), envelope.climb_fpm / 60) * span_s
     farthest_m = 2 * reach_m.max(initial=1.0)

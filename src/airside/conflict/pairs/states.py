@@ -75,6 +75,7 @@ def state_table(
         groundspeed=speed,
         track=track,
         vertical_rate=climb,
+        selected_altitude=flights.reindex(columns=["selected_altitude"]).to_numpy(np.float32)[point, 0],
         **{trend.name.lower(): values.astype(np.float32) for trend, values in _trends(tracks, segment, seen_s).items()},
     )
     if path_model and path_model.horizons_s:
@@ -125,6 +126,7 @@ class States:
     rate: Floats  # of the place, each second
     right: Floats  # (state, 3): the unit vector to the right of the track
     trends: Floats  # (state, `Trend`)
+    selected_ft: Floats  # the altitude set on the autopilot. NaN if it is not heard.
     horizons_s: Floats
     ahead: Floats  # (state, horizon, 6): the predicted place, and its 90% radius and half-height. NaN if there is none.
 
@@ -159,6 +161,7 @@ class States:
             rate,
             directions(latitude, longitude, track + 90),
             trends,
+            column("selected_altitude"),
             np.array(horizons, float),
             ahead,
         )

@@ -5,7 +5,8 @@ import pandas as pd
 
 from airside.arrays import Floats, Ints
 from airside.conflict.features.straight import Straight, straight_features
-from airside.conflict.pairs.geometry import UP, Minima
+from airside.conflict.minima import Minima
+from airside.conflict.pairs.geometry import UP
 from airside.conflict.pairs.states import States
 from airside.conflict.settings import Ellipsoid, Zone
 from airside.conflict.training.shifting import Shifting, flight_numbers
@@ -25,9 +26,9 @@ def draw_samples(sample: pd.DataFrame, ellipsoid: Ellipsoid, shifting: Shifting,
 
     `straight` is the pair's margin in straight flight. The rows are in random order.
     """
-    states, minima = States.of(sample), Minima.of(Zone(shape="ellipsoid", ellipsoid=ellipsoid))
+    states, minima = States.of(sample), Minima(Zone(shape="ellipsoid", ellipsoid=ellipsoid))
     rng, flight, tables = np.random.default_rng(seed), flight_numbers(states), []
-    for batch in shifting.batches(states, minima, rng):
+    for batch in shifting.batches(states, [minima], rng):
         span_s = shifting.look_ahead_s * rng.integers(1, _LOOK_AHEADS + 1, len(batch.pairs)) / _LOOK_AHEADS
         conflict = batch.lost_s <= span_s
         kept = conflict | (rng.random(len(conflict)) < _SAFE_KEPT)
@@ -35,7 +36,9 @@ def draw_samples(sample: pd.DataFrame, ellipsoid: Ellipsoid, shifting: Shifting,
         straight = np.zeros(len(pairs))
         for each in np.unique(span_s):
             its = span_s == each
-            straight[its] = straight_features(states, pairs[its], minima, each)[:, Straight.STRAIGHT]
+            straight[its] = straight_features(states, pairs[its], batch.zones.of(pairs[its]), each)[
+                :, Straight.STRAIGHT
+            ]
         table = pd.DataFrame(_relative(states, pairs)).assign(look_ahead_s=span_s)
         table[LABEL], table["weight"] = np.where(conflict, CONFLICT, SAFE), np.where(conflict, 1, 1 / _SAFE_KEPT)
         table["flight_a"], table["flight_b"] = flight[pairs].T

@@ -4,11 +4,11 @@ from typing import Any
 
 import pandas as pd
 
+from airside.conflict.minima import Minima
 from airside.conflict.model import ConflictModel
-from airside.conflict.pairs.geometry import Minima, size_at
 from airside.conflict.report import event_charts as charts
 from airside.conflict.report.rates import OURS, rate_row, rates_by_dataset, rates_of
-from airside.conflict.report.words import delivered, zone_words
+from airside.conflict.report.words import delivered, threshold_words, zone_words
 from airside.conflict.settings import Zone
 from airside.flights.report import cleaning_metrics, cleaning_section
 from airside.flights.units import M_PER_FT, M_PER_NM
@@ -30,7 +30,7 @@ def compose_report(
     events: pd.DataFrame,
     model: ConflictModel,
     scores: dict[str, Any] | None,
-    threshold: float,
+    threshold: float | None,
     record: dict[str, Any],
 ) -> Report:
     """`scores` are the model's on its test flights, if they are to be had. They hold only at their own threshold."""
@@ -48,7 +48,7 @@ def compose_report(
         basis=(
             f"This rests on {counted(len(flights), 'simulated flight' if files.simulated else 'flight')} "
             f"({files.name}), from {flights['start'].min():%Y-%m-%d %H:%M} to "
-            f"{flights['stop'].max():%Y-%m-%d %H:%M} UTC.{credit} {zone_words(model.zone)} Alerts look "
+            f"{flights['stop'].max():%Y-%m-%d %H:%M} UTC.{credit} {zone_words(model.zone or Zone())} Alerts look "
             f"{model.look_ahead_s} s ahead. Losing it is not always an infringement: other minima, or visual "
             "separation, may have applied."
         ),
@@ -61,8 +61,8 @@ def compose_report(
             "Median warning (s)": number(total["median_warning_s"], ".0f"),
         },
         sections=[
-            _events_section(events, rates, ingested["points"], int(flights["points"].sum()), model.zone),
-            *([_trust_section(tests, threshold)] if tests and model.is_trained else []),
+            _events_section(events, rates, ingested["points"], int(flights["points"].sum()), model.zone or Zone()),
+            *([_trust_section(tests, threshold_words(model, threshold))] if tests and model.is_trained else []),
             cleaning_section(counts, read),
         ],
         metrics={
@@ -96,9 +96,9 @@ def _headline(total: dict[str, Any], model: ConflictModel) -> str:
     return " ".join(sentences)
 
 
-def _trust_section(tests: dict[str, Any], threshold: float) -> Section:
+def _trust_section(tests: dict[str, Any], threshold: str) -> Section:
     method = (
-        f"The model was tested at the threshold in use, {threshold:g}, on flights that it did not learn from, shifted "
+        f"The model was tested at the threshold in use, {threshold}, on flights that it did not learn from, shifted "
         "in time until they meet. Each line compares it with the stronger of two plain baselines. validation.html, "
         "beside this page, has the details."
     )
@@ -130,7 +130,7 @@ def _events_section(
     if len(worst := ranked.head(_MOST_VIEWS)):
         involved = {*worst["flight_id_a"], *worst["flight_id_b"]}
         tracks = points.map(lambda chunk: chunk[chunk["flight_id"].isin(involved)]).to_pandas()
-        radii_m = [radius_m for radius_m, _ in (size_at(Minima.of(zone).bands, each) for each in worst["altitude"])]
+        radii_m = list(Minima(zone).at(*worst[["latitude", "longitude", "altitude"]].to_numpy().T)[0] * M_PER_NM)
         caption = (
             "The closest events. Triangles and the dotted line mark the first alert, and dots the closest "
             "approach. Discs that overlap are within the horizontal minimum."

@@ -14,13 +14,14 @@ _COLOURS = {"straight": INK, "steady": PURPLE, "trees": BLUE, "rvm": ORANGE, "no
 
 
 @styled
-def misses_and_false_alerts(tests: dict[str, Any], threshold: float) -> Figure:
+def misses_and_false_alerts(tests: dict[str, Any]) -> Figure:
     figure = new_figure(3.9)
     for axes, (dataset, test) in zip(figure.subplots(1, len(tests), squeeze=False)[0], tests.items(), strict=True):
         ours, per_cent = pd.DataFrame(test["by_threshold"]).set_index("threshold"), 100 / test["conflicts"]
         places = ours[["false_alerts", "missed"]] * per_cent
         axes.plot(*places.to_numpy().T, ".-", color=BLUE, label="The model, by threshold")
-        axes.plot(*places.loc[threshold], "o", color=BLUE, markersize=9, label="At the threshold in use")
+        in_use = [per_cent * test["at_threshold"][test["method"]][name] for name in ("false_alerts", "missed")]
+        axes.plot(*in_use, "o", color=BLUE, markersize=9, label="At the threshold in use")
         for each, false_alerts, missed in places.itertuples():
             axes.annotate(f"{each:g}", (false_alerts, missed), (-7, -11), textcoords="offset points", ha="right")
         for name, marker in zip(BASELINES, "sD", strict=True):

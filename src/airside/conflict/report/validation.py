@@ -1,12 +1,15 @@
 """The validation page: the detector beside plain geometry, on shifted flights and as flown, and the paper."""
 
+from dataclasses import asdict
 from typing import Any
 
 from airside.conflict.model import GEOMETRY, ConflictModel
 from airside.conflict.report import score_charts
 from airside.conflict.report.rates import rate_row
-from airside.conflict.report.words import METHODS, delivered, zone_words
+from airside.conflict.report.words import METHODS, delivered, threshold_words
+from airside.conflict.thresholds import UPPER_AIRSPACE_FT
 from airside.conflict.training.encounters import FEWEST_FLIGHTS
+from airside.conflict.training.warnings import LATE_S
 from airside.learning.splits import TRAIN
 from airside.reporting.page import Chapter, Grid, Report, Section
 from airside.reporting.style import Picture
@@ -20,7 +23,7 @@ _TERMS = [
     "separation leave nothing to predict, and are left out.",
     "There are two plain baselines. Straight line alerts if the present velocities lead into the zone. Steady flight "
     "does the same, but takes a slow climb for level flight, and passes over aircraft that keep to levels apart. The "
-    "stronger is the one with the higher average precision on these test flights.",
+    "stronger is the one with fewer misses and false alerts together on these test flights.",
 ]
 
 
@@ -32,12 +35,13 @@ def compose_validation(
     simulated: bool,
 ) -> Report:
     """`scores` has the `threshold` and the `tests` by data set, and `rates` are of the traffic as flown."""
-    tests, threshold = scores["tests"], scores["threshold"]
-    sections = [Section("How the model is tested", [_TERMS, _model_sentence(model)])]
+    tests, threshold = scores["tests"], threshold_words(model, scores["threshold"])
+    sections = [Section("How the model is tested", [_TERMS, _model_sentence(model), *_own_thresholds(model, scores)])]
     if tests:
         drawn = dict(list(tests.items())[:_MOST_DRAWN])
         sections += [
-            _at_threshold(tests, drawn, model.method, threshold),
+            _at_threshold(tests, drawn),
+            _by_encounter(tests),
             _at_any_threshold(tests, drawn, model.method),
         ]
     as_flown = Grid(
@@ -48,31 +52,37 @@ def compose_validation(
     )
     return Report(
         title="Conflict detection: validation",
-        headline=_headline(model, tests, threshold),
+        headline=_headline(model, tests),
         basis=(
-            f"{zone_words(model.zone)} Alerts look {model.look_ahead_s} s ahead. "
+            f"{' '.join(scores['tested_minima'])} Alerts look {model.look_ahead_s} s ahead. "
             "Figures after ± are standard errors over flights."
         ),
         simulated=simulated,
         key_figures={
-            "Threshold": f"{threshold:g}",
+            "Threshold": threshold,
             "Test flights": f"{sum(test['flights'] for test in tests.values()):,}",
             "Pairs judged": f"{sum(test['pairs'] for test in tests.values()):,}",
             "Conflicts among them": f"{sum(test['conflicts'] for test in tests.values()):,}",
         },
         sections=[*sections, Section("The traffic as flown", [as_flown]), *(paper.sections if paper else [])],
-        metrics={**model.facts, **scores, "by_dataset": rates, **(paper.metrics if paper else {})},
+        metrics={
+            **model.facts,
+            **scores,
+            "thresholds": [asdict(each) for each in model.thresholds],
+            "by_dataset": rates,
+            **(paper.metrics if paper else {}),
+        },
         page="validation",
     )
 
 
-def _headline(model: ConflictModel, tests: dict[str, Any], threshold: float) -> str:
+def _headline(model: ConflictModel, tests: dict[str, Any]) -> str:
     if model.method == GEOMETRY:
         return "No model is in use, so alerts are by steady-flight geometry."
     if not tests:
         return "The test flights have too few conflicts to score the model."
     results = " ".join(delivered(dataset, test) for dataset, test in tests.items())
-    return f"The model was tested at a threshold of {threshold:g}, on flights shifted in time. {results}"
+    return f"The model was tested on flights shifted in time. {results}"
 
 
 def _model_sentence(model: ConflictModel) -> str:
@@ -89,13 +99,65 @@ def _model_sentence(model: ConflictModel) -> str:
     )
 
 
-def _at_threshold(tests: dict[str, Any], drawn: dict[str, Any], method: str, threshold: float) -> Section:
-    def name_of(each: str, test: dict[str, Any]) -> str:
-        note = " (in use)" if each == method else " (stronger baseline)" if each == test["baseline"] else ""
-        return METHODS[each] + note
+def _own_thresholds(model: ConflictModel, scores: dict[str, Any]) -> list[Grid]:
+    rows = [
+        {
+            "Levels": f"{'From' if each.is_upper else 'Below'} FL{UPPER_AIRSPACE_FT / 100:.0f}",
+            "Minimum (NM)": f"{each.minimum_nm:g}",
+            "Threshold": f"{each.chance:g}",
+        }
+        for each in model.thresholds
+    ]
+    caption = (
+        "The model's own thresholds, chosen on the validation flights for fewer false alerts than either baseline."
+    )
+    replaced = f" conflict.threshold replaces them with {scores['threshold']:g}." if scores["threshold"] else ""
+    return [Grid(caption + replaced, rows, is_folded=True)] if rows else []
 
+
+def _by_encounter(tests: dict[str, Any]) -> Section:
+    measures = {
+        "Mean warning (s)": "mean_warning_s",
+        "Not warned of": "unwarned",
+        "Late alerts": "late",
+        "Nuisance alerts": "nuisances",
+    }
     counts = [
-        {"Flights": short_name(dataset), "Method": name_of(each, test), **_count_cells(its)}
+        {"Flights": short_name(dataset), "Method": _method_name(name, test), "Losses": f"{its['losses']:,.0f}"}
+        | {title: number(its[key], ",.0f") for title, key in measures.items()}
+        for dataset, test in tests.items()
+        for name, its in test["by_encounter"].items()
+    ]
+    ratios = [
+        {"Flights": short_name(dataset)}
+        | {
+            title.removesuffix(" (s)"): _with_error(test["by_encounter"][test["method"]], f"{key}_ratio")
+            for title, key in measures.items()
+        }
+        for dataset, test in tests.items()
+    ]
+    terms = (
+        "The warning of a loss runs from the first alert within the look-ahead. With no alert before the loss it is "
+        f"0 s, and the loss was not warned of. A late alert gives under {LATE_S:.0f} s. A nuisance alert is a run of "
+        "alerts for one pair, none of which is followed by a loss."
+    )
+    return Section(
+        "By encounter",
+        [
+            terms,
+            Grid("The model as a multiple of the stronger baseline. Only for the warning is over 1 better.", ratios),
+            Grid("Encounters of the test flights, shifted in time.", counts, 2),
+        ],
+    )
+
+
+def _method_name(name: str, test: dict[str, Any]) -> str:
+    return METHODS[name] + {test["baseline"]: " (stronger baseline)", test["method"]: " (in use)"}.get(name, "")
+
+
+def _at_threshold(tests: dict[str, Any], drawn: dict[str, Any]) -> Section:
+    counts = [
+        {"Flights": short_name(dataset), "Method": _method_name(each, test), **_count_cells(its)}
         for dataset, test in tests.items()
         for each, its in test["at_threshold"].items()
     ]
@@ -114,13 +176,13 @@ def _at_threshold(tests: dict[str, Any], drawn: dict[str, Any], method: str, thr
         for each in test["by_threshold"]
     ]
     return Section(
-        f"At the threshold of {threshold:g}",
+        "At the threshold in use",
         [
             Grid("The model's errors as a multiple of the baseline's. Under 1 is better.", ratios, 2),
             Picture(
                 "thresholds",
                 "Lower and further left is better. conflict.threshold moves the model along its curve.",
-                score_charts.misses_and_false_alerts(drawn, threshold),
+                score_charts.misses_and_false_alerts(drawn),
             ),
             Grid("Errors on the test flights, by pair and tick.", counts, 2),
             Grid("The model in use, at other thresholds.", others, is_folded=True),

@@ -5,7 +5,9 @@ from typing import Any
 import pandas as pd
 
 from airside.conflict.minima import Minima
+from airside.conflict.model import ConflictModel
 from airside.conflict.settings import Zone
+from airside.conflict.thresholds import AT_THE_EDGE
 from airside.reporting.words import short_name
 
 METHODS = {
@@ -20,6 +22,12 @@ _BASELINE_IN_A_SENTENCE = {"straight": "straight-line geometry", "steady": "stea
 
 def zone_words(zone: Zone) -> str:
     return " ".join(Minima(zone).assumed())
+
+
+def threshold_words(model: ConflictModel, threshold: float | None) -> str:
+    """Such as "0.5" or, for the model's own, "0.24 to 0.38"."""
+    chances = [threshold] if threshold else [each.chance for each in model.thresholds] or [AT_THE_EDGE]
+    return " to ".join(f"{each:g}" for each in sorted({min(chances), max(chances)}))
 
 
 def delivered(dataset: str, test: dict[str, Any]) -> str:

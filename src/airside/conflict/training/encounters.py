@@ -1,14 +1,15 @@
 """Labelled pairs of shifted flights to learn from and to test on. No flight is in two splits."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
 
 from airside.conflict.features.straight import Straight, straight_features
-from airside.conflict.features.table import NEAR, PATH_FEATURES, feature_table
-from airside.conflict.pairs.geometry import Minima
+from airside.conflict.features.table import NEAR, feature_table
+from airside.conflict.minima import Minima
 from airside.conflict.pairs.states import States
+from airside.conflict.pairs.zones import Sizes
 from airside.conflict.settings import Zone
 from airside.conflict.training.shifting import Shifting, flight_numbers
 from airside.learning.splits import TEST, TRAIN, VALIDATION
@@ -19,38 +20,47 @@ FEWEST_FLIGHTS = {TRAIN: 30, VALIDATION: 6}
 FEWEST_CONFLICTS = 50
 # Of the safe pairs, those kept to learn from. Each then counts for the others.
 _KEPT_NEAR, _KEPT_FAR = 0.25, 0.02
-# So that the model also serves where there is no predicted path.
-_PATHS_WITHHELD = 0.15
+# The detector learns each of these minima, in NM and feet, on a like share of the pairs. The usual ones are repeated.
+_LEARNT = [*[(5, 1000)] * 4, *[(3, 1000)] * 3, (5, 2000), (10, 1000), (1.5, 600)]
 
 
-def label_encounters(sample: pd.DataFrame, zone: Zone, shifting: Shifting, seed: int) -> pd.DataFrame:
+def minima_to_learn() -> list[Minima]:
+    """They do not depend on the user's minima, so one model serves any."""
+    cylinders = [Zone(radius_nm=nm, height_ft=ft, tolerance_ft=200) for nm, ft in _LEARNT]
+    return [Minima(zone) for zone in (*cylinders, Zone(shape="ellipsoid"))]
+
+
+def label_encounters(
+    sample: pd.DataFrame, splits: Collection[str], minima: Sequence[Minima], shifting: Shifting, seed: int
+) -> pd.DataFrame:
     """Every screened pair of the test flights, once. Of the others, the safe ones are sampled, and have a `weight`.
 
     `state_a` and `state_b` are rows of the sample, and `flight_a` and `flight_b` number their flights.
     """
-    states, minima, rng = States.of(sample), Minima.of(zone), np.random.default_rng(seed)
+    states, rng = States.of(sample), np.random.default_rng(seed)
     flight, tables = flight_numbers(states), []
-    for batch in shifting.batches(states, minima, rng):
-        straight = straight_features(states, batch.pairs, minima, shifting.look_ahead_s)
+    for batch in shifting.batches(states, minima, rng, splits):
+        sizes = batch.zones.of(batch.pairs)
+        straight = straight_features(states, batch.pairs, sizes, shifting.look_ahead_s)
         conflict, is_near = np.isfinite(batch.lost_s), straight[:, Straight.STEADY] < NEAR
         chance = np.select([conflict | (batch.split == TEST), is_near], [1.0, _KEPT_NEAR], _KEPT_FAR)
         kept = rng.random(len(chance)) < chance
         a, b = batch.pairs[kept].astype(np.int32).T
         table = pd.DataFrame({"state_a": a, "state_b": b, "flight_a": flight[a], "flight_b": flight[b]})
-        for column in (Straight.STRAIGHT, Straight.STEADY, Straight.ENTRY_S):
+        for column in (Straight.STRAIGHT, Straight.STEADY, Straight.ENTRY_S, Straight.UPPER_FT):
             table[column.name.lower()] = straight[kept, column]
-        table["conflict"], table["weight"] = conflict[kept], (1 / chance[kept]).astype(np.float32)
+        numbers = {
+            "radius_m": sizes.radius_m,
+            "height_ft": sizes.height_ft,
+            "lost_s": batch.lost_s,
+            "weight": 1 / chance,
+        }
+        table = table.assign(**{name: values[kept].astype(np.float32) for name, values in numbers.items()})
+        table["is_round"], table["conflict"] = sizes.is_round, conflict[kept]
         table["dataset"] = pd.Series(batch.dataset, table.index, "category")
         table["split"] = pd.Series(batch.split, table.index, "category")
         tables.append(table)
     return concat_tables(tables)
-
-
-def without_seen_tests(encounters: pd.DataFrame, sample: pd.DataFrame, seen: Collection[str]) -> pd.DataFrame:
-    """Without the test pairs of flights that the predictor learnt from. Only a predictor from elsewhere has any."""
-    is_seen = sample["flight_id"].isin(set(seen)).to_numpy()
-    has_seen = is_seen[encounters["state_a"]] | is_seen[encounters["state_b"]]
-    return encounters[~(has_seen & (encounters["split"] == TEST))]
 
 
 def can_learn(encounters: pd.DataFrame) -> bool:
@@ -66,15 +76,13 @@ def can_learn(encounters: pd.DataFrame) -> bool:
     return is_enough(TRAIN) and is_enough(VALIDATION)
 
 
-def describe_encounters(
-    encounters: pd.DataFrame, sample: pd.DataFrame, zone: Zone, look_ahead_s: int, seed: int
-) -> pd.DataFrame:
+def describe_encounters(encounters: pd.DataFrame, sample: pd.DataFrame, look_ahead_s: int) -> pd.DataFrame:
     """The features of the near encounters, which are few, under their own index."""
-    near = encounters[encounters["steady"] < NEAR]
-    states, minima, pairs = States.of(sample), Minima.of(zone), near[["state_a", "state_b"]].to_numpy(np.int64)
-    pairs = np.ascontiguousarray(pairs)
-    straight = straight_features(states, pairs, minima, look_ahead_s)
-    features = feature_table(straight, states, pairs, minima, look_ahead_s).set_axis(near.index, copy=False)
-    is_withheld = (near["split"] == TRAIN) & (np.random.default_rng(seed).random(len(near)) < _PATHS_WITHHELD)
-    features.loc[is_withheld, PATH_FEATURES] = np.nan
-    return features
+    states, near, tables = States.of(sample), encounters[encounters["steady"] < NEAR], []
+    for is_round in (False, True):
+        its = near[near["is_round"] == is_round]
+        pairs = np.ascontiguousarray(its[["state_a", "state_b"]].to_numpy(np.int64))
+        sizes = Sizes(its["radius_m"].to_numpy(float), its["height_ft"].to_numpy(float), is_round)
+        straight = straight_features(states, pairs, sizes, look_ahead_s)
+        tables.append(feature_table(straight, states, pairs, sizes, look_ahead_s).set_axis(its.index, copy=False))
+    return pd.concat(tables)

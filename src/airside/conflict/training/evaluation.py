@@ -1,6 +1,7 @@
-"""What a detector delivers on the test flights at the user's threshold, beside the strongest plain baseline.
+"""What a detector delivers on the test flights at the thresholds in use, beside the strongest plain baseline.
 
-Misses and false alerts are counted by pair and tick. Standard errors come from a bootstrap over the flights.
+Misses and false alerts are counted by pair and tick, and warnings by encounter. Standard errors come from a
+bootstrap over the flights.
 """
 
 from typing import Any
@@ -11,9 +12,11 @@ import pandas as pd
 from airside.arrays import Bools, Floats, ratio
 from airside.conflict import rules
 from airside.conflict.features.table import NEAR
-from airside.conflict.model import AT_THE_EDGE, GEOMETRY, STRAIGHT
+from airside.conflict.model import GEOMETRY, STRAIGHT, ConflictModel
+from airside.conflict.thresholds import AT_THE_EDGE
 from airside.conflict.training.encounters import FEWEST_CONFLICTS
 from airside.conflict.training.ranking import Ranking, average_precision, missed_at, precision_curve
+from airside.conflict.training.warnings import Warnings
 from airside.learning.bootstrap import group_weights
 from airside.learning.calibration import reliability
 from airside.parallel.threads import threaded
@@ -25,26 +28,30 @@ _FEWEST_IN_A_BAND = 20
 _OTHER_THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
 
 
-def score_detector(held_out: pd.DataFrame, method: str, threshold: float) -> dict[str, dict[str, Any]]:
-    """By data set, from `held_out_chances`. One with too few conflicts to score is left out."""
+def score_detector(
+    held_out: pd.DataFrame, model: ConflictModel, threshold: float | None, every_s: int
+) -> dict[str, dict[str, Any]]:
+    """By data set, from `held_out_chances`. One with too few conflicts to score is left out.
+
+    Without a `threshold`, each pair has the model's own.
+    """
+    held_out = held_out if threshold is None else held_out.assign(threshold=threshold)
     return {
-        str(dataset): _scores(pairs, method, threshold)
+        str(dataset): _scores(pairs, model, every_s)
         for dataset, pairs in held_out.groupby("dataset", observed=True)
         if pairs.query("entry_s > 0")["conflict"].sum() >= FEWEST_CONFLICTS
     }
 
 
-def _scores(every_pair: pd.DataFrame, method: str, threshold: float) -> dict[str, Any]:
+def _scores(every_pair: pd.DataFrame, model: ConflictModel, every_s: int) -> dict[str, Any]:
     # A pair that has lost separation already leaves nothing to predict.
-    pairs = every_pair[every_pair["entry_s"] > 0]
-    conflict, scores = pairs["conflict"].to_numpy(), _method_scores(pairs, threshold)
-    baseline_alerts = {STRAIGHT: pairs["straight"].to_numpy() < 1, GEOMETRY: scores[GEOMETRY] >= AT_THE_EDGE}
+    is_apart, with_lost = (every_pair["entry_s"] > 0).to_numpy(), _method_scores(every_pair)
+    pairs, scores = every_pair[is_apart], {name: score[is_apart] for name, score in with_lost.items()}
+    conflict, threshold, method = pairs["conflict"].to_numpy(), pairs["threshold"].to_numpy(), model.method
     rankings = {name: Ranking(score, conflict) for name, score in scores.items()}
-    ours = _probability(pairs, method, threshold)
-    alerts = baseline_alerts | {name: scores[name] >= threshold for name in scores if name not in BASELINES}
+    ours, alerts = _probability(pairs, method, threshold), _alerts(scores, threshold)
     drawn = _resampled(pairs, rankings, alerts | {"shipped": ours >= threshold})
-    baseline = max(BASELINES, key=lambda name: drawn[name, "average_precision"].iloc[0])
-    with_lost = _method_scores(every_pair, threshold)
+    baseline = min(BASELINES, key=lambda name: (alerts[name] != conflict).sum())
     return {
         "flights": len(np.unique(pairs[["flight_a", "flight_b"]])),
         "pairs": len(pairs),
@@ -52,14 +59,17 @@ def _scores(every_pair: pd.DataFrame, method: str, threshold: float) -> dict[str
         "conflict_rate": float(conflict.mean()),
         "mean_probability": float(ours.mean()),
         "baseline": baseline,
+        "method": method,
+        "median_threshold": float(np.median(threshold[conflict])),
         "against_baseline": _estimates(
             missed_ratio=drawn["shipped", "missed"] / drawn[baseline, "missed"],
             false_alert_ratio=drawn["shipped", "false_alerts"] / drawn[baseline, "false_alerts"],
         ),
+        "by_encounter": _by_encounter(every_pair, with_lost, model, baseline, every_s),
         "at_threshold": {name: _counts(each, conflict) for name, each in alerts.items()},
         "by_threshold": [
             {"threshold": each, **_counts(_probability(pairs, method, each) >= each, conflict)}
-            for each in sorted({*_OTHER_THRESHOLDS, threshold})
+            for each in _OTHER_THRESHOLDS
         ],
         "methods": {
             name: _ranking_scores(drawn, name, baseline)
@@ -76,17 +86,41 @@ def _scores(every_pair: pd.DataFrame, method: str, threshold: float) -> dict[str
     }
 
 
-def _probability(pairs: pd.DataFrame, method: str, threshold: float) -> Floats:
+def _alerts(scores: dict[str, Floats], threshold: Floats) -> dict[str, Bools]:
+    baselines = {STRAIGHT: scores[STRAIGHT] > -1, GEOMETRY: scores[GEOMETRY] >= AT_THE_EDGE}
+    return baselines | {name: scores[name] >= threshold for name in scores if name not in BASELINES}
+
+
+def _by_encounter(
+    pairs: pd.DataFrame, scores: dict[str, Floats], model: ConflictModel, baseline: str, every_s: int
+) -> dict[str, dict[str, float]]:
+    """For each method: its counts of encounters and its mean warning, and those as a multiple of the baseline's."""
+    warnings, flights = Warnings(pairs, every_s, model.look_ahead_s), pairs[["flight_a", "flight_b"]].max().max() + 1
+    flight_weights = np.vstack([np.ones(flights), group_weights(flights, _RESAMPLES, keep_all=True)])
+    drawn = {}
+    for name, alerts in _alerts(scores, pairs["threshold"].to_numpy()).items():
+        rows = warnings.of(alerts)
+        a, b = (rows.pop(side).to_numpy(int) for side in ("flight_a", "flight_b"))
+        sums = pd.DataFrame((flight_weights[:, a] * flight_weights[:, b]) @ rows.to_numpy(), columns=rows.columns)
+        drawn[name] = sums.drop(columns="warning_s").assign(mean_warning_s=sums["warning_s"] / sums["losses"])
+    return {
+        name: _estimates(**its, **(its / drawn[baseline]).drop(columns="losses").add_suffix("_ratio"))
+        for name, its in drawn.items()
+    }
+
+
+def _probability(pairs: pd.DataFrame, method: str, threshold: Floats | float) -> Floats:
     chance = pairs[f"chance_{method}"].to_numpy(float)
-    near = rules.near_probability(chance, pairs["is_plain"].to_numpy(), pairs["keeps_levels"].to_numpy(), threshold)
+    near = rules.near_probability(chance, pairs["is_plain"].to_numpy(), pairs["stays_apart"].to_numpy(), threshold)
     return np.where(pairs["steady"] < NEAR, near, rules.far_probability(chance, threshold))
 
 
-def _method_scores(pairs: pd.DataFrame, threshold: float) -> dict[str, Floats]:
+def _method_scores(pairs: pd.DataFrame) -> dict[str, Floats]:
     """Higher is more likely a conflict."""
     methods = [name.removeprefix("chance_") for name in pairs if name.startswith("chance_")]
     return {STRAIGHT: -pairs["straight"].to_numpy()} | {
-        name: _probability(pairs, name, AT_THE_EDGE if name == GEOMETRY else threshold) for name in methods
+        name: _probability(pairs, name, AT_THE_EDGE if name == GEOMETRY else pairs["threshold"].to_numpy())
+        for name in methods
     }
 
 

@@ -1,18 +1,19 @@
 """Encounters made by shifting real flights in time. Controllers keep the traffic as flown apart."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from airside.arrays import Floats, Ints
-from airside.conflict.pairs.geometry import Minima
+from airside.conflict.minima import Minima
 from airside.conflict.pairs.outcomes import Outcome, outcomes
 from airside.conflict.pairs.screening import screen
 from airside.conflict.pairs.states import States
+from airside.conflict.pairs.zones import Zones
 from airside.conflict.settings import Envelope
-from airside.learning.splits import TRAIN
+from airside.learning.splits import TEST, TRAIN, VALIDATION
 
 _AIRCRAFT_AT_ONCE = 20
 _MOST_AT_ONCE = 1500
@@ -23,6 +24,7 @@ _PAIRS_A_BATCH = 500_000
 class Batch:
     dataset: str
     split: str
+    zones: Zones
     pairs: Ints
     lost_s: Floats  # infinite where separation holds
 
@@ -37,32 +39,43 @@ class Shifting:
     training_pairs: int
     test_pairs: int
 
-    def batches(self, states: States, minima: Minima, rng: np.random.Generator) -> Iterator[Batch]:
-        """Screened pairs whose tracks both reach the end of the look-ahead, within each `dataset` and `split`."""
-        groups = states.table.groupby(["dataset", "split"], observed=True).indices
+    def batches(
+        self,
+        states: States,
+        minima: Sequence[Minima],
+        rng: np.random.Generator,
+        splits: Collection[str] = (TRAIN, VALIDATION, TEST),
+    ) -> Iterator[Batch]:
+        """Screened pairs whose tracks both reach the end of the look-ahead, within each `dataset` and `split`.
+
+        Each of the `minima` has a like share of the pairs, and a shift of its own. There is always a batch.
+        """
+        distinct = {each.zone: Zones(states, each, self.look_ahead_s) for each in minima}
+        zones, flight = [distinct[each.zone] for each in minima], flight_numbers(states)
+        every_group = states.table.groupby(["dataset", "split"], observed=True).indices
+        groups = {(dataset, split): rows for (dataset, split), rows in every_group.items() if split in splits}
+        if not groups:
+            yield Batch("", TEST, zones[0], np.empty((0, 2), np.int64), np.empty(0))
         for (dataset, split), rows in sorted(groups.items()):
             wanted = (self.training_pairs if split == TRAIN else self.test_pairs) // states.table["dataset"].nunique()
-            for pairs in self._shifted_pairs(states, rows, wanted, minima, rng):
-                flown = outcomes(states, pairs, minima, self.look_ahead_s, self.every_s, loss_only=True)
+            for its, pairs in self._shifted_pairs(zones, flight, rows, wanted // len(zones), rng):
+                flown = outcomes(its, pairs, self.every_s, loss_only=True)
                 is_whole = flown[:, Outcome.SEEN_S] >= self.look_ahead_s
-                yield Batch(dataset, split, pairs[is_whole], flown[is_whole, Outcome.LOST_S])
+                yield Batch(dataset, split, its, pairs[is_whole], flown[is_whole, Outcome.LOST_S])
 
     def _shifted_pairs(
-        self, states: States, rows: Ints, wanted: int, minima: Minima, rng: np.random.Generator
-    ) -> Iterator[Ints]:
+        self, zones: list[Zones], flight: Ints, rows: Ints, wanted: int, rng: np.random.Generator
+    ) -> Iterator[tuple[Zones, Ints]]:
         """Each flight is shifted at random on a clock that wraps round, so a shorter clock brings more together."""
-        flight = flight_numbers(states)
-        shifted = states.tick + rng.integers(2**31, size=flight.max(initial=0) + 1)[flight]
-
-        def pairs_at(tick: Ints, chosen: Ints) -> Ints:
-            return screen(states, minima, self.look_ahead_s, self.envelope, chosen, tick)
-
-        sparse = max(len(rows) // _AIRCRAFT_AT_ONCE, 1)
-        pairs_by_ticks = len(pairs_at(shifted % sparse, rows)) * sparse
-        ticks = max(round(pairs_by_ticks / wanted), len(rows) // _MOST_AT_ONCE, 1)
-        tick, batches = shifted % ticks, min(pairs_by_ticks // ticks // _PAIRS_A_BATCH + 1, ticks)
-        for batch in range(batches):
-            yield pairs_at(tick, rows[tick[rows] % batches == batch])
+        sparse, pairs_by_ticks = max(len(rows) // _AIRCRAFT_AT_ONCE, 1), None
+        for its in zones:
+            shifted = its.states.tick + rng.integers(2**31, size=flight.max(initial=0) + 1)[flight]
+            if pairs_by_ticks is None:
+                pairs_by_ticks = len(screen(its, self.envelope, rows, shifted % sparse)) * sparse
+            ticks = max(round(pairs_by_ticks / wanted), len(rows) // _MOST_AT_ONCE, 1)
+            tick, batches = shifted % ticks, min(pairs_by_ticks // ticks // _PAIRS_A_BATCH + 1, ticks)
+            for batch in range(batches):
+                yield its, screen(its, self.envelope, rows[tick[rows] % batches == batch], tick)
 
 
 def flight_numbers(states: States) -> Ints:

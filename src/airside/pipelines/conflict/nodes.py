@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 from pydantic_core import to_json
 
 from airside import conflict, prediction, storage
-from airside.conflict.settings import Envelope, Zone
+from airside.conflict.settings import Envelope
 from airside.readers.sources import InputFiles
 
 if TYPE_CHECKING:
+    from airside.conflict.minima import Minima
     from airside.conflict.training.shifting import Shifting
     from airside.reporting.page import Chapter, Report
     from airside.storage.record import RunContext
@@ -46,11 +47,12 @@ def plan_shifting(
     )
 
 
-def shift_flights(sample: storage.Table, zone: Zone, shifting: Shifting, seed: int) -> storage.Table:
+def shift_flights(sample: storage.Table, shifting: Shifting, seed: int) -> storage.Table:
     """Shift the flights in time, and label their encounters by what they flew."""
-    from airside.conflict.training.encounters import label_encounters
+    from airside.conflict.training.encounters import label_encounters, minima_to_learn
+    from airside.learning.splits import TRAIN, VALIDATION
 
-    return label_encounters(sample, zone, shifting, seed)
+    return label_encounters(sample, (TRAIN, VALIDATION), minima_to_learn(), shifting, seed)
 
 
 def copy_predictor(shared: prediction.TrajectoryModel, use_paths: bool) -> prediction.PathModel:
@@ -66,12 +68,12 @@ def describe_states(ingested: Parts, paths: prediction.PathModel, every_s: int) 
 
 
 def describe_encounters(
-    encounters: storage.Table, sample: storage.Table, states: Parts, zone: Zone, look_ahead_s: int, seed: int
+    encounters: storage.Table, sample: storage.Table, states: Parts, look_ahead_s: int
 ) -> storage.Table:
     from airside.conflict.training import encounters as labelled
     from airside.conflict.training.flights import with_paths
 
-    return labelled.describe_encounters(encounters, with_paths(sample, states["states"]), zone, look_ahead_s, seed)
+    return labelled.describe_encounters(encounters, with_paths(sample, states["states"]), look_ahead_s)
 
 
 def train_detector(
@@ -80,37 +82,55 @@ def train_detector(
     features: storage.Table,
     sample: storage.Table,
     paths: prediction.PathModel,
-    zone: Zone,
     look_ahead_s: int,
     method: str,
     trees: int,
     rvm_samples: int,
+    false_alert_share: float,
     seed: int,
-) -> tuple[conflict.ConflictModel, storage.Table]:
-    """Train and calibrate the detector."""
+) -> conflict.ConflictModel:
+    """Train and calibrate the detector, and choose its thresholds."""
     from airside.conflict.training import fitting
-    from airside.conflict.training.encounters import without_seen_tests
     from airside.conflict.training.flights import learnt_from
 
-    encounters = without_seen_tests(encounters, sample, paths.learnt_from)
-    untrained = conflict.ConflictModel(zone, look_ahead_s)
+    untrained = conflict.ConflictModel(look_ahead_s=look_ahead_s)
     candidates = fitting.train_candidates(
         untrained, encounters, features, trees=trees, rvm_samples=rvm_samples, seed=seed
     )
-    model = fitting.choose_model(candidates, encounters, features, method)
+    model = fitting.choose_model(candidates, encounters, features, method, false_alert_share)
     facts = model.facts | {
         "trained_on": learnt_from(sample),
         "with_paths": bool(paths.horizons_s),
         "paths_fingerprint": paths.fingerprint,
     }
-    return replace(model, facts=facts), fitting.held_out_chances(model, candidates, encounters, features)
+    return replace(model, facts=facts)
 
 
-def score_detector(held_out: storage.Table, model: conflict.ConflictModel, threshold: float) -> dict[str, Any]:
+def judge_test_flights(
+    *,
+    sample: storage.Table,
+    states: Parts,
+    model: conflict.ConflictModel,
+    paths: prediction.PathModel,
+    minima: Minima,
+    shifting: Shifting,
+    seed: int,
+) -> storage.Table:
+    """Judge the test flights, shifted in time, by the minima in use."""
+    from airside.conflict.training.flights import with_paths
+    from airside.conflict.training.held_out import held_out_chances
+
+    return held_out_chances(model, with_paths(sample, states["states"]), paths.learnt_from, minima, shifting, seed)
+
+
+def score_detector(
+    held_out: storage.Table, model: conflict.ConflictModel, minima: Minima, threshold: float | None, every_s: int
+) -> dict[str, Any]:
     """Score the detector on the test flights."""
     from airside.conflict.training import evaluation
 
-    scores = {"threshold": threshold, "tests": evaluation.score_detector(held_out, model.method, threshold)}
+    tests = evaluation.score_detector(held_out, model, threshold, every_s)
+    scores = {"threshold": threshold, "tested_minima": minima.assumed(), "tests": tests}
     return json.loads(to_json(scores, inf_nan_mode="null"))
 
 
@@ -119,20 +139,19 @@ def replay(
     states: Parts,
     model: conflict.ConflictModel,
     paths: prediction.PathModel,
-    zone: Zone,
+    minima: Minima,
     look_ahead_s: int,
     every_s: int,
     envelope: Envelope,
-    threshold: float,
+    threshold: float | None,
 ) -> Parts:
     """Replay the traffic as it was flown."""
     from airside.conflict.alerts.replay import Replay
 
-    model.check(zone, look_ahead_s)
+    model.check(minima.zone, look_ahead_s)
     model.check_paths(paths)
-    return storage.spooled(
-        Replay(model=model, envelope=envelope, threshold=threshold, every_s=every_s).of(states["states"])
-    )
+    replaying = Replay(model=model, minima=minima, envelope=envelope, threshold=threshold, every_s=every_s)
+    return storage.spooled(replaying.of(states["states"]))
 
 
 def publish_tables(
@@ -152,7 +171,7 @@ def write_report(
     events: storage.Table,
     model: conflict.ConflictModel,
     scores: dict[str, Any] | None,
-    threshold: float,
+    threshold: float | None,
     context: RunContext,
 ) -> Report:
     """Draw the figures and write the report."""

@@ -7,7 +7,7 @@ from airside.pipelines.conflict import nodes, paper, register
 from airside.pipelines.ingest.pipeline import selecting, selecting_files
 from airside.pipelines.wiring import SEED, applying, lead_figure, node, training
 
-_ZONE = "params:conflict.zone"
+_MINIMA = "conflict.minima"
 _LOOK_AHEAD = "params:conflict.look_ahead_s"
 _EVERY = "params:conflict.every_s"
 _ENVELOPE = "params:conflict.envelope"
@@ -48,7 +48,7 @@ def _to_apply() -> list[Node]:
             states="conflict.states",
             model="conflict.model",
             paths="conflict.path_model",
-            zone=_ZONE,
+            minima=_MINIMA,
             look_ahead_s=_LOOK_AHEAD,
             every_s=_EVERY,
             envelope=_ENVELOPE,
@@ -103,7 +103,6 @@ def _to_train() -> list[Node]:
             nodes.shift_flights,
             "conflict.encounters",
             sample="conflict.sampled_states",
-            zone=_ZONE,
             shifting="conflict.shifting",
             seed=SEED,
         ),
@@ -113,22 +112,31 @@ def _to_train() -> list[Node]:
             encounters="conflict.encounters",
             sample="conflict.sampled_states",
             states="conflict.states",
-            zone=_ZONE,
             look_ahead_s=_LOOK_AHEAD,
-            seed=SEED,
         ),
         node(
             nodes.train_detector,
-            ["conflict.model", "conflict.test_chances"],
+            "conflict.model",
             encounters="conflict.encounters",
             features="conflict.features",
             sample="conflict.sampled_states",
             paths="conflict.path_model",
-            zone=_ZONE,
             look_ahead_s=_LOOK_AHEAD,
             method="params:conflict.learning.method",
             trees="params:conflict.learning.trees",
             rvm_samples="params:conflict.learning.rvm_samples",
+            false_alert_share="params:conflict.learning.false_alert_share",
+            seed=SEED,
+        ),
+        node(
+            nodes.judge_test_flights,
+            "conflict.test_chances",
+            sample="conflict.sampled_states",
+            states="conflict.states",
+            model="conflict.model",
+            paths="conflict.path_model",
+            minima=_MINIMA,
+            shifting="conflict.shifting",
             seed=SEED,
         ),
         node(
@@ -136,7 +144,9 @@ def _to_train() -> list[Node]:
             "conflict.scores",
             held_out="conflict.test_chances",
             model="conflict.model",
+            minima=_MINIMA,
             threshold=_THRESHOLD,
+            every_s=_EVERY,
         ),
         node(
             nodes.write_validation,

@@ -1,0 +1,40 @@
+"""Choose the thresholds: as low as they can be, with no more false alerts than either plain baseline raises."""
+
+import numpy as np
+import pandas as pd
+
+from airside.conflict import rules
+from airside.conflict.model import ConflictModel
+from airside.conflict.thresholds import AT_THE_EDGE, UPPER_AIRSPACE_FT, Threshold
+from airside.conflict.training.encounters import FEWEST_CONFLICTS
+
+_CANDIDATES = np.arange(5, 96) / 100
+# With fewer flights, a count of false alerts says little.
+_FEWEST_FLIGHTS = 6
+
+
+def choose_thresholds(
+    model: ConflictModel, validation: pd.DataFrame, false_alert_share: float
+) -> tuple[Threshold, ...]:
+    """One for each band of levels and each horizontal minimum that has enough conflicts among these near pairs."""
+    pairs = validation[(validation["entry_s"] > 0) & (validation["is_round"] == 0)]
+    groups = pairs.groupby([pairs["upper_ft"] >= UPPER_AIRSPACE_FT, pairs["minimum_nm"].astype(float).round(2)])
+    return tuple(
+        Threshold(bool(is_upper), float(minimum_nm), _lowest_allowed(model, its, false_alert_share))
+        for (is_upper, minimum_nm), its in groups
+        if its["conflict"].sum() >= FEWEST_CONFLICTS
+        and len(np.unique(its.loc[its["conflict"], ["flight_a", "flight_b"]])) >= _FEWEST_FLIGHTS
+    )
+
+
+def _lowest_allowed(model: ConflictModel, pairs: pd.DataFrame, false_alert_share: float) -> float:
+    safe = pairs[~pairs["conflict"]]
+    weight, geometry = safe["weight"].to_numpy(float), ConflictModel(look_ahead_s=model.look_ahead_s)
+    baselines = safe["straight"].to_numpy() < 1, geometry.near_probability(safe, AT_THE_EDGE) >= AT_THE_EDGE
+    allowed = false_alert_share * min(weight @ alerts for alerts in baselines)
+    chance, plain, apart = model.near_chance(safe), rules.is_plain(safe, model.look_ahead_s), rules.stays_apart(safe)
+    false_alerts = np.array(
+        [weight @ (rules.near_probability(chance, plain, apart, each) >= each) for each in _CANDIDATES]
+    )
+    # The rules alone may raise more than is allowed. Then no threshold helps, and even odds serve.
+    return float(_CANDIDATES[false_alerts <= allowed][0]) if false_alerts[-1] <= allowed else AT_THE_EDGE
