@@ -78,6 +78,11 @@ turbulence.edr_field:
   filepath: ${globals:out}/07_model_output/turbulence/edr.nc
   metadata: {kedro-viz: {layer: model_output}}
 
+turbulence.edr_outlines:
+  type: airside.datasets.GeoJSONDataset
+  filepath: ${globals:out}/07_model_output/turbulence/edr.geojson
+  metadata: {kedro-viz: {layer: model_output}}
+
 turbulence.scores:
   type: airside.datasets.TableDataset
   filepath: ${globals:out}/07_model_output/turbulence/validation/scores.parquet

@@ -89,6 +89,9 @@ turbulence:
   # The simulated airfields on which validation.html scores the alerts, three sweeps each. Few, for a quick run.
   shear_test_airfields: 24
 
+  # edr.geojson holds the roughest sweeps up to this many sectors, of 0.5 kB each. Our choice: what kepler.gl opens.
+  geojson_sectors: 100000
+
   # How near a sector must be to a pilot report. Our choice; reports are often minutes and a mile out.
   pilot_matching:
     minutes: 10.0

@@ -180,6 +180,7 @@ class TurbulenceSettings(ShearSettings, ProfilingSettings, TrainingSettings, Est
     """
 
     shear_test_airfields: int = from_conf(ge=1, le=5000)
+    geojson_sectors: int = from_conf(ge=1)
     pilot_matching: PilotMatching = from_conf()
     paper: PaperSettings = from_conf()
     augmentation: AugmentationSettings = from_conf()

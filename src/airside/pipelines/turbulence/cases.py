@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from airside.reporting.viewer import Cases
     from airside.storage import ChunkedTable, Table
     from airside.turbulence.model import TurbulenceModel
-    from airside.turbulence.report.layers import Backdrop
+    from airside.turbulence.report.cases.layers import Backdrop
     from airside.turbulence.scans.runways import Runways
 
 
@@ -28,8 +28,12 @@ def case_nodes() -> list[Node]:
             **{name: f"params:turbulence.{name}" for name in ("approaches", "method", "thresholds")},
         ),
         node(list_scans, "turbulence.scan_cases", edr="turbulence.edr", **shared),
-        node(list_finals, "turbulence.approach_cases", edr="turbulence.edr", approaches="turbulence.approaches", **shared),
-        node(list_shear, "turbulence.shear_cases", shear="turbulence.shear", headwinds="turbulence.headwinds", **shared),
+        node(
+            list_finals, "turbulence.approach_cases", edr="turbulence.edr", approaches="turbulence.approaches", **shared
+        ),
+        node(
+            list_shear, "turbulence.shear_cases", shear="turbulence.shear", headwinds="turbulence.headwinds", **shared
+        ),
         node(
             outline_sectors,
             "turbulence.edr_outlines",
@@ -43,25 +47,25 @@ def case_nodes() -> list[Node]:
 def set_backdrop(
     runways: Runways, model: TurbulenceModel, approaches: Approaches, method: Method, thresholds: Thresholds
 ) -> Backdrop:
-    from airside.turbulence.report.layers import Backdrop
+    from airside.turbulence.report.cases.layers import Backdrop
 
     return Backdrop(runways.site, approaches, model.thresholds_of(method, thresholds))
 
 
 def list_scans(edr: ChunkedTable, scans: Table, backdrop: Backdrop) -> Cases:
-    from airside.turbulence.report.edr_cases import scan_cases
+    from airside.turbulence.report.cases.edr import scan_cases
 
     return scan_cases(edr, scans, backdrop)
 
 
 def list_finals(edr: ChunkedTable, scans: Table, approaches: Table, backdrop: Backdrop) -> Cases:
-    from airside.turbulence.report.edr_cases import approach_cases
+    from airside.turbulence.report.cases.edr import approach_cases
 
     return approach_cases(edr, scans, approaches, backdrop)
 
 
 def list_shear(shear: Table, headwinds: ChunkedTable, scans: Table, backdrop: Backdrop) -> Cases:
-    from airside.turbulence.report.shear_cases import shear_cases
+    from airside.turbulence.report.cases.shear import shear_cases
 
     return shear_cases(shear, headwinds, scans, backdrop)
 

@@ -161,6 +161,7 @@ def check_pilot_reports(
 def write_report(
     scan_files: InputFiles,
     site_file: InputFiles,
+    runway_files: InputFiles,
     report_files: InputFiles,
     measured: dict[str, ChunkedTable],
     survey: Survey,
@@ -176,6 +177,7 @@ def write_report(
     unread = left_out.query("whole_file") if len(left_out) else left_out
     read = scan_files.with_skipped(unread.get("source", []), unread.get("reason", []))
     inputs = {"scans": read, "site": site_file, "pilot_reports": report_files}
+    inputs |= {"runways": runway_files} if runway_files.paths else {}
     record = run_record(context, inputs, survey.assumptions)
     if survey.scans.empty:
         return profiles_report(scan_files, results["profiles"], left_out, results["settings"].thresholds, record)

@@ -3,6 +3,7 @@
 from kedro.pipeline import Node, Pipeline
 
 from airside.pipelines.turbulence import nodes
+from airside.pipelines.turbulence.cases import case_nodes
 from airside.pipelines.turbulence.paper import create_paper
 from airside.pipelines.turbulence.profiles import profile_nodes
 from airside.pipelines.turbulence.shear import shear_nodes, shear_test_node
@@ -128,6 +129,7 @@ def _estimating() -> list[Node]:
             approaches="params:turbulence.approaches",
         ),
         *profile_nodes(),
+        *case_nodes(),
         node(nodes.grid_edr, "turbulence.edr_field", edr="turbulence.edr", scans="turbulence.scans"),
         node(
             nodes.write_report,
@@ -147,6 +149,11 @@ def _estimating() -> list[Node]:
             instrument_scores="turbulence.instrument_scores",
             runways="turbulence.runways",
             shear="turbulence.shear",
+            runway_files="turbulence.runway_files",
+            backdrop="turbulence.backdrop",
+            scan_cases="turbulence.scan_cases",
+            approach_cases="turbulence.approach_cases",
+            shear_cases="turbulence.shear_cases",
             settings="params:turbulence",
             context="run_context",
         ),

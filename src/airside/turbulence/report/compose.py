@@ -1,28 +1,42 @@
 """Put the report together, opening with the answer."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
 
 from airside.readers.sources import InputFiles
-from airside.reporting.page import Report
+from airside.reporting.page import Report, Section
+from airside.reporting.viewer import Cases
 from airside.reporting.words import counted
 from airside.storage.tables import ChunkedTable
 from airside.turbulence.classes import CLASSES, NO_DATA
 from airside.turbulence.model import TurbulenceModel
 from airside.turbulence.report import findings
+from airside.turbulence.report.cases.layers import Backdrop
+from airside.turbulence.report.cases.player import scan_player
+from airside.turbulence.report.cases.shear import worst_alert_case
 from airside.turbulence.report.crews import pilot_section
-from airside.turbulence.report.headline import headline, headline_metrics, tiles, worst_sector
-from airside.turbulence.report.profiles import ProfileFindings
-from airside.turbulence.report.shear_words import shear_notices
+from airside.turbulence.report.headline import headline, headline_metrics, tiles, worst_moment, worst_sector
+from airside.turbulence.report.profiles import PROFILE_TABLE, ProfileFindings
+from airside.turbulence.report.sections import approaches_section, scans_section, shear_section, when
+from airside.turbulence.report.shear_words import alerts_of, runways_named, shear_notices
 from airside.turbulence.report.validation import METHOD_NAMES, accuracy_sentence, pulse_case, score_metrics
+from airside.turbulence.results.outlines import outlined_scans
 from airside.turbulence.results.pilot_check import pilot_metrics
 from airside.turbulence.scans.runways import Runways
 from airside.turbulence.scans.survey import Survey
 from airside.turbulence.settings import TurbulenceSettings
 
 _LEAST_COVERAGE = 0.82
+_TABLES = {
+    "turbulence/shear.csv": "wind shear for each runway end and sweep",
+    "turbulence/approaches.csv": "the worst turbulence on each final in each sweep",
+    "turbulence/edr.csv": "a row for each sector",
+    "turbulence/edr.nc": "the same as netCDF",
+    "turbulence/scans.csv": "a row for each sweep",
+    "turbulence/pilot_check.csv": "each pilot report beside the LiDAR's class",
+}
 
 
 def compose_report(
@@ -40,52 +54,86 @@ def compose_report(
     instrument_scores: pd.DataFrame | None,
     runways: Runways,
     shear: pd.DataFrame,
+    backdrop: Backdrop,
+    scan_cases: Cases,
+    approach_cases: Cases,
+    shear_cases: Cases,
     settings: TurbulenceSettings,
     record: dict[str, Any],
 ) -> Report:
     """The scores are None where the model is a colleague's."""
-    settings = settings.model_copy(update={"thresholds": model.thresholds_of(settings.method, settings.thresholds)})
+    settings = settings.model_copy(update={"thresholds": backdrop.thresholds})
     counts = {name: int(scans[f"sectors_{name}"].sum()) for name in (*CLASSES, NO_DATA)}
-    worst, site = worst_sector(scans), runways.site
-    notices = [
-        *shear_notices(shear, runways, settings),
-        *_narrow_intervals(model.evaluation, settings.method, pulse_case(scans)),
-    ]
-    pulse = pulse_case(scans)
+    worst, pulse, alerts = worst_sector(scans), pulse_case(scans), alerts_of(shear)
     evaluation = {name: value for name, value in model.evaluation.items() if name != "examples"}
-    accuracy = ""
+    accuracy = []
     if scores is not None and instrument_scores is not None:
         evaluation = score_metrics(scores, instrument_scores)
-        accuracy = f" {accuracy_sentence(scores, pulse)} validation.html has the scores."
-    maps = findings.maps_section(files, edr, scans, site, settings)
+        sentence = f"{accuracy_sentence(scores, pulse)} validation.html has the scores."
+        accuracy = [Section("Accuracy", [sentence], simulated=True)]
+    player = scan_player(
+        worst_id=worst_moment(scans, approaches, shear),
+        files=files,
+        edr=edr,
+        scans=scans,
+        shear=shear,
+        backdrop=backdrop,
+        settings=settings,
+    )
     return Report(
         title="Turbulence",
         headline=("Simulated scans: " if files.simulated else "")
         + headline(scans, approaches, shear, profiles.roughest),
-        basis=_basis(files, scans, left_out, settings) + accuracy,
+        basis=_basis(files, scans, left_out, settings),
         simulated=files.simulated,
         key_figures=tiles(scans, approaches, shear, profiles.roughest),
         sections=[
-            replace(maps, parts=[*maps.parts, findings.baseline_grid(scans)]),
-            findings.approaches_section(approaches, site, settings, files.simulated),
+            scans_section(player, scan_cases, backdrop),
+            shear_section(shear_cases, worst_alert_case(shear_cases), runways, settings),
+            approaches_section(approach_cases, runways, backdrop),
             profiles.section,
             pilot_section(pilot_check, settings.pilot_matching),
             findings.dropped_section(scans, left_out, survey),
+            *accuracy,
         ],
         metrics={
             "method": settings.method,
             "scans": len(scans),
             "sectors": counts,
             "worst_sector": None if worst is None else worst.to_dict(),
+            "shear": {
+                "alerts": shear["alert"].value_counts().to_dict(),
+                "worst": next(iter(alerts.head(1).to_dict("records")), None),
+            },
             "instruments": [asdict(instrument) for instrument in survey.instruments],
             "profiles": profiles.metrics,
             "pilot_reports": pilot_metrics(pilot_check),
             "left_out": left_out.to_dict("records"),
             "evaluation": evaluation,
         },
-        record=record | {"notices": [*record["notices"], *notices]},
+        record=record,
+        notices=[
+            *shear_notices(shear, runways, settings),
+            *_unseen_finals(approaches),
+            *_narrow_intervals(model.evaluation, settings.method, pulse),
+        ],
+        tables=_TABLES | PROFILE_TABLE | {"turbulence/edr.geojson": _geojson_content(scans, settings.geojson_sectors)},
         headline_metrics=headline_metrics(scans, approaches, shear, profiles.roughest),
     )
+
+
+def _geojson_content(scans: pd.DataFrame, most_sectors: int) -> str:
+    outlined = len(outlined_scans(scans, most_sectors))
+    if not outlined:
+        return "empty, since the LiDAR's position is unknown"
+    if outlined == len(scans):
+        return "the sectors as polygons"
+    return f"the sectors of the roughest {outlined:,} of {len(scans):,} sweeps as polygons"
+
+
+def _unseen_finals(approaches: pd.DataFrame) -> list[str]:
+    unseen = [str(runway) for runway, count in approaches.groupby("runway")["edr"].count().items() if not count]
+    return [f"Turbulence on final to {runways_named(unseen)} is unknown: too little was seen."] if unseen else []
 
 
 def _narrow_intervals(evaluation: dict[str, Any], method: str, pulse: str) -> list[str]:
@@ -99,14 +147,14 @@ def _narrow_intervals(evaluation: dict[str, Any], method: str, pulse: str) -> li
 
 
 def _basis(files: InputFiles, scans: pd.DataFrame, left_out: pd.DataFrame, settings: TurbulenceSettings) -> str:
+    thresholds = settings.thresholds
     skipped = left_out.loc[left_out["whole_file"], "source"].nunique() if len(left_out) else 0
     return (
         f"This rests on {counted(len(scans), 'simulated sweep' if files.simulated else 'real sweep')} in "
         f"{counted(scans['source'].nunique(), 'file')} ({files.name}), "
-        f"from {findings.when(scans['timestamp'].min())} to {findings.when(scans['timestamp'].max())} UTC. "
+        f"from {when(scans['timestamp'].min())} to {when(scans['timestamp'].max())} UTC. "
         + (f"{counted(skipped, 'other file')} gave no sweep. " if skipped else "")
         + (f"Data: {files.credit}. " if files.credit else "")
-        + f"Moderate starts at an EDR of {settings.thresholds.moderate:g} "
-        f"and severe at {settings.thresholds.severe:g}; "
-        f"brackets are 90% intervals. Method: {METHOD_NAMES[settings.method]}, calibrated on a simulator."
+        + f"Moderate starts at an EDR of {thresholds.moderate:g} and severe at {thresholds.severe:g}. "
+        f"Method: {METHOD_NAMES[settings.method]}, calibrated on a simulator."
     )

@@ -39,8 +39,8 @@ def headline(scans: pd.DataFrame, approaches: pd.DataFrame, shear: pd.DataFrame,
     """What endangers an aircraft comes first: wind shear, then rough air on final, then rough air anywhere."""
     sector, approach, alerts = worst_anywhere(scans, layer), worst_approach(approaches), alerts_of(shear)
     if len(alerts):
-        if approach is not None:
-            return f"{alert_clause(alerts.iloc[0])}; turbulence on final {_level(approach['category'])}."
+        if approach is not None and approach["category"] not in SMOOTH_CLASSES:
+            return f"{alert_clause(alerts.iloc[0])}; turbulence on finals reached {approach['category']}."
         return f"{alert_clause(alerts.iloc[0])}."
     of_shear = "no wind shear was seen" if (shear["alert"] != NO_DATA).any() else "wind shear was not assessed"
     if sector is None:
@@ -50,12 +50,19 @@ def headline(scans: pd.DataFrame, approaches: pd.DataFrame, shear: pd.DataFrame,
     elif sector["category"] not in SMOOTH_CLASSES:
         worst, place = sector, from_lidar(sector)
     else:
-        return f"Turbulence {_level(sector['category'])} wherever the LiDAR could see; {of_shear}."
+        level = "nil" if sector["category"] == "nil" else "light at worst"
+        return f"Turbulence was {level} wherever the LiDAR could see; {of_shear}."
     return f"Turbulence reached {worst['category']} {place} {at_time(worst['timestamp'])}; {of_shear}."
 
 
-def _level(category: str) -> str:
-    return {"nil": "was nil", "light": "was light at worst"}.get(category, f"reached {category}")
+def worst_moment(scans: pd.DataFrame, approaches: pd.DataFrame, shear: pd.DataFrame) -> str:
+    """The sweep that the headline is about."""
+    alerts, approach, sector = alerts_of(shear), worst_approach(approaches), worst_sector(scans)
+    if len(alerts):
+        return alerts["scan_id"].iloc[0]
+    if approach is not None and approach["category"] not in SMOOTH_CLASSES:
+        return approach["scan_id"]
+    return scans["scan_id"].iloc[0] if sector is None else sector["scan_id"]
 
 
 def tiles(

@@ -1,10 +1,9 @@
-"""Pictures of the user's scans."""
+"""One sweep as a picture, for paper and for kedro-viz."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
@@ -13,7 +12,6 @@ from matplotlib.patches import Patch
 from airside.arrays import Floats
 from airside.reporting import style
 from airside.turbulence.classes import CLASSES
-from airside.turbulence.measuring.screening import Gate
 from airside.turbulence.measuring.sweep import MeasuredSweep
 from airside.turbulence.results.approaches import GlidePath
 from airside.turbulence.scans.ground import bearings
@@ -22,7 +20,6 @@ from airside.turbulence.settings import Thresholds
 CLASS_COLOURS = dict(zip(CLASSES, ("#92c5de", style.BLUE, style.ORANGE, "#b2182b"), strict=True))
 EDR_LABEL = "EDR (m^⅔/s)"
 _NO_DATA_COLOUR = "#d4d4d4"
-_MOST_ERROR_BARS = 150
 
 
 def edr_colours(thresholds: Thresholds, strongest: float) -> tuple[Colormap, Normalize]:
@@ -54,7 +51,12 @@ def _edges(centres: Floats, step: float) -> Floats:
 
 @style.styled
 def scan_map(
-    measured: MeasuredSweep, edr: Floats, paths: Sequence[GlidePath], thresholds: Thresholds, simulated: bool
+    measured: MeasuredSweep,
+    velocity_mps: Floats,
+    edr: Floats,
+    paths: Sequence[GlidePath],
+    thresholds: Thresholds,
+    simulated: bool,
 ) -> Figure:
     """Radial velocity and EDR of one sweep, seen from above, out to a little past the signal."""
     sweep, grid, instrument = measured.sweep, measured.grid, measured.instrument
@@ -63,7 +65,7 @@ def scan_map(
     has_edr = np.isfinite(edr).any(axis=0)
     farthest_m = 1.08 * grid.range_m[has_edr].max() + grid.length_m if has_edr.any() else sweep.range_m[-1]
     gates, rings = sweep.range_m <= farthest_m, grid.range_m <= farthest_m
-    velocity = np.where(measured.verdict == Gate.USED, sweep.velocity_mps, np.nan)[:, gates]
+    velocity = velocity_mps[:, gates]
     fastest = max(float(np.quantile(np.abs(np.nan_to_num(velocity)), 0.995)), 1.0)
 
     figure = style.new_figure(4.7)
@@ -97,50 +99,9 @@ def scan_map(
             bearing_deg, distance_m = bearings(sweep.latitude, sweep.longitude, path.latitude, path.longitude)
             east, north = (part(np.radians(bearing_deg)) * distance_m / 1000 for part in (np.sin, np.cos))
             right.plot(east, north, "--", color=style.INK, linewidth=1)
+            right.plot(east[0], north[0], "s", color=style.INK, markersize=3)
             right.annotate(path.runway, (east[0], north[0]), (4, -3), textcoords="offset points", fontweight="bold")
     figure.legend(handles=[Patch(color=_NO_DATA_COLOUR, label="No data")], loc="outside lower left")
-    if simulated:
-        style.mark_simulated(figure)
-    return figure
-
-
-@style.styled
-def worst_over_time(series: dict[str, pd.DataFrame], thresholds: Thresholds, simulated: bool) -> Figure:
-    """One panel for each table of `timestamp`, `edr`, `edr_low`, `edr_high` and `category`."""
-    figure = style.new_figure(0.9 + 1.9 * len(series))
-    panels = figure.subplots(len(series), 1, squeeze=False)[:, 0]
-    for axes, (title, rows) in zip(panels, series.items(), strict=True):
-        times = rows["timestamp"].dt.tz_localize(None)
-        is_dense = len(rows) > _MOST_ERROR_BARS
-        axes.vlines(times, rows["edr_low"], rows["edr_high"], color=style.MUTED, linewidth=0.3 if is_dense else 1)
-        for name, colour in CLASS_COLOURS.items():
-            shown = rows["category"].isin([name])
-            axes.plot(
-                times[shown],
-                rows["edr"][shown],
-                "o",
-                color=colour,
-                markersize=2 if is_dense else 5,
-                label=name,
-            )
-        # A band, since a mark at any height would read as a value.
-        blind = times[rows["edr"].isna()]
-        axes.vlines(
-            blind,
-            0,
-            1,
-            _NO_DATA_COLOUR,
-            linewidth=1 if is_dense else 6,
-            label="no data",
-            transform=axes.get_xaxis_transform(),
-        )
-        for name, level in thresholds.model_dump(exclude_none=True).items():
-            axes.axhline(level, color=CLASS_COLOURS[name], linewidth=0.8, linestyle=":")
-        margin = max((times.max() - times.min()) * 0.04, pd.Timedelta(minutes=1))
-        axes.set(title=title, ylabel=EDR_LABEL, xlim=(times.min() - margin, times.max() + margin))
-        axes.set_ylim(0, 1.15 * max(thresholds.severe, rows["edr_high"].fillna(0).max()))
-        style.time_axis(axes)
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower left", ncols=5)
     if simulated:
         style.mark_simulated(figure)
     return figure

@@ -35,10 +35,14 @@ def ramp_place(row: pd.Series) -> str:
     return f"over runway {row['runway']}" if row["corridor"] == ARRIVAL else f"on departure from runway {row['runway']}"
 
 
-def alert_clause(row: pd.Series) -> str:
-    """As in "Microburst (33 kt loss) on a 1.5 NM final to runway 09 at 12:25 UTC on 1 Jun 2024"."""
+def alert_words(row: pd.Series) -> str:
+    """As in "Microburst (33 kt loss) on a 1.5 NM final to runway 09"."""
     change = f"{abs(row['change_kt']):.0f} kt {'loss' if row['change_kt'] < 0 else 'gain'}"
-    return f"{ALERT_WORDS[row['alert']].capitalize()} ({change}) {ramp_place(row)} {at_time(row['timestamp'])}"
+    return f"{ALERT_WORDS[row['alert']].capitalize()} ({change}) {ramp_place(row)}"
+
+
+def alert_clause(row: pd.Series) -> str:
+    return f"{alert_words(row)} {at_time(row['timestamp'])}"
 
 
 def runway_lines(shear: pd.DataFrame) -> list[str]:
@@ -58,12 +62,12 @@ def runway_lines(shear: pd.DataFrame) -> list[str]:
 def shear_notices(shear: pd.DataFrame, runways: Runways, settings: ShearSettings) -> list[str]:
     """What is not known of wind shear, and why."""
     if shear.empty:
-        return [f"Wind shear was not assessed, because {runways.lacking or 'the scans hold no PPI sweep'}."]
+        return [f"Wind shear was not assessed, because {runways.lacking}."]
     notices, is_judged = [], shear["arrival_alert"] != NO_DATA
     judged_share = is_judged.groupby(shear["runway"]).mean()
     is_departure_seen = (shear["departure_alert"] != NO_DATA).groupby(shear["runway"]).any()
     blind = [
-        f"{corridor} {_named(names)}"
+        f"{corridor} {runways_named(list(names))}"
         for corridor, names in (
             ("on final to", judged_share.index[judged_share == 0]),
             ("on departure from", is_departure_seen.index[~is_departure_seen]),
@@ -78,14 +82,15 @@ def shear_notices(shear: pd.DataFrame, runways: Runways, settings: ShearSettings
             "of its height."
         )
     covered = shear[is_judged & (shear["corridor"] == ARRIVAL)].groupby("runway")["covered_share"].mean()
-    for runway, share in covered.items():
-        if min(share, judged_share[runway]) < _WELL_COVERED_SHARE:
-            notices.append(
-                f"Wind shear on final to runway {runway} was assessed in {judged_share[runway]:.0%} of the sweeps, "
-                f"which saw {share:.0%} of the path."
-            )
+    partly = [
+        f"runway {runway} ({share:.0%} of the path, in {judged_share[runway]:.0%} of the sweeps)"
+        for runway, share in covered.items()
+        if min(share, judged_share[runway]) < _WELL_COVERED_SHARE
+    ]
+    if partly:
+        notices.append(f"Wind shear could be seen on only a part of the final to {listed(partly, most=8)}.")
     return notices
 
 
-def _named(runways: pd.Index) -> str:
-    return f"runway{'s' if len(runways) > 1 else ''} {listed(list(runways), most=8)}"
+def runways_named(runways: list[str]) -> str:
+    return f"runway{'s' if len(runways) > 1 else ''} {listed(runways, most=8)}"

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from airside.arrays import Floats, wrap_deg
+from airside.arrays import Bools, Floats, wrap_deg
 from airside.readers.site import Site, opposite_end
 from airside.storage.tables import ChunkedTable
 from airside.turbulence.classes import NO_DATA, SMOOTH_CLASSES
@@ -77,18 +77,23 @@ def worst_on_approaches(edr: ChunkedTable, scans: pd.DataFrame, site: Site, sett
     return table.sort_values(["runway", "timestamp"], ignore_index=True)
 
 
-def _worst(path: GlidePath, sectors: pd.DataFrame, scan: pd.Series, settings: Approaches) -> dict[str, Any]:
+def crossings(path: GlidePath, sectors: pd.DataFrame, scan: pd.Series, settings: Approaches) -> Bools:
+    """As (sector, point): whether the path runs through the sector there, and it has an EDR."""
     bearing_deg, distance_m = bearings(scan["latitude"], scan["longitude"], path.latitude, path.longitude)
     range_m = distance_m / np.cos(np.radians(scan["elevation_deg"]))
     has_altitudes = path.threshold_altitude_m is not None and np.isfinite(scan["altitude_m"])
     above_lidar_m = path.height_m + (path.threshold_altitude_m - scan["altitude_m"] if has_altitudes else 0.0)
     is_near_beam = np.abs(beam_height_m(range_m, scan["elevation_deg"]) - above_lidar_m) <= settings.height_tolerance_m
-    sectors = sectors[sectors["edr"].notna()]
-    crosses = (
+    return (
         is_near_beam
+        & sectors[["edr"]].notna().to_numpy()
         & (np.abs(wrap_deg(sectors["azimuth"].to_numpy()[:, None] - bearing_deg)) <= scan["sector_width_deg"] / 2)
         & (np.abs(sectors["range_m"].to_numpy()[:, None] - range_m) <= scan["sector_length_m"] / 2)
     )
+
+
+def _worst(path: GlidePath, sectors: pd.DataFrame, scan: pd.Series, settings: Approaches) -> dict[str, Any]:
+    crosses = crossings(path, sectors, scan, settings)
     row = {
         "runway": path.runway,
         "covered_share": crosses.any(axis=0).mean(),

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,6 @@ from airside.reporting.viewer import Level, Map, Marks, Scale, Sectors, Track
 from airside.reporting.viewer.maps import Layer
 from airside.storage.tables import ChunkedTable
 from airside.turbulence.classes import classify
-from airside.turbulence.measuring.screening import Gate
 from airside.turbulence.measuring.sweep import MeasuredSweep
 from airside.turbulence.report.maps import CLASS_COLOURS, EDR_LABEL
 from airside.turbulence.results.approaches import glide_paths
@@ -92,7 +90,10 @@ def reach_m(sectors: pd.DataFrame, scan: pd.Series) -> float:
 
 
 def worst_mark(scan: pd.Series, during: During = None) -> Marks:
-    ground_m, azimuth = scan["worst_range_m"] * np.cos(np.radians(scan["elevation_deg"])), np.radians(scan["worst_azimuth"])
+    ground_m, azimuth = (
+        scan["worst_range_m"] * np.cos(np.radians(scan["elevation_deg"])),
+        np.radians(scan["worst_azimuth"]),
+    )
     place = pd.DataFrame({"east_m": [ground_m * np.sin(azimuth)], "north_m": [ground_m * np.cos(azimuth)]})
     return Marks("worst sector", place, style.INK, "circle-open", 18, during=during)
 
@@ -102,8 +103,13 @@ def velocity_cells(measured: MeasuredSweep, velocity_mps: np.ndarray, farthest_m
     sweep, instrument = measured.sweep, measured.instrument
     range_m = sweep.range_m[sweep.range_m <= farthest_m]
     velocity_mps = velocity_mps[:, : len(range_m)]
-    rays, gates = (np.arange(0, size, -(-size // most)) for size, most in zip(velocity_mps.shape, _VELOCITY_CELLS, strict=True))
-    totals = (np.add.reduceat(np.add.reduceat(each, rays), gates, axis=1) for each in (np.nan_to_num(velocity_mps), np.isfinite(velocity_mps).astype(float)))
+    rays, gates = (
+        np.arange(0, size, -(-size // most)) for size, most in zip(velocity_mps.shape, _VELOCITY_CELLS, strict=True)
+    )
+    totals = (
+        np.add.reduceat(np.add.reduceat(each, rays), gates, axis=1)
+        for each in (np.nan_to_num(velocity_mps), np.isfinite(velocity_mps).astype(float))
+    )
     first_deg, last_deg = sweep.azimuth_deg[rays], sweep.azimuth_deg[np.append(rays[1:], 0) - 1]
     edges_m = np.append(range_m[gates], range_m[-1] + instrument.gate_spacing_m) - instrument.gate_spacing_m / 2
     edges_m = (edges_m * np.cos(np.radians(instrument.elevation_deg))).round()
@@ -122,7 +128,9 @@ def velocity_scale(velocity_mps: pd.Series) -> Scale:
     """Even steps about nil, that hold nearly all of these."""
     halves = np.arange(len(_VELOCITY_COLOURS) - 1) - (len(_VELOCITY_COLOURS) - 2) / 2
     fastest_mps = velocity_mps.abs().quantile(0.999)
-    step = next((step for step in _VELOCITY_STEPS_MPS if step * (halves[-1] + 1) >= fastest_mps), _VELOCITY_STEPS_MPS[-1])
+    step = next(
+        (step for step in _VELOCITY_STEPS_MPS if step * (halves[-1] + 1) >= fastest_mps), _VELOCITY_STEPS_MPS[-1]
+    )
     return Scale("Away from the LiDAR (m/s)", (step * halves).tolist(), _VELOCITY_COLOURS)
 
 

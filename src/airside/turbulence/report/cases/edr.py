@@ -11,7 +11,7 @@ from airside.reporting import style
 from airside.reporting.viewer import Band, Case, Cases, Chart, Column, Line, Marks
 from airside.storage.tables import ChunkedTable
 from airside.turbulence.classes import CLASSES, NO_DATA
-from airside.turbulence.report.layers import Backdrop, of_scans, reach_m, worst_mark
+from airside.turbulence.report.cases.layers import Backdrop, of_scans, reach_m, worst_mark
 from airside.turbulence.report.maps import EDR_LABEL
 from airside.turbulence.results.approaches import crossings, glide_paths
 
@@ -41,7 +41,9 @@ _APPROACH_COLUMNS = [
 
 
 def _in_words(category: pd.Series) -> pd.Categorical:
-    return pd.Categorical(category.fillna(NO_DATA), [NO_DATA, *CLASSES], ordered=True).rename_categories({NO_DATA: "no data"})
+    return pd.Categorical(category.fillna(NO_DATA), [NO_DATA, *CLASSES], ordered=True).rename_categories(
+        {NO_DATA: "no data"}
+    )
 
 
 def scan_cases(edr: ChunkedTable, scans: pd.DataFrame, backdrop: Backdrop) -> Cases:
@@ -85,7 +87,10 @@ def _approach_pictures(
         along = worst[["edr", "edr_low", "edr_high"]].round(3).reset_index(drop=True)
         along[~crosses.any(axis=0)] = np.nan
         past_nm = -path.distance_m / M_PER_NM
-        layers = [Band("90% interval", past_nm, along["edr_low"], along["edr_high"]), Line("EDR", past_nm, along["edr"])]
+        layers = [
+            Band("90% interval", past_nm, along["edr_low"], along["edr_high"]),
+            Line("EDR", past_nm, along["edr"]),
+        ]
         top = 1.1 * max(backdrop.thresholds.severe, along["edr_high"].fillna(0).max())
         chart = Chart(EDR_LABEL, [*layers, *backdrop.class_levels], PAST_THRESHOLD, (0, top))
         place = {

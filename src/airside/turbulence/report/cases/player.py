@@ -9,10 +9,17 @@ from airside.reporting.viewer import Case, Sectors, Slider
 from airside.reporting.viewer.maps import Layer
 from airside.reporting.words import counted
 from airside.storage.tables import ChunkedTable
+from airside.turbulence.report.cases.layers import (
+    Backdrop,
+    of_scans,
+    reach_m,
+    velocity_cells,
+    velocity_scale,
+    worst_mark,
+)
+from airside.turbulence.report.cases.shear import ramp_track
 from airside.turbulence.report.headline import from_lidar
-from airside.turbulence.report.layers import Backdrop, of_scans, reach_m, velocity_cells, velocity_scale, worst_mark
 from airside.turbulence.report.maps import scan_map
-from airside.turbulence.report.shear_cases import ramp_track
 from airside.turbulence.report.shear_words import alert_words, alerts_of
 from airside.turbulence.results.approaches import glide_paths
 from airside.turbulence.scans.files import measured_again
@@ -60,7 +67,7 @@ def scan_player(
             backdrop.map_of(worst, fields, [*marks, *ramps], ground_reach, "Turbulence"),
             backdrop.map_of(worst, velocities, ramps, ground_reach, "Radial velocity"),
         ],
-        notes=[f"{len(shown):,} of {counted(len(scans), 'sweep')}: {sweeps[worst_id].instrument}. Grey is no data, not calm."],
+        notes=[f"{len(shown):,} of {counted(len(scans), 'sweep')}: {sweeps[worst_id].instrument}. Grey is no data."],
         slider=Slider(shown["timestamp"], worst["timestamp"], notes, _STEP_S),
         simulated=files.simulated,
         on_paper=Picture("worst_scan", caption, png),
@@ -73,11 +80,13 @@ def _around(worst: pd.Series, scans: pd.DataFrame) -> pd.DataFrame:
     alike = scans[(scans["instrument"] == worst["instrument"]) & (place == place.loc[worst.name]).all(axis=1)]
     alike = alike[(alike["timestamp"] != worst["timestamp"]) | (alike["scan_id"] == worst["scan_id"])]
     alike = alike.drop_duplicates("timestamp")
-    return alike.loc[(alike["timestamp"] - worst["timestamp"]).abs().nsmallest(_MOST_STEPS).index].sort_values("timestamp")
+    return alike.loc[(alike["timestamp"] - worst["timestamp"]).abs().nsmallest(_MOST_STEPS).index].sort_values(
+        "timestamp"
+    )
 
 
 def _note(scan: pd.Series) -> str:
     if pd.isna(scan["worst_edr"]):
         return "No sector has enough signal."
-    place = from_lidar(scan["worst_azimuth"], scan["worst_range_m"])
+    place = from_lidar(pd.Series({"azimuth": scan["worst_azimuth"], "range_m": scan["worst_range_m"]}))
     return f"Worst turbulence: {scan['worst_category']} ({scan['worst_edr']:.2f}), {place}."

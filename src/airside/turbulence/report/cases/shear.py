@@ -1,6 +1,7 @@
 """The table of wind shear, in which a row opens its headwind profile."""
 
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -14,9 +15,9 @@ from airside.reporting.viewer import Case, Cases, Chart, Column, Line, Span, Tra
 from airside.reporting.viewer.maps import Layer
 from airside.storage.tables import ChunkedTable
 from airside.turbulence.classes import NO_DATA
-from airside.turbulence.report.edr_cases import PAST_THRESHOLD
-from airside.turbulence.report.layers import Backdrop, During, of_scans
-from airside.turbulence.report.shear_words import ALERT_WORDS
+from airside.turbulence.report.cases.edr import PAST_THRESHOLD
+from airside.turbulence.report.cases.layers import Backdrop, During, of_scans
+from airside.turbulence.report.shear_words import ALERT_WORDS, alert_words
 from airside.turbulence.scans.ground import bearings, positions
 from airside.turbulence.shear.corridors import STEP_M
 from airside.turbulence.shear.ramps import ALERTS
@@ -46,6 +47,16 @@ def shear_cases(shear: pd.DataFrame, headwinds: ChunkedTable, scans: pd.DataFram
     return Cases("turbulence.shear_cases", caption, "profile", rows, _COLUMNS, ["runway", "scan_id"], draw, _MOST_DRAWN)
 
 
+def worst_alert_case(cases: Cases) -> Case | None:
+    """The first row's case, with its cells, if it is an alert."""
+    first = cases.where(cases.rows["alert"].isin(ALERTS[1:]))
+    first = replace(first, rows=first.rows.head(1))
+    if first.rows.empty:
+        return None
+    ((_, case),) = first.draw(first.rows)
+    return replace(case, title=alert_words(first.rows.iloc[0]), facts={**first.grid().rows[0], **case.facts})
+
+
 def _profiles(
     rows: pd.DataFrame, headwinds: ChunkedTable, scans: pd.DataFrame, backdrop: Backdrop
 ) -> Iterator[tuple[Hashable, Case]]:
@@ -71,13 +82,20 @@ def _profiles(
 
 def headwind_chart(row: pd.Series, seen: pd.DataFrame, site: Site) -> Chart:
     """`seen` are the rows of `headwinds` behind this row of `shear`."""
-    by_step = seen["headwind_kt"].astype(float).set_axis((-seen["distance_to_threshold_m"] / STEP_M).round().astype(int))
+    by_step = (
+        seen["headwind_kt"].astype(float).set_axis((-seen["distance_to_threshold_m"] / STEP_M).round().astype(int))
+    )
     by_step = by_step.reindex(range(by_step.index.min(), by_step.index.max() + 1))
     layers: list[Layer] = [Span("runway", 0.0, _course_and_length(row["runway"], site)[1] / M_PER_NM, style.MUTED)]
     if pd.notna(row["change_kt"]):
-        layers.append(Span("worst ramp", *(-_ramp_ends_m(row) / M_PER_NM), style.RED if row["alert"] in ALERTS[1:] else style.SKY))
+        layers.append(
+            Span("worst ramp", *(-_ramp_ends_m(row) / M_PER_NM), style.RED if row["alert"] in ALERTS[1:] else style.SKY)
+        )
     layers.append(Line("headwind", by_step.index * STEP_M / M_PER_NM, by_step))
-    middle_kt, half_kt = (by_step.max() + by_step.min()) / 2, max(1.15 * (by_step.max() - by_step.min()), _LEAST_SPAN_KT) / 2
+    middle_kt, half_kt = (
+        (by_step.max() + by_step.min()) / 2,
+        max(1.15 * (by_step.max() - by_step.min()), _LEAST_SPAN_KT) / 2,
+    )
     return Chart("Headwind (kt)", layers, PAST_THRESHOLD, (middle_kt - half_kt, middle_kt + half_kt))
 
 
@@ -95,5 +113,7 @@ def _ramp_ends_m(row: pd.Series) -> Floats:
 
 def _course_and_length(runway: str, site: Site) -> tuple[float, float]:
     near, far = site.runway_ends[runway], site.runway_ends[opposite_end(runway)]
-    (course_deg,), (length_m,) = bearings(near.latitude, near.longitude, np.array([far.latitude]), np.array([far.longitude]))
+    (course_deg,), (length_m,) = bearings(
+        near.latitude, near.longitude, np.array([far.latitude]), np.array([far.longitude])
+    )
     return course_deg, length_m

@@ -1,0 +1,1 @@
+"""What a reader opens in the page: sweeps, finals and headwind profiles."""
