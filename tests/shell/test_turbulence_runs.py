@@ -166,6 +166,7 @@ def test_patch_lies_at_its_true_bearing_and_height(apply, tmp_path):
     assert not worst["simulated"]
     assert "Skipped 20240601_system.txt: a WindScanner side file" in run.log
     assert "No pilot reports were given" in run.log
+    assert "Wind shear was not assessed, because no runways were given" in report_file(tmp_path / "out", "report.html")
     assert "<b>" not in report_file(tmp_path / "out", "report.html")
 
 

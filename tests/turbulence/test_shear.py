@@ -19,8 +19,8 @@ from airside.turbulence.simulator.outflows import GustFront, Microburst, radial_
 from airside.turbulence.simulator.scene import Scene, Wind
 from airside.turbulence.simulator.shear_trials import Airfield, folded, trials
 from tests.support import real, sweep_of
+from tests.turbulence.outflows import KT, with_microburst
 
-KT = 1852 / 3600
 SETTINGS = TurbulenceSettings()
 # Runway 09 is approached from the west, and its threshold is 300 m west of the LiDAR.
 FIELD = Airfield(final_deg=270, threshold_m=300)
@@ -37,15 +37,6 @@ def shear_of(sweep, field=FIELD, **site):
 def with_outflow(sweep, outflow):
     added = radial_mps(outflow, sweep.azimuth_deg[:, None], sweep.range_m, float(np.median(sweep.elevation_deg)))
     return replace(sweep, velocity_mps=sweep.velocity_mps + added)
-
-
-def with_microburst(sweep, loss_kt, range_m=2500, azimuth_deg=270, radius_m=700):
-    """The same at all heights: across its middle, the headwind falls by `loss_kt` over twice the radius."""
-    middle = range_m * np.exp(1j * np.radians(azimuth_deg))
-    beam = np.exp(1j * np.radians(sweep.azimuth_deg))[:, None]
-    offset = (beam * sweep.range_m - middle) / radius_m
-    outflow = loss_kt * KT / 2 * offset * np.exp((1 - np.abs(offset) ** 2) / 2)
-    return replace(sweep, velocity_mps=sweep.velocity_mps + (outflow * beam.conj()).real)
 
 
 def test_the_simulated_microburst_conserves_mass_and_peaks_where_it_should():

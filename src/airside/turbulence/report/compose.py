@@ -15,7 +15,6 @@ from airside.turbulence.model import TurbulenceModel
 from airside.turbulence.report import findings
 from airside.turbulence.report.cases.layers import Backdrop
 from airside.turbulence.report.cases.player import scan_player
-from airside.turbulence.report.cases.shear import worst_alert_case
 from airside.turbulence.report.crews import pilot_section
 from airside.turbulence.report.headline import headline, headline_metrics, tiles, worst_moment, worst_sector
 from airside.turbulence.report.profiles import PROFILE_TABLE, ProfileFindings
@@ -89,7 +88,7 @@ def compose_report(
         key_figures=tiles(scans, approaches, shear, profiles.roughest),
         sections=[
             scans_section(player, scan_cases, backdrop),
-            shear_section(shear_cases, worst_alert_case(shear_cases), runways, settings),
+            shear_section(shear_cases, runways, settings),
             approaches_section(approach_cases, runways, backdrop),
             profiles.section,
             pilot_section(pilot_check, settings.pilot_matching),

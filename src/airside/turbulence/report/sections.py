@@ -35,7 +35,7 @@ def scans_section(player: Case, cases: Cases, backdrop: Backdrop) -> Section:
     return Section("Scans", [player, *trend, cases], player.simulated)
 
 
-def shear_section(cases: Cases, worst: Case | None, runways: Runways, settings: ShearSettings) -> Section:
+def shear_section(cases: Cases, runways: Runways, settings: ShearSettings) -> Section:
     shear, limits = cases.rows, settings.shear
     if shear.empty:
         return Section("Wind shear", [f"Not assessed, because {runways.lacking}."])
@@ -68,10 +68,9 @@ def shear_section(cases: Cases, worst: Case | None, runways: Runways, settings: 
     ]
     parts: list[Any] = [
         meaning,
-        *([worst] if worst else []),
         Grid("The worst on each runway.", rows, text_columns=3),
-        *_over_time("The worst ramp in each sweep", "Change of headwind (kt)", series, levels),
         cases,
+        *_over_time("The worst ramp in each sweep", "Change of headwind (kt)", series, levels),
     ]
     return Section("Wind shear", parts, bool(shear["simulated"].any()))
 
@@ -105,7 +104,7 @@ def approaches_section(cases: Cases, runways: Runways, backdrop: Backdrop) -> Se
     )
     series = {f"runway {name}": its.rename(columns={"edr": "value"}) for name, its in approaches.groupby("runway")}
     trend = _over_time("The worst turbulence on each final", EDR_LABEL, series, backdrop.class_levels, from_nil=True)
-    parts: list[Any] = [meaning, Grid("The worst on each runway.", rows, text_columns=3), *trend, cases]
+    parts: list[Any] = [meaning, Grid("The worst on each runway.", rows, text_columns=3), cases, *trend]
     return Section("Turbulence on final", parts, bool(approaches["simulated"].any()))
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from airside.flights.units import M_PER_NM
 from airside.reporting import style
-from airside.reporting.viewer import Band, Case, Cases, Chart, Column, Line, Marks
+from airside.reporting.viewer import Band, Case, Cases, Chart, Column, Line, Marks, Span
 from airside.storage.tables import ChunkedTable
 from airside.turbulence.classes import CLASSES, NO_DATA
 from airside.turbulence.report.cases.layers import Backdrop, of_scans, reach_m, worst_mark
@@ -92,7 +92,12 @@ def _approach_pictures(
             Line("EDR", past_nm, along["edr"]),
         ]
         top = 1.1 * max(backdrop.thresholds.severe, along["edr_high"].fillna(0).max())
-        chart = Chart(EDR_LABEL, [*layers, *backdrop.class_levels], PAST_THRESHOLD, (0, top))
+        chart = Chart(
+            EDR_LABEL,
+            [*layers, *backdrop.class_levels, backdrop.start_of_final, Span("threshold", 0.0, colour=style.INK)],
+            PAST_THRESHOLD,
+            (0, top),
+        )
         place = {
             name: [np.interp(row["distance_to_threshold_m"], path.distance_m, getattr(path, name))]
             for name in ("latitude", "longitude")

@@ -8,9 +8,10 @@ import pandas as pd
 
 from airside.airports.ground import with_ground
 from airside.arrays import ratio
+from airside.flights.units import M_PER_NM
 from airside.readers.site import Site, opposite_end
 from airside.reporting import style
-from airside.reporting.viewer import Level, Map, Marks, Scale, Sectors, Track
+from airside.reporting.viewer import Level, Map, Marks, Scale, Sectors, Span, Track
 from airside.reporting.viewer.maps import Layer
 from airside.storage.tables import ChunkedTable
 from airside.turbulence.classes import classify
@@ -54,7 +55,12 @@ class Backdrop:
     @property
     def class_levels(self) -> list[Layer]:
         starts = {"moderate": self.thresholds.moderate, "severe": self.thresholds.severe}
-        return [Level(f"{name} from", level, CLASS_COLOURS[name]) for name, level in starts.items()]
+        return [Level(f"start of {name}", level, CLASS_COLOURS[name]) for name, level in starts.items()]
+
+    @property
+    def start_of_final(self) -> Span:
+        """On a chart along the path, so that the part that was not seen shows as a blank."""
+        return Span("start of final", -self.approaches.length_m / M_PER_NM, colour=style.MUTED)
 
     def edr_layer(self, sectors: pd.DataFrame, scan: pd.Series, during: During = None) -> Sectors:
         sectors = sectors[sectors["range_m"] <= reach_m(sectors, scan)]

@@ -42,6 +42,7 @@ def scan_player(
 ) -> Case:
     worst = scans[scans["scan_id"] == worst_id].iloc[0]
     shown = _around(worst, scans)
+    times = shown["timestamp"].dt.floor("s")  # as the tables have them
     by_scan, sweeps = of_scans(edr, set(shown["scan_id"])), measured_again(files, shown, backdrop.site, settings)
     reach = max(reach_m(by_scan[scan_id], worst) for scan_id in shown["scan_id"])
     winds = {name: air_velocity_mps(measured.sweep) for name, measured in sweeps.items()}
@@ -49,8 +50,8 @@ def scan_player(
     scale, alerts = velocity_scale(pd.concat(cells.values())["value"]), alerts_of(shear)
     velocities, fields, marks, ramps = (list[Layer]() for _ in range(4))
     notes = []
-    for _, scan in shown.iterrows():
-        name, during = scan["scan_id"], (scan["timestamp"], scan["timestamp"])
+    for index, scan in shown.iterrows():
+        name, during = scan["scan_id"], (times[index], times[index])
         its_alerts = [row for _, row in alerts[alerts["scan_id"] == name].iterrows()]
         velocities.append(Sectors("", cells[name], scale, during=during))
         fields.append(backdrop.edr_layer(by_scan[name], scan, during))
@@ -68,7 +69,7 @@ def scan_player(
             backdrop.map_of(worst, velocities, ramps, ground_reach, "Radial velocity"),
         ],
         notes=[f"{len(shown):,} of {counted(len(scans), 'sweep')}: {sweeps[worst_id].instrument}. Grey is no data."],
-        slider=Slider(shown["timestamp"], worst["timestamp"], notes, _STEP_S),
+        slider=Slider(times, times[worst.name], notes, _STEP_S),
         simulated=files.simulated,
         on_paper=Picture("worst_scan", caption, png),
     )
@@ -78,11 +79,9 @@ def _around(worst: pd.Series, scans: pd.DataFrame) -> pd.DataFrame:
     """The nearest in time of the same instrument in the same place, one for each moment."""
     place = scans[["latitude", "longitude"]].round(3).fillna(0)
     alike = scans[(scans["instrument"] == worst["instrument"]) & (place == place.loc[worst.name]).all(axis=1)]
-    alike = alike[(alike["timestamp"] != worst["timestamp"]) | (alike["scan_id"] == worst["scan_id"])]
-    alike = alike.drop_duplicates("timestamp")
-    return alike.loc[(alike["timestamp"] - worst["timestamp"]).abs().nsmallest(_MOST_STEPS).index].sort_values(
-        "timestamp"
-    )
+    away = (alike["timestamp"] - worst["timestamp"]).abs().drop(worst.name)
+    nearest = alike.loc[[worst.name, *away.nsmallest(_MOST_STEPS - 1).index]]
+    return nearest[~nearest["timestamp"].dt.floor("s").duplicated()].sort_values("timestamp")
 
 
 def _note(scan: pd.Series) -> str:

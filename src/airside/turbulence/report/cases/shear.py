@@ -1,7 +1,6 @@
 """The table of wind shear, in which a row opens its headwind profile."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -17,15 +16,16 @@ from airside.storage.tables import ChunkedTable
 from airside.turbulence.classes import NO_DATA
 from airside.turbulence.report.cases.edr import PAST_THRESHOLD
 from airside.turbulence.report.cases.layers import Backdrop, During, of_scans
-from airside.turbulence.report.shear_words import ALERT_WORDS, alert_words
+from airside.turbulence.report.shear_words import ALERT_WORDS
 from airside.turbulence.scans.ground import bearings, positions
-from airside.turbulence.shear.corridors import STEP_M
+from airside.turbulence.shear.corridors import ARRIVAL, STEP_M
 from airside.turbulence.shear.ramps import ALERTS
 from airside.turbulence.shear.table import worst_first
 
 _MOST_DRAWN = 100
 # So that a breath of wind does not fill the chart as a microburst would.
 _LEAST_SPAN_KT = 40.0
+_ALERT_COLOUR = "#e4007c"  # on neither map's scale
 _COLUMNS = [
     Column("runway", "Runway"),
     Column("timestamp", "Start (UTC)"),
@@ -47,16 +47,6 @@ def shear_cases(shear: pd.DataFrame, headwinds: ChunkedTable, scans: pd.DataFram
     return Cases("turbulence.shear_cases", caption, "profile", rows, _COLUMNS, ["runway", "scan_id"], draw, _MOST_DRAWN)
 
 
-def worst_alert_case(cases: Cases) -> Case | None:
-    """The first row's case, with its cells, if it is an alert."""
-    first = cases.where(cases.rows["alert"].isin(ALERTS[1:]))
-    first = replace(first, rows=first.rows.head(1))
-    if first.rows.empty:
-        return None
-    ((_, case),) = first.draw(first.rows)
-    return replace(case, title=alert_words(first.rows.iloc[0]), facts={**first.grid().rows[0], **case.facts})
-
-
 def _profiles(
     rows: pd.DataFrame, headwinds: ChunkedTable, scans: pd.DataFrame, backdrop: Backdrop
 ) -> Iterator[tuple[Hashable, Case]]:
@@ -66,7 +56,7 @@ def _profiles(
         seen = None if seen is None else seen[seen["runway"] == row["runway"]]
         panels = []
         if seen is not None and len(seen):
-            panels = [headwind_chart(row, seen, backdrop.site)]
+            panels = [headwind_chart(row, seen, backdrop)]
         facts = {
             "Arrival": ALERT_WORDS[row["arrival_alert"]],
             "Departure": ALERT_WORDS[row["departure_alert"]],
@@ -80,13 +70,16 @@ def _profiles(
         yield index, Case(title, panels, facts, notes, simulated=bool(row["simulated"]))
 
 
-def headwind_chart(row: pd.Series, seen: pd.DataFrame, site: Site) -> Chart:
+def headwind_chart(row: pd.Series, seen: pd.DataFrame, backdrop: Backdrop) -> Chart:
     """`seen` are the rows of `headwinds` behind this row of `shear`."""
     by_step = (
         seen["headwind_kt"].astype(float).set_axis((-seen["distance_to_threshold_m"] / STEP_M).round().astype(int))
     )
     by_step = by_step.reindex(range(by_step.index.min(), by_step.index.max() + 1))
-    layers: list[Layer] = [Span("runway", 0.0, _course_and_length(row["runway"], site)[1] / M_PER_NM, style.MUTED)]
+    _, runway_m = _course_and_length(row["runway"], backdrop.site)
+    layers: list[Layer] = [Span("runway", 0.0, runway_m / M_PER_NM, style.MUTED)]
+    if row["corridor"] == ARRIVAL:
+        layers.append(backdrop.start_of_final)
     if pd.notna(row["change_kt"]):
         layers.append(
             Span("worst ramp", *(-_ramp_ends_m(row) / M_PER_NM), style.RED if row["alert"] in ALERTS[1:] else style.SKY)
@@ -103,7 +96,7 @@ def ramp_track(row: pd.Series, site: Site, during: During) -> Track:
     threshold, (course_deg, _) = site.runway_ends[row["runway"]], _course_and_length(row["runway"], site)
     latitude, longitude = positions(threshold.latitude, threshold.longitude, np.full(2, course_deg), -_ramp_ends_m(row))
     ends = pd.DataFrame({"latitude": latitude, "longitude": longitude})
-    return Track("wind shear alert", ends, style.GREEN, width=6, during=during)
+    return Track("wind shear alert", ends, _ALERT_COLOUR, width=6, during=during)
 
 
 def _ramp_ends_m(row: pd.Series) -> Floats:
