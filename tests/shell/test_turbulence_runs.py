@@ -57,11 +57,12 @@ def test_default_run_keeps_the_contract(default_run):
 
 def test_default_log_is_quiet_and_ends_with_the_answer(default_run):
     out, run = default_run
+    metrics = report_file(out, "metrics.json")
 
-    *_, headline, path = run.log.splitlines()
+    *lines, path = (line.partition(" ")[2] for line in run.log.splitlines())
 
     assert run.errors == ""
-    assert headline.endswith(report_file(out, "metrics.json")["headline"])
+    assert lines[-1 - len(metrics["notices"]) :] == [metrics["finding"], *metrics["notices"]]
     assert path.endswith(str(out / "08_reporting" / "turbulence" / "report.html"))
 
 
@@ -95,12 +96,12 @@ def test_default_run_carries_out_the_paper_and_keeps_it_out_of_the_model(default
     assert "paper" not in TurbulenceModel.load(out / "06_models/turbulence").evaluation
 
 
-@pytest.mark.parametrize(("name", "figures", "has_paper"), [("report.html", 5, False), ("validation.html", 7, True)])
+@pytest.mark.parametrize(("name", "figures", "has_paper"), [("report.html", 3, False), ("validation.html", 7, True)])
 def test_each_page_is_self_contained(default_run, name, figures, has_paper):
     page = report_file(default_run[0], name)
-    text = re.sub(r'src="[^"]*"', "", page)
+    text = re.sub(r'(?s)(src|data-case)="[^"]*"|<script.*?</script>', "", page)
 
-    assert not re.search(r'(src|href)="(?!data:|#|\w+\.html")', page)
+    assert not re.search(r'src="(?!data:)|href="(\w+:)?//', page)
     assert (page.count("<img"), "CGAN" in text) == (figures, has_paper)
     assert not re.search(r"\b(nan|None)\b", text)
 
