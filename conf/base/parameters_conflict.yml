@@ -21,6 +21,12 @@ conflict:
     lower: []
     # The paper's semi-axes. Its own experiment always uses them.
     ellipsoid: {radius_m: 1000.0, half_height_m: 150.0}
+
+  losses:
+    # The codes of visual flights: in Europe, and in North America and Australia. Add your own, in quotes. Where
+    # visual flights are separated too, or one of these is given to controlled flights, take it out.
+    visual_squawks: ["7000", "1200"]
+
   # Longer warns earlier, with more false alerts. A saved model serves any minima, but only its own look-ahead.
   look_ahead_s: 120
   # The time between ticks, at each of which every pair is judged. At most 12 s.

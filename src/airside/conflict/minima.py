@@ -3,10 +3,10 @@
 The user's polygons go first, then what the zone's parameters state, and then the standard minima.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numba
 import numpy as np
@@ -15,13 +15,14 @@ import shapely
 from scipy.spatial import KDTree
 
 from airside.airports.places import airports as all_airports
-from airside.arrays import Bools, Floats
+from airside.arrays import Bools, Floats, Ints
 from airside.conflict.settings import EN_ROUTE_NM, VERTICAL_FT, Zone
 from airside.errors import AirsideError
 from airside.flights.geodesy import surface_points_m
 from airside.flights.units import M_PER_FT, M_PER_NM
 from airside.readers.airspace import read_airspace
 
+EN_ROUTE = "en route"
 _HIGH_VERTICAL_FT = 2000.0
 # FL400 and FL410, each with the 200 ft within which a level is held.
 _ABOVE_FL400_FT, _ABOVE_FL410_FT = 40_200.0, 41_200.0
@@ -85,14 +86,19 @@ class Minima:
         """Each aircraft's horizontal minimum in NM, and its vertical one in feet."""
         nm, ft = self._by_height(altitude)
         if self._has_terminal_areas:
-            nm[self._is_terminal(latitude, longitude, altitude)] = self.zone.terminal.radius_nm
-        # Where polygons overlap, the smallest is the most particular, so it is written last.
-        for volume in sorted(self.airspace[::-1].to_dict("records"), key=lambda volume: -volume["geometry"].area):
-            is_inside = (altitude >= volume["floor_ft"]) & (altitude < volume["ceiling_ft"])
-            is_inside[is_inside] = _covers(volume["geometry"], latitude[is_inside], longitude[is_inside])
+            nm[self._terminal_area(latitude, longitude, altitude) >= 0] = self.zone.terminal.radius_nm
+        for volume, is_inside in self._volumes(latitude, longitude, altitude):
             nm[is_inside & np.isfinite(volume["minimum_nm"])] = volume["minimum_nm"]
             ft[is_inside & np.isfinite(volume["minimum_ft"])] = volume["minimum_ft"]
         return nm, ft
+
+    def places(self, latitude: Floats, longitude: Floats, altitude: Floats) -> pd.Categorical:
+        """The name of the user's polygon, or else the nearest airport in whose terminal area it is, or `EN_ROUTE`."""
+        names = list(dict.fromkeys([EN_ROUTE, *self.airports, *self.airspace["name"]]))
+        codes = self._terminal_area(latitude, longitude, altitude) + 1
+        for volume, is_inside in self._volumes(latitude, longitude, altitude):
+            codes[is_inside] = names.index(volume["name"])
+        return pd.Categorical.from_codes(codes, pd.Index(names))
 
     def between(self, a: Floats, b: Floats) -> tuple[Floats, Floats]:
         """The minima of pairs: the greater of their two. Each side is (latitude, longitude or altitude, pair)."""
@@ -140,11 +146,21 @@ class Minima:
             nm[is_below], ft[is_below] = band.radius_nm, band.height_ft or by_default[is_below]
         return nm, ft
 
-    def _is_terminal(self, latitude: Floats, longitude: Floats, altitude: Floats) -> Bools:
-        is_inside = (altitude < self.zone.terminal.below_ft) & np.isfinite(latitude + longitude)
-        away_m, _ = self._airport_tree.query(surface_points_m(latitude[is_inside], longitude[is_inside]))
-        is_inside[is_inside] = away_m <= self.zone.terminal.within_nm * M_PER_NM
-        return is_inside
+    def _volumes(self, latitude: Floats, longitude: Floats, altitude: Floats) -> Iterator[tuple[Any, Bools]]:
+        """Each polygon, and the points in it. Where they overlap the smallest is the most particular, so it is last."""
+        for volume in sorted(self.airspace[::-1].to_dict("records"), key=lambda volume: -volume["geometry"].area):
+            is_inside = (altitude >= volume["floor_ft"]) & (altitude < volume["ceiling_ft"])
+            is_inside[is_inside] = _covers(volume["geometry"], latitude[is_inside], longitude[is_inside])
+            yield volume, is_inside
+
+    def _terminal_area(self, latitude: Floats, longitude: Floats, altitude: Floats) -> Ints:
+        """The position among `airports` of the nearest, or -1 outside every terminal area."""
+        area = np.full(len(altitude), -1)
+        if self.airports:
+            is_low = (altitude < self.zone.terminal.below_ft) & np.isfinite(latitude + longitude)
+            away_m, nearest = self._airport_tree.query(surface_points_m(latitude[is_low], longitude[is_low]))
+            area[is_low] = np.where(away_m <= self.zone.terminal.within_nm * M_PER_NM, nearest, -1)
+        return area
 
     @cached_property
     def _airport_tree(self) -> KDTree:

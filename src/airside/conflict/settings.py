@@ -1,14 +1,19 @@
 """Parameters of the conflict pipeline. conf/base/parameters_conflict.yml explains each."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from airside.sampling.settings import AugmentationSettings
 from airside.validation import Settings, from_conf
 
 # The surveillance minima of ICAO Doc 4444, where nothing else applies.
 EN_ROUTE_NM, VERTICAL_FT = 5.0, 1000.0
+
+
+def _as_squawk(code: object) -> str:
+    """YAML reads a code without quotes as a number."""
+    return str(code)
 
 
 class LowerMinima(Settings):
@@ -49,6 +54,12 @@ class Zone(Settings):
         if self.tolerance_ft >= min(heights_ft):
             raise ValueError("tolerance_ft must be less than every height_ft")
         return self
+
+
+class LossSettings(Settings):
+    BLOCK = "conflict.losses"
+
+    visual_squawks: tuple[Annotated[str, BeforeValidator(_as_squawk), Field(pattern="^[0-7]{4}$")], ...] = from_conf()
 
 
 class Envelope(Settings):
@@ -102,6 +113,7 @@ class ConflictSettings(Settings):
     BLOCK = "conflict"
 
     zone: Zone = from_conf()
+    losses: LossSettings = from_conf()
     look_ahead_s: int = from_conf(ge=30, le=600)
     every_s: int = from_conf(ge=1, le=12)
     threshold: float | None = from_conf(gt=0, lt=1)

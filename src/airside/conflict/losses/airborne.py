@@ -1,0 +1,99 @@
+"""The points that the register watches: those in the air, with what the whole track says about them."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from airside.airports.approaches import PRESSURE_FT
+from airside.airports.places import airports, elevations_ft, nearest_airports
+from airside.airports.runways import Alignment
+from airside.arrays import Bools, Ints
+from airside.flights.identity.likeness import follows
+from airside.flights.point_arrays import Points
+from airside.readers.flights.layouts import NUMBERS
+
+_HIGHEST_RUNWAY_FT = 15_000.0
+_SLOWEST_ROLL_KT, _FASTEST_ROLL_KT = 40.0, 200.0
+_LEVEL_FPM, _LEVEL_FT, _LEVEL_S = 250.0, 50.0, 15.0
+# A runway with its rapid exits, and the stretch before a displaced threshold.
+_ASIDE_M, _OFF_COURSE_DEG, _BEFORE_M, _FIELD_M = 250.0, 40.0, 800.0, 5000.0
+# Where no runway is listed, only height and nearness to the airport's reference point are left to go by.
+_UNLISTED_FT, _UNLISTED_M = 300.0, 2500.0
+_JUMP_WITHIN_S, _LONGEST_STRAY_S = 130.0, 180.0
+
+
+def in_the_air(flights: pd.DataFrame, runways: pd.DataFrame) -> pd.DataFrame:
+    """Cleaned flights without their take-off and landing rolls, which are too fast for cleaning to tell from flight.
+
+    `segment` also changes at each roll. `is_stray` marks a short segment that its flight jumped to or from.
+    """
+    points = by_segment(flights)
+    is_rolling = _is_rolling(points, flights["vertical_rate"].to_numpy(float), runways)
+    flight = pd.factorize(flights["flight_id"])[0]
+    rolls = pd.Series(np.diff(is_rolling.astype(int), prepend=0) > 0).groupby(flight).cumsum().to_numpy()
+    return flights[["flight_id", "dataset", "timestamp", *NUMBERS]].assign(
+        segment=flights["segment"].to_numpy(np.int64) + rolls,
+        squawk=flights["squawk"] if "squawk" in flights else pd.Categorical(np.full(len(flights), None), []),
+        is_stray=np.repeat(_are_stray(points, flights, flight), np.diff(points.bounds)),
+    )[~is_rolling]
+
+
+def by_segment(flights: pd.DataFrame) -> Points:
+    """Points in which each unbroken segment stands as a flight, so that nothing is interpolated across a gap."""
+    points = Points.of(flights)
+    breaks = np.flatnonzero(np.diff(flights["segment"].to_numpy())) + 1
+    return replace(points, bounds=np.union1d(points.bounds, breaks))
+
+
+def _is_rolling(points: Points, climb_fpm: np.ndarray, runways: pd.DataFrame) -> Bools:
+    """Level and low along a runway. Pressure altitude alone cannot tell the ground from the circuit."""
+    speed_kt = points.groundspeed
+    at = np.flatnonzero((points.altitude < _HIGHEST_RUNWAY_FT) & (speed_kt < _FASTEST_ROLL_KT))
+    at = at[(np.abs(climb_fpm[at]) < _LEVEL_FPM) | _keeps_its_height(points, at)]
+    away_m, rows = (each[:, 0] for each in nearest_airports(points.latitude[at], points.longitude[at]))
+    height_ft = points.altitude[at] - elevations_ft(rows)
+    is_low = (away_m < _FIELD_M) & (height_ft < PRESSURE_FT)
+    is_rolling = np.zeros(len(speed_kt), bool)
+    if not is_low.any():
+        return is_rolling
+    fit = Alignment.of(points, at[is_low, None], runways, _FIELD_M)
+    is_along = (fit.past_m > -_BEFORE_M) & (fit.past_m < runways["length_m"].to_numpy()[fit.runway, None])
+    is_rolling[fit.at[is_along & (fit.aside_m < _ASIDE_M) & (fit.off_course_deg < _OFF_COURSE_DEG)]] = True
+    at, rows = (each[(away_m < _UNLISTED_M) & (height_ft < _UNLISTED_FT)] for each in (at, rows))
+    is_rolling[at[~airports().index[rows].isin(runways["airport"].dropna().unique())]] = True
+    # Cleaning has kept a slower point because it is hovering.
+    return is_rolling & ((speed_kt >= _SLOWEST_ROLL_KT) | ~_is_well_above(points, is_rolling))
+
+
+def _is_well_above(points: Points, is_asked: Bools) -> Bools:
+    rows = nearest_airports(points.latitude[is_asked], points.longitude[is_asked])[1][:, 0]
+    is_above = is_asked.copy()
+    is_above[is_asked] = points.altitude[is_asked] - elevations_ft(rows) > _UNLISTED_FT
+    return is_above
+
+
+def _keeps_its_height(points: Points, at: Ints) -> Bools:
+    """Over the seconds before or those after, since a reported climb may be stuck at its last value in the air."""
+    segment, is_level = points.flight_of(at), np.zeros(len(at), bool)
+    start_s, stop_s = points.seconds[points.bounds[segment]], points.seconds[points.bounds[segment + 1] - 1]
+    for then_s in (points.seconds[at] - _LEVEL_S, points.seconds[at] + _LEVEL_S):
+        change_ft = points.between(points.altitude, segment, then_s) - points.altitude[at]
+        is_level |= (then_s >= start_s) & (then_s <= stop_s) & (np.abs(change_ft) <= _LEVEL_FT)
+    return is_level
+
+
+def _are_stray(points: Points, flights: pd.DataFrame, flight: Ints) -> Bools:
+    """For each segment. Of two that no aircraft could fly one after the other, the shorter is the false one."""
+    first, last = points.bounds[:-1], points.bounds[1:] - 1
+    lasts_s, is_stray = points.seconds[last] - points.seconds[first], np.zeros(len(first), bool)
+    is_break = flight[first[1:]] == flight[last[:-1]]
+    is_break &= points.seconds[first[1:]] - points.seconds[last[:-1]] <= _JUMP_WITHIN_S
+    is_break &= np.minimum(lasts_s[1:], lasts_s[:-1]) < _LONGEST_STRAY_S
+    numbers = flights[list(NUMBERS)]
+    for earlier in np.flatnonzero(is_break):
+        before, after = last[earlier], first[earlier + 1]
+        one, other = numbers.iloc[[before, after]].to_numpy(float)
+        if not follows(points.seconds[before], one, points.seconds[after], other):
+            is_stray[earlier + (lasts_s[earlier + 1] < lasts_s[earlier])] = True
+    return is_stray
