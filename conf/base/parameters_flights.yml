@@ -12,7 +12,7 @@ ingest:
     new_flight_after_s: 1800.0
     # An older position is stale. OpenSky repeats the last one for 300 s.
     max_position_age_s: 15.0
-    # Anything slower is on the ground. Use 0 to keep hovering helicopters.
+    # Anything slower is on the ground, unless it is well above the nearest airport, as a hovering helicopter is.
     min_speed_kt: 45.0
 
   # A layout maps our names to a table's headings, or positions from 1. The one that matches most is used; add your

@@ -15,12 +15,16 @@ from airside.conflict.losses.encounter import Aircraft, Encounter
 from airside.flights.geodesy import offsets
 from airside.flights.units import M_PER_NM
 
+# Both are established on one final, at whatever spacing. It explains nothing by itself.
+ONE_FINAL = "one_final"
 # ICAO Doc 4444: independent approaches and departures, the zone between two finals, and the least spacing on one.
 _FINALS_APART_M, _DEPARTURES_APART_M, _NO_TRANSGRESSION_M = 1035.0, 760.0, 610.0
 _REDUCED_M, _REDUCED_WITHIN_M, _PARALLEL_DEG = 2.5 * M_PER_NM, 10 * M_PER_NM, 15.0
 _FINAL_M, _ESTABLISHED_DEG, _ROLL_OUT_M = 25 * M_PER_NM, 15.0, 3000.0
 _FINAL_S, _CLIMB_OUT_S, _CLIMB_OUT_M = 900.0, 300.0, 15 * M_PER_NM
-_DRIFT_M = 300.0
+_DRIFT_M, _DIVERGING_DEG = 300.0, 60.0
+# The spacing on one final shrinks as the leader slows to land, and from there on the tower has both in sight.
+_SHORT_FINAL_M, _ON_SHORT_FINAL_M = 4 * M_PER_NM, 2 * M_PER_NM
 _TOWER_M, _RUNWAY_SPACING_M = 5 * M_PER_NM, 1800.0
 _CIRCUIT_M, _CIRCUIT_FT, _LIGHT_KT, _CIRCUIT_TURN_DEG = 5 * M_PER_NM, 2500.0, 130.0, 150.0
 
@@ -63,7 +67,7 @@ class RunwayUse:
 def runway_contexts(encounter: Encounter, movements_a: list[Any], movements_b: list[Any]) -> dict[str, Bools]:
     """The movements are each aircraft's rows of `find_movements`, with their time as `seconds`."""
     never = np.zeros(len(encounter.seconds), bool)
-    found = dict.fromkeys(["parallel_finals", "reduced_spacing", "parallel_departures", "runway"], never)
+    found = dict.fromkeys(["parallel_finals", "reduced_spacing", "parallel_departures", "runway", ONE_FINAL], never)
     for a, a_departs in _uses(encounter, encounter.a, movements_a):
         for b, b_departs in _uses(encounter, encounter.b, movements_b):
             if a_departs or b_departs:
@@ -94,8 +98,12 @@ def _on_final(encounter: Encounter, a: RunwayUse, b: RunwayUse) -> dict[str, Boo
     if abs(b.right_of(a)) >= _FINALS_APART_M:
         return {"parallel_finals": _sides_apart_m(encounter, a, b) >= _NO_TRANSGRESSION_M}
     # Runways that are closer than that count as one.
-    is_inside = np.maximum(a.past_m, b.past_m) > -_REDUCED_WITHIN_M
-    return {"reduced_spacing": is_inside & (encounter.apart_m >= _REDUCED_M)}
+    to_go_m = -np.maximum(a.past_m, b.past_m)
+    least_m = np.where(to_go_m < _SHORT_FINAL_M, _ON_SHORT_FINAL_M, _REDUCED_M)
+    return {
+        "reduced_spacing": (to_go_m < _REDUCED_WITHIN_M) & (encounter.apart_m >= least_m),
+        ONE_FINAL: to_go_m < np.inf,
+    }
 
 
 def _with_a_departure(encounter: Encounter, a: RunwayUse, b: RunwayUse, both_depart: bool) -> dict[str, Bools]:
@@ -103,6 +111,11 @@ def _with_a_departure(encounter: Encounter, a: RunwayUse, b: RunwayUse, both_dep
     if a.is_parallel_to(b) and spacing_m >= _DEPARTURES_APART_M:
         keeps_its_side = _sides_apart_m(encounter, a, b) >= max(spacing_m - _DRIFT_M, _NO_TRANSGRESSION_M)
         found["parallel_departures" if both_depart else "runway"] = keeps_its_side
+    elif both_depart and max(spacing_m, abs(a.right_of(b))) >= _DEPARTURES_APART_M:
+        # Runways that fan out serve as parallel ones do, for as long as the two draw apart.
+        angle_deg = np.abs(wrap_deg(encounter.a.track - encounter.b.track))
+        draw_apart = (encounter.closing_kt <= 0) & (encounter.apart_m >= _DEPARTURES_APART_M)
+        found["parallel_departures"] = draw_apart & (angle_deg >= _PARALLEL_DEG) & (angle_deg < _DIVERGING_DEG)
     if a.airport == b.airport:
         is_near = np.maximum(np.hypot(a.past_m, a.right_m), np.hypot(b.past_m, b.right_m)) < _TOWER_M
         # The tower spaces them by the runway, and they must not be catching up or meeting.

@@ -19,23 +19,29 @@ _LEVEL_FPM, _LEVEL_FT, _LEVEL_S = 250.0, 50.0, 15.0
 # A runway with its rapid exits, and the stretch before a displaced threshold.
 _ASIDE_M, _OFF_COURSE_DEG, _BEFORE_M, _FIELD_M = 250.0, 40.0, 800.0, 5000.0
 # Where no runway is listed, only height and nearness to the airport's reference point are left to go by.
-_UNLISTED_FT, _UNLISTED_M = 300.0, 2500.0
+_UNLISTED_M, _ALOFT_FT = 2500.0, 300.0
 _JUMP_WITHIN_S, _LONGEST_STRAY_S = 130.0, 180.0
+# What cruises faster than the first cannot fly as slowly as the second, even into a gale.
+_AIRLINER_KT, _STALLED_KT = 220.0, 70.0
+_BEFORE_STALL_S, _AFTER_STALL_S = 300.0, 600.0
 
 
 def in_the_air(flights: pd.DataFrame, runways: pd.DataFrame) -> pd.DataFrame:
     """Cleaned flights without their take-off and landing rolls, which are too fast for cleaning to tell from flight.
 
-    `segment` also changes at each roll. `is_stray` marks a short segment that its flight jumped to or from.
+    `segment` also changes at each roll. `is_false` marks points that no aircraft can have flown.
     """
-    points = by_segment(flights)
-    is_rolling = _is_rolling(points, flights["vertical_rate"].to_numpy(float), runways)
-    flight = pd.factorize(flights["flight_id"])[0]
+    points, flight = by_segment(flights), pd.factorize(flights["flight_id"])[0]
+    is_over_runway, is_slow_aloft = _where_slow(points, runways)
+    is_rolling = is_over_runway.copy()
+    at = np.flatnonzero(is_over_runway)
+    is_rolling[at] = (np.abs(flights["vertical_rate"].to_numpy(float)[at]) < _LEVEL_FPM) | _keeps_its_height(points, at)
     rolls = pd.Series(np.diff(is_rolling.astype(int), prepend=0) > 0).groupby(flight).cumsum().to_numpy()
+    is_stray = np.repeat(_are_stray(points, flights, flight), np.diff(points.bounds))
     return flights[["flight_id", "dataset", "timestamp", *NUMBERS]].assign(
         segment=flights["segment"].to_numpy(np.int64) + rolls,
         squawk=flights["squawk"] if "squawk" in flights else pd.Categorical(np.full(len(flights), None), []),
-        is_stray=np.repeat(_are_stray(points, flights, flight), np.diff(points.bounds)),
+        is_false=is_stray | _is_around_a_stall(points, flight, is_slow_aloft),
     )[~is_rolling]
 
 
@@ -46,31 +52,32 @@ def by_segment(flights: pd.DataFrame) -> Points:
     return replace(points, bounds=np.union1d(points.bounds, breaks))
 
 
-def _is_rolling(points: Points, climb_fpm: np.ndarray, runways: pd.DataFrame) -> Bools:
-    """Level and low along a runway. Pressure altitude alone cannot tell the ground from the circuit."""
-    speed_kt = points.groundspeed
-    at = np.flatnonzero((points.altitude < _HIGHEST_RUNWAY_FT) & (speed_kt < _FASTEST_ROLL_KT))
-    at = at[(np.abs(climb_fpm[at]) < _LEVEL_FPM) | _keeps_its_height(points, at)]
+def _where_slow(points: Points, runways: pd.DataFrame) -> tuple[Bools, Bools]:
+    """Which points are low along a runway, and which others are too slow for an airliner.
+
+    Pressure altitude alone cannot tell the ground from the circuit, since it moves with the day's pressure.
+    """
+    is_over_runway, is_slow_aloft = np.zeros((2, len(points.seconds)), bool)
+    at = np.flatnonzero((points.altitude < _HIGHEST_RUNWAY_FT) & (points.groundspeed < _FASTEST_ROLL_KT))
     away_m, rows = (each[:, 0] for each in nearest_airports(points.latitude[at], points.longitude[at]))
-    height_ft = points.altitude[at] - elevations_ft(rows)
+    height_ft, speed_kt = points.altitude[at] - elevations_ft(rows), points.groundspeed[at]
+    hovers = (speed_kt < _SLOWEST_ROLL_KT) & (height_ft > _ALOFT_FT)
     is_low = (away_m < _FIELD_M) & (height_ft < PRESSURE_FT)
-    is_rolling = np.zeros(len(speed_kt), bool)
-    if not is_low.any():
-        return is_rolling
-    fit = Alignment.of(points, at[is_low, None], runways, _FIELD_M)
+    is_unlisted = is_low & ~airports().index.isin(runways["airport"].dropna().unique())[rows]
+    fit = Alignment.of(points, at[is_low & ~hovers, None], runways, _FIELD_M)
     is_along = (fit.past_m > -_BEFORE_M) & (fit.past_m < runways["length_m"].to_numpy()[fit.runway, None])
-    is_rolling[fit.at[is_along & (fit.aside_m < _ASIDE_M) & (fit.off_course_deg < _OFF_COURSE_DEG)]] = True
-    at, rows = (each[(away_m < _UNLISTED_M) & (height_ft < _UNLISTED_FT)] for each in (at, rows))
-    is_rolling[at[~airports().index[rows].isin(runways["airport"].dropna().unique())]] = True
-    # Cleaning has kept a slower point because it is hovering.
-    return is_rolling & ((speed_kt >= _SLOWEST_ROLL_KT) | ~_is_well_above(points, is_rolling))
+    is_over_runway[fit.at[is_along & (fit.aside_m < _ASIDE_M) & (fit.off_course_deg < _OFF_COURSE_DEG)]] = True
+    is_over_runway[at[is_unlisted & (away_m < _UNLISTED_M) & (height_ft < _ALOFT_FT)]] = True
+    is_slow_aloft[at] = (speed_kt < _STALLED_KT) & (height_ft > _ALOFT_FT / 2) & ~is_unlisted
+    return is_over_runway, is_slow_aloft & ~is_over_runway
 
 
-def _is_well_above(points: Points, is_asked: Bools) -> Bools:
-    rows = nearest_airports(points.latitude[is_asked], points.longitude[is_asked])[1][:, 0]
-    is_above = is_asked.copy()
-    is_above[is_asked] = points.altitude[is_asked] - elevations_ft(rows) > _UNLISTED_FT
-    return is_above
+def _is_around_a_stall(points: Points, flight: Ints, is_slow_aloft: Bools) -> Bools:
+    """Tracks that were rebuilt from several sources slow to a halt in the air, and are out of step before and after."""
+    is_airliner = pd.Series(points.groundspeed > _AIRLINER_KT).groupby(flight).transform("mean").to_numpy() > 0.1
+    stalled_s = pd.Series(np.where(is_airliner & is_slow_aloft, points.seconds, np.nan)).groupby(flight)
+    is_before = stalled_s.bfill().to_numpy() - points.seconds <= _BEFORE_STALL_S
+    return is_before | (points.seconds - stalled_s.ffill().to_numpy() <= _AFTER_STALL_S)
 
 
 def _keeps_its_height(points: Points, at: Ints) -> Bools:

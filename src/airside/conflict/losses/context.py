@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from airside.airports.runways import along_and_across
 from airside.arrays import Bools
-from airside.conflict.losses.aerodrome import in_the_circuit, runway_contexts
+from airside.conflict.losses.aerodrome import ONE_FINAL, in_the_circuit, runway_contexts
 from airside.conflict.losses.encounter import Encounter
 
 DOUBTFUL, FORMATION = "doubtful", "formation"
@@ -28,9 +28,13 @@ def judge(
     if _is_doubtful(encounter):
         return {"context": DOUBTFUL, "counted": False}
     contexts = runway_contexts(encounter, movements_a, movements_b)
+    on_one_final, keeps_station = contexts.pop(ONE_FINAL), _keeps_station(encounter)
     # Two aircraft also keep station on parallel finals.
-    if _is_formation(encounter) and not contexts["parallel_finals"].any():
-        return {"context": FORMATION, "counted": False}
+    if keeps_station.any() and not contexts["parallel_finals"].any():
+        # No formation joins up just to land, and no two others land together: one track's clock is wrong.
+        has_joined = (encounter.apart_m[: keeps_station.argmax()] > 2 * _FORMATION_M).any()
+        joined_on_final = has_joined and on_one_final[keeps_station].mean() > 0.5
+        return {"context": DOUBTFUL if joined_on_final else FORMATION, "counted": False}
     contexts |= {"visual": _is_visual(encounter, visual_squawks), "circuit": in_the_circuit(encounter)}
     is_lost = encounter.is_lost
     unexplained_s = (is_lost & ~np.any(list(contexts.values()), axis=0)).sum()
@@ -49,19 +53,20 @@ def _is_doubtful(encounter: Encounter) -> bool:
     return bool(encounter.loss.is_one_aircraft or not is_sure.any())
 
 
-def _is_formation(encounter: Encounter) -> bool:
-    """They kept station for a minute, and came closest at the gentle speed of a join or a break."""
+def _keeps_station(encounter: Encounter) -> Bools:
+    """The seconds that begin a minute in station. None, unless they came closest as gently as in a join or a break."""
     is_close = (encounter.apart_m < _FORMATION_M) & (np.abs(encounter.above_ft) < _FORMATION_FT)
     if is_close.sum() < _STATION_S or np.hypot(*encounter.relative_kt[:, encounter.worst]) > _JOINING_KT:
-        return False
+        return np.zeros(len(is_close), bool)
     station_m = np.where(is_close, along_and_across(encounter.offset_m, encounter.a.track), np.nan)
     wander_m = np.ptp(sliding_window_view(station_m, _STATION_S, axis=1), axis=2)
-    return bool((wander_m < _STATION_M).all(axis=0).any())
+    return np.pad((wander_m < _STATION_M).all(axis=0), (0, _STATION_S - 1))
 
 
 def _is_visual(encounter: Encounter, squawks: Collection[str]) -> Bools:
     """Either one is enough, since in most airspace a visual flight is given no radar minima from any other."""
     a, b = (
-        np.isin(each.squawk, list(squawks)) & (each.altitude < _HIGHEST_VISUAL_FT) for each in (encounter.a, encounter.b)
+        np.isin(each.squawk, list(squawks)) & (each.altitude < _HIGHEST_VISUAL_FT)
+        for each in (encounter.a, encounter.b)
     )
     return a | b

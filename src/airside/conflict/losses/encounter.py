@@ -45,7 +45,10 @@ class Aircraft:
 
         places_m = offsets(*(np.full(len(times), each) for each in origin), points["latitude"], points["longitude"])
         track = np.radians(points["track"])
-        place_m, velocity_kt = each_second(*places_m), each_second(*points["groundspeed"] * [np.sin(track), np.cos(track)])
+        place_m, velocity_kt = (
+            each_second(*places_m),
+            each_second(*points["groundspeed"] * [np.sin(track), np.cos(track)]),
+        )
         altitude, reported_fpm = each_second(points["altitude"], points["vertical_rate"])
 
         # Between two points, the true path may bulge by the turn or the change of climb that they show.
@@ -68,7 +71,7 @@ class Aircraft:
             velocity_kt=np.where(is_seen, velocity_kt, np.nan),
             climb_fpm=np.where(np.isnan(climb_fpm) & is_seen, reported_fpm, climb_fpm),
             squawk=points["squawk"][before],
-            error_m=np.where(points["is_stray"][before], np.inf, error_m),
+            error_m=np.where(points["is_false"][before], np.inf, error_m),
             error_ft=error_ft,
         )
 

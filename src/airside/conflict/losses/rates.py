@@ -28,8 +28,9 @@ def loss_rates(losses: pd.DataFrame, points: ChunkedTable, minima: Minima, runwa
     hours = pd.concat(mapped(partial(_hours, minima=minima, runways=runways), points))
     groups = _groups(losses["dataset"], losses["worst_at"], losses["altitude"].to_numpy(), losses["place"])
     counts = groups.assign(losses=1, counted=losses["counted"].to_numpy(int))
-    table = pd.concat([hours, counts]).groupby(_GROUP, as_index=False, observed=True, dropna=False).sum()
-    table = table.astype({"losses": int, "counted": int, "level": "string", "day": "string"})
+    labels = dict.fromkeys(["dataset", "day", "place"], "string")
+    table = _summed(pd.concat([hours.astype(labels), counts.astype(labels)]))
+    table = table.astype({"losses": int, "counted": int, "level": "string"})
     return with_rate(table.round({"flight_hours": 4}))
 
 
@@ -45,7 +46,11 @@ def _hours(flights: pd.DataFrame, minima: Minima, runways: pd.DataFrame) -> pd.D
     spans_s[points.bounds[1:] - 1] = 0
     places = minima.places(points.latitude, points.longitude, points.altitude)
     groups = _groups(airborne["dataset"], airborne["timestamp"], points.altitude, places)
-    return groups.assign(flight_hours=spans_s / 3600).groupby(_GROUP, as_index=False, observed=True, dropna=False).sum()
+    return _summed(groups.assign(flight_hours=spans_s / 3600))
+
+
+def _summed(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.groupby(_GROUP, as_index=False, observed=True, dropna=False).sum()
 
 
 def _groups(dataset: pd.Series, times: pd.Series, altitude: Floats, place: pd.Series | pd.Categorical) -> pd.DataFrame:

@@ -24,7 +24,7 @@ from airside.storage.regroup import Part, regroup
 from airside.storage.tables import ChunkedTable
 
 _JUDGED = {"closure_kt": float, "vertical_closure_fpm": float, "geometry": "string", "severity": "string"}
-_JUDGED |= {"tcas_reached": bool, "context": "string", "counted": bool}
+_JUDGED |= {"tcas_reached": bool, "context": "string", "counted": bool, "squawk_a": "string", "squawk_b": "string"}
 _DECIMALS = {"duration_s": 1, "kept_share": 3, "latitude": 5, "longitude": 5, "altitude": 0, "closure_kt": 0}
 _DECIMALS |= dict.fromkeys(["horizontal_m", "vertical_ft", "least_horizontal_m", "least_vertical_ft"], 0)
 _DECIMALS |= {"vertical_closure_fpm": -1}
@@ -33,7 +33,7 @@ _COLUMNS = [
     *("worst_at", "horizontal_m", "vertical_ft", "kept_share", "closure_kt", "vertical_closure_fpm"),
     *("least_horizontal_m", "least_vertical_ft", "geometry", "near_collision", "tcas_reached", "severity"),
     *("context", "counted", "latitude", "longitude", "altitude", "place"),
-    *("icao24_a", "icao24_b", "given_id_a", "given_id_b", "source", "dataset", "simulated"),
+    *("squawk_a", "squawk_b", "icao24_a", "icao24_b", "given_id_a", "given_id_b", "source", "dataset", "simulated"),
 ]
 
 
@@ -87,7 +87,12 @@ class Register:
             a, b = ({name: each[rows] for name, each in arrays.items()} for rows in np.s_[first:middle, middle:end])
             encounter = Encounter.of(loss, a, b, self.minima.tolerance_ft)
             its = (of_flight.get(getattr(loss, name), []) for name in PAIR)
-            yield measure(encounter, ground_ft) | judge(encounter, next(its), next(its), self.settings.visual_squawks)
+            yield {
+                **measure(encounter, ground_ft),
+                **judge(encounter, next(its), next(its), self.settings.visual_squawks),
+                "squawk_a": encounter.a.squawk[encounter.worst] or None,
+                "squawk_b": encounter.b.squawk[encounter.worst] or None,
+            }
 
 
 def _with_labels(losses: pd.DataFrame, flights: pd.DataFrame) -> pd.DataFrame:

@@ -40,7 +40,9 @@ def measure(encounter: Encounter, ground_ft: float) -> dict[str, Any]:
     closure_kt = float(np.hypot(*encounter.relative_kt[:, worst]))
     closure_fpm = float(np.nanmax(np.abs(encounter.b.climb_fpm - encounter.a.climb_fpm)[lead_up]))
     converged = (encounter.closing_kt[lead_up] > 0).any()
-    closure_points = max(np.searchsorted(_CLOSURE_STEPS_KT, closure_kt), np.searchsorted(_CLOSURE_STEPS_FPM, closure_fpm))
+    closure_points = max(
+        np.searchsorted(_CLOSURE_STEPS_KT, closure_kt), np.searchsorted(_CLOSURE_STEPS_FPM, closure_fpm)
+    )
     points = 2 * sum(encounter.loss.kept_share <= step for step in _KEPT_STEPS) + (closure_points if converged else 0)
     grade = -1 if encounter.loss.near_collision else int(points >= _MODERATE_POINTS) + int(points >= _HIGH_POINTS)
     return {
@@ -67,7 +69,10 @@ def _is_level_off(encounter: Encounter) -> bool:
     if not was_separated or encounter.loss.least_vertical_ft < _SAME_LEVEL_FT:
         return False
     towards = np.sign(encounter.above_ft[first])
-    for rate_fpm, other in ((towards * encounter.a.climb_fpm, encounter.b), (-towards * encounter.b.climb_fpm, encounter.a)):
+    for rate_fpm, other in (
+        (towards * encounter.a.climb_fpm, encounter.b),
+        (-towards * encounter.b.climb_fpm, encounter.a),
+    ):
         holds = np.nanmedian(np.abs(other.climb_fpm[first - _AFTER_S : last + 1])) < _LEVEL_FPM
         if holds and (rate_fpm[before] > _LEVEL_FPM).any() and (rate_fpm[after] < _LEVEL_FPM / 2).any():
             return True

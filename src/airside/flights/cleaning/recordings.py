@@ -10,6 +10,7 @@ from airside.arrays import Bools, Floats, Ints, ranges
 from airside.errors import AirsideError
 from airside.flights.cleaning.fates import count_fates, lost_aircraft
 from airside.flights.cleaning.following import follow_tracks
+from airside.flights.cleaning.hovering import may_hover
 from airside.flights.cleaning.intent import selections
 from airside.flights.cleaning.screening import (
     CLIMB,
@@ -70,6 +71,7 @@ def clean_recordings(points: pd.DataFrame, settings: Cleaning, simulated_dataset
         seconds,
         numbers,
         on_ground,
+        may_hover(numbers, on_ground, settings.min_speed_kt),
         age_s,
         settings.max_position_age_s,
         settings.min_speed_kt * MPS_PER_KT,

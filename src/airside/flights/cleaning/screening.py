@@ -25,6 +25,8 @@ TURNAROUND_S = 120.0
 _FASTEST_ROLL_MPS = 220 * MPS_PER_KT
 _LONGEST_ROLL_S = 75.0
 _LEVEL_FT = 75.0
+# What has flown faster than the first cannot hover. Slower than the second, a position may truly stay the same.
+_FASTEST_ROTOR_KT, _STILL_KT = 200.0, 5.0
 
 
 class Point(IntEnum):
@@ -55,6 +57,7 @@ def screen_reports(
     seconds: Floats,
     numbers: Floats,
     on_ground: Bools,
+    may_hover: Bools,
     age_s: Floats,
     max_age_s: float,
     min_speed_mps: float,
@@ -68,10 +71,11 @@ def screen_reports(
     moved = np.empty(len(seconds), np.int64)  # the points so far at which this aircraft had a new position
     count = baseline = 0
     last = level = flying = -1  # `level` began the altitude that `flying`, the last point kept, still has
-    rolling_since_s = np.inf
+    rolling_since_s, was_fast = np.inf, False
     for at in range(len(seconds)):
         if at == 0 or track_of[at] != track_of[at - 1]:
             count, baseline, last, level, flying, rolling_since_s = 0, 0, -1, -1, -1, np.inf
+            was_fast = False
         latitude, longitude, altitude = numbers[LATITUDE, at], numbers[LONGITUDE, at], numbers[ALTITUDE, at]
         if not (abs(latitude) <= 90 and abs(longitude) <= 360 and seconds[at] >= 0):
             verdict[at] = Point.ON_THE_GROUND if on_ground[at] else Point.NO_TIME_OR_POSITION
@@ -112,11 +116,15 @@ def screen_reports(
             if is_level or min(speed_mps, numbers[SPEED, at] * MPS_PER_KT) > _FASTEST_ROLL_MPS:
                 rolling_since_s = -np.inf
         is_flying = seconds[at] - rolling_since_s > _LONGEST_ROLL_S
-        if (says_ground and not is_flying) or (speed_mps < min_speed_mps and not altitude > HIGHEST_AIRPORT_FT):
+        was_fast = was_fast or min(speed_mps / MPS_PER_KT, numbers[SPEED, at]) > _FASTEST_ROTOR_KT
+        # A radar's first plot of an aircraft has no true speed.
+        hovers = may_hover[at] and last >= 0 and not was_fast and (not is_frozen or numbers[SPEED, at] < _STILL_KT)
+        is_too_slow = speed_mps < min_speed_mps and not hovers
+        if (says_ground and not is_flying) or (is_too_slow and not altitude > HIGHEST_AIRPORT_FT):
             verdict[at], is_taxiing[at] = Point.ON_THE_GROUND, not is_fast
         elif age_s[at] > max_age_s:
             verdict[at] = Point.STALE_POSITION
-        elif is_frozen or speed_mps < min_speed_mps / 4:
+        elif (is_frozen or speed_mps < min_speed_mps / 4) and not hovers:
             verdict[at] = Point.FROZEN_POSITION
         elif at_zero or not _LOWEST_FT <= altitude <= _HIGHEST_FT:
             verdict[at] = Point.NO_PLAUSIBLE_ALTITUDE
