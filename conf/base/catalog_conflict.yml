@@ -8,6 +8,12 @@ conflict.movements:
   filepath: ${globals:out}/03_primary/conflict/movements.parquet
   metadata: {kedro-viz: {layer: primary}}
 
+# The losses, before the alerts' warnings are added.
+conflict.register:
+  type: airside.datasets.TableDataset
+  filepath: ${globals:out}/03_primary/conflict/register.parquet
+  metadata: {kedro-viz: {layer: primary}}
+
 conflict.sampled_states:
   type: airside.datasets.TableDataset
   filepath: ${globals:out}/04_feature/conflict/sampled_states.parquet
@@ -65,6 +71,23 @@ conflict.alerts:
 conflict.events:
   type: airside.datasets.TableDataset
   filepath: ${globals:out}/07_model_output/conflict/events.parquet
+  csv: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+conflict.losses:
+  type: airside.datasets.TableDataset
+  filepath: ${globals:out}/07_model_output/conflict/losses.parquet
+  csv: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+conflict.loss_places:
+  type: airside.datasets.GeoJSONDataset
+  filepath: ${globals:out}/07_model_output/conflict/losses.geojson
+  metadata: {kedro-viz: {layer: model_output}}
+
+conflict.loss_rates:
+  type: airside.datasets.TableDataset
+  filepath: ${globals:out}/07_model_output/conflict/loss_rates.parquet
   csv: true
   metadata: {kedro-viz: {layer: model_output}}
 

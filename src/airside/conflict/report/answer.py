@@ -1,73 +1,108 @@
-"""The report: the events in the traffic as it was flown."""
+"""The report: the losses of separation in the traffic as it was flown, and then the alerts."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from airside.conflict.minima import Minima
 from airside.conflict.model import ConflictModel
-from airside.conflict.report import event_charts as charts
+from airside.conflict.report import findings
+from airside.conflict.report.overview import overview
 from airside.conflict.report.rates import OURS, rate_row, rates_by_dataset, rates_of
-from airside.conflict.report.words import delivered, threshold_words, zone_words
-from airside.conflict.settings import Zone
+from airside.conflict.report.words import delivered
 from airside.flights.report import cleaning_metrics, cleaning_section
-from airside.flights.units import M_PER_FT, M_PER_NM
 from airside.readers.sources import InputFiles
 from airside.reporting.page import Grid, Report, Section
-from airside.reporting.style import Picture
-from airside.reporting.words import counted, number, short_name
+from airside.reporting.viewer import Cases
+from airside.reporting.words import counted
 from airside.storage.tables import ChunkedTable
 
-_MOST_MAPS, _MOST_VIEWS, _MOST_LISTED = 2, 3, 30
-_POINTS_DRAWN = 40_000
+_OWN_MINIMA = (
+    "Clearances and local rules are not in the tracks. Give your own minima as polygons, in the parameter airspace."
+)
+_TABLES = {
+    "conflict/losses.csv": "a row for each loss of separation",
+    "conflict/losses.geojson": "the same, as points on a map",
+    "conflict/loss_rates.csv": "losses and flight hours, by day, level and place",
+    "conflict/events.csv": "a row for each encounter that raised alerts",
+    "conflict/alerts.csv": "a row for each alert",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Traffic:
+    """The flights of a run with what was found in them: all, or only the real or the simulated ones."""
+
+    flights: pd.DataFrame
+    losses: Cases
+    loss_rates: pd.DataFrame
+    events: Cases
+
+    def only(self, simulated: bool) -> "Traffic":
+        flights = self.flights[self.flights["simulated"] == simulated]
+        return Traffic(
+            flights,
+            self.losses.where(self.losses.rows["simulated"] == simulated),
+            self.loss_rates[self.loss_rates["dataset"].isin(flights["dataset"])],
+            self.events.where(self.events.rows["simulated"] == simulated),
+        )
 
 
 def compose_report(
     *,
     files: InputFiles,
     ingested: dict[str, ChunkedTable],
+    traffic: Traffic,
+    minima: Minima,
+    runways: pd.DataFrame,
     replayed: dict[str, ChunkedTable],
-    events: pd.DataFrame,
     model: ConflictModel,
-    scores: dict[str, Any] | None,
-    threshold: float | None,
+    scores: dict[str, Any],
     record: dict[str, Any],
 ) -> Report:
-    """`scores` are the model's on its test flights, if they are to be had. They hold only at their own threshold."""
-    flights, counts, read = (ingested[name].to_pandas() for name in ("flights", "counts", "files"))
+    """`scores` are the model's on its test flights at the threshold in use, or empty. Real flights lead, if any."""
+    counts, read = (ingested[name].to_pandas() for name in ("counts", "files"))
+    lead, *others = (traffic.only(kind) for kind in sorted(traffic.flights["simulated"].unique()))
+    flights, is_simulated = lead.flights, bool(lead.flights["simulated"].all())
+    total = findings.totals(lead.losses.rows, lead.loss_rates)
     hours = replayed["hours"].to_pandas().groupby("dataset").sum()
+    hours = hours[hours.index.isin(flights["dataset"])]
     watched = hours["flight_hours"].sum()
-    total = rates_of(events, watched) | {"with_paths": hours["with_paths"].sum() / (watched or 1)}
-    rates = rates_by_dataset(events, replayed)
-    scores = scores if scores and scores["threshold"] == threshold else {}
+    alerted = rates_of(lead.events.rows, watched) | {"with_paths": hours["with_paths"].sum() / (watched or 1)}
+    alert_rates = rates_by_dataset(traffic.events.rows, replayed)
     tests = {name: test for name, test in scores.get("tests", {}).items() if name in hours.index}
+    sections = [
+        *_sections(lead, ingested["points"], runways, alert_rates, model),
+        *([_trust_section(tests)] if tests and model.is_trained else []),
+        *(section for each in others for section in _sections(each, ingested["points"], runways, alert_rates, model)),
+        cleaning_section(counts, read),
+    ]
+    sections.insert(1, Section("The minima that were assumed", [minima.assumed(), _OWN_MINIMA]))
     credit = f" Data: {files.credit}." if files.credit else ""
     return Report(
-        title="Conflict detection",
-        headline=_headline(total, model),
+        title="Losses of separation",
+        headline=findings.headline(lead.losses.rows, lead.loss_rates),
         basis=(
-            f"This rests on {counted(len(flights), 'simulated flight' if files.simulated else 'flight')} "
-            f"({files.name}), from {flights['start'].min():%Y-%m-%d %H:%M} to "
-            f"{flights['stop'].max():%Y-%m-%d %H:%M} UTC.{credit} {zone_words(model.zone or Zone())} Alerts look "
-            f"{model.look_ahead_s} s ahead. Losing it is not always an infringement: other minima, or visual "
-            "separation, may have applied."
+            f"This rests on {counted(len(flights), 'simulated flight' if is_simulated else 'flight')} ({files.name}), "
+            f"from {flights['start'].min():%Y-%m-%d %H:%M} to {flights['stop'].max():%Y-%m-%d %H:%M} UTC.{credit}"
         ),
         simulated=bool(files.simulated_datasets),
-        key_figures={
-            "Flight hours": f"{total['flight_hours']:,.1f}",
-            "Events": f"{total['events']:,}",
-            "With separation lost": f"{total['lost']:,}",
-            "Set apart, near a runway": f"{total['near_runway']:,}",
-            "Median warning (s)": number(total["median_warning_s"], ".0f"),
+        is_mixed=bool(others),
+        notices=[*_register_notices(lead.losses.rows, minima), *_alert_notices(model, alerted["with_paths"])],
+        key_figures=findings.tiles(total),
+        headline_metrics={
+            "Losses of separation that count": total["counted"],
+            "Losses per 1,000 flight hours": total["counted_per_1000_hours"],
+            "Alerted encounters per flight hour": alerted["events_per_hour"],
         },
-        sections=[
-            _events_section(events, rates, ingested["points"], int(flights["points"].sum()), model.zone or Zone()),
-            *([_trust_section(tests, threshold_words(model, threshold))] if tests and model.is_trained else []),
-            cleaning_section(counts, read),
-        ],
+        sections=sections,
+        tables=_TABLES,
         metrics={
-            "as_flown": total,
-            "by_dataset": rates,
+            "register": total,
+            "minima": minima.assumed(),
+            "as_flown": alerted,
+            "by_dataset": alert_rates,
             **model.facts,
             **scores,
             "cleaning": cleaning_metrics(counts, read),
@@ -76,95 +111,64 @@ def compose_report(
     )
 
 
-def _headline(total: dict[str, Any], model: ConflictModel) -> str:
-    warning = f", with a median warning of {total['median_warning_s']:.0f} s" if total["lost"] else ""
-    sentences = [
-        f"{counted(total['events'], 'encounter')} raised alerts in {total['flight_hours']:,.1f} flight hours, "
-        f"and {total['lost']:,} lost separation{warning}."
-    ]
-    if total["near_runway"]:
-        sentences.append(
-            f"{total['near_runway']:,} more are set apart as near a runway, {total['lost_near_runway']:,} of them "
-            "inside the zone."
+def _register_notices(losses: pd.DataFrame, minima: Minima) -> list[str]:
+    notices, excused = [], int((~losses["counted"]).sum())
+    if doubtful := int((losses["context"] == "doubtful").sum()):
+        notices.append(f"Tracks are too faulty or coarse to judge {counted(doubtful, 'encounter')}.")
+    if excused > doubtful:
+        notices.append(
+            f"Within the minima but no infringement, as on parallel runways: {counted(excused - doubtful, 'encounter')}."
         )
+    is_low = losses["counted"] & (losses["altitude"] < minima.zone.terminal.below_ft)
+    if unknown := int((is_low & (losses["squawk_a"].isna() | losses["squawk_b"].isna())).sum()):
+        notices.append(
+            f"A squawk is missing in {unknown:,} of the losses that count, so a flight may have been visual."
+        )
+    return notices
+
+
+def _alert_notices(model: ConflictModel, with_paths: float) -> list[str]:
     if not model.facts.get("validation"):
-        sentences.append("With too few flights to learn from, alerts are by geometry alone.")
-    elif not model.is_trained:
-        sentences.append("No model beat geometry on the validation flights, so alerts are by geometry alone.")
-    elif model.wants_paths and total["with_paths"] < 0.5:
-        sentences.append("Most flights had no predicted path, as in airspace that the model has not learnt.")
-    return " ".join(sentences)
+        return ["With too few flights to learn from, alerts are by geometry alone."]
+    if not model.is_trained:
+        return ["No model beat geometry on the validation flights, so alerts are by geometry alone."]
+    if model.wants_paths and with_paths < 0.5:
+        return ["Most flights had no predicted path for their alerts, as in airspace that the model has not learnt."]
+    return []
 
 
-def _trust_section(tests: dict[str, Any], threshold: str) -> Section:
+def _sections(
+    traffic: Traffic,
+    points: ChunkedTable,
+    runways: pd.DataFrame,
+    alert_rates: list[dict[str, Any]],
+    model: ConflictModel,
+) -> list[Section]:
+    losses, datasets = traffic.losses.rows, set(traffic.flights["dataset"])
+    total, is_simulated = findings.totals(losses, traffic.loss_rates), bool(traffic.flights["simulated"].all())
+    register = [
+        traffic.losses if len(losses) else "No two aircraft came within the minima.",
+        *([findings.context_grid(total)] if total["by_context"] else []),
+        overview(losses, traffic.events.rows, points, traffic.flights, runways),
+    ]
+    ours = [each for each in alert_rates if each["method"] == OURS and each["dataset"] in datasets]
+    alerts = [
+        Grid(
+            f"Alerts look {model.look_ahead_s} s ahead. An alert is one pair at one moment, and an event is a pair's "
+            "run of alerts. Controllers resolve most, so an alert with no loss may still have been right.",
+            [rate_row(each, with_method=False) for each in ours],
+        ),
+        traffic.events,
+    ]
+    parts = {"The register": register, "Rates": findings.rate_parts(traffic.loss_rates), "Alerts": alerts}
+    suffix = ", in simulated flights" if is_simulated else ""
+    return [Section(title + suffix, its, is_simulated) for title, its in parts.items()]
+
+
+def _trust_section(tests: dict[str, Any]) -> Section:
     method = (
-        f"The model was tested at the threshold in use, {threshold}, on flights that it did not learn from, shifted "
-        "in time until they meet. Each line compares it with the stronger of two plain baselines. validation.html, "
-        "beside this page, has the details."
+        "The model was tested at the threshold in use, on flights that it did not learn from, shifted in time until "
+        "they meet. Each line compares it with the stronger of two plain baselines. validation.html, beside this "
+        "page, has the details."
     )
     return Section("How far to trust the alerts", [method, [delivered(name, test) for name, test in tests.items()]])
-
-
-def _events_section(
-    events: pd.DataFrame, rates: list[dict[str, Any]], points: ChunkedTable, count: int, zone: Zone
-) -> Section:
-    rows = [rate_row(each, with_method=False) for each in rates if each["method"] == OURS]
-    names = {
-        dataset: short_name(dataset) for dataset in list(dict.fromkeys(row["dataset"] for row in rates))[:_MOST_MAPS]
-    }
-    # Copies, since a slice would keep its whole partition in memory.
-    traffic = points.map(
-        lambda chunk: chunk[:: count // _POINTS_DRAWN + 1][["dataset", "latitude", "longitude"]].copy()
-    ).to_pandas()
-    parts: list[Any] = [
-        Grid(
-            "An alert is one pair at one tick; an event is a pair's run of alerts. Controllers resolve most, so "
-            "an alert with no loss may still have been right.",
-            rows,
-        ),
-        Picture(
-            "events", "Events at their closest approach, over the traffic.", charts.event_maps(events, traffic, names)
-        ),
-    ]
-    ranked = events.dropna(subset="closest_at").sort_values(["near_runway", "margin", "closest_horizontal_m"])
-    if len(worst := ranked.head(_MOST_VIEWS)):
-        involved = {*worst["flight_id_a"], *worst["flight_id_b"]}
-        tracks = points.map(lambda chunk: chunk[chunk["flight_id"].isin(involved)]).to_pandas()
-        radii_m = list(Minima(zone).at(*worst[["latitude", "longitude", "altitude"]].to_numpy().T)[0] * M_PER_NM)
-        caption = (
-            "The closest events. Triangles and the dotted line mark the first alert, and dots the closest "
-            "approach. Discs that overlap are within the horizontal minimum."
-        )
-        parts.append(Picture("worst", caption, charts.event_views(worst, tracks, radii_m)))
-    parts += [
-        _event_grid("The closest events.", ranked[~ranked["near_runway"]], is_folded=False),
-        _event_grid(
-            "Both aircraft on final approach or just after take-off, where other minima apply.",
-            ranked[ranked["near_runway"]],
-            is_folded=True,
-        ),
-    ]
-    return Section("The traffic as flown", parts)
-
-
-def _event_grid(caption: str, events: pd.DataFrame, is_folded: bool) -> Grid:
-    events = events.head(_MOST_LISTED)
-    names = (
-        events["callsign_a"].fillna(events["flight_id_a"])
-        + " and "
-        + events["callsign_b"].fillna(events["flight_id_b"])
-    )
-    rows = [
-        {
-            "Flights": name,
-            "Closest at (UTC)": f"{event.closest_at:%Y-%m-%d %H:%M:%S}",
-            "Apart (NM)": f"{event.closest_horizontal_m / M_PER_NM:.2f}",
-            "Above (ft)": f"{event.closest_vertical_m / M_PER_FT:,.0f}",
-            "Altitude (ft)": f"{event.altitude:,.0f}",
-            "Lost": "–" if pd.isna(event.separation_lost) else "yes" if event.separation_lost else "no",
-            "Warning (s)": number(event.warning_time_s, ".0f"),
-            "Highest chance": f"{event.probability:.2f}",
-        }
-        for name, event in zip(names, events.itertuples(), strict=True)
-    ]
-    return Grid(caption, rows, is_folded=is_folded)

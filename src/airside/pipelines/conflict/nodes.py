@@ -10,7 +10,6 @@ from pydantic_core import to_json
 
 from airside import conflict, prediction, storage
 from airside.conflict.settings import Envelope
-from airside.readers.sources import InputFiles
 
 if TYPE_CHECKING:
     from airside.conflict.minima import Minima
@@ -161,33 +160,6 @@ def publish_tables(
 
     flights = flights if context.trains else flights.drop(columns="split")
     return alerts_table(replayed, flights), events_table(replayed, flights)
-
-
-def write_report(
-    *,
-    files: InputFiles,
-    ingested: Parts,
-    replayed: Parts,
-    events: storage.Table,
-    model: conflict.ConflictModel,
-    scores: dict[str, Any] | None,
-    threshold: float | None,
-    context: RunContext,
-) -> Report:
-    """Draw the figures and write the report."""
-    from airside.conflict.report.answer import compose_report
-    from airside.flights.report import flights_record
-
-    return compose_report(
-        files=files,
-        ingested=ingested,
-        replayed=replayed,
-        events=events,
-        model=model,
-        scores=scores,
-        threshold=threshold,
-        record=flights_record(context, {"flights": files}, ingested),
-    )
 
 
 def write_validation(

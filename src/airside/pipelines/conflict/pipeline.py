@@ -3,9 +3,9 @@
 from kedro.pipeline import Node, Pipeline
 
 from airside.pipelines import predictor
-from airside.pipelines.conflict import nodes, paper, register
+from airside.pipelines.conflict import answer, nodes, paper, register
 from airside.pipelines.ingest.pipeline import selecting, selecting_files
-from airside.pipelines.wiring import SEED, applying, lead_figure, node, training
+from airside.pipelines.wiring import SEED, applying, node, training
 
 _MINIMA = "conflict.minima"
 _LOOK_AHEAD = "params:conflict.look_ahead_s"
@@ -61,19 +61,7 @@ def _to_apply() -> list[Node]:
             flights="conflict.flights",
             context="run_context",
         ),
-        node(
-            nodes.write_report,
-            "conflict.report",
-            files="conflict.flight_files",
-            ingested="conflict.ingested",
-            replayed="conflict.replayed",
-            events="conflict.events",
-            model="conflict.model",
-            scores="conflict.scores",
-            threshold=_THRESHOLD,
-            context="run_context",
-        ),
-        lead_figure("conflict"),
+        *answer.answer_nodes(),
     ]
 
 

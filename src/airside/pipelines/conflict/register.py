@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import logging
-from functools import partial
 from typing import TYPE_CHECKING
 
 from kedro.pipeline import Node
 
 from airside import storage
-from airside.conflict.settings import Zone
+from airside.conflict.settings import LossSettings, Zone
 from airside.pipelines.wiring import listing_runways, node, reading
 from airside.readers.sources import InputFiles
 
@@ -22,6 +21,7 @@ Parts = dict[str, "storage.ChunkedTable"]
 
 
 def register_nodes() -> list[Node]:
+    traffic = {"ingested": "conflict.ingested", "minima": "conflict.minima", "runways": "conflict.runways"}
     return [
         reading("airspace", "conflict.airspace_files", has_times=False),
         *listing_runways("conflict"),
@@ -33,13 +33,21 @@ def register_nodes() -> list[Node]:
             movements="conflict.movements",
             airspace="conflict.airspace_files",
         ),
+        node(
+            find_losses,
+            "conflict.register",
+            movements="conflict.movements",
+            settings="params:conflict.losses",
+            **traffic,
+        ),
+        node(rate_losses, "conflict.loss_rates", register="conflict.register", **traffic),
     ]
 
 
 def find_movements(ingested: Parts, runways: storage.Table) -> storage.Table:
-    from airside.airports import movements
+    from airside.conflict.losses.finding import movements_of
 
-    return ingested["points"].map(partial(movements.find_movements, runways=runways)).to_pandas()
+    return movements_of(ingested["points"], runways)
 
 
 def settle_minima(zone: Zone, movements: storage.Table, airspace: InputFiles) -> Minima:
@@ -51,3 +59,18 @@ def settle_minima(zone: Zone, movements: storage.Table, airspace: InputFiles) ->
     for line in minima.assumed():
         logger.info("  %s", line)
     return minima
+
+
+def find_losses(
+    ingested: Parts, movements: storage.Table, minima: Minima, runways: storage.Table, settings: LossSettings
+) -> storage.Table:
+    """Find the losses of separation as flown."""
+    from airside.conflict.losses.register import Register
+
+    return Register(minima, runways, settings).of(ingested["points"], ingested["flights"].to_pandas(), movements)
+
+
+def rate_losses(register: storage.Table, ingested: Parts, minima: Minima, runways: storage.Table) -> storage.Table:
+    from airside.conflict.losses.rates import loss_rates
+
+    return loss_rates(register, ingested["points"], minima, runways)

@@ -1,0 +1,75 @@
+"""Where the losses and the alerts were, over the traffic: to explore, and for paper."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from airside.airports.ground import with_ground
+from airside.flights.units import M_PER_NM
+from airside.reporting.style import BLUE, PURPLE, RED, Picture, new_figure, styled
+from airside.reporting.viewer import Case, Map, Marks
+from airside.reporting.viewer.maps import on_plane_m
+from airside.reporting.words import short_name
+from airside.storage.tables import ChunkedTable
+
+_MOST_MAPS, _POINTS_DRAWN, _MOST_MARKS = 2, 12_000, 2000
+_LEAST_REACH_M = 60_000.0
+_TRAFFIC = "#b4bdc7"
+_PLACE = ["latitude", "longitude"]
+_ON_PAPER = {"circle": "o", "circle-open": "o", "square": "s", "x": "X"}
+
+
+def overview(
+    losses: pd.DataFrame, events: pd.DataFrame, points: ChunkedTable, flights: pd.DataFrame, runways: pd.DataFrame
+) -> Case:
+    """A map for each of the first data sets in `flights`. `losses` come with the most important first."""
+    datasets = list(flights["dataset"].unique())
+    every = int(flights["points"].sum()) // _POINTS_DRAWN + 1
+    # Copies, since a slice would keep its whole partition in memory.
+    traffic = points.map(lambda chunk: chunk[::every][["dataset", *_PLACE]].copy()).to_pandas()
+    maps = [
+        _map(*(table[table["dataset"] == dataset] for table in (losses, events, traffic)), short_name(dataset))
+        for dataset in datasets[:_MOST_MAPS]
+        if (traffic["dataset"] == dataset).any()
+    ]
+    notes = [f"The maps show {_MOST_MAPS} of {len(datasets)} data sets."] if len(datasets) > _MOST_MAPS else []
+    if max(len(losses), len(events)) > _MOST_MARKS:
+        notes.append(f"A map marks the first {_MOST_MARKS:,} losses and alerted encounters of the tables below.")
+    simulated = bool(flights["simulated"].all())
+    name = "simulated_events" if simulated else "events"
+    picture = Picture(name, "Losses and alerted encounters at their closest, over the traffic.", _on_paper(maps))
+    return Case("Where", [with_ground(each, runways) for each in maps], {}, notes, None, simulated, picture)
+
+
+def _map(losses: pd.DataFrame, events: pd.DataFrame, traffic: pd.DataFrame, title: str) -> Map:
+    losses, events = losses.head(_MOST_MARKS), events.head(_MOST_MARKS)
+    layers = [
+        Marks("traffic", traffic[_PLACE], _TRAFFIC, size=2),
+        Marks("alerts", events[_PLACE], BLUE, "circle-open", size=6),
+        Marks("loss that does not count", losses.loc[~losses["counted"], _PLACE], PURPLE, "square", size=6),
+        Marks("loss that counts", losses.loc[losses["counted"], _PLACE], RED, "x", size=12),
+    ]
+    # Long flights would shrink the encounters to a dot.
+    marked = [table[_PLACE] for table in (losses, events) if len(table)] or [traffic[_PLACE]]
+    chart = Map.around(pd.concat(marked), [layer for layer in layers if len(layer.points)], _LEAST_REACH_M)
+    return Map(chart.layers, chart.centre, chart.reach_m, title=title)
+
+
+@styled
+def _on_paper(maps: list[Map]) -> Figure:
+    figure, legend = new_figure(5.2), {}
+    for axes, chart in zip(figure.subplots(1, max(len(maps), 1), squeeze=False)[0], maps, strict=False):
+        for layer in chart.layers:
+            assert isinstance(layer, Marks)
+            (legend[layer.name],) = axes.plot(
+                *on_plane_m(layer.points, chart.centre) / M_PER_NM,
+                _ON_PAPER[layer.symbol],
+                color=layer.colour,
+                markersize=0.7 * layer.size,
+                markeredgewidth=float(layer.symbol.endswith("open")),
+                fillstyle="none" if layer.symbol.endswith("open") else "full",
+            )
+        reach_nm = np.array([-1, 1]) * chart.reach_m / M_PER_NM
+        axes.set(title=chart.title, xlabel="East (NM)", ylabel="North (NM)", xlim=reach_nm, ylim=reach_nm, aspect=1)
+    figure.legend(legend.values(), legend.keys(), loc="outside lower center", ncols=4)
+    return figure
