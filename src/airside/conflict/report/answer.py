@@ -117,7 +117,7 @@ def _register_notices(losses: pd.DataFrame, minima: Minima) -> list[str]:
         notices.append(f"Tracks are too faulty or coarse to judge {counted(doubtful, 'encounter')}.")
     if excused > doubtful:
         notices.append(
-            f"Within the minima but no infringement, as on parallel runways: {counted(excused - doubtful, 'encounter')}."
+            f"Listed but not counted, since other rules applied: {counted(excused - doubtful, 'encounter')}."
         )
     is_low = losses["counted"] & (losses["altitude"] < minima.zone.terminal.below_ft)
     if unknown := int((is_low & (losses["squawk_a"].isna() | losses["squawk_b"].isna())).sum()):

@@ -66,7 +66,9 @@ class Playback:
         times, flown = as_times(seconds), [traffic[traffic["flight_id"] == row[name]] for name in PAIR]
         a, b = (_flown_at(each, seconds) for each in flown)
         apart_nm, above_ft = distances_m(a[0], a[1], b[0], b[1]) / M_PER_NM, np.abs(a[2] - b[2])
-        minimum_nm, minimum_ft = (np.where(np.isnan(apart_nm), np.nan, each) for each in self.minima.between(a, b))
+        is_seen, minima = np.isfinite(apart_nm), np.full((2, len(seconds)), np.nan)
+        minima[:, is_seen] = self.minima.between(a[:, is_seen], b[:, is_seen])
+        minimum_nm, minimum_ft = minima
         pair = [pd.DataFrame(dict(zip(NUMBERS[:3], each, strict=False))).assign(timestamp=times) for each in (a, b)]
 
         spans: list[Layer] = []
@@ -90,7 +92,8 @@ class Playback:
             Line("apart", times, above_ft.round(), INK),
             Line("minimum", times, minimum_ft, GREEN, "dash", is_stepped=True),
         ]
-        ring_nm = self.minima.between(*(each[:, [int(-first - 1)]] for each in (a, b)))[0][0]
+        place = row[["latitude", "longitude", "altitude"]].to_numpy(float)[:, None]
+        ring_nm = np.nan_to_num(minimum_nm[int(-first - 1)], nan=self.minima.at(*place)[0][0])
         return Case(
             " and ".join(row["names"]),
             [
