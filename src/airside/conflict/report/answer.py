@@ -10,7 +10,7 @@ from airside.conflict.model import ConflictModel
 from airside.conflict.report import findings
 from airside.conflict.report.overview import overview
 from airside.conflict.report.rates import OURS, rate_row, rates_by_dataset, rates_of
-from airside.conflict.report.words import delivered
+from airside.conflict.report.words import delivered, threshold_words
 from airside.flights.report import cleaning_metrics, cleaning_section
 from airside.readers.sources import InputFiles
 from airside.reporting.page import Grid, Report, Section
@@ -74,7 +74,7 @@ def compose_report(
     tests = {name: test for name, test in scores.get("tests", {}).items() if name in hours.index}
     sections = [
         *_sections(lead, ingested["points"], runways, alert_rates, model),
-        *([_trust_section(tests)] if tests and model.is_trained else []),
+        *([_trust_section(tests, threshold_words(model, scores["threshold"]))] if tests and model.is_trained else []),
         *(section for each in others for section in _sections(each, ingested["points"], runways, alert_rates, model)),
         cleaning_section(counts, read),
     ]
@@ -155,7 +155,8 @@ def _sections(
     alerts = [
         Grid(
             f"Alerts look {model.look_ahead_s} s ahead. An alert is one pair at one moment, and an event is a pair's "
-            "run of alerts. Controllers resolve most, so an alert with no loss may still have been right.",
+            "run of alerts. Controllers resolve most, so an alert with no loss may still have been right. "
+            "A pair within the minima is in the register, which says whether it counts.",
             [rate_row(each, with_method=False) for each in ours],
         ),
         traffic.events,
@@ -165,10 +166,10 @@ def _sections(
     return [Section(title + suffix, its, is_simulated) for title, its in parts.items()]
 
 
-def _trust_section(tests: dict[str, Any]) -> Section:
+def _trust_section(tests: dict[str, Any], threshold: str) -> Section:
     method = (
-        "The model was tested at the threshold in use, on flights that it did not learn from, shifted in time until "
-        "they meet. Each line compares it with the stronger of two plain baselines. validation.html, beside this "
-        "page, has the details."
+        f"The model was tested at the threshold in use, {threshold}, on flights that it did not learn from, shifted "
+        "in time until they meet. Each line compares it with the stronger of two plain baselines. validation.html, "
+        "beside this page, has the details."
     )
     return Section("How far to trust the alerts", [method, [delivered(name, test) for name, test in tests.items()]])

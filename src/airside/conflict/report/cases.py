@@ -9,7 +9,7 @@ import pandas as pd
 from airside.conflict.losses.search import PAIR
 from airside.conflict.losses.severity import SEVERITIES
 from airside.conflict.report.playback import Playback
-from airside.flights.units import M_PER_FT, M_PER_NM
+from airside.flights.units import M_PER_NM
 from airside.reporting.viewer import Case, Cases, Column
 from airside.reporting.words import UNKNOWN, number
 
@@ -33,17 +33,15 @@ _LOSS_COLUMNS = [
     Column("horizontal_m", "Apart (NM)", ".2f", M_PER_NM),
     Column("vertical_ft", "Above (ft)"),
     Column("kept_share", "Minimum kept", ".0%"),
-    Column("altitude", "Altitude (ft)"),
     Column("duration_s", "Lasted (s)"),
     Column("warning_time_s", "Warning (s)"),
 ]
 _EVENT_COLUMNS = [
     Column("flights", "Flights"),
     Column("first_alert", "First alert (UTC)"),
-    Column("separation_lost", "Lost"),
+    Column("separation_lost", "Within the minima"),
     Column("near_runway", "Near a runway"),
     Column("closest_horizontal_m", "Closest (NM)", ".2f", M_PER_NM),
-    Column("closest_vertical_m", "Above (ft)", per=M_PER_FT),
     Column("altitude", "Altitude (ft)"),
     Column("warning_time_s", "Warning (s)"),
     Column("probability", "Highest chance", ".0%"),
@@ -140,6 +138,7 @@ def _loss_facts(loss: Any) -> dict[str, str]:
     return {
         "Lost (UTC)": f"{loss.start:%H:%M:%S} to {loss.stop:%H:%M:%S}",
         "Minima": f"{loss.minimum_nm:.3g} NM and {loss.minimum_ft:,.0f} ft",
+        "Altitude (ft)": number(loss.altitude, ",.0f"),
         "Least apart (NM)": number(loss.least_horizontal_m / M_PER_NM),
         "Least above (ft)": number(loss.least_vertical_ft, ",.0f"),
         "Geometry": loss.geometry.replace("_", "-"),

@@ -12,7 +12,7 @@ from airside.reporting.viewer.maps import on_plane_m
 from airside.reporting.words import short_name
 from airside.storage.tables import ChunkedTable
 
-_MOST_MAPS, _POINTS_DRAWN, _MOST_MARKS = 2, 12_000, 2000
+_MOST_MAPS, _POINTS_DRAWN, _MOST_MARKS = 2, 5000, 2000
 _LEAST_REACH_M = 60_000.0
 _TRAFFIC = "#b4bdc7"
 _PLACE = ["latitude", "longitude"]
@@ -23,7 +23,7 @@ def overview(
     losses: pd.DataFrame, events: pd.DataFrame, points: ChunkedTable, flights: pd.DataFrame, runways: pd.DataFrame
 ) -> Case:
     """A map for each of the first data sets in `flights`. `losses` come with the most important first."""
-    datasets = list(flights["dataset"].unique())
+    datasets = list(dict.fromkeys([*losses["dataset"], *flights["dataset"]]))
     every = int(flights["points"].sum()) // _POINTS_DRAWN + 1
     # Copies, since a slice would keep its whole partition in memory.
     traffic = points.map(lambda chunk: chunk[::every][["dataset", *_PLACE]].copy()).to_pandas()
@@ -57,7 +57,7 @@ def _map(losses: pd.DataFrame, events: pd.DataFrame, traffic: pd.DataFrame, titl
 
 @styled
 def _on_paper(maps: list[Map]) -> Figure:
-    figure, legend = new_figure(5.2), {}
+    figure, legend = new_figure(5.9), {}
     for axes, chart in zip(figure.subplots(1, max(len(maps), 1), squeeze=False)[0], maps, strict=False):
         for layer in chart.layers:
             assert isinstance(layer, Marks)

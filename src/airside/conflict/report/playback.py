@@ -11,7 +11,7 @@ from airside.arrays import Floats, ranges
 from airside.conflict.losses.search import PAIR
 from airside.conflict.minima import Minima
 from airside.flights.frames import as_times, unix_seconds
-from airside.flights.geodesy import distances_m
+from airside.flights.geodesy import distances_m, offsets
 from airside.flights.tracks import Tracks
 from airside.flights.units import M_PER_NM
 from airside.readers.flights.layouts import NUMBERS
@@ -65,7 +65,7 @@ class Playback:
         seconds = row["at_s"] + step_s * np.arange(first + 1, last + 1)
         times, flown = as_times(seconds), [traffic[traffic["flight_id"] == row[name]] for name in PAIR]
         a, b = (_flown_at(each, seconds) for each in flown)
-        apart_nm, above_ft = distances_m(a[0], a[1], b[0], b[1]) / M_PER_NM, np.abs(a[2] - b[2])
+        apart_nm, above_ft = np.hypot(*offsets(a[0], a[1], b[0], b[1])) / M_PER_NM, np.abs(a[2] - b[2])
         is_seen, minima = np.isfinite(apart_nm), np.full((2, len(seconds)), np.nan)
         minima[:, is_seen] = self.minima.between(a[:, is_seen], b[:, is_seen])
         minimum_nm, minimum_ft = minima

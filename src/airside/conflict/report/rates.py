@@ -49,7 +49,7 @@ def rate_row(rates: dict[str, Any], *, with_method: bool) -> dict[str, str]:
         "Events": f"{rates['events']:,}",
         "Events a flight hour": number(rates["events_per_hour"]),
         "Alerts a flight hour": number(rates["alerts_per_hour"], ".1f"),
-        "Separation lost": f"{rates['lost']:,}",
+        "Within the minima": f"{rates['lost']:,}",
         "Outcome unknown": f"{rates['outcome_unknown']:,}",
         "Median warning (s)": number(rates["median_warning_s"], ".0f"),
         "Near a runway": f"{rates['near_runway']:,}",
