@@ -132,6 +132,8 @@ def _alert_notices(model: ConflictModel, with_paths: float) -> list[str]:
         return ["With too few flights to learn from, alerts are by geometry alone."]
     if not model.is_trained:
         return ["No model beat geometry on the validation flights, so alerts are by geometry alone."]
+    if model.zone:
+        return ["The saved model alerts by the minima that it was trained for, which may not be the register's."]
     if model.wants_paths and with_paths < 0.5:
         return ["Most flights had no predicted path for their alerts, as in airspace that the model has not learnt."]
     return []

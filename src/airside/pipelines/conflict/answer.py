@@ -102,6 +102,9 @@ def write_report(
     from airside.flights.report import flights_record
 
     given = {name: its for name, its in (("airspace", airspace), ("runways", runway_files)) if its.paths}
+    # Scores hold only at their own threshold and minima. Those of a model that is bound to its zone name none.
+    scores = scores or {}
+    hold = scores.get("threshold", -1) == threshold and scores.get("tested_minima") in (None, minima.assumed())
     return compose_report(
         files=files,
         ingested=ingested,
@@ -110,6 +113,6 @@ def write_report(
         runways=runways,
         replayed=replayed,
         model=model,
-        scores=scores if scores and scores["threshold"] == threshold else {},
+        scores=scores if hold else {},
         record=flights_record(context, {"flights": files, **given}, ingested),
     )
