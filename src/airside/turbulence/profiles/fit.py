@@ -1,13 +1,13 @@
 """EDR of each layer, with its interval.
 
-Each layer has its own turbulence, noise, outer scale and crossing speed. All share the pulse and the correlation of
-the noise. The first two are fitted by generalised least squares, and the others are weighed on a grid.
+Each layer has its own turbulence, noise, and crossing speed, and an outer scale near the scan's. All share the pulse and
+the correlation of the noise. The first two are fitted by generalised least squares, and the others are weighed on a grid.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtri, logsumexp, ndtri, softmax
+from scipy.special import chdtri, log_softmax, logsumexp, ndtri, softmax
 
 from airside.arrays import Bools, Floats
 from airside.turbulence.measuring.bands import MIDDLE
@@ -34,8 +34,10 @@ _DETECTION_SIGMAS = 4.0
 _LEAST_SHARE_OF_NOISE = 0.3
 _TAIL = 0.05
 _TINY = 1e-9
-# The logarithms of loose priors, as (outer scale, 1, speed, 1).
-_LOG_PRIOR = -(np.log(OUTER_SCALES_M / 250)[:, None, None, None] ** 2 + np.log(SPEEDS_MPS / 7)[:, None] ** 2) / 2
+# Loose priors, as logarithms: of the crossing speed, of the scan's outer scale, and of a layer's given the scan's.
+_SPEED_PRIOR = -(np.log(SPEEDS_MPS / 7) ** 2) / 2
+_SCALE_PRIOR = -((np.log(OUTER_SCALES_M / 200) / 1.2) ** 2) / 2
+_LAYER_SCALE_PRIOR = log_softmax(-((np.log(OUTER_SCALES_M[:, None] / OUTER_SCALES_M) / 0.5) ** 2) / 2, axis=1)
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def fit_layers(layers: Layers, chosen: Bools, response: RayResponse, log_pulse_p
     fits = [_LayerFit(layers, index, response, gains, powers) for index in np.flatnonzero(chosen)]
     for _ in range(3):
         evidence = [fit.weigh() for fit in fits]
-        shared = log_pulse_prior[:, None] + np.sum(evidence, axis=0)
+        shared = _SCALE_PRIOR[:, None, None] + log_pulse_prior[:, None] + np.sum(evidence, axis=0)
         for fit, own in zip(fits, evidence, strict=True):
             fit.update(shared - own)
     return [fit.estimate() for fit in fits]
@@ -93,7 +95,7 @@ class _LayerFit:
         return of_one / np.maximum.outer(self.samples, self.samples)
 
     def weigh(self) -> Floats:
-        """Fit every point of the grid, and give the log evidence for each pulse and noise correlation."""
+        """Fit every point of the grid, and give the log evidence for each outer scale of the scan, pulse and noise."""
         whiten = np.linalg.inv(np.linalg.cholesky(self.covariance)).T
         turbulence, noise, observed = self.turbulence @ whiten, self.noise @ whiten, self.observed @ whiten
         turbulence_sq, noise_sq = (turbulence**2).sum(axis=-1, keepdims=True), (noise**2).sum(axis=-1)
@@ -102,12 +104,13 @@ class _LayerFit:
         variance = ((turbulence_sq * to_noise - overlap * to_turbulence) / determinant).clip(0)
         self.level = ((to_turbulence - variance * overlap) / turbulence_sq).clip(0)
         self.variance = np.where(self.level > 0, variance, (to_noise / noise_sq).clip(0))
-        self.log_weight = _LOG_PRIOR + (self.level * to_turbulence + self.variance * to_noise) / 2
-        return logsumexp(self.log_weight, axis=(0, 2))
+        self.log_weight = _SPEED_PRIOR[:, None] + (self.level * to_turbulence + self.variance * to_noise) / 2
+        return logsumexp(_LAYER_SCALE_PRIOR[..., None, None] + logsumexp(self.log_weight, axis=2), axis=1)
 
     def update(self, log_shared: Floats) -> None:
         """Take in what the other layers say, and work out the errors of the powers afresh."""
-        self.weight = weight = softmax(self.log_weight + log_shared[:, None, :])
+        log_prior = logsumexp(_LAYER_SCALE_PRIOR[..., None, None] + log_shared[:, None], axis=0)
+        self.weight = weight = softmax(self.log_weight + log_prior[:, :, None])
         levels = (weight * self.level).sum(axis=-1)
         variances = (weight * self.variance).sum(axis=(0, 1, 2))
         along = np.einsum("lps,lpsg->lsg", levels @ self.spacing_weights, self.response.along)

@@ -48,7 +48,7 @@ def measure_block(
 
 
 def _profile(kind: ScanKind, scan: Rays, settings: ProfilingSettings) -> MeasuredScan:
-    usable = usable_gates(scan, settings.instrument)
+    usable = usable_gates(kind, scan, settings.instrument)
     return MeasuredScan(kind, profile_rows(kind, usable, settings.instrument, settings.profiles))
 
 
