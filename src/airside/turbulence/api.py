@@ -89,7 +89,7 @@ def estimate_profiles(
     place, _ = site_and_file(site)
     measured = spooled(measure_files(as_input("scans", scans, timezone=timezone), place, settings))
     edr = _sector_edr(measured, model, place, settings, seed) if _has_sweeps(measured) else measured["sectors"]
-    return profile_table(measured["layers"], edr, settings.thresholds).to_pandas()
+    return profile_table(measured["layers"], edr, settings.instrument, settings.thresholds).to_pandas()
 
 
 def _has_sweeps(measured: dict[str, ChunkedTable]) -> bool:

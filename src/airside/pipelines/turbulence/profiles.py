@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from kedro.pipeline import Node
 
 from airside.pipelines.wiring import node
-from airside.turbulence.settings import Thresholds
+from airside.turbulence.settings import InstrumentSettings, Thresholds
 
 if TYPE_CHECKING:
     from airside.reporting.viewer import Cases
@@ -26,6 +26,7 @@ def profile_nodes() -> list[Node]:
             "turbulence.profiles",
             measured="turbulence.measured",
             edr="turbulence.edr",
+            instrument="params:turbulence.instrument",
             thresholds="params:turbulence.thresholds",
         ),
         node(list_profiles, "turbulence.profile_cases", **shared),
@@ -33,10 +34,12 @@ def profile_nodes() -> list[Node]:
     ]
 
 
-def tabulate_profiles(measured: dict[str, ChunkedTable], edr: ChunkedTable, thresholds: Thresholds) -> ChunkedTable:
+def tabulate_profiles(
+    measured: dict[str, ChunkedTable], edr: ChunkedTable, instrument: InstrumentSettings, thresholds: Thresholds
+) -> ChunkedTable:
     from airside.turbulence.profiles.table import profile_table
 
-    return profile_table(measured["layers"], edr, thresholds)
+    return profile_table(measured["layers"], edr, instrument, thresholds)
 
 
 def list_profiles(profiles: ChunkedTable, thresholds: Thresholds) -> Cases:

@@ -1,13 +1,13 @@
-"""EDR of each layer, with its interval.
+"""Fit turbulence and noise to the layers of one scan.
 
-Each layer has its own turbulence, noise, and crossing speed, and an outer scale near the scan's. All share the pulse and
-the correlation of the noise. The first two are fitted by generalised least squares, and the others are weighed on a grid.
+Each layer's turbulence and noise are fitted by generalised least squares. Its crossing speed and outer scale are
+weighed on a grid, and so are what all layers share: the pulse, the noise's correlation, and a typical outer scale.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtri, log_softmax, logsumexp, ndtri, softmax
+from scipy.special import log_softmax, logsumexp, softmax
 
 from airside.arrays import Bools, Floats
 from airside.turbulence.measuring.bands import MIDDLE
@@ -29,10 +29,8 @@ _LEAST_SAMPLES = 8
 # How far the model may miss a band. Coarse bands reach into other layers, and past the isotropic eddies.
 _BAND_ERRORS = np.array([0.05, 0.05, 0.08, 0.25])
 _RAY_FILTER_ERROR = 0.04
-_UNEXPLAINED_SD = 0.06  # of log EDR
 _DETECTION_SIGMAS = 4.0
 _LEAST_SHARE_OF_NOISE = 0.3
-_TAIL = 0.05
 _TINY = 1e-9
 # Loose priors, as logarithms: of the crossing speed, of the scan's outer scale, and of a layer's given the scan's.
 _SPEED_PRIOR = -(np.log(SPEEDS_MPS / 7) ** 2) / 2
@@ -41,11 +39,10 @@ _LAYER_SCALE_PRIOR = log_softmax(-((np.log(OUTER_SCALES_M[:, None] / OUTER_SCALE
 
 
 @dataclass(frozen=True)
-class LayerEdr:
-    edr: float
-    low: float
-    high: float
-    noise_mps: float
+class LayerFit:
+    log_edrs: Floats  # for each pulse
+    freedom: float  # the degrees of freedom of EDR², which are few where few eddies were seen
+    model_variance: float  # of log EDR, from the doubt about all else but the pulse
     is_above_noise: bool
 
 
@@ -54,20 +51,23 @@ def has_samples(layers: Layers) -> Bools:
     return (layers.samples[:, 1::_RAY_FILTERS] >= _LEAST_SAMPLES).sum(axis=1) >= 2
 
 
-def fit_layers(layers: Layers, chosen: Bools, response: RayResponse, log_pulse_prior: Floats) -> list[LayerEdr]:
-    """The chosen layers, in order."""
+def fit_layers(
+    layers: Layers, chosen: Bools, response: RayResponse, log_pulse_prior: Floats
+) -> tuple[list[LayerFit], Floats]:
+    """The chosen layers in order, and the scan's log evidence for each pulse."""
     gains = ray_gains(layers.rays_in_mean)
     powers = response.powers(gains)
-    fits = [_LayerFit(layers, index, response, gains, powers) for index in np.flatnonzero(chosen)]
+    fits = [_Fitter(layers, index, response, gains, powers) for index in np.flatnonzero(chosen)]
     for _ in range(3):
         evidence = [fit.weigh() for fit in fits]
         shared = _SCALE_PRIOR[:, None, None] + log_pulse_prior[:, None] + np.sum(evidence, axis=0)
         for fit, own in zip(fits, evidence, strict=True):
             fit.update(shared - own)
-    return [fit.estimate() for fit in fits]
+    by_pulse = logsumexp(shared, axis=(0, 2)) - log_pulse_prior
+    return [fit.result() for fit in fits], by_pulse - by_pulse.max()
 
 
-class _LayerFit:
+class _Fitter:
     """Grids are (outer scale, pulse, speed, noise correlation). A level is EDR²."""
 
     def __init__(self, layers: Layers, index: int, response: RayResponse, gains: Floats, powers: Floats) -> None:
@@ -110,7 +110,8 @@ class _LayerFit:
     def update(self, log_shared: Floats) -> None:
         """Take in what the other layers say, and work out the errors of the powers afresh."""
         log_prior = logsumexp(_LAYER_SCALE_PRIOR[..., None, None] + log_shared[:, None], axis=0)
-        self.weight = weight = softmax(self.log_weight + log_prior[:, :, None])
+        self.log_posterior = self.log_weight + log_prior[:, :, None]
+        weight = softmax(self.log_posterior)
         levels = (weight * self.level).sum(axis=-1)
         variances = (weight * self.variance).sum(axis=(0, 1, 2))
         along = np.einsum("lps,lpsg->lsg", levels @ self.spacing_weights, self.response.along)
@@ -126,19 +127,15 @@ class _LayerFit:
         design = np.c_[self.turbulence_powers + _TINY, self.noise_powers]
         return float(np.linalg.pinv(design.T @ np.linalg.solve(covariance, design), rcond=1e-14)[0, 0])
 
-    def estimate(self) -> LayerEdr:
-        level = float((self.weight * self.level).sum()) + _TINY
-        log_edr = np.log(self.level.clip(level / 100)) / 2
-        grid_variance = (self.weight * (log_edr - (self.weight * log_edr).sum()) ** 2).sum()
-        # A mean square of few eddies is skewed, as chi-square is.
-        freedom = 1 + 2 / max(self._relative_variance(self.covariance), _TINY)
-        low, middle, high = np.log(level * freedom / chdtri(freedom, [_TAIL, 0.5, 1 - _TAIL])) / 2
-        other = ndtri(1 - _TAIL) * np.sqrt(grid_variance + _UNEXPLAINED_SD**2)
-        return LayerEdr(
-            edr=float(np.exp(middle)),
-            low=float(np.exp(middle - np.hypot(middle - low, other))),
-            high=float(np.exp(middle + np.hypot(high - middle, other))),
-            noise_mps=float(np.sqrt((self.weight * self.variance).sum())),
+    def result(self) -> LayerFit:
+        given_pulse = softmax(self.log_posterior, axis=(0, 2, 3))
+        level = (given_pulse * self.level).sum(axis=(0, 2, 3)) + _TINY
+        log_edr = np.log(self.level.clip(level[:, None, None] / 100)) / 2
+        spread = log_edr - (given_pulse * log_edr).sum(axis=(0, 2, 3), keepdims=True)
+        return LayerFit(
+            log_edrs=np.log(level) / 2,
+            freedom=1 + 2 / max(self._relative_variance(self.covariance), _TINY),
+            model_variance=float((softmax(self.log_posterior) * spread**2).sum()),
             is_above_noise=self._relative_variance(self.noise_covariance) < _DETECTION_SIGMAS**-2
             and self.turbulence_powers[self.middle] > _LEAST_SHARE_OF_NOISE * self.noise_powers[self.middle],
         )

@@ -1,14 +1,11 @@
 """One scan as a row for each height."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
-from airside.arrays import Floats
 from airside.readers.scans.patterns import VERTICAL_DEG, ScanKind
 from airside.readers.scans.rays import Rays
-from airside.turbulence.instrument import PULSE_TOLERANCE
+from airside.turbulence.profiles.estimates import EVIDENCE, FIT_COLUMNS, LOG_EDRS, pulse_grid
 from airside.turbulence.profiles.fit import fit_layers, has_samples
 from airside.turbulence.profiles.layers import rhi_layers, stare_layers
 from airside.turbulence.profiles.response import ray_response
@@ -17,7 +14,6 @@ from airside.turbulence.settings import InstrumentSettings, ProfileSettings
 
 WEAK = "too few gates with signal"
 NOISY = "turbulence cannot be told from noise"
-VAGUE = "too few eddies were seen"
 NARROW = "too narrow a sector for wind"
 UNEVEN = "the wind is far from uniform"
 
@@ -30,21 +26,19 @@ COLUMNS = {
     **dict.fromkeys(["duration_s", "azimuth", "elevation", "range_m", "altitude_m", "latitude", "longitude"], float),
 }
 _LEAST_SIGNAL_SHARE = {"stare": 0.5, "rhi": 0.0}  # an RHI's layer runs on far past the signal
-_VAGUEST_RATIO = 4.0
 # Nearer than this the pulse is still leaving.
 _NEAREST_M = 80.0
 # The wind carries eddies across even a beam that stops for each ray.
 _LEAST_SWEPT_SHARE = 0.3
-_PULSES = 15
 
 
 def profile_rows(kind: ScanKind, scan: Rays, assumed: InstrumentSettings, settings: ProfileSettings) -> pd.DataFrame:
-    """`scan` is from `usable_gates`. Rows stop where the signal does. A PPI's EDR is added later, from its sectors."""
-    columns = _wind(scan) if kind in ("ppi", "dbs") else _edr(kind, scan, assumed, settings)
+    """`scan` is from `usable_gates`. Rows stop where the signal does. `profile_table` fills in the EDR."""
+    rows = _wind(scan) if kind in ("ppi", "dbs") else _fits(kind, scan, assumed, settings)
     elevation_deg = float(np.median(scan.elevation_deg))
     has_bearing = kind == "rhi" or (kind == "stare" and elevation_deg < VERTICAL_DEG)
-    seen = np.flatnonzero(columns["note"] != WEAK)
-    rows = pd.DataFrame(columns).iloc[seen[0] : seen[-1] + 1] if len(seen) else pd.DataFrame(columns).head(1)
+    seen = np.flatnonzero(rows["note"] != WEAK)
+    rows = rows.iloc[seen[0] : seen[-1] + 1] if len(seen) else rows.head(1)
     rows = rows.assign(
         timestamp=pd.Timestamp(scan.time.min(), tz="UTC"),
         scan_kind=kind,
@@ -55,13 +49,13 @@ def profile_rows(kind: ScanKind, scan: Rays, assumed: InstrumentSettings, settin
         latitude=scan.latitude,
         longitude=scan.longitude,
     )
-    return rows.reindex(columns=list(COLUMNS)).astype(COLUMNS)
+    return rows.reindex(columns=[*COLUMNS, *rows.columns.intersection(FIT_COLUMNS)]).astype(COLUMNS)
 
 
-def _wind(scan: Rays) -> dict[str, Any]:
+def _wind(scan: Rays) -> pd.DataFrame:
     wind = fit_wind(scan)
     reasons = [~wind.has_signal, ~wind.is_seen_around, np.isnan(wind.east_mps), True]
-    return {
+    columns = {
         "height_m": wind.height_m,
         "range_m": scan.range_m,
         "wind_speed_mps": np.hypot(wind.east_mps, wind.north_mps),
@@ -70,35 +64,32 @@ def _wind(scan: Rays) -> dict[str, Any]:
         "signal_share": np.isfinite(scan.velocity_mps).mean(axis=0),
         "note": np.select(reasons, np.array([WEAK, NARROW, UNEVEN, None]), None),
     }
+    return pd.DataFrame(columns)
 
 
-def _edr(kind: ScanKind, scan: Rays, assumed: InstrumentSettings, settings: ProfileSettings) -> dict[str, Any]:
+def _fits(kind: ScanKind, scan: Rays, assumed: InstrumentSettings, settings: ProfileSettings) -> pd.DataFrame:
     scan = scan.take_gates(np.flatnonzero(scan.range_m >= min(_NEAREST_M, scan.range_m[-2])))
     layers = (stare_layers if kind == "stare" else rhi_layers)(scan, settings.layer_m)
     swept_share = (assumed.swept_share or 0.0) if scan.swept_share is None else scan.swept_share
     swept_share = round(max(swept_share, _LEAST_SWEPT_SHARE) if kind == "rhi" else swept_share, 1)
-    pulses_ns, log_prior = _pulses(scan.pulse_ns, assumed.pulse_range_ns)
+    pulses_ns, log_prior = pulse_grid(scan.pulse_ns, assumed.pulse_range_ns)
     chosen = has_samples(layers) & (layers.signal_share >= _LEAST_SIGNAL_SHARE[kind])
-    estimates, notes = np.full((3, len(chosen)), np.nan), np.full(len(chosen), WEAK, object)
-    if chosen.any():
-        spacing_m = round(float(scan.range_m[1] - scan.range_m[0]), 2)
-        response = ray_response(spacing_m, scan.gate_length_m or spacing_m, tuple(pulses_ns), swept_share)
-        for index, fit in zip(np.flatnonzero(chosen), fit_layers(layers, chosen, response, log_prior), strict=True):
-            notes[index] = NOISY if not fit.is_above_noise else VAGUE if fit.high > _VAGUEST_RATIO * fit.low else None
-            if notes[index] is None:
-                estimates[:, index] = fit.edr, fit.low, fit.high
-    return {
-        "height_m": layers.height_m,
-        "range_m": layers.range_m,
-        **dict(zip(("edr", "edr_low", "edr_high"), estimates, strict=True)),
-        "signal_share": layers.signal_share,
-        "note": notes,
-    }
-
-
-def _pulses(stated_ns: float | None, range_ns: tuple[float, float]) -> tuple[Floats, Floats]:
-    """The pulses that might be true, and the logarithm of their prior."""
-    if stated_ns is None:
-        return np.geomspace(0.9 * range_ns[0], 1.1 * range_ns[1], _PULSES), np.zeros(_PULSES)
-    sigmas = np.linspace(-4, 4, _PULSES)
-    return stated_ns * np.exp(PULSE_TOLERANCE * sigmas), -(sigmas**2) / 2
+    columns = {"height_m": layers.height_m, "range_m": layers.range_m, "signal_share": layers.signal_share}
+    rows = pd.DataFrame(columns).assign(note=np.where(chosen, NOISY, WEAK))
+    if not chosen.any():
+        return rows
+    spacing_m = round(float(scan.range_m[1] - scan.range_m[0]), 2)
+    gate_length_m = scan.gate_length_m or spacing_m
+    response = ray_response(spacing_m, gate_length_m, tuple(pulses_ns), swept_share)
+    fits, evidence = fit_layers(layers, chosen, response, log_prior)
+    fitted = pd.DataFrame(
+        [[fit.freedom, fit.model_variance, *fit.log_edrs, *evidence] for fit in fits],
+        np.flatnonzero(chosen),
+        ["freedom", "model_variance", *LOG_EDRS, *EVIDENCE],
+    )
+    place = "" if scan.latitude is None else f"{scan.latitude:.3f} {scan.longitude:.3f}"
+    return rows.join(fitted[[fit.is_above_noise for fit in fits]]).assign(
+        instrument=f"{spacing_m:.0f} {gate_length_m:.0f} {scan.range_m[0]:.0f} {scan.pulse_ns} {place}",
+        stated_pulse_ns=scan.pulse_ns or np.nan,
+        gate_m=gate_length_m,
+    )

@@ -6,31 +6,40 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from airside.arrays import Floats
 from airside.storage.tables import ChunkedTable
 from airside.turbulence.classes import classify
-from airside.turbulence.settings import Thresholds
+from airside.turbulence.profiles.estimates import FIT_COLUMNS, estimate_layers, pulse_weights
+from airside.turbulence.settings import InstrumentSettings, Thresholds
 
 ESTIMATES = ["edr", "edr_low", "edr_high"]
 _DECIMALS = {"height_m": 2, "altitude_m": 2, "range_m": 2, "signal_share": 3, "azimuth": 3, "elevation": 3}
 
 
-def profile_table(layers: ChunkedTable, edr: ChunkedTable, thresholds: Thresholds) -> ChunkedTable:
-    """`layers` as they were measured, with the EDR of each PPI's sectors, and the class."""
-    return ChunkedTable(partial(_chunks, layers, edr, thresholds))
+def profile_table(
+    layers: ChunkedTable, edr: ChunkedTable, instrument: InstrumentSettings, thresholds: Thresholds
+) -> ChunkedTable:
+    """`layers` as they were measured, with their EDR and class. That of a PPI is from its sectors in `edr`."""
+    return ChunkedTable(partial(_chunks, layers, edr, pulse_weights(layers, instrument.pulse_range_ns), thresholds))
 
 
-def _chunks(layers: ChunkedTable, edr: ChunkedTable, thresholds: Thresholds) -> Iterator[pd.DataFrame]:
-    # Both tables have the sweeps in one order, so only a chunk or two of sectors wait at a time.
+def _chunks(
+    layers: ChunkedTable, edr: ChunkedTable, pulses: dict[str, Floats], thresholds: Thresholds
+) -> Iterator[pd.DataFrame]:
+    # Both tables have the sweeps in one order, so only one chunk of sectors waits at a time.
     sectors, rings = iter(edr), dict[str, pd.DataFrame]()
     for chunk in layers:
-        estimates = chunk[ESTIMATES].to_numpy(copy=True)
-        mapped = chunk[chunk["scan_kind"] == "ppi"]
-        for scan_id, rows in mapped.groupby("scan_id", sort=False):
+        table = chunk.drop(columns=FIT_COLUMNS, errors="ignore")
+        for scan_id, rows in chunk[chunk["scan_kind"] == "ppi"].groupby("scan_id", sort=False):
             while scan_id not in rings:
                 rings = _rings(next(sectors))
-            estimates[rows.index] = _at_ranges(rings[str(scan_id)], rows["range_m"].to_numpy())
-        table = chunk.assign(**dict(zip(ESTIMATES, estimates.T, strict=True)))
-        table.insert(len(ESTIMATES) + 4, "category", pd.array(classify(estimates[:, 0], thresholds), "string"))
+            table.loc[rows.index, ESTIMATES] = _at_ranges(rings[str(scan_id)], rows["range_m"].to_numpy())
+        if "freedom" in chunk:
+            for _, fits in chunk.dropna(subset="freedom").groupby("scan_id", sort=False):
+                found = estimate_layers(fits, pulses[fits["instrument"].iloc[0]])
+                table.loc[found.index, found.columns] = found
+        category = pd.array(classify(table["edr"].to_numpy(), thresholds), "string")
+        table.insert(list(table).index("edr_high") + 1, "category", category)
         yield table.round(_DECIMALS)
 
 
@@ -43,7 +52,7 @@ def _rings(sectors: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {str(scan_id): its.droplevel("scan_id") for scan_id, its in rings.groupby("scan_id")}
 
 
-def _at_ranges(rings: pd.DataFrame, range_m: np.ndarray) -> np.ndarray:
+def _at_ranges(rings: pd.DataFrame, range_m: Floats) -> Floats:
     """Each gate takes the nearest ring. Rings overlap by half, so each reaches as far as the next one's middle."""
     middle_m = rings.index.to_numpy()
     away_m = np.abs(range_m[:, None] - middle_m)
