@@ -56,7 +56,9 @@ def _steady(scan: Rays, verdict: np.ndarray) -> Bools:
     """
     is_used = verdict == Gate.USED
     jumps_mps = np.abs(np.diff(np.where(is_used, scan.velocity_mps, np.nan), axis=0))
-    is_near = np.pad(jumps_mps <= _MOST_JUMP_MPS, ((1, 1), (0, 0)))
+    # An instrument that has stalled repeats its last ray.
+    is_fresh = (jumps_mps > 0).any(axis=1, keepdims=True)
+    is_near = np.pad((jumps_mps <= _MOST_JUMP_MPS) & is_fresh, ((1, 1), (0, 0)))
     is_steady = is_near[1:] | is_near[:-1]
     if scan.cnr_db is not None:
         is_judged = (is_used | (verdict == Gate.OUTLIER_OR_NOISE)) & np.isfinite(scan.cnr_db)

@@ -1,11 +1,12 @@
 """Cut a stare or an RHI into layers, and measure how much the velocity varies in each."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.ndimage import correlate1d, gaussian_filter1d
 
-from airside.arrays import Floats, Ints, ratio
+from airside.arrays import Bools, Floats, Ints, ratio
 from airside.readers.scans.patterns import VERTICAL_DEG
 from airside.readers.scans.rays import Rays
 from airside.turbulence.measuring.bands import FILTERS
@@ -19,6 +20,9 @@ _LEAST_RHI_LAYERS = 8
 _THINNEST_LAYER_M = 10.0
 # Air does not rise or sink for this long, so what stays is the instrument's own bias.
 _STEADY_S = 240.0
+# Rays that cut the air within this distance, in a moderate wind, share its large eddies.
+_CLOSE_M, _MODERATE_WIND_MPS, _LEAST_CORRELATION = 100.0, 7.0, 0.25
+_PAUSE_RAYS = 1.6
 _WIND_STEP_M = 2.0
 _WIND_SMOOTHING_M = (10.0, 40.0)
 
@@ -28,10 +32,11 @@ class Layers:
     height_m: Floats
     range_m: Floats  # NaN in an RHI, whose layers hold all ranges
     signal_share: Floats
+    is_like_noise: Bools  # rays that should share their eddies do not
     powers: Floats  # (layer, band and ray filter): mean squares, or 0
     samples: Floats  # the number in each mean
     spacing_weights: Floats  # (layer, speed, spacing): how far apart the rays are, at each speed
-    rays_in_mean: int | None  # where each gate's mean over time was taken out
+    rays_in_mean: int | None = None  # where each gate's mean over time was taken out
 
 
 def stare_layers(stare: Rays, depth_m: float) -> Layers:
@@ -48,7 +53,7 @@ def stare_layers(stare: Rays, depth_m: float) -> Layers:
     range_m = np.bincount(layer, stare.range_m) / np.bincount(layer)
     layer = np.broadcast_to(layer, velocity.shape)
     height_m = beam_height_m(range_m, elevation_deg)
-    return Layers(height_m, range_m, *_measured(stare, velocity, layer, 0.0), rays_in_mean)
+    return Layers(height_m, range_m, rays_in_mean=rays_in_mean, **_measured(stare, velocity, layer, 0.0))
 
 
 def rhi_layers(rhi: Rays, depth_m: float) -> Layers:
@@ -61,7 +66,7 @@ def rhi_layers(rhi: Rays, depth_m: float) -> Layers:
     middle_m = (lowest + 0.5 + np.arange(layer.max() + 1)) * depth_m
     step_rad = np.radians(np.median(np.abs(np.diff(rhi.elevation_deg))))
     velocity = _less_wind(rhi, height_m, float(np.clip(0.4 * depth_m, *_WIND_SMOOTHING_M)))
-    return Layers(middle_m, np.full(len(middle_m), np.nan), *_measured(rhi, velocity, layer, step_rad), None)
+    return Layers(middle_m, np.full(len(middle_m), np.nan), **_measured(rhi, velocity, layer, step_rad))
 
 
 def _less_wind(rhi: Rays, height_m: Floats, smoothing_m: float) -> Floats:
@@ -87,33 +92,49 @@ def _seconds(scan: Rays) -> Floats:
     return (scan.time - scan.time[0]) / np.timedelta64(1, "s")
 
 
-def _measured(scan: Rays, velocity: Floats, layer: Ints, step_rad: float) -> tuple[Floats, Floats, Floats, Floats]:
-    """The signal share, powers, samples and spacing weights of each layer."""
-    time_s, count = _seconds(scan), layer.max() + 1
-    # Times may be rounded to the second or the minute, or be one for the whole scan.
-    steps_s = np.diff(time_s)
-    ray_s = float(np.median(steps_s) if (steps_s > 0).all() else steps_s.mean()) or 1.0
-    is_after_pause = np.r_[False, steps_s > 1.6 * ray_s] & (steps_s > 0).all()
-    stretch = np.cumsum(is_after_pause)
+def _ray_times(scan: Rays) -> tuple[float, Ints]:
+    """The seconds from one ray to the next, and for each ray the number of pauses before it."""
+    steps_s = np.diff(_seconds(scan))
+    if (steps_s <= 0).any():  # times are rounded to the second or the minute, or are one for the whole scan
+        return float(steps_s.mean()) or 1.0, np.zeros(len(scan.time), int)
+    ray_s = float(np.median(steps_s))
+    return ray_s, np.cumsum(np.r_[False, steps_s > _PAUSE_RAYS * ray_s])
 
-    def total(values: Floats) -> Floats:
-        return np.bincount(layer[: len(values)].ravel(), values.ravel(), count)
 
-    squares = []
-    for taps in FILTERS:
-        band = correlate1d(velocity, taps, axis=1, mode="constant", cval=np.nan)
-        squares.append(band**2)
-        for lag in RAY_LAGS:
-            squares.append(np.where((stretch[lag:] == stretch[:-lag])[:, None], band[lag:] - band[:-lag], np.nan) ** 2)
-    samples = np.stack([total(np.isfinite(each)) for each in squares], axis=1)
-    powers = np.nan_to_num(ratio(np.stack([total(np.nan_to_num(each)) for each in squares], axis=1), samples))
+def _measured(scan: Rays, velocity: Floats, layer: Ints, step_rad: float) -> dict[str, Any]:
+    """The fields of `Layers` that stares and RHIs share. `layer` is that of each gate."""
+    (ray_s, pauses), count, gates = _ray_times(scan), layer.max() + 1, len(scan.range_m)
+
+    def total(values: Floats | Bools) -> Floats:
+        """Over each layer. NaN counts for nothing."""
+        return np.bincount(layer[: len(values)].ravel(), np.nan_to_num(values).ravel(), count)
+
+    def change(values: Floats, lag: int) -> Floats:
+        return np.where((pauses[lag:] == pauses[:-lag])[:, None], values[lag:] - values[:-lag], np.nan)
+
+    bands = [correlate1d(velocity, taps, axis=1, mode="constant", cval=np.nan) for taps in FILTERS]
+    filtered = [each for band in bands for each in (band, *(change(band, lag) for lag in RAY_LAGS))]
+    samples = np.stack([total(np.isfinite(each)) for each in filtered], axis=1)
+    powers = np.nan_to_num(ratio(np.stack([total(each**2) for each in filtered], axis=1), samples))
+
+    is_close = np.hypot(_MODERATE_WIND_MPS * ray_s, scan.range_m * step_rad) <= _CLOSE_M
+    changes = np.where(is_close, change(velocity, 1), np.nan)
+    correlation = 1 - ratio(total(changes**2), total(velocity[1:] ** 2 + velocity[:-1] ** 2 + 0 * changes))
 
     has_signal = np.isfinite(velocity)
-    gates = len(scan.range_m)
     by_gate = np.bincount((layer * gates + np.arange(gates)).ravel(), has_signal.ravel(), count * gates)
-    by_gate = by_gate.reshape(count, gates)
-    spacing_m = np.hypot(SPEEDS_MPS[:, None] * ray_s, scan.range_m * step_rad)
+    return {
+        "signal_share": np.nan_to_num(ratio(total(has_signal), total(np.ones(velocity.shape)))),
+        "is_like_noise": correlation < _LEAST_CORRELATION,
+        "powers": powers,
+        "samples": samples,
+        "spacing_weights": _spacing_weights(by_gate.reshape(count, gates), ray_s, scan.range_m * step_rad),
+    }
+
+
+def _spacing_weights(gates_used: Floats, ray_s: float, arc_m: Floats) -> Floats:
+    """`gates_used` is (layer, gate), and `arc_m` is how far each gate moves from one ray to the next."""
+    spacing_m = np.hypot(SPEEDS_MPS[:, None] * ray_s, arc_m)
     place = np.interp(np.log(spacing_m), np.log(SPACINGS_M), np.arange(len(SPACINGS_M)))
     blend = (1 - np.abs(place[..., None] - np.arange(len(SPACINGS_M)))).clip(0)
-    weights = np.tensordot(by_gate, blend, (1, 1)) / by_gate.sum(axis=1).clip(1)[:, None, None]
-    return np.nan_to_num(ratio(total(has_signal), total(np.ones(velocity.shape)))), powers, samples, weights
+    return np.tensordot(gates_used, blend, (1, 1)) / gates_used.sum(axis=1).clip(1)[:, None, None]

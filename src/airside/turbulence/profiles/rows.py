@@ -76,6 +76,7 @@ def _fits(kind: ScanKind, scan: Rays, assumed: InstrumentSettings, settings: Pro
     chosen = has_samples(layers) & (layers.signal_share >= _LEAST_SIGNAL_SHARE[kind])
     columns = {"height_m": layers.height_m, "range_m": layers.range_m, "signal_share": layers.signal_share}
     rows = pd.DataFrame(columns).assign(note=np.where(chosen, NOISY, WEAK))
+    chosen &= ~layers.is_like_noise
     if not chosen.any():
         return rows
     spacing_m = round(float(scan.range_m[1] - scan.range_m[0]), 2)
