@@ -32,8 +32,8 @@ def pulse_grid(stated_ns: float | None, range_ns: tuple[float, float]) -> tuple[
     return stated_ns * np.exp(PULSE_TOLERANCE * sigmas), -(sigmas**2) / 2
 
 
-def pulse_weights(layers: ChunkedTable, range_ns: tuple[float, float]) -> dict[str, Floats]:
-    """For each instrument, the chance of each pulse, from all its stares and RHIs."""
+def pulse_weights(layers: ChunkedTable, range_ns: tuple[float, float]) -> dict[str, pd.Series]:
+    """For each instrument, the chance of each pulse (the index, in ns), from all its stares and RHIs."""
     evidence: dict[tuple[str, float], Floats] = {}
     for chunk in layers:
         scans = chunk.reindex(columns=["scan_id", *FIT_COLUMNS]).dropna(subset="freedom").drop_duplicates("scan_id")
@@ -45,13 +45,14 @@ def pulse_weights(layers: ChunkedTable, range_ns: tuple[float, float]) -> dict[s
         pulses_ns, log_prior = pulse_grid(stated_ns or None, range_ns)
         # However many scans agree, a real pulse is not quite the Gaussian that was fitted.
         blur = softmax(-((np.log(pulses_ns[:, None] / pulses_ns) / PULSE_TOLERANCE) ** 2) / 2, axis=1)
-        weights[name] = softmax(total + log_prior) @ blur
+        weights[name] = pd.Series(softmax(total + log_prior) @ blur, pulses_ns)
     return weights
 
 
-def estimate_layers(fits: pd.DataFrame, pulse_weight: Floats) -> pd.DataFrame:
-    """`edr`, `edr_low`, `edr_high` and `note` for the layers of one scan whose turbulence stands above the noise."""
+def estimate_layers(fits: pd.DataFrame, pulses: pd.Series) -> pd.DataFrame:
+    """EDR, its interval, the pulse and a note, for the layers of one scan whose turbulence stands above the noise."""
     by_pulse, freedom = fits[LOG_EDRS].to_numpy(), fits["freedom"].to_numpy()[:, None]
+    pulse_weight = pulses.to_numpy()
     log_edr = by_pulse @ pulse_weight
     unexplained = _UNEXPLAINED_SD + _UNEXPLAINED_SD_PER_M * fits["gate_m"].to_numpy()
     shared_variance = (by_pulse - log_edr[:, None]) ** 2 @ pulse_weight + fits["model_variance"].to_numpy()
@@ -64,6 +65,7 @@ def estimate_layers(fits: pd.DataFrame, pulse_weight: Floats) -> pd.DataFrame:
     below, above = (np.hypot(side * pooled_sd / own_sd, shared) for side in (middle - low, high - middle))
     estimates = np.where(is_vague, np.nan, np.exp([pooled, pooled - below, pooled + above]))
     table = pd.DataFrame(estimates.T, fits.index, ["edr", "edr_low", "edr_high"])
+    table["pulse_ns"] = np.exp(np.log(pulses.index.to_numpy()) @ pulse_weight).round()
     return table.assign(note=pd.array(np.where(is_vague, VAGUE, None), "string"))
 
 

@@ -21,7 +21,7 @@ COLUMNS = {
     "timestamp": "datetime64[ns, UTC]",
     "scan_kind": "string",
     **dict.fromkeys(["height_m", "edr", "edr_low", "edr_high"], float),
-    **dict.fromkeys(["wind_speed_mps", "wind_direction_deg", "wind_error_mps", "signal_share"], float),
+    **dict.fromkeys(["wind_speed_mps", "wind_direction_deg", "wind_error_mps", "signal_share", "pulse_ns"], float),
     "note": "string",
     **dict.fromkeys(["duration_s", "azimuth", "elevation", "range_m", "altitude_m", "latitude", "longitude"], float),
 }

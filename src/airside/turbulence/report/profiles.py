@@ -68,6 +68,11 @@ def profile_findings(profiles: ChunkedTable, cases: Cases, thresholds: Threshold
     )
     png = time_by_height(curtains_of(profiles, scans), thresholds, simulated)
     parts: list[Any] = [introduction, Picture("time_by_height", caption, png), cases]
+    if pulses := [f"{pulse_ns:.0f}" for pulse_ns in sorted(scans["pulse_ns"].dropna().unique())]:
+        parts.append(
+            f"Stares and RHIs are corrected for a pulse of {listed(pulses)} ns, fitted to all the scans that share "
+            "their gates. Set turbulence.instrument.pulse_ns and gate_length_m if you know them and the files do not."
+        )
     return ProfileFindings(scans, Section("Profiles", parts, simulated))
 
 
