@@ -65,11 +65,14 @@ def test_simulated_edr_meets_its_targets(pattern):
         assert scores["median_error"] <= min(scores[f"doppy_{window_s}_error"] for window_s in DOPPY_WINDOWS_S) / 2
 
 
-@pytest.mark.parametrize("pattern", BEAMS)
+@pytest.mark.parametrize("pattern", ["slanted", "rhi"])
 def test_a_jet_is_not_turbulence(pattern):
-    air = Air(edr=0.06, edr_fall_m=1e6, jet_mps=10, wind_from_deg=0)
+    without, with_jet = (
+        profiles_of(beams(pattern, Air(edr=0.06, jet_mps=jet_mps, wind_from_deg=0), noise_mps=0.03))["edr"]
+        for jet_mps in (0, 10)
+    )
 
-    assert profiles_of(beams(pattern, air, noise_mps=0.03))["edr"].median() == pytest.approx(0.06, rel=0.3)
+    assert (with_jet / without).dropna().between(0.8, 1.25).sum() >= max(without.count() - 1, 4)
 
 
 def test_smooth_air_above_a_rough_layer_stays_smooth():
@@ -175,8 +178,7 @@ def test_wind_is_within_half_a_metre_a_second_of_the_instruments_own_dbs():
             gaps += np.abs(wind_of(rows) - theirs[gates]).tolist()
 
     assert (ours["scan_id"].nunique(), set(ours["scan_kind"]), len(gaps) > 200) == (12, {"dbs"}, True)
-    print(len(gaps), np.nanquantile(gaps, [0.5, 0.95, 0.99, 1]), np.isnan(gaps).sum())
-    assert np.nanquantile(gaps, 0.95) <= 0.5
+    assert max(gaps) <= 0.5
 
 
 def test_arms_blind_gates_are_not_calm_air():

@@ -10,6 +10,7 @@ from airside.readers.scans.sweeps import MIN_RAYS
 from airside.turbulence.scans.ground import beam_height_m
 
 _LEAST_SIGNAL_SHARE = 1 / 3
+_LEAST_BEAMS = 5
 # How much the beams' directions may magnify an error. A full circle gives 1.4, and a quarter 2.4.
 _MOST_DILUTION = 2.5
 _MOST_DILUTION_WITH_UPDRAUGHT = 3.0
@@ -75,7 +76,8 @@ def fit_wind(scan: Rays) -> Wind:
     is_doubtful = scatter > np.maximum(_MOST_SCATTER_MPS, _MOST_ERROR_SHARE * speed * to_level)
     # The one spare beam of a DBS cycle says too little to reject a wind on.
     is_doubtful |= (error > np.maximum(_MOST_ERROR_MPS, _MOST_ERROR_SHARE * speed)) & (counts >= MIN_RAYS)
-    has_signal = counts >= max(_LEAST_SIGNAL_SHARE * len(beams), 3)
+    # Where one beam of a DBS cycle fails, the others are weak too, and nothing is left to check them by.
+    has_signal = counts >= max(_LEAST_SIGNAL_SHARE * len(beams), min(len(beams), _LEAST_BEAMS))
     east, north, error = (
         np.where(has_signal & is_seen_around & ~is_doubtful, each, np.nan)
         for each in (fitted[:, 0] / to_level, fitted[:, 1] / to_level, error)
