@@ -38,6 +38,11 @@ holding.holdings:
   csv: true
   metadata: {kedro-viz: {layer: model_output}}
 
+holding.holdings_geojson:
+  type: airside.datasets.GeoJSONDataset
+  filepath: ${globals:out}/07_model_output/holding/holdings.geojson
+  metadata: {kedro-viz: {layer: model_output}}
+
 holding.arrivals:
   type: airside.datasets.TableDataset
   filepath: ${globals:out}/07_model_output/holding/arrivals.parquet

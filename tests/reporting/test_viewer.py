@@ -28,7 +28,7 @@ def test_a_table_sorts_filters_and_says_how_to_draw_what_it_lacks(path, open_pag
         return [row[heading] for row in table.rows()]
 
     assert "4 of 250 flights" in table.coverage
-    assert "200 of 250 rows shown" in table.root.text_content()
+    assert "100 of 250 rows shown" in table.root.text_content()
     table.root.get_by_text("Show all").click()
     table.sort_by("Held (min)")
     assert column("Held (min)")[:2] + column("Held (min)")[-3:] == ["2,440", "2,430", "−40", "−50", "–"]

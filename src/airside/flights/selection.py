@@ -18,3 +18,10 @@ def points_of(points: ChunkedTable, flight_ids: pd.Series) -> pd.DataFrame:
     sample = points.map(lambda chunk: chunk[chunk["flight_id"].isin(flight_ids)]).to_pandas()
     order = np.argsort(pd.factorize(sample["flight_id"].astype(object), sort=True)[0], kind="stable")
     return sample.take(order).reset_index(drop=True)
+
+
+def points_of_few(points: ChunkedTable, flights: pd.DataFrame, flight_ids: pd.Series) -> pd.DataFrame:
+    """As `points_of`, but it opens only the partitions in which `flights` lists them."""
+    endings = tuple(f"-{name}.parquet" for name in flights["partition"][flights["flight_id"].isin(flight_ids)].unique())
+    paths = [path for path in points.paths if path.name.endswith(endings)]
+    return points_of(ChunkedTable.from_parquet(paths) if paths and len(paths) == len(endings) else points, flight_ids)

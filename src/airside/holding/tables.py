@@ -5,6 +5,7 @@ import pandas as pd
 from airside.flights.aircraft.performance import CO2_PER_FUEL
 from airside.holding.causes.periods import KEYS, PERIOD
 from airside.holding.settings import Prices
+from airside.reporting.geojson import lines
 from airside.weather.metar import FEATURES, FLAGS
 
 CAUSES = ("weather", "other", "unknown")
@@ -32,6 +33,11 @@ def holding_rows(holdings: pd.DataFrame, periods: pd.DataFrame) -> pd.DataFrame:
     place = ["stack", "latitude", "longitude", "altitude", "distance_nm", "laps", "wind_kt", "network_agrees"]
     amounts = ["start", "stop", "holding_s", "kind", *_AIRCRAFT, "fuel_kg", "co2_kg"]
     return rows[[*_FLIGHT, *amounts, *_CAUSE, *place, "period_id", "source", "simulated"]]
+
+
+def holding_lines(holdings: pd.DataFrame, paths: pd.DataFrame) -> pd.DataFrame:
+    """The rows of the holdings whose points these are, each with its laps as its `geometry`."""
+    return holdings.merge(lines(paths, ["flight_id", "start"]), on=["flight_id", "start"])
 
 
 def arrival_rows(arrivals: pd.DataFrame, periods: pd.DataFrame, prices: Prices) -> pd.DataFrame:

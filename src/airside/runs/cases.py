@@ -41,11 +41,12 @@ def saved_case(name: str, key: str, config: AirsideConfigLoader) -> "CasePage":
     given = last.given | {"out": config.out}
     as_run = AirsideConfigLoader(last.conf if is_from_here else config.conf_source, last.environment, given)
     as_run.project_path = Path(last.project) if is_from_here else config.project_path
+    trains = any(entry.trained for entry in runs if entry.run == last.run)
     with chdir(last.folder if is_from_here else "."):
-        return CasePage.of(_made_again(name, as_run), key, config.out, why)
+        return CasePage.of(_made_again(name, as_run, trains), key, config.out, why)
 
 
-def _made_again(name: str, config: AirsideConfigLoader) -> Any:
+def _made_again(name: str, config: AirsideConfigLoader, trains: bool) -> Any:
     """Runs the nodes between the saved datasets and this one. Nothing is written."""
     catalog = DataCatalog.from_config(config["catalog"], config["credentials"])
     recipes = Recipes(config, catalog)
@@ -58,7 +59,7 @@ def _made_again(name: str, config: AirsideConfigLoader) -> Any:
         if dataset.startswith("params:"):
             return reduce(_part, dataset.removeprefix("params:").split("."), config["parameters"])
         if dataset == "run_context":
-            return RunContext(config.parameters, config.env or "base", trains=False)
+            return RunContext(config.parameters, config.env or "base", trains)
         if not recipes.entry_of(dataset):
             return outputs(recipes.producers[dataset])[dataset]
         if dataset in recipes.producers and not catalog.exists(dataset):

@@ -16,7 +16,6 @@ from airside.holding.efficiency.arrivals import list_legs
 from airside.holding.efficiency.transits import Inbound, routes_flown, time_arrivals
 
 _LABELS = ("flight_id", "given_id", "icao24", "callsign", "typecode", "source", "dataset")
-_MOST_DRAWN = 300
 
 
 def measure_flights(
@@ -102,11 +101,10 @@ def _placed(holdings: pd.DataFrame, legs: pd.DataFrame, points: Points, reach_m:
 
 
 def _paths(points: Points, holdings: pd.DataFrame) -> pd.DataFrame:
-    """The points of a few holdings, ten seconds or more apart."""
-    drawn = holdings.dropna(subset="airport")
-    drawn = drawn.iloc[:: len(drawn) // _MOST_DRAWN + 1]
-    spans = [np.arange(first, last + 1) for first, last in zip(drawn["first"], drawn["last"], strict=True)]
-    spans = [span[np.unique(points.seconds[span] // 10, return_index=True)[1]] for span in spans]
+    """The points of each holding, about ten seconds apart."""
+    spans = [np.arange(first, last + 1) for first, last in zip(holdings["first"], holdings["last"], strict=True)]
+    spans = [np.union1d(span[np.unique(points.seconds[span] // 10, return_index=True)[1]], span[-1]) for span in spans]
     at = np.concatenate([np.zeros(0, int), *spans])
-    paths = drawn.loc[drawn.index.repeat(list(map(len, spans))), ["flight_id", "start", "airport", "kind", "simulated"]]
+    columns = ["flight_id", "start", "airport", "kind", "simulated"]
+    paths = holdings.loc[holdings.index.repeat(list(map(len, spans))), columns]
     return paths.assign(latitude=points.latitude[at], longitude=points.longitude[at])

@@ -20,14 +20,14 @@ _MEASURES = {
     "additional": "Additional time, and its cost",
     "additional_fuel": "Fuel of additional time",
 }
-_EUROPEAN_MODEL = (
+EUROPEAN_MODEL = (
     "To use the model of 45 European airports, train it once with `kedro run --pipeline=holding --params "
     "holding_table=public:holdings,out=europe`, then repeat this run with `--tags=apply` and `models=europe`."
 )
 
 
 def advice(body: Body, model: CauseModel, has_metars: bool, settings: HoldingSettings) -> list[str]:
-    """Why causes are unknown, and what to do about it."""
+    """Why causes are unknown."""
     counts = body.periods["unknown_because"][body.periods["has_holding"]].value_counts()
     labelled = model.facts["labelled"]
     too_few = (
@@ -40,7 +40,7 @@ def advice(body: Body, model: CauseModel, has_metars: bool, settings: HoldingSet
         NO_WEATHER: f"the weather is missing, stale or incomplete: most often its {lacking}."
         if has_metars or body.is_table
         else "no METARs were given.",
-        NO_MODEL: f"{'the model was trained on simulated data' if model.is_trained else too_few}. {_EUROPEAN_MODEL}",
+        NO_MODEL: f"{'the model was trained on simulated data' if model.is_trained else too_few}.",
         UNLIKE: "the weather is unlike the model's training climate. Train on this airport's own regulations.",
         UNSURE: f"neither cause reaches a chance of {model.threshold:g}.",
     }
@@ -50,7 +50,12 @@ def advice(body: Body, model: CauseModel, has_metars: bool, settings: HoldingSet
     ]
 
 
+def lacks_model(body: Body) -> bool:
+    return bool(body.periods["unknown_because"][body.periods["has_holding"]].isin([NO_MODEL]).any())
+
+
 def cause_section(body: Body, unknowns: list[str]) -> Section:
+    unknowns = [*unknowns, EUROPEAN_MODEL] if lacks_model(body) else unknowns
     if not body.has_causes:
         return Section("Causes", unknowns or ["There is no holding to explain."], body.simulated)
     measures = {name: label for name, label in _MEASURES.items() if name in body.shares}
@@ -72,6 +77,7 @@ def cause_section(body: Body, unknowns: list[str]) -> Section:
     return Section(
         "Causes",
         [
+            *([body.paragraph()] if body.is_table else []),
             f"Of {len(periods):,} periods with holding, a regulation gives the cause of "
             f"{origins.get('given', 0):,} and the "
             f"model infers {origins.get('inferred', 0):,}. {periods['fuel_kg'].isna().sum():,} have no fuel "

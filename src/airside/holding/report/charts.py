@@ -28,8 +28,8 @@ from airside.reporting.style import (
 )
 
 CAUSE_COLOURS = {"weather": BLUE, "other": ORANGE, "unknown": "#aab3bd"}
-_TRACK_COLOURS = {"arrival": "#aab3bd", "pattern": GREEN, "orbit": PURPLE}
-_MOST_MAPS = 2
+TRACK_COLOURS = {"arrival": "#aab3bd", "pattern": GREEN, "orbit": PURPLE}
+MOST_MAPS = 2
 
 
 def _marked(figure: Figure, body: Body) -> Figure:
@@ -40,17 +40,17 @@ def _marked(figure: Figure, body: Body) -> Figure:
 
 @styled
 def arrival_maps(body: Body, radius_nm: float) -> Figure:
-    busiest = body.arrivals["airport"].value_counts().index[:_MOST_MAPS]
+    busiest = body.arrivals["airport"].value_counts().index[:MOST_MAPS]
     figure = new_figure(6.8 if len(busiest) == 1 else 5)
     for axes, airport in zip(figure.subplots(1, len(busiest), squeeze=False)[0], busiest, strict=True):
         routes, paths, holdings = (
             table[table["airport"] == airport] for table in (body.routes, body.paths, body.holdings)
         )
         _draw_tracks(
-            axes, routes[["east_m", "north_m"]].to_numpy(), routes[["flight_id", "leg"]], _TRACK_COLOURS["arrival"]
+            axes, routes[["east_m", "north_m"]].to_numpy(), routes[["flight_id", "leg"]], TRACK_COLOURS["arrival"]
         )
         for kind, its in paths.groupby("kind"):
-            _draw_tracks(axes, from_airport_m(its, airport), its[["flight_id", "start"]], _TRACK_COLOURS[kind])
+            _draw_tracks(axes, from_airport_m(its, airport), its[["flight_id", "start"]], TRACK_COLOURS[kind])
         for name, stack in holdings.groupby("stack"):
             east, north = np.median(from_airport_m(stack, airport), axis=0) / M_PER_NM
             label = {"boxstyle": "round", "facecolor": "white", "edgecolor": FAINT, "alpha": 0.9}
@@ -62,7 +62,7 @@ def arrival_maps(body: Body, radius_nm: float) -> Figure:
         axes.autoscale()
         axes.set_aspect("equal", adjustable="datalim")
         axes.set(title=airport, xlabel="East of the airport (NM)", ylabel="North (NM)")
-    keys = [Line2D([], [], color=colour) for colour in _TRACK_COLOURS.values()]
+    keys = [Line2D([], [], color=colour) for colour in TRACK_COLOURS.values()]
     figure.legend(keys, ["arrival", "holding pattern", "orbit"], loc="outside upper left", ncols=3)
     return _marked(figure, body)
 
@@ -73,17 +73,31 @@ def _draw_tracks(axes: Axes, place_m: Floats, keys: pd.DataFrame, colour: str) -
     axes.add_collection(LineCollection(lines, colors=colour, linewidths=0.8, alpha=0.3 if len(lines) > 80 else 0.7))
 
 
-@styled
-def additional_by_hour(body: Body) -> Figure:
-    figure, timed = new_figure(3.3), body.arrivals.dropna(subset="additional_s")
+def additional_minutes(body: Body) -> dict[str, pd.DataFrame]:
+    """For each axis of time, the mean of `all` additional minutes and of those in `holding`."""
+    timed = body.arrivals.dropna(subset="additional_s")
     held_s = np.minimum(timed["inner_holding_s"], timed["additional_s"].clip(0))
     minutes = pd.DataFrame({"holding": held_s, "all": timed["additional_s"]}) / 60
-    steps = _time_steps(timed["arrived"])
-    for axes, (label, step) in zip(figure.subplots(1, len(steps), squeeze=False)[0], steps.items(), strict=True):
-        means = minutes.groupby(step).mean()
+    return {label: minutes.groupby(step).mean() for label, step in _time_steps(timed["arrived"]).items()}
+
+
+def holding_minutes(body: Body) -> dict[str, pd.DataFrame]:
+    """For each axis of time, the minutes of each cause."""
+    periods = body.periods
+    causes = [cause for cause in CAUSE_COLOURS if (periods["cause"] == cause).any()]
+    return {
+        label: periods["holding_s"].groupby([step, periods["cause"]]).sum().unstack(fill_value=0)[causes] / 60
+        for label, step in _time_steps(periods["start"]).items()
+    }
+
+
+@styled
+def additional_by_hour(body: Body) -> Figure:
+    figure, steps = new_figure(3.3), additional_minutes(body)
+    for axes, (label, means) in zip(figure.subplots(1, len(steps), squeeze=False)[0], steps.items(), strict=True):
         axes.bar(means.index, means["all"], color=SKY, label="other additional time")
         axes.bar(means.index, means["holding"], color=GREEN, label="holding")
-        _label_time(axes, label, step, "Minutes per arrival")
+        _label_time(axes, label, means.index, "Minutes per arrival")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper left", ncols=2)
     return _marked(figure, body)
 
@@ -97,8 +111,12 @@ def _time_steps(times: pd.Series) -> dict[str, pd.Series]:
     return steps
 
 
-def _label_time(axes: Axes, label: str, step: pd.Series, amount: str) -> None:
-    for missing in sorted(set(range(24 if label.startswith("Hour") else step.max())) - set(step)):
+def missing_steps(label: str, steps: pd.Index) -> list[int]:
+    return sorted(set(range(24 if label.startswith("Hour") else steps.max())) - set(steps))
+
+
+def _label_time(axes: Axes, label: str, steps: pd.Index, amount: str) -> None:
+    for missing in missing_steps(label, steps):
         axes.axvspan(missing - 0.5, missing + 0.5, facecolor="none", edgecolor=FAINT, hatch="////", linewidth=0)
     axes.set(xlabel=label, ylabel=amount)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
@@ -106,15 +124,13 @@ def _label_time(axes: Axes, label: str, step: pd.Series, amount: str) -> None:
 
 @styled
 def by_hour_and_day(body: Body) -> Figure:
-    figure, periods = new_figure(3.3), body.periods
-    steps = _time_steps(periods["start"])
-    for axes, (label, step) in zip(figure.subplots(1, len(steps), squeeze=False)[0], steps.items(), strict=True):
-        minutes = periods["holding_s"].groupby([step, periods["cause"]]).sum().unstack(fill_value=0) / 60
+    figure, steps = new_figure(3.3), holding_minutes(body)
+    for axes, (label, minutes) in zip(figure.subplots(1, len(steps), squeeze=False)[0], steps.items(), strict=True):
         base = pd.Series(0.0, minutes.index)
-        for cause in filter(minutes.columns.__contains__, CAUSE_COLOURS):
+        for cause in minutes:
             axes.bar(minutes.index, minutes[cause], bottom=base, color=CAUSE_COLOURS[cause], label=cause)
             base += minutes[cause]
-        _label_time(axes, label, step, "Minutes of holding")
+        _label_time(axes, label, minutes.index, "Minutes of holding")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper left", ncols=3)
     return _marked(figure, body)
 

@@ -11,17 +11,27 @@ from airside.holding.causes.attribution import Attribution
 from airside.holding.causes.model import CauseModel
 from airside.holding.efficiency.survey import Survey
 from airside.holding.efficiency.terminal_area import GIVEN
-from airside.holding.report import causes, findings
+from airside.holding.report import causes, findings, opening
 from airside.holding.report.notes import method_notes
 from airside.holding.report.summary import Body
 from airside.holding.report.validation import against_truth
 from airside.holding.settings import HoldingSettings
 from airside.readers.sources import InputFiles
 from airside.reporting.page import Report
-from airside.reporting.words import counted, listed, mass, number
+from airside.reporting.viewer import Cases
+from airside.reporting.words import counted, listed
 from airside.storage.tables import ChunkedTable
 
 logger = logging.getLogger(__name__)
+
+_TABLES = {
+    "holding/arrivals.csv": "a row for each arrival, with its times, fuel, cost and cause",
+    "holding/holdings.csv": "a row for each holding",
+    "holding/holdings.geojson": "the same with the laps as flown, for QGIS or kepler.gl",
+    "holding/periods.csv": "a row for each airport and half hour, with its weather",
+    "holding/days.csv": "a row for each airport and day, by cause",
+    "holding/reference_times.csv": "the unimpeded times, which another run can be given",
+}
 
 
 def compose_report(
@@ -29,6 +39,8 @@ def compose_report(
     airports: list[str],
     ingested: dict[str, ChunkedTable],
     survey: Survey,
+    flight_cases: Cases,
+    runways: pd.DataFrame,
     attribution: Attribution,
     model: CauseModel,
     scores: pd.DataFrame | None,
@@ -42,38 +54,43 @@ def compose_report(
         unknowns.append(
             "No regulation is in force at these airports in these hours. Check their airport codes and dates."
         )
-    unknowns += _unused_inputs(inputs, airports, survey)
-    for line in unknowns:
-        logger.warning(line)
+    if causes.lacks_model(body):
+        logger.info("Some causes are unknown for want of a model. %s", causes.EUROPEAN_MODEL)
+    notices = [*opening.notices(body), *unknowns, *_unused_inputs(inputs, airports, survey)]
+    tiles = opening.tiles(body)
     metrics: dict[str, Any] = body.metrics() | {
         "by": body.by,
         "additional_time_notes": [] if body.is_table else method_notes(body, settings),
         **survey.tally,
         "model": _without_samples(model.facts) | ({} if scores is None else {"scores": scores.to_dict("records")}),
     }
-    sections = [] if body.is_table else findings.arrival_sections(body, settings)
+    sections = [] if body.is_table else findings.arrival_sections(body, flight_cases, runways, settings)
     sections.append(causes.cause_section(body, unknowns))
     if truth := against_truth(flights, survey.holdings, attribution.periods):
         metrics["truth"] = truth
     if flights.is_mixed:
         real = Body.of(False, survey, attribution, model, settings.prices)
-        logger.info("Real flights, apart: %s", real.headline())
+        notices.append(f"Real flights are reported apart. {opening.headline(real)}")
+        tiles = {f"{name} (simulated)": value for name, value in tiles.items()}
         metrics["real_flights"] = real.metrics()
-        sections += findings.arrival_sections(real, settings, is_apart=True)
+        sections += findings.arrival_sections(real, flight_cases, runways, settings, is_apart=True)
     if flights.paths:
         counts, read = ingested["counts"].to_pandas(), ingested["files"].to_pandas()
         metrics["cleaning"] = cleaning_metrics(counts, read)
         sections.append(cleaning_section(counts, read))
     return Report(
         "Arrivals and holding",
-        body.headline(),
+        opening.headline(body),
         _basis(inputs, survey, body),
         body.simulated,
-        _key_figures(body),
+        tiles,
         sections,
         metrics,
         record,
         flights.is_mixed,
+        headline_metrics=opening.headline_metrics(body),
+        notices=notices,
+        tables=_TABLES,
     )
 
 
@@ -92,39 +109,16 @@ def _unused_inputs(inputs: dict[str, InputFiles], airports: list[str], survey: S
     return notes
 
 
-def _key_figures(body: Body) -> dict[str, str]:
-    facts = body.metrics()
-    weather = {
-        f"Weather's share of holding {name}": ("≥ " if share["unknown"] >= 0.005 else "") + f"{share['weather']:.0%}"
-        if body.has_causes
-        else "unknown"
-        for name in (("periods", "fuel") if body.is_table else ("fuel",))
-        if (share := body.shares.get(name))
-    }
-    if body.is_table:
-        return {"Periods with holding": f"{facts['periods_with_holding']:,}", "Fuel": mass(facts["fuel_kg"]), **weather}
-    fuelled = facts["timed_arrivals_with_fuel"]
-    fuel_label = (
-        f"Their fuel, in {counted(fuelled, 'flight')}" if 0 < fuelled < facts["timed_arrivals"] else "Their fuel"
-    )
-    return {
-        "Additional minutes per arrival": number(facts["additional_minutes_per_arrival"], ".1f"),
-        fuel_label: mass(facts["additional_fuel_kg"]) if fuelled else "–",
-        "Their cost (€)": number(facts["cost_eur"], ",.0f"),
-        "Arrivals that held": number(facts["held_share"], ".0%"),
-        **(weather if body.has_causes else {"Go-arounds": f"{facts['go_arounds']:,}" if facts["arrivals"] else "–"}),
-    }
-
-
 def _basis(inputs: dict[str, InputFiles], survey: Survey, body: Body) -> str:
     given = "; ".join(f"{name.replace('_', ' ')}: {files.name}" for name, files in inputs.items() if files.paths)
     credits = "; ".join(dict.fromkeys(files.credit for files in inputs.values() if files.credit))
     starts = body.periods["start"].dropna()
     text = f"This rests on {given}." + (f" Real data: {credits}." if credits else "")
     if len(starts):
-        text += f" Its half hours start from {starts.min():%Y-%m-%d %H:%M} to {starts.max():%Y-%m-%d %H:%M} UTC."
-    if not body.is_table:
-        text += f" Flights read: {survey.tally['flights']:,}. Arrivals: {len(survey.arrivals):,}."
+        whose = "The simulated" if body.simulated else "Its"
+        text += f" {whose} half hours start from {starts.min():%Y-%m-%d %H:%M} to {starts.max():%Y-%m-%d %H:%M} UTC."
+    if not body.is_table and not inputs["flights"].is_mixed:
+        text += f" Flights read: {survey.tally['flights']:,}."
     if survey.tally["arrivals_elsewhere"] or survey.tally["holdings_elsewhere"]:
         text += (
             f" Left out as not at the airport asked for: {counted(survey.tally['arrivals_elsewhere'], 'arrival')} and "

@@ -1,4 +1,4 @@
-"""The figures of one body of data, simulated or real, and the sentence that gives them."""
+"""The figures of one body of data, simulated or real, and the paragraph that gives them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -67,6 +67,12 @@ class Body:
     def has_causes(self) -> bool:
         return bool(self.shares.get("periods", {"unknown": 1})["unknown"] < 0.9999)
 
+    @property
+    def main_share(self) -> tuple[str, dict[str, float]]:
+        """Of the holding's fuel, or else of what is known."""
+        name = next(name for name in ("fuel", "minutes", "periods") if name in self.shares)
+        return name, self.shares[name]
+
     def metrics(self) -> dict[str, Any]:
         held = self.periods[self.periods["has_holding"]]
         return {
@@ -80,7 +86,7 @@ class Body:
             "unknown_because": held["unknown_because"].value_counts().to_dict(),
         }
 
-    def headline(self) -> str:
+    def paragraph(self) -> str:
         facts = self.metrics()
         if self.is_table:
             burnt = f" The others burnt {_fuel(facts['fuel_kg'])}." if pd.notna(facts["fuel_kg"]) else ""
@@ -88,16 +94,7 @@ class Body:
                 f"Of {facts['periods_with_holding']:,} half hours with holding, {facts['periods_without_fuel']:,} have "
                 f"no fuel figure.{burnt} {self._blame()}"
             )
-        if self.arrivals.empty:
-            sentences = ["No flight is seen to arrive, so nothing is known of holding at any airport."]
-        else:
-            sentences = [self._additional_time(facts), self._holding(facts)]
-        if len(self.elsewhere):
-            minutes = self.elsewhere["holding_s"].sum() / 60
-            sentences.append(
-                f"{counted(len(self.elsewhere), 'holding')} with no arrival airport took {minutes:,.0f} min."
-            )
-        return " ".join(sentences)
+        return f"{self._additional_time(facts)} {self._holding(facts)}"
 
     def _additional_time(self, facts: dict[str, Any]) -> str:
         where = listed(self.arrivals["airport"].value_counts().index.tolist())
@@ -141,8 +138,7 @@ class Body:
     def _blame(self) -> str:
         if not self.has_causes:
             return "The cause is unknown."
-        name = "fuel" if "fuel" in self.shares else "minutes" if "minutes" in self.shares else "periods"
-        share = self.shares[name]
+        name, share = self.main_share
         is_partly_known = share["unknown"] >= 0.005
         what = "periods" if name == "periods" else f"holding {name}"
         text = f"Weather caused {'at least ' if is_partly_known else ''}{share['weather']:.0%} of the {what}"

@@ -14,6 +14,7 @@ from airside.sampling.settings import AugmentationSettings, PlanSettings, Sample
 
 if TYPE_CHECKING:
     from airside.reporting.page import Chapter, Report
+    from airside.reporting.viewer import Cases
     from airside.sampling.tables.choice import Choice
     from airside.sampling.tables.plan import Plan
     from airside.sampling.tables.result import Made
@@ -97,10 +98,19 @@ def add_rows(
     return augment_planned(plan, choice, SamplerSettings(**keys), seed, files.simulated, with_split=context.trains)
 
 
-def write_report(files: InputFiles, plan: Plan, choice: Choice, made: Made, context: RunContext) -> Report:
+def list_column_cases(files: InputFiles, plan: Plan, augmented: Table) -> Cases:
+    from airside.sampling.report.columns import column_cases
+    from airside.sampling.tables.result import is_simulated
+
+    return column_cases(plan, augmented, files.simulated or is_simulated(plan))
+
+
+def write_report(
+    files: InputFiles, plan: Plan, choice: Choice, made: Made, cases: Cases, context: RunContext
+) -> Report:
     """Draw the figures and write the report."""
     from airside.reporting.record import run_record
     from airside.sampling.report.compose import compose_report
 
     record = run_record(context, {"table": files}, made.renamed)
-    return compose_report(files, plan, choice, made, record, is_compared_now=context.trains)
+    return compose_report(files, plan, choice, made, cases, record, is_compared_now=context.trains)

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from airside import storage
-from airside.holding.settings import FuelSettings, HoldingSettings, LearningSettings, Prices, TerminalArea
+from airside.holding.settings import FuelSettings, LearningSettings, Prices, TerminalArea
 from airside.parallel.workers import mapped
 from airside.readers.sources import InputFiles
 
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from airside.holding.causes.attribution import Attribution
     from airside.holding.causes.model import CauseModel
     from airside.holding.detection.search import Detector
-    from airside.reporting.page import Report
     from airside.storage.record import RunContext
 
     Parts = dict[str, storage.ChunkedTable]
@@ -134,26 +133,3 @@ def publish_tables(
         "days": tables.day_rows(periods),
         "reference_times": references,
     }
-
-
-def write_report(
-    inputs: dict[str, InputFiles],
-    airports: list[str],
-    ingested: Parts,
-    measured: Parts,
-    fuelled: Parts,
-    references: storage.Table,
-    attribution: Attribution,
-    model: CauseModel,
-    scores: storage.Table | None,
-    settings: HoldingSettings,
-    context: RunContext,
-) -> Report:
-    """Draw the figures and write the report."""
-    from airside.flights.report import flights_record
-    from airside.holding.efficiency.survey import Survey
-    from airside.holding.report.compose import compose_report
-
-    survey = Survey.of(measured, fuelled["holdings"].to_pandas(), fuelled["arrivals"].to_pandas(), references)
-    record = flights_record(context, inputs, ingested)
-    return compose_report(inputs, airports, ingested, survey, attribution, model, scores, settings, record)

@@ -3,7 +3,7 @@
 from kedro.pipeline import Node, Pipeline
 
 from airside.pipelines import ingest
-from airside.pipelines.holding import causes, nodes, paper
+from airside.pipelines.holding import answer, causes, nodes, paper
 from airside.pipelines.holding.inputs import input_nodes
 from airside.pipelines.wiring import applying, lead_figure, node
 
@@ -88,7 +88,24 @@ def _answering() -> list[Node]:
             prices="params:holding.prices",
         ),
         node(
-            nodes.write_report,
+            answer.outline_holdings,
+            "holding.holdings_geojson",
+            holdings="holding.holdings",
+            measured="holding.measured",
+        ),
+        node(
+            answer.list_flight_cases,
+            "holding.flight_cases",
+            arrivals="holding.arrivals",
+            holdings="holding.holdings",
+            periods="holding.periods",
+            points="ingest.points",
+            flights="ingest.flights",
+            runways="holding.runways",
+            radius_nm="params:holding.terminal_area.radius_nm",
+        ),
+        node(
+            answer.write_report,
             "holding.report",
             inputs="holding.inputs",
             airports="holding.airports",
@@ -96,6 +113,8 @@ def _answering() -> list[Node]:
             measured="holding.measured",
             fuelled="holding.fuelled",
             references="holding.references",
+            cases="holding.flight_cases",
+            runways="holding.runways",
             attribution="holding.attribution",
             model="holding.model",
             scores="holding.scores",

@@ -6,10 +6,12 @@ from airside.learning.splits import TRAIN
 from airside.readers.sources import InputFiles
 from airside.reporting.page import Grid, Report, Section
 from airside.reporting.style import Picture
-from airside.reporting.words import counted, number
+from airside.reporting.viewer import Cases
+from airside.reporting.words import counted, listed, number
 from airside.sampling.report import charts
-from airside.sampling.report.validation import gain_sentence
-from airside.sampling.report.words import METHOD_NAMES, in_sentence
+from airside.sampling.report.validation import gain_sentence, is_within_chance
+from airside.sampling.report.words import METHOD_NAMES
+from airside.sampling.settings import NONE
 from airside.sampling.tables.choice import Choice
 from airside.sampling.tables.plan import Plan
 from airside.sampling.tables.result import Made
@@ -25,20 +27,38 @@ _TREATMENTS = {
 
 
 def compose_report(
-    files: InputFiles, plan: Plan, choice: Choice, made: Made, record: dict[str, Any], is_compared_now: bool
+    files: InputFiles,
+    plan: Plan,
+    choice: Choice,
+    made: Made,
+    cases: Cases,
+    record: dict[str, Any],
+    is_compared_now: bool,
 ) -> Report:
+    scores = {row["method"]: row for row in choice.scores} if is_compared_now and plan.new_rows else {}
+    score = scores.get(made.method)
+    figures = _figures(plan, made, score)
+    tiles = {
+        "Rarest class, as given": f"{min(plan.counts.values()) / len(plan.labels):.1%}",
+        "With the new rows": f"{figures['Rarest class with the new rows (%)']:.1f}%",
+        **({"Macro F1, without and with": f"{scores[NONE]['f1']:.3f} → {score['f1']:.3f}"} if score else {}),
+        **({"Sampler": METHOD_NAMES[made.method]} if plan.new_rows else {}),
+    }
+    sections = [
+        _rows_section(plan, made),
+        *([Section("New rows against real ones", [cases], made.simulated)] if len(cases.rows) else []),
+        _columns_section(plan, made, choice.left_out if is_compared_now else []),
+    ]
     return Report(
         title="Augmentation",
-        headline=_headline(plan, made, gain_sentence(choice, made.method) if is_compared_now else ""),
+        headline=_headline(plan, score),
         basis=_basis(files, plan, made),
         simulated=made.simulated,
-        key_figures={
-            "Given rows": f"{len(plan.table.rows):,}",
-            "New rows": f"{sum(plan.new_rows.values()):,}",
-            "Rarest class": f"{min(plan.counts.values()) / len(plan.labels):.1%}",
-            "Sampler": METHOD_NAMES[made.method],
-        },
-        sections=[_rows_section(plan, made), _columns_section(plan, made, choice.left_out if is_compared_now else [])],
+        key_figures=tiles,
+        sections=sections,
+        notices=[*([gain_sentence(choice, made.method)] if score else []), *_notices(plan, figures)],
+        headline_metrics=figures,
+        tables={"augmentation/augmented.csv": "the given rows, and then the new ones, marked as synthetic"},
         metrics={
             "method": made.method,
             "label": plan.table.label,
@@ -55,13 +75,38 @@ def compose_report(
     )
 
 
-def _headline(plan: Plan, made: Made, gain: str) -> str:
+def _figures(plan: Plan, made: Made, score: dict[str, Any] | None) -> dict[str, Any]:
+    after = [count + plan.new_rows.get(name, 0) for name, count in plan.counts.items()]
+    new = sum(plan.new_rows.values())
+    copies = sum(row["copies"] * plan.new_rows[row["class"]] for row in made.measures)
+    return {
+        "Rarest class with the new rows (%)": 100 * min(after) / sum(after),
+        "Gain in macro F1": score["gain"] if score else None,
+        "New rows that are copies (%)": 100 * copies / new if new else None,
+    }
+
+
+def _headline(plan: Plan, score: dict[str, Any] | None) -> str:
     given, new = len(plan.table.rows), sum(plan.new_rows.values())
     if not new:
         why = "the classes that need some are too rare" if plan.too_rare else "each class has as many as were asked for"
-        return f"No rows were added to the {given:,}: {why}. augmentation.rows_per_class asks for more."
-    added = f"{counted(new, 'row')} added to {given:,} by {in_sentence(made.method)}."
-    return f"{added} {gain}".rstrip()
+        return f"No rows were added to the {given:,}: {why}."
+    classes = "1 class" if len(plan.new_rows) == 1 else f"{len(plan.new_rows)} classes"
+    added = f"{counted(new, 'synthetic row')} added to {given:,}, in {classes}"
+    if not score:
+        return f"{added}."
+    effect = "no clear difference to" if is_within_chance(score) else "a better" if score["gain"] > 0 else "a worse"
+    ending = "a classifier" if is_within_chance(score) else "classifier"
+    return f"{added}, make {effect} {ending}, on rows that it has not seen."
+
+
+def _notices(plan: Plan, figures: dict[str, Any]) -> list[str]:
+    notices = [] if plan.new_rows else ["augmentation.rows_per_class asks for more."]
+    if plan.too_rare:
+        notices.append(f"Too rare to learn from, and kept as given: {listed([repr(name) for name in plan.too_rare])}.")
+    if (copies := figures["New rows that are copies (%)"] or 0) >= 1:
+        notices.append(f"{copies:.0f}% of the new rows are exact copies of given ones.")
+    return notices
 
 
 def _basis(files: InputFiles, plan: Plan, made: Made) -> str:

@@ -49,9 +49,13 @@ def gain_sentence(choice: Choice, method: str) -> str:
     )
 
 
+def is_within_chance(row: dict[str, Any]) -> bool:
+    return abs(row["gain"]) <= 2 * row["gain_se"]
+
+
 def verdict(row: dict[str, Any]) -> str:
     """What a method's gain amounts to."""
-    if abs(row["gain"]) <= 2 * row["gain_se"]:
+    if is_within_chance(row):
         return "a change within chance"
     return "a gain beyond chance" if row["gain"] > 0 else "a loss beyond chance"
 

@@ -66,29 +66,34 @@ class Inspector:
         panels = []
         for column in [column for column, kind in self.kinds.items() if kind not in {"identifier", "constant"}]:
             if self.kinds[column] == "category":
-                levels = _as_text(real[column]).value_counts().index[:_MOST_LEVELS_DRAWN]
-                shares = _as_text(rows[column]).value_counts(normalize=True).reindex(levels, fill_value=0)
-                panels.append({"column": column, "levels": levels.tolist(), "y": shares.tolist()})
+                shares = level_shares(real[column], rows[column])
+                panels.append({"column": column, "levels": shares.index.tolist(), "y": shares.tolist()})
             elif real[column].nunique() > 1:
-                panels.append({"column": column, **_curve(real[column], rows[column], self.kinds[column] == "time")})
+                panels.append({"column": column, **density(real[column], rows[column], self.kinds[column] == "time")})
         return panels[:_MOST_PANELS]
 
 
-def _as_text(column: pd.Series) -> pd.Series:
+def as_text(column: pd.Series) -> pd.Series:
     return column.astype(str).where(column.notna(), "(empty)")
 
 
-def _curve(real: pd.Series, shown: pd.Series, is_time: bool) -> dict[str, Any]:
-    """A kernel density, over all but the far tails of the real values. Times are hours from the first."""
-    first = real.dropna().min()
-    real_values, values = (
-        (pd.to_timedelta(column.dropna() - first).dt.total_seconds() / 3600 if is_time else column.dropna()).astype(
-            float
-        )
-        for column in (real, shown)
-    )
+def level_shares(real: pd.Series, shown: pd.Series) -> pd.Series:
+    """The share of the rows shown that have each of the commonest real values."""
+    levels = as_text(real).value_counts().index[:_MOST_LEVELS_DRAWN]
+    return as_text(shown).value_counts(normalize=True).reindex(levels, fill_value=0)
+
+
+def as_numbers(column: pd.Series, real: pd.Series, is_time: bool) -> pd.Series:
+    """The known values. Times are hours from the first real one."""
+    known = column.dropna()
+    return (pd.to_timedelta(known - real.dropna().min()).dt.total_seconds() / 3600 if is_time else known).astype(float)
+
+
+def density(real: pd.Series, shown: pd.Series, is_time: bool) -> dict[str, Any]:
+    """A kernel density, over all but the far tails of the real values."""
+    real_values, values = (as_numbers(column, real, is_time) for column in (real, shown))
     low, high = real_values.quantile([0.005, 0.995])
     margin = 0.1 * ((high - low) or real_values.std())
     counts, edges = np.histogram(values, _BINS, (low - margin, high + margin))
-    density = gaussian_filter1d(counts / max(len(values), 1) / np.diff(edges), _SMOOTHING_BINS)
-    return {"is_time": is_time, "x": ((edges[1:] + edges[:-1]) / 2).tolist(), "y": density.tolist()}
+    smooth = gaussian_filter1d(counts / max(len(values), 1) / np.diff(edges), _SMOOTHING_BINS)
+    return {"is_time": is_time, "x": ((edges[1:] + edges[:-1]) / 2).tolist(), "y": smooth.tolist()}
