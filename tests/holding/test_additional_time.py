@@ -159,7 +159,7 @@ def test_a_run_agrees_with_the_python_calls_and_a_later_run_takes_its_references
     first = airside("--pipeline=holding", f"--params=flights={tmp_path}/first.parquet,out={tmp_path}/first")
     airside("--pipeline=holding", *(f"--params={key}={path}" for key, path in (given | {"out": tmp_path}).items()))
 
-    assert "0 go-arounds. Additional time was 0.0 min per arrival" in first.log
+    assert "lost no time on the way in; none held" in first.log
     later = {path.stem: pd.read_parquet(path) for path in (tmp_path / "07_model_output" / "holding").glob("*.parquet")}
     for name, call in (("holdings", find_holdings), ("arrivals", measure_arrivals), ("periods", attribute_periods)):
         pd.testing.assert_frame_equal(call(**given), later[name])

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import numpy as np
@@ -68,6 +69,17 @@ def test_the_default_run_finds_the_simulators_truth_and_keeps_real_flights_apart
         ["TRA051", "EHAM", "unknown"]
     ]
     assert facts["holdings"] == holdings["simulated"].sum()
+
+
+def test_the_opening_keeps_real_and_simulated_arrivals_apart(default):
+    facts, arrivals = metrics(default), table(default, "arrivals")
+    page = (default / "08_reporting/holding/report.html").read_text("utf-8")
+    simulated, real = (f"{count:,} arrivals" for count in (arrivals["simulated"].sum(), (~arrivals["simulated"]).sum()))
+
+    assert facts["finding"].startswith(f"Simulated: at Billund, {simulated} lost")
+    assert f" {real} lost" in next(notice for notice in facts["notices"] if notice.startswith("Real flights"))
+    assert f"{len(arrivals):,}" not in re.findall(r"[\d,]+\d", " ".join(re.findall(r"<p[ >].*?</p>", page)))
+    assert not [each for each in re.findall(r"<p[ >].*?</p>", page) if simulated in each and f" {real}" in each]
 
 
 def test_the_three_tables_add_up(default):
@@ -154,8 +166,10 @@ def test_a_model_of_the_simulator_does_not_judge_a_users_airport(airside, day, d
     )
 
     assert "trained on simulated data" in run.log
-    assert "Weather caused at least" in run.log
-    assert "90% interval" not in run.log
+    assert re.search(r"at least \d+% of the fuel due to weather", metrics(tmp_path)["finding"])
+    assert (
+        "90% interval" not in (tmp_path / "08_reporting/holding/report.html").read_text("utf-8").split("Totals</h2>")[0]
+    )
     assert set(table(tmp_path, "periods")["cause_origin"].dropna()) == {"given"}
 
 
@@ -190,7 +204,8 @@ def test_fuel_by_type_and_what_the_headline_says_of_it(airside, tmp_path):
     holdings = table(tmp_path / "out", "holdings").set_index("typecode")
     assert 200 <= holdings.at["A320", "fuel_kg"] <= 280 < holdings["fuel_kg"][types[1:4]].min()
     assert np.isnan(holdings.at["ZZZZ", "fuel_kg"])
-    assert "6.0 min per arrival. Fuel covers 4 of 5 holdings and 80% of their minutes" in run.log
+    assert "At London Heathrow, 5 of 5 arrivals held, for 6.0 min on average." in run.log
+    assert "Fuel covers 4 of 5 holdings and 80% of their minutes" in run.log
 
 
 @pytest.mark.parametrize(

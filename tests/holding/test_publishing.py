@@ -101,5 +101,5 @@ def test_the_level_time_of_cropped_tracks_is_marked():
         ({"holding_s": 0.0, "inner_holding_s": 0.0}, ""),
     ],
 )
-def test_the_headline_says_how_much_of_the_holding_is_in_the_additional_time(columns, sentence):
+def test_the_summary_says_how_much_of_the_holding_is_in_the_additional_time(columns, sentence):
     assert Body._overlap(body(**columns)) == sentence

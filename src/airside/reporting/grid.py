@@ -23,11 +23,18 @@ class Grid:
         for number, heading in enumerate(self.rows[0] if self.rows else ()):
             cells = {str(row.get(heading, "")) for row in self.rows}
             if number < self.text_columns:
-                cells = {word[:_LONGEST_WORD_CHARS] for cell in cells for word in cell.split()}
+                cells = {word[:_LONGEST_WORD_CHARS] for cell in cells for word in _unbroken(cell)}
             width += max(map(len, [*cells, *heading.split(), ""])) + _CELL_MARGIN_CHARS
         return round(width)
 
 
-def has_long_word(cell: str) -> bool:
-    """Such a word, as a file's name, may be broken on paper."""
-    return any(len(word) > _LONGEST_WORD_CHARS for word in str(cell).split())
+def wrapping(cell: str) -> str:
+    """The style sheets' class for text. A name or a time stays whole, and a word like a path may be broken on paper."""
+    parts = _unbroken(str(cell))
+    if any(len(part) > _LONGEST_WORD_CHARS for part in parts):
+        return "long"
+    return "short" if len(parts) == 1 else "wraps"
+
+
+def _unbroken(cell: str) -> list[str]:
+    return [cell] if len(cell) <= _LONGEST_WORD_CHARS else cell.split()

@@ -9,7 +9,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from airside.reporting.grid import MOST_ROWS, has_long_word
+from airside.reporting.grid import MOST_ROWS, wrapping
 from airside.reporting.viewer.packing import packed_case, packed_plotly
 
 
@@ -22,8 +22,7 @@ def render(template: str, **values: Any) -> str:
 def _environment() -> jinja2.Environment:
     loader = jinja2.PackageLoader("airside.reporting", ".")
     environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.filters |= {"base64": _base64, "for_shell": shlex.quote, "for_python": repr}
-    environment.tests["long"] = has_long_word
+    environment.filters |= {"base64": _base64, "for_shell": shlex.quote, "for_python": repr, "wrapping": wrapping}
     environment.globals.update(
         most_rows=MOST_ROWS, source=_source, packed_case=packed_case, packed_plotly=packed_plotly
     )

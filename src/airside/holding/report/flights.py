@@ -63,7 +63,7 @@ class Pictures:
         weather = self._weather(flight, times.iloc[0], times.iloc[-1])
         panels: list[Map | Chart | Grid] = [
             self._map(flight, track, holdings),
-            Chart("Altitude (ft)", [*spans, *entry, Line("", times, track["altitude"].round())], x_title=""),
+            Chart("Altitude (ft)", [*spans, *entry, Line("", times, track["altitude"].round())]),
             Chart("Ground speed (kt)", [*spans, *entry, Line("", times, track["groundspeed"].round())]),
             Grid("Its holdings", list(map(_holding_cells, holdings)), text_columns=4),
             Grid("The weather", weather, text_columns=3),

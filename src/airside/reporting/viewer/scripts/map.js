@@ -86,7 +86,7 @@ function aircraft(layer, now) {
     marker: { color: layer.colour, size: 6 + 2 * layer.width, line: { color: "white", width: 1 } },
     text: [plotlyLines(layer.label || layer.name, feetText(between(altitude)))],
     textposition: north < 0 ? "bottom center" : "top center", // away from the middle, where the other of a pair is
-    textfont: { size: layer.width < 2 ? 10 : 12, color: layer.colour, shadow: "auto" },
+    textfont: { size: layer.width < 2 ? 10 : 12, color: layer.colour },
     hoverinfo: "text",
   };
   const ring = { radius_m: layer.ring_m, points: { east_m: [east], north_m: [north] }, colour: layer.colour, dash: "dot" };
