@@ -11,7 +11,6 @@ import shapely
 
 from airside.catalog import open_case, open_catalog
 from airside.errors import AirsideError
-from airside.reporting.viewer import packing
 from tests.airports.tracks import EGLL_27L, to_runway
 from tests.browser import HOSTILE
 from tests.support import manoeuvre, real
@@ -37,16 +36,16 @@ def test_a_flight_shows_its_rows_and_a_command_draws_one_that_the_page_lacks(air
     (tmp_path / "metars.txt").write_text(f"202406231220 {METAR}")
     out = tmp_path / "my results"
     with monkeypatch.context() as patch:
-        patch.setattr(packing, "_MOST_BYTES", 10_000)
+        patch.setattr("airside.holding.report.flights.MOST_DRAWN", 2)
         inputs = f"flights={tmp_path}/flights.csv,metars={tmp_path}/metars.txt,out={out}"
         assert airside("--pipeline=holding", "--tags=answer", f"--params={inputs}").code == 0
     arrivals, holdings = (table(out, name).set_index("callsign") for name in ("arrivals", "holdings"))
-    arrival, holding = arrivals.loc[HOSTILE.upper()], holdings.loc[HOSTILE.upper()]
+    arrival, holding = arrivals.loc[HOSTILE], holdings.loc[HOSTILE]
 
     flights = open_page(out / "08_reporting/holding/report.html").cases(CASES)
     case = flights.open(0)
 
-    assert [row["Flight"] for row in flights.rows()] == [HOSTILE.upper(), "SEA1", "BAW1"]
+    assert [row["Flight"] for row in flights.rows()] == [HOSTILE, "SEA1", "BAW1"]
     assert [case.facts[name] for name in ("Runway", "Holding (min)", "Additional (min)", "Holding fuel (kg)")] == [
         "27L",
         minutes(holding["holding_s"]),
@@ -61,12 +60,14 @@ def test_a_flight_shows_its_rows_and_a_command_draws_one_that_the_page_lacks(air
     # At 220 kt, a turn of 3° a second is 2.3 NM across.
     assert np.ptp(case.traces("holding pattern")[0]["y"]) == pytest.approx(2.33, abs=0.15)
     assert {"runway", "fix"} <= set(case.legend())
-    assert any(text.startswith(HOSTILE.upper()) for text in case.drawn_text())
+    assert any(text.startswith(HOSTILE) for text in case.drawn_text())
     assert METAR in case.root.text_content()
     features = json.loads((out / "07_model_output/holding/holdings.geojson").read_bytes())["features"]
     assert [feature["properties"]["callsign"] for feature in features] == holdings.index.tolist()
     lines = open_catalog(out).load("holding.holdings_geojson")["geometry"]
-    assert shapely.contains_xy(shapely.convex_hull(lines), holdings["longitude"], holdings["latitude"]).all()
+    assert shapely.contains_xy(
+        shapely.convex_hull(lines.to_numpy()), holdings[["longitude", "latitude"]].to_numpy()
+    ).all()
 
     _, *arguments = shlex.split(flights.open(2).root.locator("pre.shell").text_content())
     monkeypatch.chdir(tmp_path)

@@ -166,7 +166,7 @@ def test_a_model_of_the_simulator_does_not_judge_a_users_airport(airside, day, d
     )
 
     assert "trained on simulated data" in run.log
-    assert re.search(r"at least \d+% of the fuel due to weather", metrics(tmp_path)["finding"])
+    assert re.search(r"weather caused at least \d+% of the holding fuel", metrics(tmp_path)["finding"])
     assert (
         "90% interval" not in (tmp_path / "08_reporting/holding/report.html").read_text("utf-8").split("Totals</h2>")[0]
     )

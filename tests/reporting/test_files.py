@@ -1,6 +1,7 @@
 """What a report leaves for other programs, and how large it may grow."""
 
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,12 +11,14 @@ import shapely
 from PIL import Image
 
 from airside.datasets import FigureDataset, GeoJSONDataset
+from airside.flights.listing import list_flights
 from airside.reporting.geojson import lines
 from airside.reporting.page import Section
 from airside.reporting.viewer import Case, Chart, Line
+from airside.storage import ChunkedTable
 from tests.browser import HOSTILE
 from tests.reporting import made
-from tests.support import NOON
+from tests.support import NOON, ROOT, flight
 
 
 def written(table, tmp_path):
@@ -75,3 +78,13 @@ def test_a_page_drops_its_last_pictures_to_stay_under_15_mb():
     assert 13e6 < len(page.encode()) < 15e6
     assert f"the pictures of {held} of 250 flights" in page
     assert held < 35
+
+
+def test_the_page_of_the_docs_holds_its_flight():
+    docs, example = (ROOT / "docs" / "extending.md").read_text("utf-8"), {}
+    exec(re.search(r"mine/page\.py\n(.*?)```", docs, re.DOTALL)[1], example)
+    points = flight(flight_id="one")
+
+    page = example["write_report"](example["list_cases"](list_flights(points), ChunkedTable.of(points))).html()
+
+    assert "holds 1 of 1 flight." in page

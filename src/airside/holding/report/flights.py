@@ -31,6 +31,7 @@ _COLUMNS = (
     Column("fuel_kg", "Holding fuel (kg)"),
     Column("additional_fuel_kg", "Additional fuel (kg)"),
 )
+MOST_DRAWN = 200
 _STEP_S = 10
 # A picture begins this long before the entry or the first holding. With neither, it has the last half hour.
 _BEFORE, _WITHOUT_ENTRY = pd.Timedelta(minutes=4), pd.Timedelta(minutes=30)
@@ -125,7 +126,7 @@ def flight_cases(
         columns=_COLUMNS,
         key=["flight_id", "arrived"],
         draw=Pictures(holdings, reported, points_of, runways, radius_nm),
-        most_drawn=200,
+        most_drawn=MOST_DRAWN,
     )
 
 

@@ -3,63 +3,64 @@
 import re
 from typing import Any
 
-import pandas as pd
-
 from airside.airports.places import airports
 from airside.holding.efficiency.terminal_area import ESTIMATED
 from airside.holding.report.summary import Body
-from airside.reporting.words import UNKNOWN, counted, listed, mass, number
+from airside.reporting.words import UNKNOWN, counted, mass, number
 
-_MOST_PLACE_WORDS = 7
+_MOST_WORDS = 30
 _LEAST_SHARE = 0.005  # a smaller one reads as 0%
 
 
 def headline(body: Body) -> str:
-    """One sentence of at most 30 words."""
-    sentence = _of_table(body) if body.is_table else _of_arrivals(body)
-    return f"Simulated: {sentence}." if body.simulated else f"{sentence[0].upper()}{sentence[1:]}."
+    """One sentence, which names as many places as its 30 words allow."""
+    if body.arrivals.empty and not body.is_table:
+        return "No flight is seen to arrive, so nothing is known of holding at any airport."
+    finding = _of_table(body) if body.is_table else _of_arrivals(body)
+    codes = (body.periods if body.is_table else body.arrivals)["airport"].value_counts().index.tolist()
+    opening = "Simulated: at" if body.simulated else "At"
+    sentences = (f"{opening} {where}, {finding}." for where in _places(codes))
+    return next(sentence for sentence in sentences if len(sentence.split()) <= _MOST_WORDS)
 
 
 def _of_arrivals(body: Body) -> str:
-    if body.arrivals.empty:
-        return "no flight is seen to arrive, so nothing is known of holding at any airport"
-    facts = body.metrics()
-    where, lost_min = _places(body.arrivals["airport"]), facts["additional_minutes_per_arrival"]
-    timed, held = facts["timed_arrivals"], (body.arrivals["holdings"] > 0).sum()
-    blame = f", {_weathers_part(body)}" if held and body.has_causes else ""
-    if not timed:
-        each = f", for {facts['minutes_per_arrival'] * facts['arrivals'] / held:.1f} min on average" if held else ""
-        return f"at {where}, {held:,} of {counted(facts['arrivals'], 'arrival')} held{each}{blame}"
-    lost = f"{lost_min:.1f} min{' each' if facts['arrivals'] > 1 else ''}" if lost_min >= 0.05 else "no time"
-    share = {0: "none", facts["arrivals"]: "all" if held > 1 else "it"}.get(held, f"{held:,}")
-    return f"at {where}, {counted(facts['arrivals'], 'arrival')} lost {lost} on the way in; {share} held{blame}"
+    facts, held = body.metrics(), (body.arrivals["holdings"] > 0).sum()
+    arrivals, lost_min = facts["arrivals"], facts["additional_minutes_per_arrival"]
+    blame = _weathers_part(body) if held else ""
+    if not facts["timed_arrivals"]:
+        each = f", for {facts['minutes_per_arrival'] * arrivals / held:.1f} min on average" if held else ""
+        return f"{held:,} of {counted(arrivals, 'arrival')} held{each}{blame}"
+    lost = f"{lost_min:.1f} min{' each' if arrivals > 1 else ''}" if lost_min >= 0.05 else "no time"
+    how_many = {0: "none", arrivals: "all" if held > 1 else "it"}.get(held, f"{held:,}")
+    return f"{counted(arrivals, 'arrival')} lost {lost} on the way in; {how_many} held{blame}"
 
 
 def _of_table(body: Body) -> str:
-    facts, codes = body.metrics(), body.periods["airport"].dropna()
-    where = f"at {_places(codes)}, " if len(codes) else ""
-    burnt = f" and burnt at least {mass(facts['fuel_kg'])} of fuel" if facts["fuel_kg"] > 0 else ""
-    burnt = burnt if facts["periods_without_fuel"] else burnt.replace("at least ", "")
-    blame = f", {_weathers_part(body)}" if body.has_causes else ""
-    return f"{where}flights held in {counted(facts['periods_with_holding'], 'half hour')}{burnt}{blame}"
+    facts = body.metrics()
+    over = "over " if facts["periods_without_fuel"] else ""
+    burnt = f", burning {over}{mass(facts['fuel_kg'])} of fuel" if facts["fuel_kg"] > 0 else ""
+    return f"flights held in {counted(facts['periods_with_holding'], 'half hour')}{burnt}{_weathers_part(body)}"
 
 
 def _weathers_part(body: Body) -> str:
+    if not body.has_causes:
+        return ""
     name, share = body.main_share
     at_least = "at least " if share["unknown"] >= _LEAST_SHARE else ""
-    return f"{at_least}{share['weather']:.0%} {'of them' if name == 'periods' else f'of the {name}'} due to weather"
+    what = "holding" if name == "periods" else f"holding {name}"
+    return f", and weather caused {at_least}{share['weather']:.0%} of the {what}"
 
 
-def _places(codes: pd.Series) -> str:
-    """The busiest airports by name, or by code where their names are long."""
-    busiest = codes.value_counts().index.tolist()
-    names = [
-        re.sub(r"( International)? Airport$", "", airports()["name"].get(code, code)).replace(".", "")
-        for code in busiest
-    ]
-    ending = (" other airport" if len(busiest) == 3 else " other airports") if len(busiest) > 2 else ""
-    choices = [listed(each, 2).removesuffix(" more") + ending for each in (names, busiest)]
-    return next((each for each in choices if len(each.split()) <= _MOST_PLACE_WORDS), counted(len(busiest), "airport"))
+def _places(codes: list[str]) -> list[str]:
+    """Ways to name these airports, the busiest first, from the fullest to the shortest."""
+    if not codes:
+        return ["unnamed airports"]
+    names = [re.sub(r"( International)? Airport$|\.", "", airports()["name"].get(code, code)) for code in codes[:2]]
+    if len(codes) == 1:
+        return [names[0], codes[0], "one airport"]
+    both = [" and ".join(names)] if len(codes) == 2 else []
+    others = counted(len(codes) - 1, "other airport")
+    return [*both, f"{names[0]} and {others}", f"{codes[0]} and {others}", counted(len(codes), "airport")]
 
 
 def notices(body: Body) -> list[str]:
