@@ -27,6 +27,9 @@ trajectory:
     # These two bound the memory of training. The latest flights are the ones used.
     training_moments: 120000
     training_points: 3000000
+    # Flights join the library as they end. It keeps the latest of them, up to about this many points at 10 s, which
+    # take 0.2 GB. With 0, it keeps to the training flights. A saved model is bound to this.
+    recent_points: 1000000
 
   # The paper's experiments. They fill its sections of validation.html, and change no prediction.
   paper:

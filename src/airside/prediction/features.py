@@ -36,6 +36,11 @@ class Features(IntEnum):
         return np.array([feature.sign for feature in cls], np.float32)
 
 
+def squash(values: Floats) -> Floats:
+    """Keeps small differences visible beside rare large ones."""
+    return np.arcsinh(2 * values) / 2
+
+
 def columns(first: int, last: int | None = None) -> slice:
     """From one feature to another, both included. Unlike an index, it keeps the axis."""
     return slice(int(first), int(first if last is None else last) + 1)

@@ -1,5 +1,6 @@
 """The saved trajectory model: its predictors, its correction for storms, and what they were trained on."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -9,8 +10,9 @@ import pandas as pd
 
 from airside.errors import AirsideError
 from airside.flights.settings import Cleaning
-from airside.flights.tracks import Tracks
-from airside.prediction.predictor import TrajectoryPredictor, as_cleaned, batches, prediction_rows
+from airside.prediction.issuing import Issued, issue
+from airside.prediction.predictor import TrajectoryPredictor, as_cleaned
+from airside.prediction.similar.growing import GrowingLibrary
 from airside.prediction.stored import Arrays, restore_predictor, store_predictor
 from airside.prediction.storms.correction import StormCorrection
 from airside.prediction.storms.forecasting import Weather
@@ -19,7 +21,8 @@ from airside.storage.models import pack_arrays, read_model, unpack_arrays, write
 from airside.weather.settings import CubeSettings
 
 # Format 2 added storms and the simulated flights' predictors. Format 3 added folds, and dropped the papers' results.
-FORMAT_VERSION = 3
+# Format 4 added forks and intent.
+FORMAT_VERSION = 4
 # What the files call the simulated flights' predictors.
 _SIMULATED = "apart"
 
@@ -66,21 +69,39 @@ class TrajectoryModel:
 
         Returns:
             A row for each flight, moment (`issued_at`) and `horizon_s`, with `latitude` and `longitude` (degrees),
-            `altitude` (ft), `groundspeed` (kt), `track` (degrees), and the 90% bounds `radius_m`, `altitude_low` and
-            `altitude_high` (ft). With `tops`, the rows are in order of time and tell the `weather` ahead.
+            `altitude` (ft), `groundspeed` (kt), `track` (degrees), and the 90% bounds `radius_m`, `along_track_m`,
+            `cross_track_m`, `altitude_low` and `altitude_high` (ft). With `tops`, the rows are in order of time and
+            tell the `weather` ahead. Each flight informs the predictions that are issued after it has ended.
         """
+        tables = []
+        for batch in self._issue(flights, tops, every_s, cleaning):
+            weather = {} if tops is None else {"weather": np.repeat(batch.severity, len(batch.horizons_s))}
+            tables.append(batch.predictions().assign(**weather))
+        return pd.concat(tables, ignore_index=True)
+
+    def predict_paths(
+        self,
+        flights: Any,
+        tops: EchoTops | None = None,
+        every_s: float = 60.0,
+        cleaning: Cleaning = Cleaning(),  # noqa: B008 (frozen)
+    ) -> pd.DataFrame:
+        """Up to five possible paths for each moment. The arguments are those of `predict`.
+
+        Returns:
+            A row for each flight, `issued_at`, `path` (0 is the likeliest) and `horizon_s`, with the path's
+            `probability` of being the nearest to the one flown, and its `latitude`, `longitude` and `altitude` (ft).
+        """
+        return pd.concat([each.paths() for each in self._issue(flights, tops, every_s, cleaning)], ignore_index=True)
+
+    def _issue(self, flights: Any, tops: EchoTops | None, every_s: float, cleaning: Cleaning) -> Iterator[Issued]:
         flights = as_cleaned(flights, cleaning)
         predictor = self.predictor_for(next(iter(flights.get("dataset", [])), None))
-        if tops is None:
-            return predictor.predict(flights, every_s, cleaning)
-        weather = self.weather(tops, self.storms.predictor.cubes if self.storms.predictor else CubeSettings())
-        tracks, tables = Tracks.of(flights), []
-        for moments in batches(tracks, every_s, cleaning, by_time=True):
-            unaided = predictor.forecast(flights, moments)
-            forecast, severity = weather.forecast(flights, tracks, moments, predictor, unaided)
-            rows = prediction_rows(flights, moments, forecast, predictor.horizons_s)
-            tables.append(rows.assign(weather=np.repeat(severity, len(predictor.horizons_s))))
-        return pd.concat(tables, ignore_index=True)
+        cubes = self.storms.predictor.cubes if self.storms.predictor else CubeSettings()
+        library = GrowingLibrary(predictor.library, [flights], predictor.recent_points, cleaning.max_gap_s)
+        return issue(
+            flights, predictor, library, every_s, cleaning, None if tops is None else self.weather(tops, cubes)
+        )
 
     def predictor_for(self, dataset: str | None) -> TrajectoryPredictor:
         return self.simulated_predictors.get(dataset or "", self.predictor)

@@ -1,6 +1,6 @@
 """The moments at which predictions are issued, what was known at each, and what happened next."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
@@ -34,6 +34,10 @@ class Moments:
 
     def take(self, rows: Ints | slice) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def within(self, memory_s: float) -> Self:
+        """As if no more than so many seconds of each track had been seen."""
+        return replace(self, past=np.where(LAGS_S[:, None] <= memory_s, self.past, np.nan))
 
     @property
     def start(self) -> Floats:

@@ -43,6 +43,8 @@ QUANTITIES = len(Motion)
 MIRROR = Motion.mirror()
 # Errors, spreads and bounds have these two columns.
 HORIZONTAL, VERTICAL = range(2)
+# Where they have four, these follow: along and across the predicted track.
+ALONG_TRACK, CROSS_TRACK = 2, 3
 _LOWEST_FT = -500.0
 _TURN_LASTS_S = 10.0
 _CLIMB_LASTS_S = 500.0
@@ -101,6 +103,13 @@ def unexplained(start: Floats, past: Floats, back_s: Floats) -> Floats:
     surprise[..., ALONG] += start[State.SPEED, :, None] * MPS_PER_KT * back_s
     surprise[..., HEIGHT] += start[State.CLIMB, :, None] * back_s / 60
     return surprise
+
+
+def track_misses(motion: Floats, truth: Floats) -> Floats:
+    """As (..., 2): metres between them along the track that `motion` ends on, and across it."""
+    along, across = (truth[..., each] - motion[..., each] for each in (ALONG, ACROSS))
+    sin, cos = np.sin(np.radians(motion[..., TURN])), np.cos(np.radians(motion[..., TURN]))
+    return np.abs(np.stack([along * cos + across * sin, across * cos - along * sin], axis=-1))
 
 
 def above_ground(start: Floats, height_ft: Floats) -> Floats:

@@ -9,13 +9,15 @@ import pandas as pd
 
 from airside.arrays import Floats, Ints
 from airside.flights.tracks import Tracks
+from airside.prediction.forks import MOST_PATHS, PLACES
 from airside.prediction.moments import observe
 from airside.prediction.motion import after_motion
 from airside.prediction.predictor import TrajectoryPredictor
 from airside.prediction.stored import Arrays, restore_predictor, store_predictor
 from airside.storage.models import pack_arrays, read_model, unpack_arrays, write_model
 
-FORMAT_VERSION = 1
+# Format 2 added forks and intent.
+FORMAT_VERSION = 2
 _MOMENTS_A_BATCH = 8192
 
 
@@ -49,21 +51,38 @@ class PathModel:
 
         NaN where no past flight shows the way.
         """
+        return self.forks(flights, tracks, segment, seconds)[0]
+
+    def forks(
+        self, flights: pd.DataFrame, tracks: Tracks, segment: Ints, seconds: Floats
+    ) -> tuple[Floats, Floats, Floats]:
+        """What `paths` gives, then the possible paths, and the chance that each is the nearest to the one flown.
+
+        Those are (moment, path, horizon, latitude or longitude or altitude) and (moment, path), likeliest first.
+        An unused path repeats the first, with a chance of 0.
+        """
         paths = np.full((len(segment), len(self.horizons_s), 5), np.nan)
+        forks = np.full((len(segment), MOST_PATHS, len(self.horizons_s), PLACES), np.nan)
+        chances = np.full((len(segment), MOST_PATHS), np.nan)
         if self.predictor is None or not self.horizons_s:
-            return paths
+            return paths, forks, chances
         flight_ids = flights["flight_id"].take(tracks.bounds[:-1]).astype(object)
         fold = flight_ids.map(self.predictor.folds).fillna(-1).to_numpy(int)[segment]
         for number in np.unique(fold):
             # Twice over, since every other member looks in a mirror.
             members = [self.predictor.members[number]] * 2 if number >= 0 else self.predictor.members
-            predictor, its = replace(self.predictor, members=members), np.flatnonzero(fold == number)
+            predictor, its = (
+                replace(self.predictor, members=members, needs_similar=True),
+                np.flatnonzero(fold == number),
+            )
             for rows in np.array_split(its, len(its) // _MOMENTS_A_BATCH + 1):
                 moments = observe(tracks, segment[rows], seconds[rows])
                 forecast = predictor.forecast(flights, moments)
                 places = np.moveaxis(after_motion(moments.start, forecast.motion)[:3], 0, -1)
-                paths[rows[forecast.familiar]] = np.concatenate([places, forecast.bounds], axis=-1)[forecast.familiar]
-        return paths
+                known = forecast.familiar
+                paths[rows[known]] = np.concatenate([places, forecast.bounds], axis=-1)[known]
+                forks[rows[known]], chances[rows[known]] = forecast.places(moments)[known], forecast.chances[known]
+        return paths, forks, chances
 
     def save(self, folder: Path) -> None:
         # This file marks a folder as holding paths, so it is there even if no predictor fills it.

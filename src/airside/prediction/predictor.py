@@ -2,27 +2,28 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from airside.arrays import Bools, Floats
 from airside.flights.cleaning.steps import clean_flights
-from airside.flights.frames import as_times
 from airside.flights.settings import Cleaning
 from airside.flights.tracks import Tracks, in_flight_order
 from airside.learning.intervals import bound_at
-from airside.parallel.threads import by_blocks
-from airside.prediction.ensemble.features import MIRRORS, Inputs, base_motion, network_inputs, usual_size
-from airside.prediction.ensemble.network import forward
+from airside.prediction.ensemble.averaging import ensemble
+from airside.prediction.ensemble.features import Inputs, base_motion, network_inputs, usual_size
+from airside.prediction.ensemble.intent import Aims
+from airside.prediction.forks import MOST_PATHS, PLACES, tempered
 from airside.prediction.moments import Moments, issue_times, observe
 from airside.prediction.motion import (
     ACROSS,
     ALONG,
+    ALONG_TRACK,
     HEIGHT,
     HORIZONTAL,
-    MIRROR,
+    QUANTITIES,
     TURN,
     VERTICAL,
     State,
@@ -30,7 +31,7 @@ from airside.prediction.motion import (
     after_motion,
     dead_reckoning,
 )
-from airside.prediction.similar.library import Library, callsign_codes, label_codes
+from airside.prediction.similar.library import Library
 from airside.prediction.similar.neighbours import Neighbour
 from airside.readers import read_flights
 
@@ -39,7 +40,6 @@ _MOMENTS_A_BATCH = 8192
 _SPARSER_THAN_TRAINED = 2.5
 _TERMINAL_BELOW_FT = 24_000.0
 LEVEL_FPM = 300.0
-_LOWEST_BOUND_FT = -1500.0
 LEAST_BOUNDS = (20.0, 15.0)  # m and ft: ADS-B itself is no finer
 _WIDER_IF_UNFAMILIAR = 1.3
 
@@ -51,6 +51,33 @@ class Forecast:
     motion: Floats
     bounds: Floats  # (…, 2): the radius in metres and the half-height in feet
     familiar: Bools
+    # The rest are relative to the above, so they follow any correction of those.
+    track_shares: Floats  # (…, 2): the bounds along and across the predicted track, as shares of the radius
+    forks: Floats  # (moment, path, horizon, place): from `motion`, likeliest first
+    chances: Floats  # (moment, path), 0 for a path that is not used
+
+    @classmethod
+    def single(cls, motion: Floats, bounds: Floats, familiar: Bools, paths: int = 1) -> Self:
+        """With no fork, and bounds that favour no direction."""
+        forks, chances = np.zeros((len(motion), paths, motion.shape[1], PLACES)), np.zeros((len(motion), paths))
+        chances[:, 0] = 1
+        return cls(motion, bounds, familiar, np.ones(bounds.shape), forks, chances)
+
+    @property
+    def track_bounds_m(self) -> Floats:
+        return self.track_shares * self.bounds[..., HORIZONTAL, None]
+
+    @property
+    def paths(self) -> Floats:
+        """As (moment, path, horizon, place)."""
+        return self.motion[:, None, :, :PLACES] + self.forks
+
+    def places(self, moments: Moments) -> Floats:
+        """The paths as (moment, path, horizon, latitude or longitude or altitude)."""
+        count, paths, horizons, _ = self.forks.shape
+        motion = np.zeros((count, paths * horizons, QUANTITIES))
+        motion[..., :PLACES] = self.paths.reshape(count, paths * horizons, PLACES)
+        return np.moveaxis(after_motion(moments.start, motion)[:PLACES], 0, -1).reshape(self.forks.shape)
 
 
 @dataclass(frozen=True)
@@ -58,8 +85,9 @@ class Calibration:
     """By (horizon, position or altitude), from flights that each network did not train on."""
 
     trust: Floats  # how far to go from dead reckoning towards the networks' answer
-    knots: Floats  # with two more axes, as `bounds_by_spread` gives them
+    knots: Floats  # also along and across the track, and with two more axes, as `bounds_by_spread` gives them
     unaided_bound: Floats  # what holds 90% of the fading turn's errors, in usual sizes
+    fork_power: Floats  # one number, to which the paths' chances are raised
 
 
 @dataclass(frozen=True)
@@ -72,40 +100,46 @@ class TrajectoryPredictor:
     calibration: Calibration
     # By flight_id, the network that left it out; any other flight was seen by none.
     folds: Mapping[str, int] = field(default_factory=dict)
-
-    def predict(self, flights: Any, every_s: float = 60.0, cleaning: Cleaning = Cleaning()) -> pd.DataFrame:  # noqa: B008
-        """Predictions at each multiple of `every_s`, from a DataFrame or a `Traffic`, cleaned here if not already."""
-        flights = as_cleaned(flights, cleaning)
-        tracks = Tracks.of(flights)
-        return pd.concat(
-            [
-                prediction_rows(flights, moments, self.forecast(flights, moments), self.horizons_s)
-                for moments in batches(tracks, every_s, cleaning)
-            ],
-            ignore_index=True,
-        )
+    recent_points: int = 0  # how much of the flights that end after training its library keeps
+    needs_similar: bool = True  # whether its networks have never been without a similar flight
 
     def forecast(self, flights: pd.DataFrame, moments: Moments, ended_by_s: Floats | None = None) -> Forecast:
         """Past flights are consulted if they had ended by the moment of issue, unless training says otherwise."""
         ended_by_s = moments.issued_s if ended_by_s is None else ended_by_s
         ahead_s = moments.ahead_s(self.horizons_s)
         size, motion = usual_size(ahead_s), base_motion(moments, self.horizons_s)
-        bounds = unaided_bounds(moments, ahead_s, self.calibration.unaided_bound)
-        familiar = np.zeros(len(moments), bool)
+        bounds = np.maximum(unaided_bounds(moments, ahead_s, self.calibration.unaided_bound), LEAST_BOUNDS)
+        forecast = Forecast.single(motion, bounds, np.zeros(len(moments), bool), MOST_PATHS)
         if self.members and len(moments):
             inputs = inputs_for(flights, moments, self.library, ended_by_s, self.horizons_s, self.similar_flights)
-            familiar = is_familiar(inputs) & (moments.step_s <= _SPARSER_THAN_TRAINED * self.longest_step_s)
-            departure, spread = ensemble(self.members, Inputs(*(each[familiar] for each in inputs)))
-            learnt = np.isfinite(self.calibration.knots).all(axis=(1, 2, 3))
-            reckoned = dead_reckoning(moments.start, ahead_s)[familiar]
-            answer = blended(reckoned, motion[familiar] + departure * size[familiar], self.calibration.trust)
-            motion[np.ix_(familiar, learnt)] = answer[:, learnt]
-            for index in np.ndindex(spread.shape[1:]):
-                spread[:, *index] = bound_at(spread[:, *index], self.calibration.knots[index])
-            sized = spread * size[familiar][..., [ALONG, HEIGHT]]
-            bounds[np.ix_(familiar, learnt)] = sized[:, learnt]
+            is_usual = moments.step_s <= _SPARSER_THAN_TRAINED * self.longest_step_s
+            forecast.familiar[:] = is_familiar(inputs) & is_usual
+            answers = forecast.familiar if self.needs_similar else is_usual
+            self._answer(forecast, answers, inputs.take(answers), size[answers], dead_reckoning(moments.start, ahead_s))
         motion[..., HEIGHT] = above_ground(moments.start, motion[..., HEIGHT])
-        return Forecast(motion, np.maximum(bounds, LEAST_BOUNDS), familiar)
+        return forecast
+
+    def _answer(self, forecast: Forecast, rows: Bools, inputs: Inputs, size: Floats, reckoned: Floats) -> None:
+        """Put the networks' answer in the place of these rows, at the horizons that could be learnt."""
+        departure, spread, forks, chances = ensemble(self.members, inputs, size, self.horizons_s)
+        learnt = np.isfinite(self.calibration.knots).all(axis=(1, 2, 3))
+        answer = forecast.motion[rows] + departure
+        best = blended(reckoned[rows], answer, self.calibration.trust)
+        for index in np.ndindex(spread.shape[1:]):
+            spread[:, *index] = bound_at(spread[:, *index], self.calibration.knots[index])
+        sized = spread * size[..., [ALONG, HEIGHT, ALONG, ACROSS]]
+        bounds = np.maximum(sized[..., :ALONG_TRACK], LEAST_BOUNDS)
+        # Networks that know one airspace cannot tell how wild another is.
+        bounds = np.where(forecast.familiar[rows, None, None], bounds, np.maximum(bounds, forecast.bounds[rows]))
+        shares = (sized[..., ALONG_TRACK:] / sized[..., HORIZONTAL, None]).clip(max=1)
+
+        cells = np.ix_(rows, learnt)
+        for whole, part in ((forecast.motion, best), (forecast.bounds, bounds), (forecast.track_shares, shares)):
+            whole[cells] = part[:, learnt]
+        # A lone path is the best estimate itself.
+        forks = np.where((chances[:, 1] > 0)[:, None, None, None], forks + (answer - best)[:, None, :, :PLACES], 0)
+        forecast.forks[rows] = np.where(learnt[:, None], forks, 0)
+        forecast.chances[rows] = tempered(chances, self.calibration.fork_power)
 
 
 def as_cleaned(flights: Any, cleaning: Cleaning) -> pd.DataFrame:
@@ -114,44 +148,31 @@ def as_cleaned(flights: Any, cleaning: Cleaning) -> pd.DataFrame:
     return in_flight_order(flights) if "segment" in flights else clean_flights(flights, cleaning)
 
 
-def batches(tracks: Tracks, every_s: float, cleaning: Cleaning, by_time: bool = False) -> Iterator[Moments]:
-    """At least one batch, which may be empty. Taken `by_time`, they need each frame of weather only once."""
+def batches(
+    tracks: Tracks, every_s: float, cleaning: Cleaning, by_time: bool = False, turns_s: Floats | tuple[()] = ()
+) -> Iterator[Moments]:
+    """At least one batch, which may be empty. Taken `by_time`, they need each frame of weather only once.
+
+    No batch has moments from both sides of one of `turns_s`.
+    """
     segment, seconds = issue_times(tracks, every_s, cleaning.max_gap_s)
-    if by_time:
-        order = np.argsort(seconds, kind="stable")
-        segment, seconds = segment[order], seconds[order]
-    for first in range(0, max(len(segment), 1), _MOMENTS_A_BATCH):
-        batch = slice(first, first + _MOMENTS_A_BATCH)
-        yield observe(tracks, segment[batch], seconds[batch])
+    period = np.searchsorted(turns_s, seconds)
+    order = np.argsort(seconds if by_time else period, kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(period[order])) + 1):
+        for first in range(0, max(len(rows), 1), _MOMENTS_A_BATCH):
+            batch = rows[first : first + _MOMENTS_A_BATCH]
+            yield observe(tracks, segment[batch], seconds[batch])
 
 
 def inputs_for(
     flights: pd.DataFrame, moments: Moments, library: Library, ended_by_s: Floats, horizons_s: Floats, count: int
 ) -> Inputs:
-    flight, callsign = (
-        label_codes(flights["flight_id"].iloc[moments.point]),
-        callsign_codes(flights["callsign"].iloc[moments.point]),
-    )
-    return network_inputs(
-        moments, *library.similar(moments, flight, callsign, ended_by_s, horizons_s, count), horizons_s
-    )
+    present, future = library.similar(moments, flights.iloc[moments.point], ended_by_s, horizons_s, count)
+    return network_inputs(moments, present, future, Aims.of(flights, moments), horizons_s)
 
 
 def is_familiar(inputs: Inputs) -> Bools:
     return inputs.present[..., Neighbour.FOUND].sum(axis=1) > 0
-
-
-def ensemble(members: Sequence[dict[str, np.ndarray]], inputs: Inputs) -> tuple[Floats, Floats]:
-    """The mean departure and spread. Every other network looks in a mirror, which evens out their quirks."""
-    departure, spread = by_blocks(lambda *block: _mean_answer(members, Inputs(*block)), *inputs)
-    return departure, spread
-
-
-def _mean_answer(members: Sequence[dict[str, np.ndarray]], inputs: Inputs) -> tuple[Floats, Floats]:
-    mirrored = Inputs(*(values * signs for values, signs in zip(inputs, MIRRORS, strict=True)))
-    answers = [forward(weights, mirrored if number % 2 else inputs) for number, weights in enumerate(members)]
-    departure = np.mean([motion * (MIRROR if number % 2 else 1) for number, (motion, _) in enumerate(answers)], axis=0)
-    return departure, np.exp(np.mean([log_spread for _, log_spread in answers], axis=0).clip(-5, 5))
 
 
 def blended(reckoned: Floats, answer: Floats, trust: Floats) -> Floats:
@@ -179,25 +200,3 @@ def unaided_bounds(moments: Moments, ahead_s: Floats, trained: Floats) -> Floats
     height = np.where(is_low | (np.abs(moments.numbers[:, State.CLIMB, None]) > LEVEL_FPM), 1.0 + ahead_s**0.5 / 4, 0.6)
     floor = np.stack([radius, height], axis=-1)
     return np.fmax(floor, _WIDER_IF_UNFAMILIAR * trained) * usual_size(ahead_s)[..., [ALONG, HEIGHT]]
-
-
-def prediction_rows(flights: pd.DataFrame, moments: Moments, forecast: Forecast, horizons_s: Floats) -> pd.DataFrame:
-    """A row for each moment and horizon."""
-    latitude, longitude, altitude, speed, track = after_motion(moments.start, forecast.motion).reshape(5, -1)
-    radius_m, half_height_ft = forecast.bounds.reshape(-1, 2).T
-    labels = [name for name in ("flight_id", "icao24", "callsign", "source") if name in flights]
-    who = flights[labels].iloc[np.repeat(moments.point, len(horizons_s))].reset_index(drop=True).astype("string")
-    rows = who.drop(columns="source", errors="ignore").assign(
-        issued_at=as_times(np.repeat(moments.issued_s, len(horizons_s))),
-        horizon_s=np.tile(horizons_s.astype(int), len(moments)),
-        latitude=latitude.round(6),
-        longitude=longitude.round(6),
-        altitude=altitude.round(1),
-        groundspeed=speed.round(1),
-        track=track.round(2) % 360,
-        radius_m=radius_m.round(1),
-        altitude_low=np.maximum(altitude - half_height_ft, np.minimum(altitude, _LOWEST_BOUND_FT) - 1).round(1),
-        altitude_high=(altitude + half_height_ft).round(1),
-        familiar=np.repeat(forecast.familiar, len(horizons_s)),
-    )
-    return rows.join(who.filter(["source"]))

@@ -8,8 +8,20 @@ import pandas as pd
 from airside.arrays import Floats, ratio, wrap_deg
 from airside.flights.frames import as_times
 from airside.learning.bootstrap import resampled_ratios
+from airside.learning.calibration import reliability
+from airside.prediction.forks import PLACES, nearest_path
 from airside.prediction.moments import Moments
-from airside.prediction.motion import ACROSS, ALONG, SPEED, TURN, State, constant_turn, dead_reckoning, fading_turn
+from airside.prediction.motion import (
+    ACROSS,
+    ALONG,
+    SPEED,
+    TURN,
+    State,
+    constant_turn,
+    dead_reckoning,
+    fading_turn,
+    track_misses,
+)
 from airside.prediction.predictor import LEVEL_FPM, Forecast, misses
 from airside.prediction.similar.library import label_codes
 from airside.storage.tables import ChunkedTable
@@ -17,6 +29,7 @@ from airside.storage.tables import ChunkedTable
 METHODS = ("airside", "dead_reckoning", "constant_turn", "fading_turn")
 PHASES = ("climb", "level", "descent", "turning")
 _TURNING_DPS = 0.5
+_CHANCE_BANDS, _FEWEST_A_BAND = (0, 0.1, 0.2, 0.3, 0.5, 0.7, 1), 30
 _MOST_ROWS = 1_000_000
 
 
@@ -50,7 +63,24 @@ def error_rows(
         columns[f"{method}_kt"] = np.abs(miss[:, SPEED])
         columns[f"{method}_deg"] = np.abs(wrap_deg(miss[:, TURN]))
     columns["radius_m"], columns["half_height_ft"] = forecast.bounds.reshape(-1, 2).T
+    columns["along_track_m"], columns["cross_track_m"] = forecast.track_bounds_m.reshape(-1, 2).T
+    columns["along_route_m"], columns["across_route_m"] = track_misses(forecast.motion, truth).reshape(-1, 2).T
+    # One path is the nearest for all horizons.
+    nearest = nearest_path(forecast.paths, forecast.chances, truth, horizons_s)
+    its_misses = misses(forecast.paths[np.arange(len(moments)), nearest], truth[..., :PLACES])
+    columns["nearest_path_m"], columns["nearest_path_ft"] = its_misses.reshape(-1, 2).T
+    columns["nearest_path"] = nearest[each]
+    columns |= {f"chance_{path}": chances[each] for path, chances in enumerate(forecast.chances.T.astype(np.float32))}
     return rows.assign(**columns)
+
+
+def path_chances(errors: pd.DataFrame) -> pd.DataFrame:
+    """For bands of stated probability: how often such a path was the nearest. Each moment counts once."""
+    moments = errors.drop_duplicates(["flight_id", "issued_at"])
+    chances = moments.filter(regex="^chance_").to_numpy()
+    is_nearest = moments["nearest_path"].to_numpy()[:, None] == np.arange(chances.shape[1])
+    is_fork = (chances > 0) & (chances < 1)
+    return reliability(chances[is_fork], is_nearest[is_fork], _CHANCE_BANDS, _FEWEST_A_BAND)
 
 
 def sample_flights(table: ChunkedTable) -> pd.DataFrame:
@@ -75,6 +105,10 @@ def score_horizons(errors: pd.DataFrame, flights: pd.DataFrame) -> pd.DataFrame:
             | {
                 "radius_covers": (rows["airside_m"] <= rows["radius_m"]).mean(),
                 "altitude_covers": (rows["airside_ft"] <= rows["half_height_ft"]).mean(),
+                "along_track_covers": (rows["along_route_m"] <= rows["along_track_m"]).mean(),
+                "cross_track_covers": (rows["across_route_m"] <= rows["cross_track_m"]).mean(),
+                **rows[["radius_m", "along_track_m", "cross_track_m"]].median().add_prefix("median_"),
+                **rows[["nearest_path_m", "nearest_path_ft"]].mean(),
                 "familiar": rows["familiar"].mean(),
                 **numbers.mean(),
             }

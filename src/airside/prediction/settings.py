@@ -24,6 +24,7 @@ class PredictorSettings(Settings):
     similar_flights: int = from_conf(ge=2, le=64)
     training_moments: int = from_conf(ge=100)
     training_points: int = from_conf(ge=1000)
+    recent_points: int = from_conf(ge=0)
 
 
 class Hyperparameters(Settings):

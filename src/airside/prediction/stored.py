@@ -5,10 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from airside.prediction.ensemble.features import MIRRORS
+from airside.prediction.ensemble.network import Weights, initial_weights
+from airside.prediction.motion import HORIZONTAL, VERTICAL
 from airside.prediction.predictor import Calibration, TrajectoryPredictor
+from airside.prediction.settings import PredictorSettings
 from airside.prediction.similar.library import Library
+from airside.prediction.similar.neighbours import Neighbour
 
 Arrays = dict[str, np.ndarray]
+_NEVER = -30.0  # as log odds
 
 
 def store_predictor(predictor: TrajectoryPredictor, prefix: str, into: dict[str, Arrays]) -> dict[str, Any]:
@@ -23,20 +29,44 @@ def store_predictor(predictor: TrajectoryPredictor, prefix: str, into: dict[str,
         "networks": len(predictor.members),
         "similar_flights": predictor.similar_flights,
         "longest_step_s": predictor.longest_step_s,
+        "recent_points": predictor.recent_points,
+        "needs_similar": predictor.needs_similar,
     }
 
 
 def restore_predictor(facts: dict[str, Any], prefix: str, arrays: dict[str, Arrays]) -> TrajectoryPredictor:
     folds = arrays.get(f"{prefix}folds.npz")
+    members = [arrays[f"{prefix}network_{number}.npz"] for number in range(facts["networks"])]
+    library, calibration = arrays[f"{prefix}library.npz"], arrays[f"{prefix}calibration.npz"]
+    if "plan" not in library:
+        # From before forks and intent. It gives one path, and its radius in both directions.
+        members = [_with_idle_additions(weights, len(facts["horizons_s"])) for weights in members]
+        library = library | {"plan": np.zeros((len(library["flight"]), 2), np.int64)}
+        knots = calibration["knots"][:, [HORIZONTAL, VERTICAL, HORIZONTAL, HORIZONTAL]]
+        calibration = calibration | {"knots": knots, "fork_power": np.array(1.0)}
     return TrajectoryPredictor(
         horizons_s=np.array(facts["horizons_s"]),
-        members=[arrays[f"{prefix}network_{number}.npz"] for number in range(facts["networks"])],
-        library=Library(**arrays[f"{prefix}library.npz"]),
+        members=members,
+        library=Library(**library),
         similar_flights=facts["similar_flights"],
         longest_step_s=facts["longest_step_s"],
-        calibration=Calibration(**arrays[f"{prefix}calibration.npz"]),
+        calibration=Calibration(**calibration),
         folds=dict(zip(folds["flight_id"].tolist(), folds["network"].tolist(), strict=True)) if folds else {},
+        recent_points=facts.get("recent_points", PredictorSettings().recent_points),
+        needs_similar=facts.get("needs_similar", True),
     )
+
+
+def _with_idle_additions(earlier: Weights, horizons: int) -> Weights:
+    """An earlier network in today's shape. The layers and the inputs that it lacks change none of its answers."""
+    shapes = initial_weights(len(MIRRORS.own), horizons, np.random.default_rng(0))
+    weights = {name: np.zeros_like(values) for name, values in shapes.items()} | earlier
+    weights["own"] = np.pad(earlier["own"], ((0, len(MIRRORS.own) - len(earlier["own"])), (0, 0)))
+    added = [int(Neighbour.SAME_DESTINATION)] * (len(Neighbour) - Neighbour.SAME_DESTINATION)
+    weights["flight"] = np.insert(earlier["flight"], added, 0, axis=0)
+    weights["levelling_bias"] += _NEVER
+    weights["fork_trust_bias"] += _NEVER
+    return weights
 
 
 def _arrays_of(record: Any) -> Arrays:

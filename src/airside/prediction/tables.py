@@ -11,22 +11,22 @@ from airside.errors import AirsideError
 from airside.flights.ingest import ingest_flights
 from airside.flights.report import check_clocks
 from airside.flights.settings import IngestSettings
-from airside.flights.tracks import Tracks
 from airside.learning.splits import TEST, TRAIN
 from airside.prediction.ensemble.training import train_predictor
+from airside.prediction.issuing import Issued, issue
 from airside.prediction.model import TrajectoryModel
 from airside.prediction.moments import outcome
 from airside.prediction.motion import HORIZONTAL
-from airside.prediction.predictor import batches, misses, prediction_rows
+from airside.prediction.predictor import misses
 from airside.prediction.scoring import error_rows
 from airside.prediction.settings import PredictorSettings, TrajectorySettings
+from airside.prediction.similar.growing import GrowingLibrary
 from airside.prediction.splits import cleaning_of, main_flights, sample_points, split_as_learnt, split_flights
 from airside.prediction.storms.forecasting import Weather
 from airside.prediction.storms.survey import with_weather
 from airside.readers.echo_tops.files import read_echo_tops
 from airside.readers.sources import as_input
 from airside.storage.tables import ChunkedTable
-from airside.weather.severity import NO_DATA
 
 
 def predict_trajectories(
@@ -92,38 +92,43 @@ def train_model(
 def predict_all(
     points: ChunkedTable, flights: pd.DataFrame, model: TrajectoryModel, every_s: float, weather: Weather | None = None
 ) -> Iterator[dict[str, pd.DataFrame]]:
-    """Chunks of `predictions` for the listed flights, and of the `errors` of those that the model did not learn from.
+    """Chunks of `predictions` and `paths` for the listed flights, and of the `errors` of those not learnt from.
 
     With `weather`, the flights must have been surveyed.
     """
     has_any, cleaning = False, cleaning_of(flights)
     own_predictor = flights["dataset"].where(flights["dataset"].isin(model.simulated_predictors), "")
-    is_covered = flights["covered"] if weather else pd.Series(False, flights.index)
-    for (dataset, sees_weather), listed in flights.groupby([own_predictor, is_covered]):
+    # Simulated flights never inform real ones.
+    for (dataset, _), listed in flights.groupby([own_predictor, "simulated"]):
         predictor = model.predictor_for(dataset)
-        horizons_s = predictor.horizons_s
         by_id = listed.assign(split=split_as_learnt(listed, predictor.library)).set_index("flight_id")
-        for partition in points:
-            chunk = partition[partition["flight_id"].isin(by_id.index)]
-            tracks = Tracks.of(chunk)
-            for moments in filter(len, batches(tracks, every_s, cleaning, by_time=sees_weather)):
-                forecast = unaided = predictor.forecast(chunk, moments)
-                severity = np.full(len(moments), NO_DATA)
-                if weather and sees_weather:
-                    forecast, severity = weather.forecast(chunk, tracks, moments, predictor, unaided)
-                truth = outcome(tracks, moments, horizons_s)
-                rows = prediction_rows(chunk, moments, forecast, horizons_s)
-                errors = error_rows(chunk, moments, forecast, truth, horizons_s)
-                known = by_id.loc[rows["flight_id"]].reset_index()
-                rows = rows.assign(given_id=known["given_id"], simulated=known["simulated"], split=known["split"])
-                if weather:
-                    rows["weather"] = errors["weather"] = np.repeat(severity, len(horizons_s))
-                    errors["flight_weather"] = known["weather"]
-                    errors["unaided_m"] = misses(unaided.motion, truth)[..., HORIZONTAL].ravel()
-                has_any = True
-                yield {"predictions": rows, "errors": errors[(rows["split"] == TEST) & errors["airside_m"].notna()]}
+        library = GrowingLibrary(predictor.library, _parts(points, by_id), predictor.recent_points, cleaning.max_gap_s)
+        for is_covered, its in by_id.groupby(by_id["covered"] if weather else np.zeros(len(by_id), bool)):
+            for chunk in _parts(points, its):
+                for batch in issue(chunk, predictor, library, every_s, cleaning, weather if is_covered else None):
+                    if len(batch.moments):
+                        has_any = True
+                        yield _tables(batch, by_id, tells_weather=weather is not None)
     if not has_any:
         raise AirsideError(
             f"flights: no flight is in the air at a multiple of {every_s:g} s with 20 s of track behind it, so nothing "
             "can be predicted. Give longer tracks, or lower trajectory.issue_every_s."
         )
+
+
+def _parts(points: ChunkedTable, by_id: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    return filter(len, (partition[partition["flight_id"].isin(by_id.index)] for partition in points))
+
+
+def _tables(batch: Issued, by_id: pd.DataFrame, tells_weather: bool) -> dict[str, pd.DataFrame]:
+    truth = outcome(batch.tracks, batch.moments, batch.horizons_s)
+    errors = error_rows(batch.flights, batch.moments, batch.forecast, truth, batch.horizons_s)
+    rows = batch.predictions()
+    known = by_id.loc[rows["flight_id"]].reset_index()
+    rows = rows.assign(given_id=known["given_id"], simulated=known["simulated"], split=known["split"])
+    if tells_weather:
+        rows["weather"] = errors["weather"] = np.repeat(batch.severity, len(batch.horizons_s))
+        errors["flight_weather"] = known["weather"]
+        errors["unaided_m"] = misses(batch.unaided.motion, truth)[..., HORIZONTAL].ravel()
+    is_scored = (rows["split"] == TEST) & errors["airside_m"].notna()
+    return {"predictions": rows, "paths": batch.paths(), "errors": errors[is_scored]}

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from airside.arrays import Floats
-from airside.prediction.features import KEEPS, Features, columns
+from airside.prediction.ensemble.intent import Aims, Cleared, Intent
+from airside.prediction.features import KEEPS, Features, columns, squash
 from airside.prediction.moments import LAGS_S, Moments
 from airside.prediction.motion import MIRROR, Motion, State, dead_reckoning, fading_turn, unexplained
 from airside.prediction.similar.neighbours import Future, Neighbour
@@ -46,9 +47,13 @@ _CENTRES = {Own.ALTITUDE_FT: 1.0, Own.TERMINAL_ALTITUDE_FT: 1.5, Own.SPEED_KT: 2
 class Inputs(NamedTuple):
     """Motions are departures from the fading turn, in units of their usual size at each horizon."""
 
-    own: Any  # (moment, feature)
+    own: Any  # (moment, feature): as `own_features` gives them, then `Intent`
     present: Any  # (moment, flight, `Neighbour`)
     future: Any  # (moment, flight, horizon, `Future`)
+    cleared: Any  # (moment, horizon, `Cleared`)
+
+    def take(self, rows: Any) -> "Inputs":
+        return Inputs(*(each[rows] for each in self))
 
 
 def usual_size(seconds: Floats) -> Floats:
@@ -57,11 +62,6 @@ def usual_size(seconds: Floats) -> Floats:
     return np.stack(
         [distance_m, distance_m, 15 + 4 * seconds, 1 + 0.3 * seconds**0.8, 1 + 0.4 * seconds**0.75], axis=-1
     )
-
-
-def squash(values: Floats) -> Floats:
-    """Keeps small differences visible beside rare large ones."""
-    return np.arcsinh(2 * values) / 2
 
 
 def own_features(moments: Moments) -> Floats:
@@ -85,7 +85,7 @@ def own_features(moments: Moments) -> Floats:
 
 
 OWN_MIRROR = np.concatenate([np.tile(MIRROR, len(LAGS_S)), np.full(len(LAGS_S), KEEPS), Own.mirror()], dtype=np.float32)
-MIRRORS = Inputs(OWN_MIRROR, Neighbour.mirror(), Future.mirror())
+MIRRORS = Inputs(np.append(OWN_MIRROR, Intent.mirror()), Neighbour.mirror(), Future.mirror(), Cleared.mirror())
 
 
 def base_motion(moments: Moments, horizons_s: Floats) -> Floats:
@@ -95,11 +95,17 @@ def base_motion(moments: Moments, horizons_s: Floats) -> Floats:
     return np.where(horizons_s[:, None] < _RECKONED_BELOW_S, dead_reckoning(moments.start, ahead_s), fading)
 
 
-def network_inputs(moments: Moments, present: Floats, future: Floats, horizons_s: Floats) -> Inputs:
+def network_inputs(moments: Moments, present: Floats, future: Floats, aims: Aims, horizons_s: Floats) -> Inputs:
     """`future` is changed in place."""
     guesses, quantities = future[..., columns(min(_GUESSES), max(_GUESSES))], list(_GUESSES.values())
     base, size = base_motion(moments, horizons_s), usual_size(moments.ahead_s(horizons_s))
     guesses -= base[:, None, :, quantities].astype(np.float32)
     guesses /= size[:, None, :, quantities].astype(np.float32)
     future *= present[..., Neighbour.FOUND, None, None]
-    return Inputs(own_features(moments), present, future)
+    to_cleared_ft = aims.climb_ft(moments, moments.ahead_s(horizons_s))
+    cleared = np.zeros((*to_cleared_ft.shape, len(Cleared)), np.float32)
+    cleared[..., Cleared.IS_KNOWN] = np.isfinite(to_cleared_ft)
+    cleared[..., Cleared.HEIGHT_FT] = np.nan_to_num(
+        (to_cleared_ft - base[..., Motion.HEIGHT]) / size[..., Motion.HEIGHT]
+    )
+    return Inputs(np.hstack([own_features(moments), aims.features(moments)]), present, future, cleared)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import keras
 import numpy as np
@@ -12,8 +12,9 @@ from airside.arrays import Floats, Ints
 from airside.parallel.progress import track
 from airside.parallel.threads import prefetched
 from airside.prediction.ensemble.features import MIRRORS, Inputs
-from airside.prediction.ensemble.network import Weights, forward, initial_weights
+from airside.prediction.ensemble.network import Answer, Weights, forward, initial_weights
 from airside.prediction.features import columns
+from airside.prediction.forks import PLACES
 from airside.prediction.motion import ACROSS, ALONG, HEIGHT, MIRROR, SPEED, TURN
 from airside.prediction.similar.neighbours import Neighbour
 
@@ -23,8 +24,23 @@ _PEAK_RATE = 4e-3
 _WEIGHT_DECAY = 0.1
 # Weights of the other losses, beside the horizontal error's 1.
 _VERTICAL_LOSS, _SPEED_AND_TURN_LOSS, _SPREAD_LOSS = 0.4, 0.1, 0.05
+_FORK_LOSS, _FORK_CHANCE_LOSS = 1.0, 0.1
+# The paths that were not nearest learn a little too, so that none is lost for good.
+_LOSERS_SHARE = 0.01
 _FLIGHT_DROPOUT = 0.2
 _FEATURE_NOISE = 0.03
+
+
+class Targets(NamedTuple):
+    """By (moment, horizon)."""
+
+    departure: Any  # (..., quantity), in usual sizes
+    weight: Any  # (..., 2), for position and altitude, and 0 where there is no target
+    turn_rad: Any  # (..., 2): that of the fading turn, and its usual size
+    fork_scale: Any  # (..., place): from usual sizes to the measure in which paths are compared
+
+
+_TARGET_MIRRORS = Targets(MIRROR, 1, np.array([-1, 1], np.float32), 1)
 
 
 class Trainer:
@@ -67,37 +83,58 @@ class Trainer:
 
 
 def fit_members(
-    inputs: Inputs, target: Floats, weight: Floats, chances: Sequence[Floats], steps: int, rng: np.random.Generator
+    inputs: Inputs, targets: Targets, chances: Sequence[Floats], steps: int, rng: np.random.Generator
 ) -> list[Weights]:
-    """One network for each array of chances with which to draw the moments.
+    """One network for each array of chances with which to draw the moments."""
+    shows_own, shows_flights = inputs.own.any(axis=0), inputs.present.any(axis=(0, 1))
 
-    `target` is (moment, horizon, quantity). `weight` is (moment, horizon, 2), for position and altitude, and 0
-    where there is no target.
-    """
-    fresh = partial(initial_weights, inputs.own.shape[1], target.shape[1], rng)
-    trainer, batches = Trainer(fresh(), _loss, steps), partial(_varied, inputs, target, weight, rng=rng)
+    def fresh() -> Weights:
+        weights = initial_weights(inputs.own.shape[1], inputs.future.shape[2], rng)
+        # A feature that no training flight has must not act by its random weights once some flight has it.
+        weights["own"][~shows_own] = 0
+        weights["flight"][: len(Neighbour)][~shows_flights] = 0
+        return weights
+
+    trainer, batches = Trainer(fresh(), _loss, steps), partial(_varied, inputs, targets, rng=rng)
     return [trainer.fit(fresh(), chance, batches, rng) for chance in track(chances, "Networks")]
 
 
-def _varied(inputs: Inputs, target: Floats, weight: Floats, rows: Ints, rng: np.random.Generator) -> list[Floats]:
+def _varied(inputs: Inputs, targets: Targets, rows: Ints, rng: np.random.Generator) -> list[Floats]:
     """Half of each batch in a mirror, and some past flights hidden, so that a few hundred flights go further."""
-    own, present, future, target = (values[rows] for values in (*inputs, target))
-    for values, signs in zip((own, present, future, target), (*MIRRORS, MIRROR), strict=True):
-        values[:, ::2] *= signs
+    batch = [values[rows] for values in (*inputs, *targets)]
+    for values, signs in zip(batch, (*MIRRORS, *_TARGET_MIRRORS), strict=True):
+        # Signs for a whole moment at once are much faster than for its short last axis.
+        values[:, ::2] *= np.broadcast_to(signs, values.shape[2:]).astype(np.float32, order="C")
+    own, present, *_ = batch
     present[..., Neighbour.FOUND] *= rng.random(present.shape[:-1], np.float32) > _FLIGHT_DROPOUT
-    own += _FEATURE_NOISE * rng.standard_normal(own.shape, np.float32)
-    return [own, present, future, target, weight[rows]]
+    own += _FEATURE_NOISE * rng.standard_normal(own.shape, np.float32) * (own != 0)
+    return batch
 
 
-def _loss(weights: Any, own: Any, present: Any, future: Any, target: Any, weight: Any) -> Any:
+def _loss(weights: Any, *batch: Any) -> Any:
     """Mean distance, whose best guess is a geometric median, and a Laplace likelihood for the spreads."""
-    motion, log_spread = forward(weights, Inputs(own, present, future), keras.ops)
-    miss = motion - target
+    inputs, targets = Inputs(*batch[: len(MIRRORS)]), Targets(*batch[len(MIRRORS) :])
+    answer = forward(weights, inputs, keras.ops)
+    miss = answer.departure - targets.departure
     errors = distances(miss)
-    known = tf.cast(weight > 0, tf.float32)
+    known = tf.cast(targets.weight[..., :1] > 0, tf.float32)
     speed_and_turn = tf.abs(miss[..., columns(SPEED, TURN)])
-    loss = weight * errors * [1.0, _VERTICAL_LOSS] + _SPEED_AND_TURN_LOSS * known * speed_and_turn
-    return tf.reduce_mean(loss + known * spread_loss(log_spread, errors))
+    loss = targets.weight * errors * [1.0, _VERTICAL_LOSS] + _SPEED_AND_TURN_LOSS * known * speed_and_turn
+
+    turn = targets.turn_rad[..., 0] + targets.turn_rad[..., 1] * answer.departure[..., int(TURN)]
+    along, across, sin, cos = miss[..., int(ALONG)], miss[..., int(ACROSS)], tf.sin(turn), tf.cos(turn)
+    by_track = tf.abs(tf.stack([along * cos + across * sin, across * cos - along * sin], -1))
+    spreads = known * spread_loss(answer.log_spread, tf.concat([errors, by_track], -1))
+    return tf.reduce_mean(loss) + tf.reduce_mean(spreads) + _fork_loss(answer, miss, targets)
+
+
+def _fork_loss(answer: Answer, miss: Any, targets: Targets) -> Any:
+    """The nearest path's distance, and how well the chances foresaw which that would be (Rupprecht et al. 2017)."""
+    scaled = (answer.forks + miss[:, None, :, :PLACES]) * targets.fork_scale[:, None]
+    distance = tf.reduce_mean(tf.sqrt(tf.reduce_sum(scaled**2, -1) + 1e-6), -1)
+    nearest = tf.one_hot(tf.argmin(distance, -1), distance.shape[-1])
+    surprise = -_FORK_CHANCE_LOSS * nearest * tf.nn.log_softmax(answer.fork_scores)
+    return tf.reduce_mean(tf.reduce_sum(_FORK_LOSS * (nearest + _LOSERS_SHARE) * distance + surprise, -1))
 
 
 def distances(miss: Any) -> Any:

@@ -6,13 +6,15 @@ applies it without the seconds that importing TensorFlow takes.
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from airside.prediction.ensemble.features import Inputs
+from airside.prediction.ensemble.intent import Cleared
 from airside.prediction.features import columns
-from airside.prediction.motion import QUANTITIES
+from airside.prediction.forks import MOST_PATHS, PLACES
+from airside.prediction.motion import HEIGHT, HORIZONTAL, QUANTITIES
 from airside.prediction.similar.neighbours import Future, Neighbour
 
 Weights = dict[str, np.ndarray]
@@ -26,12 +28,26 @@ _COPIED = columns(Future.COPIED_ALONG_M, Future.COPIED_ACROSS_M)
 _SUMMARY = QUANTITIES + 2  # the mean guess, and the scatter of its position along and across
 
 
+_IS_HEIGHT = (np.arange(QUANTITIES) == HEIGHT).astype(np.float32)
+_FORKS_START_APART = 0.3
+
+
+class Answer(NamedTuple):
+    """In usual sizes."""
+
+    departure: Any  # (moment, horizon, quantity), from the fading turn
+    log_spread: Any  # (moment, horizon, 4)
+    forks: Any  # (moment, path, horizon, place), from `departure`
+    fork_scores: Any  # (moment, path): logarithms of their chances, but for a constant
+
+
 def initial_weights(own_features: int, horizons: int, rng: np.random.Generator) -> Weights:
     guesses = horizons * len(Future)
     shapes = {
         "own": (own_features, _TRUNK_UNITS),
         "own_to_flight": (_TRUNK_UNITS, _FLIGHT_UNITS),
         "flight": (len(Neighbour) + guesses, _FLIGHT_UNITS),
+        "cleared": (horizons * len(Cleared), _TRUNK_UNITS),
         "first_look": (_FLIGHT_UNITS, 1),
         "consensus": (_FLIGHT_UNITS, _FLIGHT_UNITS),
         "second_look": (_FLIGHT_UNITS, _FLIGHT_UNITS),
@@ -39,8 +55,20 @@ def initial_weights(own_features: int, horizons: int, rng: np.random.Generator) 
         "trunk": (_TRUNK_UNITS + _FLIGHT_UNITS + horizons * _SUMMARY, _TRUNK_UNITS),
         "deeper": (_TRUNK_UNITS, _TRUNK_UNITS),
         "out": (_TRUNK_UNITS, horizons * (2 * QUANTITIES + SPREADS)),
+        "levelling": (_TRUNK_UNITS, horizons),
+        "track_spread": (_TRUNK_UNITS, horizons * 2),
+        "fork_attention": (_FLIGHT_UNITS, MOST_PATHS),
+        "fork_trunk": (_TRUNK_UNITS, _TRUNK_UNITS),
+        "fork_out": (_TRUNK_UNITS, MOST_PATHS * horizons * PLACES),
+        "fork_trust": (_TRUNK_UNITS, MOST_PATHS),
+        "fork_scores": (_TRUNK_UNITS, MOST_PATHS),
     }
-    return drawn_weights(shapes, {"first_look", "attention", "out"}, rng)
+    quiet = {"first_look", "attention", "out", "levelling", "track_spread", "fork_out", "fork_trust", "fork_scores"}
+    weights = drawn_weights(shapes, quiet, rng)
+    # Only the nearest path learns from an outcome, so each starts in another direction, and one straight on.
+    directions = np.array([[0, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1]], np.float32)
+    weights["fork_out_bias"] += _FORKS_START_APART * np.tile(directions, horizons).ravel()
+    return weights
 
 
 def drawn_weights(shapes: Mapping[str, tuple[int, int]], quiet: set[str], rng: np.random.Generator) -> Weights:
@@ -58,9 +86,8 @@ def dense_layer(weights: Mapping[str, Any], ops: Any, name: str, values: Any) ->
     return ops.reshape(flat, (-1, *values.shape[1:-1], flat.shape[-1]))
 
 
-def forward(weights: Mapping[str, Any], inputs: Inputs, ops: Any = np) -> tuple[Any, Any]:
-    """The departure from the fading turn, as (moment, horizon, quantity), and the logarithms of its two spreads."""
-    own, present, future = inputs
+def forward(weights: Mapping[str, Any], inputs: Inputs, ops: Any = np) -> Answer:
+    own, present, future, cleared = inputs
     _, flights, horizons, _ = future.shape
     dense = partial(dense_layer, weights, ops)
 
@@ -79,7 +106,7 @@ def forward(weights: Mapping[str, Any], inputs: Inputs, ops: Any = np) -> tuple[
         return raised / (ops.sum(raised, axis=1, keepdims=True) + 0.01)
 
     found, unlike = present[..., columns(Neighbour.FOUND)], present[..., columns(Neighbour.UNLIKENESS)]
-    state = relu(dense("own", own))
+    state = relu(dense("own", own) + dense("cleared", soft(ops.reshape(cleared, (-1, horizons * len(Cleared))))))
     described = soft(ops.concatenate([present, ops.reshape(future, (-1, flights, horizons * len(Future)))], axis=-1))
     each = relu(dense("flight", described) + dense("own_to_flight", state)[:, None])
     consensus = ops.sum(shares(dense("first_look", each) - 2 * unlike, found) * each, axis=1)
@@ -103,4 +130,24 @@ def forward(weights: Mapping[str, Any], inputs: Inputs, ops: Any = np) -> tuple[
     out = ops.reshape(dense("out", trunk), (-1, horizons, 2 * QUANTITIES + SPREADS))
     trust = sigmoid(out[..., :QUANTITIES] + 1)
     correction, log_spread = out[..., QUANTITIES:-SPREADS], out[..., -SPREADS:]
-    return trust * guess + correction, log_spread
+    departure = trust * guess + correction
+    obeys = sigmoid(dense("levelling", trunk))[..., None] * cleared[..., columns(Cleared.IS_KNOWN)]
+    departure = departure + obeys * _IS_HEIGHT * (cleared[..., columns(Cleared.HEIGHT_FT)] - departure)
+    along_and_across = log_spread[..., columns(HORIZONTAL)] + ops.reshape(
+        dense("track_spread", trunk), (-1, horizons, 2)
+    )
+
+    # Each path attends to past flights of its own choice, and to the same ones at every horizon.
+    followed = ops.transpose(shares(dense("fork_attention", each) - unlike, found), (0, 2, 1))
+    places = ops.concatenate([place, future[..., columns(Future.HEIGHT_FT)]], axis=-1)
+    guesses = ops.matmul(followed, ops.reshape(places, (-1, flights, horizons * PLACES)))
+    best = ops.reshape(departure[..., :PLACES], (-1, 1, horizons * PLACES))
+    branch = relu(dense("fork_trunk", trunk))
+    forks = sigmoid(dense("fork_trust", branch) - 1)[..., None] * (guesses - best)
+    forks = forks + ops.reshape(dense("fork_out", branch), (-1, MOST_PATHS, horizons * PLACES))
+    return Answer(
+        departure=departure,
+        log_spread=ops.concatenate([log_spread, along_and_across], axis=-1),
+        forks=ops.reshape(forks, (-1, MOST_PATHS, horizons, PLACES)),
+        fork_scores=dense("fork_scores", branch),
+    )

@@ -2,30 +2,22 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from airside.arrays import Floats, Ints
+from airside.arrays import Bools, Floats, Ints
 from airside.flights.settings import Cleaning
-from airside.flights.tracks import Tracks, in_flight_order
+from airside.flights.tracks import in_flight_order
 from airside.learning.intervals import COVERAGE, FEWEST_TO_CALIBRATE, bounds_by_spread
 from airside.learning.splits import deal_folds
-from airside.prediction.ensemble.features import Inputs, base_motion, usual_size
-from airside.prediction.moments import Moments, issue_times, observe, outcome
-from airside.prediction.motion import ALONG, dead_reckoning
-from airside.prediction.predictor import (
-    Calibration,
-    TrajectoryPredictor,
-    blended,
-    ensemble,
-    inputs_for,
-    is_familiar,
-    misses,
-)
+from airside.prediction.ensemble.averaging import Pooled, ensemble
+from airside.prediction.ensemble.examples import Examples, Lessons
+from airside.prediction.ensemble.features import Inputs
+from airside.prediction.ensemble.network import Weights
+from airside.prediction.forks import PLACES, nearest_path, nearness_scale, tempered
+from airside.prediction.motion import ALONG, HORIZONTAL, TURN, track_misses
+from airside.prediction.predictor import Calibration, TrajectoryPredictor, blended, is_familiar
 from airside.prediction.settings import PredictorSettings, TrajectorySettings
 from airside.prediction.similar.library import Library
 
@@ -33,57 +25,12 @@ logger = logging.getLogger(__name__)
 
 MIN_FLIGHTS = 10
 _MIN_MOMENTS = 200
-_EVERY_S = 5.0
 _MOMENTS_A_BATCH = 4096
+_MOST_TO_CALIBRATE = 40_000
 _TRUSTS = np.linspace(0, 1, 5)
 # More trust must cut the error by this much, since test flights come later than those it was chosen on.
 _COST_OF_FULL_TRUST = 0.02
-_EASIEST_BASELINE = 0.15
-
-
-@dataclass(frozen=True)
-class _Examples:
-    """The training moments. Motions are (moment, horizon, `Motion`)."""
-
-    moments: Moments
-    dataset: Ints
-    truth: Floats
-    size: Floats  # the usual size of a departure from straight flight
-    base: Floats  # what the networks' departures are added to
-    reckoned: Floats
-
-    @classmethod
-    def draw(
-        cls, flights: pd.DataFrame, horizons_s: Floats, most: int, max_gap_s: float, rng: np.random.Generator
-    ) -> Self:
-        """Data sets count equally, however many points each has."""
-        tracks = Tracks.of(flights)
-        segment, seconds = issue_times(tracks, _EVERY_S, max_gap_s)
-        datasets = pd.factorize(flights["dataset"])[0] if "dataset" in flights else np.zeros(len(flights), int)
-        dataset = datasets[tracks.bounds[segment]]
-        lots = pd.Series(rng.random(len(segment))).groupby(dataset).rank().to_numpy()
-        drawn = np.sort(np.argsort(lots, kind="stable")[:most])
-        moments = observe(tracks, segment[drawn], seconds[drawn])
-        ahead_s = moments.ahead_s(horizons_s)
-        return cls(
-            moments=moments,
-            dataset=dataset[drawn],
-            truth=outcome(tracks, moments, horizons_s),
-            size=usual_size(ahead_s),
-            base=base_motion(moments, horizons_s),
-            reckoned=dead_reckoning(moments.start, ahead_s),
-        )
-
-    def errors(self, motion: Floats) -> Floats:
-        """Horizontal and vertical, in usual sizes."""
-        return misses(motion / self.size, self.truth / self.size)
-
-    @cached_property
-    def weight(self) -> Floats:
-        """Of each error: against dead reckoning's in its data set, and 0 where the outcome is unknown."""
-        errors = self.errors(self.reckoned)
-        usual = pd.DataFrame(errors.reshape(len(errors), -1)).groupby(self.dataset).transform("mean").to_numpy()
-        return np.nan_to_num(np.isfinite(errors) / usual.reshape(errors.shape).clip(_EASIEST_BASELINE))
+_POWERS = np.linspace(0.4, 1.6, 13)
 
 
 def train_predictor(
@@ -92,66 +39,106 @@ def train_predictor(
     settings: PredictorSettings = PredictorSettings(),  # noqa: B008 (frozen)
     cleaning: Cleaning = Cleaning(),  # noqa: B008
     seed: int = 0,
+    *,
+    memory_s: float = np.inf,
+    carries_over: bool = True,
 ) -> TrajectoryPredictor:
-    """Learn from cleaned flights. With too few, the predictor answers by the fading turn alone."""
-    rng, horizons, flights = np.random.default_rng(seed), np.array(horizons_s, float), in_flight_order(flights)
-    examples = _Examples.draw(flights, horizons, settings.training_moments, cleaning.max_gap_s, rng)
-    moments, library = examples.moments, Library.of(flights)
-    # Among training flights, any other may serve as a similar one. Only predictions must wait for it to end.
-    inputs = inputs_for(flights, moments, library, np.full(len(moments), np.inf), horizons, settings.similar_flights)
-    usable = is_familiar(inputs) & np.isfinite(examples.truth[..., ALONG]).any(axis=1)
-    flight_of_point, flight_ids = pd.factorize(flights["flight_id"])
-    flight, fewest = flight_of_point[moments.point], max(MIN_FLIGHTS, settings.networks)
-    if len(np.unique(flight[usable])) < fewest or usable.sum() < _MIN_MOMENTS:
-        logger.warning("  Fewer than %d training flights share an airspace, so no network is trained.", fewest)
-        return TrajectoryPredictor(horizons, [], library, settings.similar_flights, 0.0, _uncalibrated(examples))
+    """Learn from cleaned flights. With too few, the predictor answers by the fading turn alone.
 
-    from airside.prediction.ensemble.fitting import fit_members
+    The last two are for benchmarks with a protocol of their own, and `Lessons` explains them.
+    """
+    rng, horizons, flights = np.random.default_rng(seed), np.array(horizons_s, float), in_flight_order(flights)
+    library, count = Library.of(flights, cleaning.max_gap_s), settings.similar_flights
+    lessons = Lessons(horizons, settings.training_moments, count, cleaning.max_gap_s, memory_s, carries_over)
+    examples, inputs = lessons.draw(flights, library, rng)
+    teaches = is_familiar(inputs) & (examples.chance > 0) & examples.is_as_given
+    flight_ids = pd.Index(flights["flight_id"].astype(object).unique())
+    flight, fewest = flight_ids.get_indexer(examples.flight_id), max(MIN_FLIGHTS, settings.networks)
+    if len(np.unique(flight[teaches])) < fewest or teaches.sum() < _MIN_MOMENTS:
+        logger.warning("  Fewer than %d training flights share an airspace, so no network is trained.", fewest)
+        return TrajectoryPredictor(horizons, [], library, count, 0.0, _uncalibrated(examples))
 
     # Flights that teach and flights that do not are dealt out separately, so each network leaves out some of both.
     numbers = np.arange(len(flight_ids))
-    fold_of_flight = deal_folds(numbers, settings.networks, seed, labels=np.isin(numbers, flight[usable]))
-    fold, chance = fold_of_flight[flight], usable / np.bincount(examples.dataset)[examples.dataset]
-    target = np.nan_to_num((examples.truth - examples.base) / examples.size).astype(np.float32)
-    chances = [chance * (fold != number) for number in range(settings.networks)]
-    members = fit_members(inputs, target, examples.weight.astype(np.float32), chances, settings.steps, rng)
-
-    departure, spread = np.full(target.shape, np.nan), np.full(examples.weight.shape, np.nan)
-    for number, member in enumerate(members):
-        unseen = np.flatnonzero(usable & (fold == number))
-        for rows in np.array_split(unseen, len(unseen) // _MOMENTS_A_BATCH + 1):
-            # Twice over, since every other member looks in a mirror.
-            departure[rows], spread[rows] = ensemble([member, member], Inputs(*(each[rows] for each in inputs)))
+    fold_of_flight = deal_folds(numbers, settings.networks, seed, labels=np.isin(numbers, flight[teaches]))
+    fold = fold_of_flight[flight]
+    members = _fitted(examples, inputs, [fold != number for number in range(settings.networks)], lessons, settings, rng)
     return TrajectoryPredictor(
         horizons_s=horizons,
         members=members,
         library=library,
-        similar_flights=settings.similar_flights,
-        longest_step_s=float(np.quantile(moments.step_s, 0.99)),
-        calibration=_calibrated(examples, examples.base + departure * examples.size, spread, chance),
+        similar_flights=count,
+        longest_step_s=float(np.quantile(examples.step_s, 0.99)),
+        calibration=_calibrated(*_out_of_fold(examples, inputs, members, fold, horizons, rng), horizons),
         folds=dict(zip(flight_ids, fold_of_flight.tolist(), strict=True)),
+        recent_points=settings.recent_points,
+        needs_similar=not carries_over,
     )
 
 
-def _uncalibrated(examples: _Examples) -> Calibration:
+def _fitted(
+    examples: Examples,
+    inputs: Inputs,
+    shown: list[Bools],
+    lessons: Lessons,
+    settings: PredictorSettings,
+    rng: np.random.Generator,
+) -> list[Weights]:
+    from airside.prediction.ensemble.fitting import Targets, fit_members
+
+    is_known = examples.weight[..., HORIZONTAL, None] > 0
+    fork_scale = examples.size[..., :PLACES] * nearness_scale(lessons.horizons_s)
+    # So that the paths' loss is as large as the best estimate's, in every group.
+    usual = (examples.weight[..., HORIZONTAL].sum(axis=1) / is_known.sum(axis=(1, 2)).clip(1))[:, None, None]
+    targets = (
+        np.nan_to_num((examples.truth - examples.base) / examples.size),
+        examples.weight,
+        np.radians(np.stack([examples.base[..., TURN], examples.size[..., TURN]], axis=-1)),
+        is_known * usual * fork_scale / fork_scale[..., ALONG].mean(axis=1)[:, None, None],
+    )
+    chances = [examples.chance * each for each in shown]
+    return fit_members(inputs, Targets(*(each.astype(np.float32) for each in targets)), chances, settings.steps, rng)
+
+
+def _out_of_fold(
+    examples: Examples, inputs: Inputs, members: list[Weights], fold: Ints, horizons_s: Floats, rng: np.random.Generator
+) -> tuple[Examples, Pooled]:
+    """Some of the examples, each with the answer of the network that left its flight out."""
+    drawn = np.sort(rng.permutation(np.flatnonzero(examples.chance > 0))[:_MOST_TO_CALIBRATE])
+    taken, answers = [], []
+    for number, member in enumerate(members):
+        unseen = drawn[fold[drawn] == number]
+        for rows in filter(len, np.array_split(unseen, len(unseen) // _MOMENTS_A_BATCH + 1)):
+            # Twice over, since every other member looks in a mirror.
+            answers.append(ensemble([member, member], inputs.take(rows), examples.size[rows], horizons_s))
+            taken.append(rows)
+    return examples.take(np.concatenate(taken)), Pooled(*map(np.concatenate, zip(*answers, strict=True)))
+
+
+def _uncalibrated(examples: Examples) -> Calibration:
     """Only the bounds of the fading turn are known."""
-    unaided_bound = _quantile(examples.errors(examples.base))
-    no_knots = bounds_by_spread(np.empty(0), np.empty(0))
-    knots = np.tile(no_knots, (*unaided_bound.shape, 1, 1))
-    return Calibration(np.full(unaided_bound.shape, np.nan), knots, unaided_bound)
+    unaided_bound = _quantile(examples.errors(examples.base)[examples.is_as_given])
+    knots = np.tile(bounds_by_spread(np.empty(0), np.empty(0)), (len(unaided_bound), 4, 1, 1))
+    return Calibration(np.full(unaided_bound.shape, np.nan), knots, unaided_bound, np.array(1.0))
 
 
-def _calibrated(examples: _Examples, answer: Floats, spread: Floats, chance: Floats) -> Calibration:
-    """From each moment's answer and spread, as given by the network that left its flight out."""
-    blank = _uncalibrated(examples)
+def _calibrated(examples: Examples, pooled: Pooled, horizons_s: Floats) -> Calibration:
+    blank, answer = _uncalibrated(examples), examples.base + pooled.departure
     blends = (blended(examples.reckoned, answer, np.full(blank.trust.shape, trust)) for trust in _TRUSTS)
     errors = np.stack([examples.errors(motion) for motion in blends])
-    cost = np.nansum(errors * examples.weight * chance[:, None, None], axis=1)
-    best = (cost / cost[0].clip(1e-12) + _COST_OF_FULL_TRUST * _TRUSTS[:, None, None]).argmin(axis=0)
-    knots = blank.knots.copy()
-    for index in np.ndindex(best.shape):
-        knots[index] = bounds_by_spread(errors[best[index], :, *index], spread[:, *index])
-    return Calibration(_TRUSTS[best], knots, blank.unaided_bound)
+    cost = np.nansum(errors * examples.weight * examples.chance[:, None, None], axis=1)
+    trust = _TRUSTS[(cost / cost[0].clip(1e-12) + _COST_OF_FULL_TRUST * _TRUSTS[:, None, None]).argmin(axis=0)]
+
+    best = blended(examples.reckoned, answer, trust)
+    by_track = track_misses(best, examples.truth) / examples.size[..., ALONG, None]
+    missed, knots = np.concatenate([examples.errors(best), by_track], axis=-1), blank.knots.copy()
+    for index in np.ndindex(knots.shape[:2]):
+        knots[index] = bounds_by_spread(missed[:, *index], pooled.spread[:, *index])
+
+    paths = answer[:, None, :, :PLACES] + pooled.forks
+    nearest = nearest_path(paths, pooled.chances, examples.truth, horizons_s)
+    likelihoods = [np.log(tempered(pooled.chances, power)[np.arange(len(nearest)), nearest]).sum() for power in _POWERS]
+    return Calibration(trust, knots, blank.unaided_bound, np.array(_POWERS[np.argmax(likelihoods)]))
 
 
 def _quantile(errors: Floats) -> Floats:

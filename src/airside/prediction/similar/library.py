@@ -1,13 +1,15 @@
 """Past flights, kept so that those which flew as an aircraft now does can show where it will go."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from airside.arrays import Bools, Floats, Ints
+from airside.airports.places import airports, elevations_ft, has_airline_service, nearest_airports
+from airside.arrays import Bools, Floats, Ints, ranges
 from airside.flights.frames import unix_seconds
 from airside.flights.tracks import TRACK, Tracks
 from airside.parallel.threads import by_blocks
@@ -15,6 +17,7 @@ from airside.prediction.moments import Moments
 from airside.prediction.motion import POSITION, after_motion, dead_reckoning
 from airside.prediction.similar.neighbours import LOOK_BACK_S, STEP_S, Neighbour, describe
 from airside.prediction.similar.search import cells_of, nearest_points
+from airside.readers.spelling.airports import icao_codes
 
 # Some flights are sought around where the aircraft is heading, since those that turn there may come by other ways.
 _LOOK_AHEAD_S = 120.0
@@ -22,6 +25,10 @@ _LOOK_AHEAD_SHARE = 0.375
 _FADES_IN_S = {Neighbour.JUST_ENDED: 1200, Neighbour.LATELY_ENDED: 5000}
 # Columns of `callsign_codes`.
 _AIRLINE, _WHOLE_CALLSIGN = range(2)
+# Columns of `plan_codes`.
+_DESTINATION, _TYPE = range(2)
+# A track that ends so near to an airport and so low above it, and is not climbing, was bound there.
+_ARRIVED_M, _ARRIVED_FT, _CLIMBING_FPM, _AIRPORTS_AROUND = 12_000.0, 3000.0, 300.0, 5
 
 
 @dataclass(frozen=True)
@@ -32,39 +39,63 @@ class Library:
     bounds: Ints
     flight: Ints  # by segment, a hash of the flight_id
     callsign: Ints  # by segment, as `callsign_codes` gives
-    ended_s: Floats  # by segment, when its flight ended
+    ended_s: Floats  # by segment, when it was known to have ended
     began_s: Floats  # by segment
     aircraft: Ints  # by segment, as `aircraft_codes` gives
+    plan: Ints  # by segment, as `plan_codes` gives
 
     @classmethod
-    def of(cls, flights: pd.DataFrame) -> Self:
+    def of(cls, flights: pd.DataFrame, max_gap_s: float = 0.0) -> Self:
+        """Only after a silence of `max_gap_s` is it known that a segment will not go on."""
         tracks = Tracks.of(flights)
         segment, seconds = tracks.ticks(STEP_S)
         used, bounds = np.unique(segment, return_index=True)
         last = flights.iloc[tracks.bounds[1:] - 1]
-        ended_s = pd.Series(tracks.stop_s).groupby(last["flight_id"].to_numpy(object)).transform("max").to_numpy()
+        last = last.assign(destination=destinations(last).fillna(airports_reached(last)))
         return cls(
             tracks.states_at(segment, seconds),
             np.append(bounds, len(segment)),
             label_codes(last["flight_id"])[used],
             callsign_codes(last["callsign"])[used],
-            ended_s[used],
+            tracks.stop_s[used] + max_gap_s,
             tracks.start_s[used],
             aircraft_codes(last)[used],
+            plan_codes(last)[used],
         )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Library"]) -> Self:
+        arrays = {each.name: np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(cls)}
+        sizes = np.concatenate([np.diff(part.bounds) for part in parts])
+        return cls(**arrays | {"bounds": np.append(0, np.cumsum(sizes))})
+
+    def take(self, segments: Ints) -> Self:
+        sizes = np.diff(self.bounds)[segments]
+        by_segment = {each.name: getattr(self, each.name)[segments] for each in fields(self)[2:]}
+        _, points = ranges(self.bounds[segments], sizes)
+        return type(self)(self.states[points], np.append(0, np.cumsum(sizes)), **by_segment)
+
+    @property
+    def spans(self) -> pd.DataFrame:
+        """When each segment was flown, and by whom."""
+        who = np.where(self.aircraft == 0, self.flight, self.aircraft)
+        return pd.DataFrame({"who": who, "began_s": self.began_s, "ended_s": self.ended_s})
+
+    def overlaps(self, spans: pd.DataFrame) -> Bools:
+        """Which of these `spans` are here, even in part."""
+        pairs = spans.reset_index(drop=True).reset_index().merge(self.spans, on="who", suffixes=("", "_here"))
+        pairs = pairs.query("began_s <= ended_s_here and ended_s >= began_s_here")
+        return np.isin(np.arange(len(spans)), pairs["index"])
 
     def holds(self, flights: pd.DataFrame) -> Bools:
         """Which listed flights are here, even in part.
 
         A made-up id changes with the export, so the id is the guide only where there is no address or callsign.
         """
-        ours = pd.DataFrame({"began_s": self.began_s, "ended_s": self.ended_s})
-        ours["who"] = np.where(self.aircraft == 0, self.flight, self.aircraft)
-        theirs = pd.DataFrame({name: unix_seconds(flights[name]) for name in ("start", "stop")})
         aircraft = aircraft_codes(flights)
-        theirs["who"] = np.where(aircraft == 0, label_codes(flights["flight_id"]), aircraft)
-        pairs = theirs.reset_index().merge(ours).query("start <= ended_s and stop >= began_s")
-        return np.isin(np.arange(len(flights)), pairs["index"])
+        who = np.where(aircraft == 0, label_codes(flights["flight_id"]), aircraft)
+        times = {"began_s": unix_seconds(flights["start"]), "ended_s": unix_seconds(flights["stop"])}
+        return self.overlaps(pd.DataFrame({"who": who, **times}))
 
     @cached_property
     def _index(self) -> tuple[Ints, Ints, Ints, Floats]:
@@ -85,17 +116,19 @@ class Library:
         ends_s = self._ends_in_order_s
         later = np.searchsorted(ends_s, now_s)
         least_age_s = np.minimum(ends_s[later] - now_s, now_s - ends_s[later - 1])
-        search = partial(nearest_points, *self._index, self.flight, self.ended_s, count=count)
+        search = partial(nearest_points, *self._index, self.flight, self.began_s, self.ended_s, count=count)
         point, segment, unlike = by_blocks(search, numbers, flight, now_s, ended_by_s, least_age_s)
         return point, segment, unlike
 
     def similar(
-        self, moments: Moments, flight: Ints, callsign: Ints, ended_by_s: Floats, horizons_s: Floats, count: int
+        self, moments: Moments, last: pd.DataFrame, ended_by_s: Floats, horizons_s: Floats, count: int
     ) -> tuple[Floats, Floats]:
         """The nearest states of up to `count` other flights that had ended by then, and where those went.
 
+        `last` has the row of each moment's last point.
         Returns (moment, flight, `Neighbour`) and (moment, flight, horizon, `Future`), all 0 where none was found.
         """
+        flight, callsign = label_codes(last["flight_id"]), callsign_codes(last["callsign"])
         here, ahead_count = np.ascontiguousarray(moments.numbers), round(_LOOK_AHEAD_SHARE * count)
         there = here.copy()
         straight_on = dead_reckoning(moments.start, np.full((len(moments), 1), _LOOK_AHEAD_S))
@@ -113,7 +146,11 @@ class Library:
         if found.any():
             same = (self.callsign[segment] == callsign[:, None]) & (callsign[:, None] != 0)
             age_s = np.abs(moments.issued_s[:, None] - self.ended_s[segment])
+            ours, theirs = plan_codes(last)[:, None], self.plan[segment]
+            agrees = np.where(ours == theirs, 1, -1) * (ours != 0) * (theirs != 0)
             facts = {
+                Neighbour.SAME_DESTINATION: agrees[..., _DESTINATION],
+                Neighbour.SAME_TYPE: agrees[..., _TYPE],
                 Neighbour.SAME_AIRLINE: same[..., _AIRLINE],
                 Neighbour.SAME_CALLSIGN: same[..., _WHOLE_CALLSIGN],
                 Neighbour.SOUGHT_AHEAD: np.arange(count) >= count - ahead_count,
@@ -133,6 +170,30 @@ def label_codes(labels: pd.Series) -> Ints:
 def aircraft_codes(rows: pd.DataFrame) -> Ints:
     """By address, or failing that by callsign. 0 for flights with neither."""
     return label_codes(rows["icao24"].astype("string").fillna(rows["callsign"].astype("string")))
+
+
+def destinations(rows: pd.DataFrame) -> pd.Series:
+    """As ICAO codes, where the rows name them."""
+    named = rows.get("destination")
+    return pd.Series(pd.NA, rows.index, "string") if named is None or named.isna().all() else icao_codes(named)
+
+
+def airports_reached(last: pd.DataFrame) -> pd.Series:
+    """By hindsight, for the last points of tracks: the airport at which each one ends, if any."""
+    away_m, rows = nearest_airports(*last[["latitude", "longitude"]].to_numpy(float).T, _AIRPORTS_AROUND)
+    # Many tracks stop short, above some smaller field.
+    rank = (away_m * np.where(has_airline_service(rows), 1, 4)).argmin(axis=1)
+    away_m, row = (each[np.arange(len(last)), rank] for each in (away_m, rows))
+    is_low = last["altitude"].to_numpy(float) - elevations_ft(row) < _ARRIVED_FT
+    has_arrived = is_low & (away_m < _ARRIVED_M) & (last["vertical_rate"].to_numpy(float) < _CLIMBING_FPM)
+    return pd.Series(airports().index[row], last.index, "string").where(has_arrived)
+
+
+def plan_codes(rows: pd.DataFrame) -> Ints:
+    """As (row, 2): the destination and the type of aircraft."""
+    return np.stack(
+        [label_codes(destinations(rows)), label_codes(rows.reindex(columns=["typecode"])["typecode"])], axis=1
+    )
 
 
 def callsign_codes(callsigns: pd.Series) -> Ints:

@@ -51,6 +51,9 @@ class Neighbour(Features):
     # 1 if it is exactly on the aircraft's line or track, as flights on one airway are.
     ON_LINE = 1 / 2, KEEPS
     ON_TRACK = 1 / 2, KEEPS
+    # 1 if it is the same as the aircraft's, -1 if not, and 0 if either is unknown.
+    SAME_DESTINATION = 1, KEEPS
+    SAME_TYPE = 1, KEEPS
 
 
 class Future(Features):

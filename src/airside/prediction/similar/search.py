@@ -57,6 +57,7 @@ def nearest_points(
     segments: Ints,
     states: Floats,
     flights: Ints,
+    began_s: Floats,
     ended_s: Floats,
     numbers: Floats,
     flight: Ints,
@@ -100,6 +101,9 @@ def nearest_points(
                 segment = segments[at]
                 total += _age_cost(abs(now_s[query] - ended_s[segment]))
                 if total >= cost[-1] or flights[segment] == flight[query] or ended_s[segment] >= ended_by_s[query]:
+                    continue
+                # Training also consults later flights, but like a prediction none that is still in the air.
+                if began_s[segment] <= now_s[query] <= ended_s[segment]:
                     continue
                 # Each segment has one place in the sorted list: its own earlier one, or else the last.
                 place = count - 1

@@ -6,8 +6,8 @@ import numba
 import numpy as np
 
 from airside.arrays import Bools, Floats
-from airside.prediction.ensemble.features import OWN_MIRROR, own_features, squash, usual_size
-from airside.prediction.features import FLIPS, KEEPS
+from airside.prediction.ensemble.features import OWN_MIRROR, own_features, usual_size
+from airside.prediction.features import FLIPS, KEEPS, squash
 from airside.prediction.moments import Moments
 from airside.prediction.motion import ACROSS, ALONG, HEIGHT, MIRROR, State, dead_reckoning
 from airside.prediction.predictor import Forecast

@@ -32,7 +32,7 @@ class Weather:
         """The forecast, and the severity of the weather ahead at each moment."""
         views_ft = views_at(self.tops, moments, self.cubes)
         severity = severity_of_views(views_ft, self.cubes)
-        if self.predictor is None or base is not self.base or not len(moments):
+        if self.predictor is None or base.members is not self.base.members or not len(moments):
             return unaided, severity
         route_m = usual_routes(flights, tracks, moments, base.library, moments.issued_s)
         inputs = storm_inputs(moments, unaided, route_m, views_ft, self.cubes.layer_ft, base.horizons_s)

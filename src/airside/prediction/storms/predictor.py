@@ -1,7 +1,7 @@
 """Correct a forecast for the storms ahead, with bounds of its own."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -55,7 +55,7 @@ class StormPredictor:
         # Far from every past flight, the unaided bounds allow for more than the training flights could show.
         bounds = np.where(unaided.familiar[:, None, None], bounds, np.maximum(bounds, unaided.bounds))
         bounds = np.where(applies[:, None, None] & np.isfinite(bounds), bounds, unaided.bounds)
-        return Forecast(motion, bounds, unaided.familiar)
+        return replace(unaided, motion=motion, bounds=bounds)
 
 
 def shown_to(method: Method, inputs: StormInputs) -> StormInputs:

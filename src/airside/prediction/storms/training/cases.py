@@ -57,7 +57,7 @@ class Cases:
                 forecast = predictor.forecast(source.points, moments, ended_by_s)
                 motion[rows], bounds[rows], familiar[rows] = forecast.motion, forecast.bounds, forecast.familiar
                 route_m[rows] = usual_routes(source.points, tracks, moments, predictor.library, ended_by_s)
-        return cls._seen(windows, Forecast(motion, bounds, familiar), route_m, source.cubes, base.horizons_s)
+        return cls._seen(windows, Forecast.single(motion, bounds, familiar), route_m, source.cubes, base.horizons_s)
 
     def lent_to(self, windows: Windows, donor: Ints) -> Self:
         """Synthetic windows take the forecast and the route of the real ones that they borrow from."""
