@@ -37,7 +37,7 @@ def edr(folder: Path, models: Path) -> int:
 
 
 def predictions(folder: Path, models: Path) -> int:
-    return len(prediction.TrajectoryModel.load(models / "trajectory").predictor.predict(readers.read_flights(folder)))
+    return len(prediction.TrajectoryModel.load(models / "trajectory").predict(readers.read_flights(folder)))
 
 
 def holdings(folder: Path, _: Path) -> int:

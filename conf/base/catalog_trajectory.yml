@@ -20,12 +20,19 @@ trajectory.model:
 trajectory.predicted:
   type: airside.datasets.PartsDataset
   filepath: ${globals:out}/07_model_output/trajectory/parts
-  tables: [errors, predictions]
+  tables: [errors, paths, predictions]
   metadata: {kedro-viz: {layer: model_output}}
 
 trajectory.predictions:
   type: airside.datasets.TableDataset
   filepath: ${globals:out}/07_model_output/trajectory/predictions.parquet
+  csv: true
+  chunked: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+trajectory.paths:
+  type: airside.datasets.TableDataset
+  filepath: ${globals:out}/07_model_output/trajectory/paths.parquet
   csv: true
   chunked: true
   metadata: {kedro-viz: {layer: model_output}}

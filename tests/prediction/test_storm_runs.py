@@ -61,7 +61,7 @@ def test_a_storm_is_not_known_before_its_frame_nor_where_the_radar_is_blind(tmp_
     pd.testing.assert_frame_equal(stormy[early], clear[early])
     assert metres_apart(stormy, clear)[~early].max() > 10_000
     assert set(blind["weather"][~early]) == {"no_data"}
-    pd.testing.assert_frame_equal(blind[~early].drop(columns="weather"), model.predictor.predict(points)[~early])
+    pd.testing.assert_frame_equal(blind[~early].drop(columns="weather"), model.predict(points)[~early])
 
 
 def test_an_aircraft_unlike_any_in_training_is_not_corrected(tmp_path):
@@ -71,7 +71,7 @@ def test_an_aircraft_unlike_any_in_training_is_not_corrected(tmp_path):
     predictions = model.predict(low, read_echo_tops(tops))
 
     assert "severe" in set(predictions.pop("weather"))
-    pd.testing.assert_frame_equal(predictions, model.predictor.predict(low))
+    pd.testing.assert_frame_equal(predictions, model.predict(low))
 
 
 @pytest.mark.parametrize(

@@ -51,13 +51,49 @@ def predict_trajectories(
 
     Returns:
         A row for each flight, moment (`issued_at`, UTC) and `horizon_s`, with `latitude` and `longitude` (degrees),
-        `altitude` (ft), `groundspeed` (kt), `track` (degrees), and the 90% bounds `radius_m`, `altitude_low` and
-        `altitude_high` (ft). `split` is `test` for the flights that the model did not learn from.
+        `altitude` (ft), `groundspeed` (kt), `track` (degrees), and the 90% bounds `radius_m`, `along_track_m`,
+        `cross_track_m`, `altitude_low` and `altitude_high` (ft). `split` is `test` for the flights that the model
+        did not train on.
 
     Example:
         >>> predictions = predict_trajectories("sample:quickstart", "data/06_models/trajectory")
         >>> predictions.groupby("horizon_s")["radius_m"].median()
     """
+    return _predicted("predictions", flights, model, echo_tops, settings, ingest, seed)
+
+
+def predict_paths(
+    flights: Any,
+    model: TrajectoryModel | str | Path | None = None,
+    *,
+    echo_tops: Any = None,
+    settings: TrajectorySettings = TrajectorySettings(),  # noqa: B008 (frozen)
+    ingest: IngestSettings = IngestSettings(),  # noqa: B008
+    seed: int = 0,
+) -> pd.DataFrame:
+    """The ways that each aircraft may go: the table `trajectory/paths`. The arguments are `predict_trajectories`'.
+
+    Returns:
+        A row for each flight, moment (`issued_at`, UTC), `path` (0 to 4, likeliest first) and `horizon_s`, with
+        `latitude` and `longitude` (degrees), `altitude` (ft), and the `probability` that this path will be the
+        nearest to the one flown.
+
+    Example:
+        >>> paths = predict_paths("sample:quickstart", "data/06_models/trajectory")
+        >>> paths.query("horizon_s == 120 and probability > 0.2")
+    """
+    return _predicted("paths", flights, model, echo_tops, settings, ingest, seed)
+
+
+def _predicted(
+    table: str,
+    flights: Any,
+    model: TrajectoryModel | str | Path | None,
+    echo_tops: Any,
+    settings: TrajectorySettings,
+    ingest: IngestSettings,
+    seed: int,
+) -> pd.DataFrame:
     if echo_tops is not None and model is None:
         raise AirsideError(
             "echo_tops need a model. Train one with kedro run --pipeline=trajectory, and pass its folder."
@@ -77,7 +113,7 @@ def predict_trajectories(
         listed = with_weather(points, listed, tops, files.simulated, cubes)
         weather = model.weather(tops, cubes)
     chunks = predict_all(points, listed, model, settings.issue_every_s, weather)
-    return pd.concat((chunk["predictions"] for chunk in chunks), ignore_index=True)
+    return pd.concat((chunk[table] for chunk in chunks), ignore_index=True)
 
 
 def train_model(

@@ -81,6 +81,10 @@ def publish_predictions(predicted: Tables) -> ChunkedTable:
     return predicted["predictions"]
 
 
+def publish_paths(predicted: Tables) -> ChunkedTable:
+    return predicted["paths"]
+
+
 def write_report(
     files: InputFiles,
     ingested: Tables,

@@ -35,6 +35,7 @@ def create_pipeline() -> Pipeline:
             **_WEATHER,
         ),
         node(nodes.publish_predictions, "trajectory.predictions", predicted=_PREDICTED),
+        node(nodes.publish_paths, "trajectory.paths", predicted=_PREDICTED),
         node(
             nodes.write_report,
             "trajectory.report",
