@@ -93,10 +93,12 @@ def test_the_features_of_flights_seen_in_a_mirror_have_the_signs_that_their_tabl
         """With the equator as the mirror."""
         legs = [(100, 0), (40, 1.0 * side, -600), (100, 0, -600), (30, -2.0 * side), (200, 0)]
         past = manoeuvre((20, 0.2 * side), *legs, place=(0.004 * side, 0), icao24="past", speed_kt=240, altitude=9500)
-        flights, _, moments = moments_of(manoeuvre(*legs, place=(0, 0), start=NOON + pd.Timedelta(minutes=20)))
+        ours = manoeuvre(*legs, place=(0, 0), start=NOON + pd.Timedelta(minutes=20), selected_altitude=7000.0)
+        flights, _, moments = moments_of(ours.assign(selected_heading=ours["track"].shift(-3)))
         return inputs_for(flights, moments, Library.of(clean_flights(past)), moments.issued_s, HORIZONS, 4)
 
     for right, left, signs in zip(features(1), features(-1), MIRRORS, strict=True):
         np.testing.assert_allclose(left, right * signs, atol=1e-3)
         # A sign is tested only where its feature is not 0.
-        assert (np.abs(right).reshape(-1, len(signs)).max(axis=0) > 0.01)[signs < 0].mean() > 0.9
+        is_tested = (np.abs(right).reshape(-1, len(signs)).max(axis=0) > 0.01)[signs < 0]
+        assert is_tested.sum() >= 0.9 * len(is_tested)

@@ -28,8 +28,8 @@ def trained(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def predictor(trained):
-    return TrajectoryModel.load(trained / "06_models" / "trajectory").predictor
+def model(trained):
+    return TrajectoryModel.load(trained / "06_models" / "trajectory")
 
 
 def predictions_of(out):
@@ -122,7 +122,7 @@ def test_a_run_that_learns_nothing_leaves_the_model_its_scores_and_the_paper(air
 
 @pytest.mark.parametrize("keep", [["groundspeed", "track", "vertical_rate"], []], ids=["reported", "derived"])
 @pytest.mark.parametrize("cut", ["13:10:00", "14:31:00", "14:44:07"])
-def test_cutting_the_input_changes_no_earlier_prediction(predictor, cut, keep):
+def test_cutting_the_input_changes_no_earlier_prediction(model, cut, keep):
     cut = pd.Timestamp(f"2021-10-07 {cut}Z")
     raw = read_flights("sample:quickstart")[
         ["timestamp", "icao24", "callsign", "latitude", "longitude", "altitude", *keep]
@@ -132,7 +132,7 @@ def test_cutting_the_input_changes_no_earlier_prediction(predictor, cut, keep):
     raw = raw.assign(latitude=raw["latitude"] + 0.2 * (rng.random(len(raw)) < 0.02))
 
     def issued_by_then(points):
-        predictions = predictor.predict(points).set_index(["flight_id", "issued_at", "horizon_s"], drop=False)
+        predictions = model.predict(points).set_index(["flight_id", "issued_at", "horizon_s"], drop=False)
         return predictions[predictions["issued_at"] <= cut].sort_index()
 
     whole, partial = issued_by_then(raw), issued_by_then(raw[raw["timestamp"] <= cut])
@@ -174,13 +174,16 @@ def test_a_later_export_of_training_flights_is_not_scored_as_held_out(airside, t
     assert (both["split_x"] == both["split_y"]).all()
 
 
-def test_bounds_widen_where_the_model_has_never_been(predictor):
-    paris = clean_flights(read_flights("sample:quickstart")).query("timestamp > '2021-10-07 14:40Z'")
+def test_bounds_are_wide_where_the_model_has_never_been_and_narrow_as_flights_end_there(model):
+    paris = clean_flights(read_flights("sample:quickstart")).query("timestamp > '2021-10-07 14:00Z'")
 
-    home, away = (predictor.predict(paris.assign(longitude=paris["longitude"] + shift)) for shift in (0, 90))
+    away = model.predict(paris.assign(longitude=paris["longitude"] + 90, icao24=None, callsign=None))
 
-    assert (home["familiar"].mean() > 0.95, away["familiar"].any()) == (True, False)
-    assert (away.groupby("horizon_s")["radius_m"].median() > 1.5 * home.groupby("horizon_s")["radius_m"].median()).all()
+    first, last = away.query("issued_at < '2021-10-07 14:03Z'"), away.query("issued_at > '2021-10-07 14:50Z'")
+    assert (first["familiar"].any(), last["familiar"].mean() > 0.9) == (False, True)
+    assert (
+        first.groupby("horizon_s")["radius_m"].median() > 1.3 * last.groupby("horizon_s")["radius_m"].median()
+    ).all()
 
 
 def test_one_flight_is_predicted_without_training_and_its_text_stays_text(airside, tmp_path):

@@ -91,7 +91,7 @@ class Lessons:
         self, flights: pd.DataFrame, library: Library, rng: np.random.Generator
     ) -> Iterator[tuple[float, pd.DataFrame, Library]]:
         yield _AS_GIVEN if self.carries_over else 1.0, flights, library
-        if self.carries_over:
+        if self.carries_over and len(flights):
             yield _WITH_HINDSIGHT, with_hindsight(flights, rng), library
             for step_s, share in _THINNED.items():
                 sparse = without_intent(thinned(flights, step_s, rng))

@@ -144,5 +144,6 @@ def distances(miss: Any) -> Any:
 
 
 def spread_loss(log_spread: Any, errors: Any) -> Any:
-    likelihood = log_spread + (tf.stop_gradient(errors) + 0.01) * tf.exp(-tf.clip_by_value(log_spread, -5.0, 5.0))
-    return _SPREAD_LOSS * likelihood
+    within = tf.clip_by_value(log_spread, -5.0, 5.0)
+    # The last term draws back a spread that has left those limits, which would otherwise fall without end.
+    return _SPREAD_LOSS * (within + (tf.stop_gradient(errors) + 0.01) * tf.exp(-within) + (log_spread - within) ** 2)

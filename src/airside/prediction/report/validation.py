@@ -8,7 +8,7 @@ import pandas as pd
 from airside.prediction.model import TrajectoryModel
 from airside.prediction.report.charts import error_against_horizon, error_by_phase
 from airside.prediction.report.wording import MOST_DATASETS_DRAWN, accuracy_sentence, basis_of, caveats, shown_horizon_s
-from airside.prediction.scoring import METHODS
+from airside.prediction.scoring import METHODS, path_chances
 from airside.readers.sources import InputFiles
 from airside.reporting.page import Chapter, Grid, Report, Section
 from airside.reporting.style import Picture
@@ -90,7 +90,37 @@ def _dataset_section(count: int, scores: pd.DataFrame, errors: pd.DataFrame, cav
                 for row in rows
             ],
         ),
+        Grid(
+            "90% bounds along and across the predicted track: their median half-widths in metres, and what they cover. "
+            "The nearest path is the one, of up to five, that stayed closest to the flight.",
+            [
+                {
+                    "Horizon": f"{row['horizon_s']} s",
+                    "Radius": f"{row['median_radius_m']:,.0f}",
+                    "Along track": f"{row['median_along_track_m']:,.0f}",
+                    "Along covers": number(row["along_track_covers"]),
+                    "Cross track": f"{row['median_cross_track_m']:,.0f}",
+                    "Cross covers": number(row["cross_track_covers"]),
+                    "Mean error of the nearest path": f"{row['nearest_path_m']:,.0f}",
+                }
+                for row in rows
+            ],
+        ),
     ]
+    if bands := path_chances(errors).to_dict("records"):
+        parts.append(
+            Grid(
+                "Whether the paths' probabilities come true, in bands of probability.",
+                [
+                    {
+                        "Stated probability": number(band["stated"]),
+                        "Share that were nearest": number(band["observed"]),
+                        "Paths": f"{band['rows']:,}",
+                    }
+                    for band in bands
+                ],
+            )
+        )
     if count <= MOST_DATASETS_DRAWN:
         parts += [
             Picture(f"horizon_{count}", "Mean error against horizon.", error_against_horizon(scores, simulated)),
