@@ -185,6 +185,9 @@ def test_two_flights_are_judged_by_geometry_and_their_callsigns_stay_text(airsid
     assert "by geometry alone" in run.log
     # The first alert waits for 20 s of track.
     assert table(tmp_path, "alerts")["time_to_conflict_s"][0] == pytest.approx(380 - 20, abs=2)
+    assert table(tmp_path, "losses")[["geometry", "counted"]].to_numpy().tolist() == [["head_on", True]]
+    assert table(tmp_path, "losses")["warning_time_s"][0] == pytest.approx(380 - 20, abs=2)
+    assert "Horizontally: 5 NM everywhere" in run.log
     assert "<b>x" not in (tmp_path / "08_reporting" / "conflict" / "report.html").read_text(encoding="utf-8")
     assert "'=1+1" in (tmp_path / "07_model_output" / "conflict" / "events.csv").read_text(encoding="utf-8")
 
@@ -194,7 +197,7 @@ def test_a_lone_flight_gives_empty_tables_with_their_columns(airside, small, tmp
 
     assert airside("--pipeline=conflict", f"--params=flights={tmp_path}/one.csv,out={tmp_path}").code == 0
 
-    for name in ("alerts", "events"):
+    for name in ("alerts", "events", "losses"):
         assert table(tmp_path, name).empty
         assert list(table(tmp_path, name)) == list(table(small[0], name))
 

@@ -274,6 +274,30 @@ def test_an_aircraft_on_the_ground_loses_no_separation_on_a_day_of_low_pressure(
     assert register(rolling, landing.assign(altitude=landing["altitude"] + 700)).empty
 
 
+def test_a_near_collision_low_over_a_runway_counts():
+    end = runway_ends().query("airport == 'LFPG' and runway == '26R'").iloc[0]
+    place = end["latitude"], end["longitude"]
+    pair = [passing(end["bearing_deg"] + turn, 40, 150, place, 100, altitude=1100) for turn in (0, 180)]
+
+    assert only(register(*pair))[["context", "counted", "near_collision"]].tolist() == ["circuit", True, True]
+
+
+def test_a_roll_alone_has_no_flight_hours():
+    end = runway_ends().query("airport == 'LFPG' and runway == '26R'").iloc[0]
+    rolling = passing(end["bearing_deg"], 0, 0, (end["latitude"], end["longitude"]), 110, seconds=40, altitude=400)
+
+    assert find_loss_rates(rolling).empty
+
+
+def test_a_track_that_halts_in_the_air_is_doubtful():
+    halts = flight(*AT_SEA, seconds=400, speed_kt=250, altitude=5000)
+    slow = flight(*halts.iloc[-1][["latitude", "longitude"]], seconds=100, speed_kt=50, start=halts["timestamp"].max())
+    halts = pd.concat([halts, slow[1:].assign(altitude=5000)])
+    follows = flight(*AT_SEA, seconds=440, speed_kt=250, altitude=5000, start=NOON + pd.Timedelta(seconds=90))
+
+    assert only(register(halts, follows))[["context", "counted"]].tolist() == ["doubtful", False]
+
+
 def test_rates_divide_the_losses_by_the_hours_of_their_day_and_level():
     before_midnight = pd.Timestamp("2024-06-23 23:45Z")
     pair = [passing(track, seconds=1800, start=before_midnight, icao24=f"aaa{track:03}") for track in (90, 270)]

@@ -8,19 +8,15 @@ from typing import Any
 
 import pandas as pd
 
-from airside.airports.movements import find_movements
-from airside.airports.runways import runway_ends
 from airside.conflict.alerts.events import alert_rows, event_rows, with_flight_facts
 from airside.conflict.alerts.replay import Replay
-from airside.conflict.minima import Minima
+from airside.conflict.losses.finding import minima_of
 from airside.conflict.model import ConflictModel
 from airside.conflict.pairs.states import PathSource, state_table
 from airside.conflict.settings import ConflictSettings
 from airside.flights.ingest import ingest_flights
 from airside.flights.settings import IngestSettings
 from airside.parallel.workers import mapped
-from airside.readers.airspace import read_airspace
-from airside.readers.runways import read_runways
 from airside.readers.sources import as_input
 from airside.storage.tables import ChunkedTable, spooled
 
@@ -121,8 +117,7 @@ def _replayed(
     ingested = spooled(ingest_flights(as_input("flights", flights), ingest or IngestSettings()))
     listed = ingested["flights"].to_pandas()
     states = states_of(ingested["points"], listed, settings.every_s, paths)
-    movements = ingested["points"].map(partial(find_movements, runways=runway_ends(read_runways(runways)))).to_pandas()
-    minima = Minima.of(settings.zone, movements["airport"], read_airspace(airspace))
+    minima = minima_of(ingested["points"], settings.zone, airspace, runways)
     replay = Replay(
         model=model, minima=minima, envelope=settings.envelope, threshold=settings.threshold, every_s=settings.every_s
     )

@@ -15,7 +15,7 @@ from airside.readers.flights.layouts import NUMBERS
 
 _HIGHEST_RUNWAY_FT = 15_000.0
 _SLOWEST_ROLL_KT, _FASTEST_ROLL_KT = 40.0, 200.0
-_LEVEL_FPM, _LEVEL_FT, _LEVEL_S = 250.0, 50.0, 15.0
+_LEVEL_FPM, _LEVEL_FT, _LEVEL_S, _PASS_S = 250.0, 50.0, 15.0, 30.0
 # A runway with its rapid exits, and the stretch before a displaced threshold.
 _ASIDE_M, _OFF_COURSE_DEG, _BEFORE_M, _FIELD_M = 250.0, 40.0, 800.0, 5000.0
 # Where no runway is listed, only height and nearness to the airport's reference point are left to go by.
@@ -36,6 +36,7 @@ def in_the_air(flights: pd.DataFrame, runways: pd.DataFrame) -> pd.DataFrame:
     is_rolling = is_over_runway.copy()
     at = np.flatnonzero(is_over_runway)
     is_rolling[at] = (np.abs(flights["vertical_rate"].to_numpy(float)[at]) < _LEVEL_FPM) | _keeps_its_height(points, at)
+    is_rolling &= ~_passes_over(points, is_over_runway)
     rolls = pd.Series(np.diff(is_rolling.astype(int), prepend=0) > 0).groupby(flight).cumsum().to_numpy()
     is_stray = np.repeat(_are_stray(points, flights, flight), np.diff(points.bounds))
     return flights[["flight_id", "dataset", "timestamp", *NUMBERS]].assign(
@@ -78,6 +79,20 @@ def _is_around_a_stall(points: Points, flight: Ints, is_slow_aloft: Bools) -> Bo
     stalled_s = pd.Series(np.where(is_airliner & is_slow_aloft, points.seconds, np.nan)).groupby(flight)
     is_before = stalled_s.bfill().to_numpy() - points.seconds <= _BEFORE_STALL_S
     return is_before | (points.seconds - stalled_s.ffill().to_numpy() <= _AFTER_STALL_S)
+
+
+def _passes_over(points: Points, is_over_runway: Bools) -> Bools:
+    """Stretches along a runway that are flown at the height held before or after them, as in a low pass."""
+    changes = np.flatnonzero(np.diff(is_over_runway, prepend=False))
+    firsts = np.union1d(changes, points.bounds[:-1])
+    sizes = np.diff(firsts, append=len(is_over_runway))
+    lowest_ft, segment = np.minimum.reduceat(points.altitude, firsts), points.flight_of(firsts)
+    passes = np.zeros(len(firsts), bool)
+    for edge, beyond_s in ((firsts, -_PASS_S), (firsts + sizes - 1, _PASS_S)):
+        there = points.latest(segment, points.seconds[edge] + beyond_s)
+        is_beyond = np.abs(points.seconds[there] - points.seconds[edge] - beyond_s) <= _PASS_S / 2
+        passes |= is_beyond & ~is_over_runway[there] & (np.abs(points.altitude[there] - lowest_ft) <= _LEVEL_FT)
+    return np.repeat(passes, sizes)
 
 
 def _keeps_its_height(points: Points, at: Ints) -> Bools:

@@ -4,9 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from airside.conflict.minima import Minima
 from airside.conflict.model import ConflictModel
-from airside.conflict.settings import Zone
 from airside.conflict.thresholds import AT_THE_EDGE
 from airside.reporting.words import short_name
 
@@ -18,10 +16,6 @@ METHODS = {
     "no_paths": "The chosen model, without predicted paths",
 }
 _BASELINE_IN_A_SENTENCE = {"straight": "straight-line geometry", "steady": "steady-flight geometry"}
-
-
-def zone_words(zone: Zone) -> str:
-    return " ".join(Minima(zone).assumed())
 
 
 def threshold_words(model: ConflictModel, threshold: float | None) -> str:
