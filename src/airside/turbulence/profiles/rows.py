@@ -1,11 +1,13 @@
 """One scan as a row for each height."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from airside.readers.scans.patterns import VERTICAL_DEG, ScanKind
 from airside.readers.scans.rays import Rays
-from airside.turbulence.profiles.estimates import EVIDENCE, FIT_COLUMNS, LOG_EDRS, pulse_grid
+from airside.turbulence.profiles.estimates import EVIDENCE, LOG_EDRS, pulse_grid
 from airside.turbulence.profiles.fit import fit_layers, has_samples
 from airside.turbulence.profiles.layers import rhi_layers, stare_layers
 from airside.turbulence.profiles.response import ray_response
@@ -17,14 +19,10 @@ NOISY = "turbulence cannot be told from noise"
 NARROW = "too narrow a sector for wind"
 UNEVEN = "the wind is far from uniform"
 
-COLUMNS = {
-    "timestamp": "datetime64[ns, UTC]",
-    "scan_kind": "string",
-    **dict.fromkeys(["height_m", "edr", "edr_low", "edr_high"], float),
-    **dict.fromkeys(["wind_speed_mps", "wind_direction_deg", "wind_error_mps", "signal_share", "pulse_ns"], float),
-    "note": "string",
-    **dict.fromkeys(["duration_s", "azimuth", "elevation", "range_m", "altitude_m", "latitude", "longitude"], float),
-}
+_MEASURED = [
+    *["height_m", "edr", "edr_low", "edr_high", "wind_speed_mps", "wind_direction_deg", "wind_error_mps"],
+    *["signal_share", "pulse_ns", "range_m"],
+]
 _LEAST_SIGNAL_SHARE = {"stare": 0.5, "rhi": 0.0}  # an RHI's layer runs on far past the signal
 # Nearer than this the pulse is still leaving.
 _NEAREST_M = 80.0
@@ -34,28 +32,33 @@ _LEAST_SWEPT_SHARE = 0.3
 
 def profile_rows(kind: ScanKind, scan: Rays, assumed: InstrumentSettings, settings: ProfileSettings) -> pd.DataFrame:
     """`scan` is from `usable_gates`. Rows stop where the signal does. `profile_table` fills in the EDR."""
-    rows = _wind(scan) if kind in ("ppi", "dbs") else _fits(kind, scan, assumed, settings)
+    columns = _wind(scan) if kind in ("ppi", "dbs") else _fits(kind, scan, assumed, settings)
+    seen = np.flatnonzero(columns["note"] != WEAK)
+    kept = np.arange(seen[0], seen[-1] + 1) if len(seen) else np.zeros(1, int)
+    columns = dict.fromkeys(_MEASURED, np.nan) | {name: values[kept] for name, values in columns.items()}
     elevation_deg = float(np.median(scan.elevation_deg))
     has_bearing = kind == "rhi" or (kind == "stare" and elevation_deg < VERTICAL_DEG)
-    seen = np.flatnonzero(rows["note"] != WEAK)
-    rows = rows.iloc[seen[0] : seen[-1] + 1] if len(seen) else rows.head(1)
-    rows = rows.assign(
-        timestamp=pd.Timestamp(scan.time.min(), tz="UTC"),
-        scan_kind=kind,
-        duration_s=np.ptp(scan.time) / np.timedelta64(1, "s"),
-        azimuth=scan.azimuth_deg[0] if has_bearing else np.nan,
-        elevation=np.nan if kind == "rhi" else elevation_deg,
-        altitude_m=rows["height_m"] + (np.nan if scan.altitude_m is None else scan.altitude_m),
-        latitude=scan.latitude,
-        longitude=scan.longitude,
+    latitude, longitude, altitude_m = np.array([scan.latitude, scan.longitude, scan.altitude_m], float)
+    return pd.DataFrame(
+        {
+            "timestamp": pd.DatetimeIndex(np.repeat(scan.time.min(), len(kept)), tz="UTC").as_unit("ns"),
+            "scan_kind": pd.array([kind] * len(kept), "string"),
+            **columns,
+            "note": pd.array(columns["note"], "string"),
+            "duration_s": np.ptp(scan.time) / np.timedelta64(1, "s"),
+            "azimuth": float(scan.azimuth_deg[0]) if has_bearing else np.nan,
+            "elevation": np.nan if kind == "rhi" else elevation_deg,
+            "altitude_m": columns["height_m"] + altitude_m,
+            "latitude": latitude,
+            "longitude": longitude,
+        }
     )
-    return rows.reindex(columns=[*COLUMNS, *rows.columns.intersection(FIT_COLUMNS)]).astype(COLUMNS)
 
 
-def _wind(scan: Rays) -> pd.DataFrame:
+def _wind(scan: Rays) -> dict[str, Any]:
     wind = fit_wind(scan)
     reasons = [~wind.has_signal, ~wind.is_seen_around, np.isnan(wind.east_mps), True]
-    columns = {
+    return {
         "height_m": wind.height_m,
         "range_m": scan.range_m,
         "wind_speed_mps": np.hypot(wind.east_mps, wind.north_mps),
@@ -64,10 +67,9 @@ def _wind(scan: Rays) -> pd.DataFrame:
         "signal_share": np.isfinite(scan.velocity_mps).mean(axis=0),
         "note": np.select(reasons, np.array([WEAK, NARROW, UNEVEN, None]), None),
     }
-    return pd.DataFrame(columns)
 
 
-def _fits(kind: ScanKind, scan: Rays, assumed: InstrumentSettings, settings: ProfileSettings) -> pd.DataFrame:
+def _fits(kind: ScanKind, scan: Rays, assumed: InstrumentSettings, settings: ProfileSettings) -> dict[str, Any]:
     scan = scan.take_gates(np.flatnonzero(scan.range_m >= min(_NEAREST_M, scan.range_m[-2])))
     layers = (stare_layers if kind == "stare" else rhi_layers)(scan, settings.layer_m)
     swept_share = (assumed.swept_share or 0.0) if scan.swept_share is None else scan.swept_share
@@ -75,22 +77,19 @@ def _fits(kind: ScanKind, scan: Rays, assumed: InstrumentSettings, settings: Pro
     pulses_ns, log_prior = pulse_grid(scan.pulse_ns, assumed.pulse_range_ns)
     chosen = has_samples(layers) & (layers.signal_share >= _LEAST_SIGNAL_SHARE[kind])
     columns = {"height_m": layers.height_m, "range_m": layers.range_m, "signal_share": layers.signal_share}
-    rows = pd.DataFrame(columns).assign(note=np.where(chosen, NOISY, WEAK))
+    columns["note"] = np.where(chosen, NOISY, WEAK)  # until an estimate replaces it
     chosen &= ~layers.is_like_noise
     if not chosen.any():
-        return rows
+        return columns
     spacing_m = round(float(scan.range_m[1] - scan.range_m[0]), 2)
     gate_length_m = scan.gate_length_m or spacing_m
     response = ray_response(spacing_m, gate_length_m, tuple(pulses_ns), swept_share)
     fits, evidence = fit_layers(layers, chosen, response, log_prior)
-    fitted = pd.DataFrame(
-        [[fit.freedom, fit.model_variance, *fit.log_edrs, *evidence] for fit in fits],
-        np.flatnonzero(chosen),
-        ["freedom", "model_variance", *LOG_EDRS, *EVIDENCE],
-    )
-    place = "" if scan.latitude is None else f"{scan.latitude:.3f} {scan.longitude:.3f}"
-    return rows.join(fitted[[fit.is_above_noise for fit in fits]]).assign(
-        instrument=f"{spacing_m:.0f} {gate_length_m:.0f} {scan.range_m[0]:.0f} {scan.pulse_ns} {place}",
-        stated_pulse_ns=scan.pulse_ns or np.nan,
-        gate_m=gate_length_m,
-    )
+    names = ["stated_pulse_ns", "gate_m", "freedom", "model_variance", *LOG_EDRS, *EVIDENCE]
+    fitted, shared = np.full((len(chosen), len(names)), np.nan), [scan.pulse_ns or np.nan, gate_length_m]
+    for index, fit in zip(np.flatnonzero(chosen), fits, strict=True):
+        if fit.is_above_noise:
+            fitted[index] = [*shared, fit.freedom, fit.model_variance, *fit.log_edrs, *evidence]
+    place = "" if scan.latitude is None else f"{scan.latitude:.2f} {scan.longitude:.2f}"
+    instrument = f"{spacing_m:.0f} {gate_length_m:.0f} {scan.range_m[0]:.0f} {scan.pulse_ns} {place}"
+    return columns | {"instrument": np.full(len(chosen), instrument), **dict(zip(names, fitted.T, strict=True))}

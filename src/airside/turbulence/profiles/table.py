@@ -1,6 +1,6 @@
 """The table of profiles that users get, and its summary scan by scan."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import partial
 
 import numpy as np
@@ -27,13 +27,15 @@ def _chunks(
     layers: ChunkedTable, edr: ChunkedTable, pulses: dict[str, pd.Series], thresholds: Thresholds
 ) -> Iterator[pd.DataFrame]:
     # Both tables have the sweeps in one order, so only one chunk of sectors waits at a time.
-    sectors, rings = iter(edr), dict[str, pd.DataFrame]()
+    sectors, rings = iter(edr), dict[Hashable, Floats]()
     for chunk in layers:
         table = chunk.drop(columns=FIT_COLUMNS, errors="ignore")
-        for scan_id, rows in chunk[chunk["scan_kind"] == "ppi"].groupby("scan_id", sort=False):
+        estimates, range_m = np.full((len(chunk), len(ESTIMATES)), np.nan), chunk["range_m"].to_numpy()
+        for scan_id, rows in chunk[chunk["scan_kind"] == "ppi"].groupby("scan_id", sort=False).groups.items():
             while scan_id not in rings:
                 rings = _rings(next(sectors))
-            table.loc[rows.index, ESTIMATES] = _at_ranges(rings[str(scan_id)], rows["range_m"].to_numpy())
+            estimates[rows] = _at_ranges(rings[scan_id], range_m[rows])
+        table[ESTIMATES] = estimates
         if "freedom" in chunk:
             for _, fits in chunk.dropna(subset="freedom").groupby("scan_id", sort=False):
                 found = estimate_layers(fits, pulses[fits["instrument"].iloc[0]])
@@ -43,21 +45,21 @@ def _chunks(
         yield table.round(_DECIMALS)
 
 
-def _rings(sectors: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """For each sweep, the root mean square over the sectors at each range.
+def _rings(sectors: pd.DataFrame) -> dict[Hashable, Floats]:
+    """For each sweep, a row for each range: that range, and the root mean square of `ESTIMATES` over its sectors.
 
     Most of a sector's error is shared by its sweep, so the interval is not narrowed.
     """
-    rings = np.sqrt((sectors[ESTIMATES] ** 2).groupby([sectors["scan_id"], sectors["range_m"]]).mean())
-    return {str(scan_id): its.droplevel("scan_id") for scan_id, its in rings.groupby("scan_id")}
+    squares = (sectors[ESTIMATES] ** 2).groupby([sectors["scan_id"], sectors["range_m"]]).mean()
+    rings = (squares**0.5).reset_index("range_m").to_numpy()
+    return {scan_id: rings[rows] for scan_id, rows in squares.groupby("scan_id").indices.items()}
 
 
-def _at_ranges(rings: pd.DataFrame, range_m: Floats) -> Floats:
+def _at_ranges(rings: Floats, range_m: Floats) -> Floats:
     """Each gate takes the nearest ring. Rings overlap by half, so each reaches as far as the next one's middle."""
-    middle_m = rings.index.to_numpy()
-    away_m = np.abs(range_m[:, None] - middle_m)
-    is_inside = away_m.min(axis=1) <= np.diff(middle_m).min(initial=np.inf) + 1
-    return np.where(is_inside[:, None], rings.to_numpy()[away_m.argmin(axis=1)], np.nan)
+    away_m = np.abs(range_m[:, None] - rings[:, 0])
+    is_inside = away_m.min(axis=1) <= np.diff(rings[:, 0]).min(initial=np.inf) + 1
+    return np.where(is_inside[:, None], rings[away_m.argmin(axis=1), 1:], np.nan)
 
 
 def summarise_profiles(profiles: ChunkedTable) -> pd.DataFrame:
