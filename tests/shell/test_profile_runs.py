@@ -47,7 +47,8 @@ def test_the_default_runs_profiles_have_its_sweeps_edr_and_a_wind(default_run):
 
     assert set(profiles) >= CONTRACT
     assert set(profiles["scan_id"]) == set(edr["scan_id"])
-    assert (row["edr"], row["height_m"]) == pytest.approx((np.sqrt((ring["edr"] ** 2).mean()), ring["height_m"].iloc[0]))
+    assert row["edr"] == pytest.approx(np.sqrt((ring["edr"] ** 2).mean()))
+    assert row["height_m"] == ring["height_m"].iloc[0]
     assert profiles["wind_speed_mps"].notna().mean() > 0.9
 
 
