@@ -25,6 +25,7 @@ flights: null
 # Radar echo tops: CF netCDF, NEXRAD Level III, KNMI HDF5, or DeepTP's grids.
 echo_tops: null
 # The ICAO or IATA code of the arrival airport, or a list of them. While null, each flight's is inferred.
+# It also gives the runways beside a LiDAR whose site has none.
 airport: null
 # A table of icao24 or flight_id, typecode and, optionally, mass_kg.
 aircraft: null

@@ -89,7 +89,7 @@ def _averaged_kt(headwind_mps: Floats, averaging_m: float) -> Floats:
 def worst_ramp(headwind_kt: Floats, settings: Shear) -> Ramp | None:
     """Of a profile that is NaN where it was not seen. None if too little of it was seen to hold a ramp.
 
-    Ramps rank by their alert, and then by their change over the cube root of their length (Woodfield and Woods 1983).
+    Ramps rank by their alert, and then by their change over the cube root of their length.
     One may span a gap: the wind has changed between its ends, whatever it did on the way.
     """
     seen = np.flatnonzero(np.isfinite(headwind_kt))
@@ -123,7 +123,7 @@ def _to_its_ends(headwind_kt: Floats, first: int, last: int, longest: float) -> 
 
 
 def _f_factor(ramp_kt: Floats, airspeed_kt: float) -> float:
-    """The climb gradient that the change of headwind costs, over the ramp's steepest kilometre (Bowles 1990).
+    """The climb gradient that the change of headwind costs, over the ramp's steepest kilometre.
 
     It is positive for a loss. The downdraught's part is left out, since a low beam cannot see it.
     """

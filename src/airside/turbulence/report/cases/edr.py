@@ -8,10 +8,10 @@ import pandas as pd
 
 from airside.flights.units import M_PER_NM
 from airside.reporting import style
-from airside.reporting.viewer import Band, Case, Cases, Chart, Column, Line, Marks, Span
+from airside.reporting.viewer import Band, Case, Cases, Chart, Column, Line, Span
 from airside.storage.tables import ChunkedTable
 from airside.turbulence.classes import CLASSES, NO_DATA
-from airside.turbulence.report.cases.layers import Backdrop, of_scans, reach_m, worst_mark
+from airside.turbulence.report.cases.layers import Backdrop, of_scans, reach_m, spot, worst_mark
 from airside.turbulence.report.maps import EDR_LABEL
 from airside.turbulence.results.approaches import crossings, glide_paths
 
@@ -61,7 +61,7 @@ def _scan_maps(rows: pd.DataFrame, edr: ChunkedTable, backdrop: Backdrop) -> Ite
     by_scan = of_scans(edr, set(rows["scan_id"]))
     for index, scan in rows.iterrows():
         sectors = by_scan[scan["scan_id"]]
-        chart = backdrop.map_of(scan, [backdrop.edr_layer(sectors, scan)], [worst_mark(scan)], reach_m(sectors, scan))
+        chart = backdrop.map_of(scan, [backdrop.edr_layer(sectors, scan)], worst_mark(scan), reach_m(sectors, scan))
         yield index, Case(f"Sweep {scan['scan_id']}", [chart], simulated=bool(scan["simulated"]))
 
 
@@ -102,8 +102,8 @@ def _approach_pictures(
             name: [np.interp(row["distance_to_threshold_m"], path.distance_m, getattr(path, name))]
             for name in ("latitude", "longitude")
         }
-        mark = Marks("worst on final", pd.DataFrame(place), style.INK, "circle-open", 18)
-        ground = backdrop.map_of(scan, [backdrop.edr_layer(sectors, scan)], [mark], reach_m(sectors, scan))
+        mark = spot("worst on final", pd.DataFrame(place))
+        ground = backdrop.map_of(scan, [backdrop.edr_layer(sectors, scan)], mark, reach_m(sectors, scan))
         notes = ["Nothing is known where the line is missing."] if row["covered_share"] < 1 else []
         title, facts = f"Turbulence on final to runway {row['runway']}", {"Sweep": row["scan_id"]}
         yield index, Case(title, [ground, chart], facts, notes, simulated=bool(row["simulated"]))

@@ -81,10 +81,15 @@ class Backdrop:
         for path in glide_paths(self.site, self.approaches):
             final = pd.DataFrame({"latitude": path.latitude[[0, -1]], "longitude": path.longitude[[0, -1]]})
             strip = pd.DataFrame([ends[name].model_dump() for name in (path.runway, opposite_end(path.runway))])
+            # A little out on final, where the runway does not hide it.
+            at = len(path.distance_m) // 6
+            label = pd.DataFrame(
+                [{"latitude": path.latitude[at], "longitude": path.longitude[at], "label": path.runway}]
+            )
             layers += [
                 Track("runway", strip, style.INK, width=4),
                 Track("final approach", final, style.INK, "dash", 1),
-                Marks("", strip.head(1).assign(label=path.runway), size=1),
+                Marks("", label, size=1),
             ]
         return layers
 
@@ -95,13 +100,18 @@ def reach_m(sectors: pd.DataFrame, scan: pd.Series) -> float:
     return float(seen.max() + scan["sector_length_m"] if len(seen) else sectors["range_m"].max())
 
 
-def worst_mark(scan: pd.Series, during: During = None) -> Marks:
+def spot(name: str, place: pd.DataFrame, during: During = None) -> list[Layer]:
+    """A cross on white, which shows on any colour."""
+    return [Marks("", place, "white", size=15, during=during), Marks(name, place, style.INK, "x", during=during)]
+
+
+def worst_mark(scan: pd.Series, during: During = None) -> list[Layer]:
     ground_m, azimuth = (
         scan["worst_range_m"] * np.cos(np.radians(scan["elevation_deg"])),
         np.radians(scan["worst_azimuth"]),
     )
     place = pd.DataFrame({"east_m": [ground_m * np.sin(azimuth)], "north_m": [ground_m * np.cos(azimuth)]})
-    return Marks("worst sector", place, style.INK, "circle-open", 18, during=during)
+    return spot("worst sector", place, during)
 
 
 def velocity_cells(measured: MeasuredSweep, velocity_mps: np.ndarray, farthest_m: float) -> pd.DataFrame:

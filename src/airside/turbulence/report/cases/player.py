@@ -55,7 +55,7 @@ def scan_player(
         its_alerts = [row for _, row in alerts[alerts["scan_id"] == name].iterrows()]
         velocities.append(Sectors("", cells[name], scale, during=during))
         fields.append(backdrop.edr_layer(by_scan[name], scan, during))
-        marks.append(worst_mark(scan, during))
+        marks += worst_mark(scan, during)
         ramps += [ramp_track(row, backdrop.site, during) for row in its_alerts]
         notes.append(" ".join([*(f"{alert_words(row)}." for row in its_alerts[:1]), _note(scan)]))
     ground_reach = reach * np.cos(np.radians(worst["elevation_deg"]))
