@@ -81,9 +81,8 @@ def headwind_chart(row: pd.Series, seen: pd.DataFrame, backdrop: Backdrop) -> Ch
     if row["corridor"] == ARRIVAL:
         layers.append(backdrop.start_of_final)
     if pd.notna(row["change_kt"]):
-        layers.append(
-            Span("worst ramp", *(-_ramp_ends_m(row) / M_PER_NM), style.RED if row["alert"] in ALERTS[1:] else style.SKY)
-        )
+        start_nm, stop_nm = -_ramp_ends_m(row) / M_PER_NM
+        layers.append(Span("worst ramp", start_nm, stop_nm, style.RED if row["alert"] in ALERTS[1:] else style.SKY))
     layers.append(Line("headwind", by_step.index * STEP_M / M_PER_NM, by_step))
     middle_kt, half_kt = (
         (by_step.max() + by_step.min()) / 2,
