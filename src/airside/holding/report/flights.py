@@ -25,7 +25,7 @@ _COLUMNS = (
     Column("runway", "Runway"),
     Column("arrived", "Arrived (UTC)", "%Y-%m-%d %H:%M"),
     Column("stacks", "Stack"),
-    Column("cause", "Cause"),
+    Column("cause", "Cause at arrival"),
     Column("holding_s", "Holding (min)", ".1f", per=60),
     Column("additional_s", "Additional (min)", ".1f", per=60),
     Column("fuel_kg", "Holding fuel (kg)"),
@@ -132,7 +132,7 @@ def flight_cases(
 
 def _with_unarrived(arrivals: pd.DataFrame, holdings: pd.DataFrame) -> pd.DataFrame:
     by_flight = holdings[~holdings["flight_id"].isin(arrivals["flight_id"])].groupby("flight_id")
-    labels = by_flight[["callsign", "typecode", "fuel_basis", "cause", "simulated"]].first()
+    labels = by_flight[["callsign", "typecode", "fuel_basis", "simulated"]].first()
     others = labels.join(by_flight[["holding_s", "fuel_kg", "co2_kg"]].sum(min_count=1)).reset_index()
     return pd.concat([arrivals, others], ignore_index=True) if len(others) else arrivals.reset_index(drop=True)
 

@@ -83,7 +83,7 @@ def _on_time(body: Body, facts: dict[str, Any]) -> list[str]:
     if timed < facts["arrivals"]:
         why = body.arrivals["untimed_because"].mode()[0]
         lines.append(
-            f"Time lost is known for {timed:,} of {counted(facts['arrivals'], 'arrival')} (most others: {why})."
+            f"Time lost is known for {timed:,} of {counted(facts['arrivals'], 'arrival')} (the commonest gap: {why})."
         )
     if estimated:
         whose = "" if estimated == timed else f" of {counted(estimated, 'arrival')}"
@@ -92,6 +92,10 @@ def _on_time(body: Body, facts: dict[str, Any]) -> list[str]:
 
 
 def _on_fuel(facts: dict[str, Any]) -> list[str]:
+    if (facts["holdings"] or facts["timed_arrivals"]) and not facts["holdings_with_fuel"] + facts[
+        "timed_arrivals_with_fuel"
+    ]:
+        return ["No fuel is known, for lack of aircraft types. Give them as `aircraft`."]
     parts = []
     if facts["holdings_with_fuel"] < facts["holdings"]:
         held = f"{facts['holdings_with_fuel']:,} of {counted(facts['holdings'], 'holding')}"

@@ -9,7 +9,7 @@ from airside.flights.units import M_PER_NM
 from airside.holding.report import charts
 from airside.holding.report.flights import KINDS
 from airside.holding.report.summary import Body
-from airside.reporting.style import GREEN, MUTED, RED, SKY
+from airside.reporting.style import GREEN, INK, PURPLE, SKY
 from airside.reporting.viewer import Bars, Chart, Circle, Map, Marks, Span, Track
 
 _MOST_HOLDINGS_DRAWN = 300
@@ -36,7 +36,7 @@ def _arrival_map(body: Body, airport: str, runways: pd.DataFrame, radius_nm: flo
             for kind, its in paths.groupby("kind")
         ),
         Circle(f"{radius_nm:g} NM", radius_nm * M_PER_NM),
-        *([Marks("stack, and its holdings", stacks.assign(label=labels), RED, "diamond")] if labels else []),
+        *([Marks("stack, and its holdings", stacks.assign(label=labels), INK, "diamond")] if labels else []),
     ]
     reach_nm = 1.1 * np.nanmax([radius_nm, *holdings["distance_nm"][holdings["stack"].notna()]])
     centre = (airports().at[airport, "latitude"], airports().at[airport, "longitude"])
@@ -69,4 +69,4 @@ def holding_by_hour(body: Body) -> list[Chart]:
 
 
 def _gaps(label: str, amounts: pd.DataFrame) -> list[Span]:
-    return [Span("no data", step - 0.5, step + 0.5, MUTED) for step in charts.missing_steps(label, amounts.index)]
+    return [Span("no data", step - 0.5, step + 0.5, PURPLE) for step in charts.missing_steps(label, amounts.index)]

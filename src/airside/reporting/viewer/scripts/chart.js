@@ -50,7 +50,7 @@ function chartFigure(chart, layers, now) {
   return {
     traces: layers.flatMap((layer) => (layer.traces ??= CHART_TRACES[layer.kind]?.(layer) ?? [])),
     shapes,
-    x: { title: chart.x_title, type },
+    x: { title: chart.x_title, type, ...(isOverTime && { tickangle: 0, nticks: 6 }) },
     y: { title: chart.y_title, ...range, ...(chart.layers.some((layer) => hasNames(layer.y)) && { type: "category" }) },
   };
 }

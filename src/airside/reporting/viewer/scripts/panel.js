@@ -33,7 +33,7 @@ class Panel {
       shapes,
       width: this.plot.clientWidth,
       height: this.plot.clientHeight,
-      margin: { l: 58, r: 8, t: 24, b: 36 },
+      margin: { l: 66, r: 8, t: 24, b: x.type === "date" ? 60 : 44 }, // if they are too small, Plotly draws twice
       font: { family: getComputedStyle(this.plot).fontFamily, size: 12, color: INK },
       barmode: "relative",
       hovermode: "closest",
