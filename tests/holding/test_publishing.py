@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from airside.airports.places import from_airport_m
+from airside.airports.places import airports, from_airport_m
 from airside.errors import AirsideError
 from airside.holding import HoldingSettings, measure_arrivals
 from airside.holding.report.notes import level_note, method_notes
+from airside.holding.report.opening import headline
 from airside.holding.report.summary import Body
 from airside.holding.tables import with_costs
 from tests.airports.tracks import EGLL_27L, to_runway
@@ -103,3 +104,19 @@ def test_the_level_time_of_cropped_tracks_is_marked():
 )
 def test_the_summary_says_how_much_of_the_holding_is_in_the_additional_time(columns, sentence):
     assert Body._overlap(body(**columns)) == sentence
+
+
+@pytest.mark.parametrize("is_table", [False, True])
+@pytest.mark.parametrize("count", [1, 2, 45])
+def test_the_headline_keeps_to_30_words_at_the_airports_with_the_longest_names(count, is_table):
+    longest = airports()["name"].str.split().str.len().nlargest(count).index
+    rows = pd.DataFrame({"airport": longest.repeat(2), "holdings": [1, 0] * count})
+    facts = {"arrivals": len(rows), "timed_arrivals": 1, "additional_minutes_per_arrival": 3.0}
+    facts |= {"periods_with_holding": 9, "periods_without_fuel": 1, "fuel_kg": 5000.0}
+    causes = {"has_causes": True, "main_share": ("fuel", {"weather": 0.4, "unknown": 0.1})}
+    tables = {"arrivals": rows, "periods": rows, "is_table": is_table}
+
+    sentence = headline(SimpleNamespace(simulated=not is_table, metrics=lambda: facts, **tables, **causes))
+
+    assert len(sentence.split()) <= 30
+    assert sentence.endswith("weather caused at least 40% of the holding fuel.")

@@ -63,7 +63,7 @@ def test_a_users_table_is_balanced_scored_and_then_applied_to_all_of_it(augment,
     # The classes lie 3.75 deviations apart, so about 3% of each falls over a border.
     assert all(0.8 < row["f1"] <= 1 for row in scores.values())
     assert (scores["repetition"]["copies"], scores["repetition"]["nearness"]) == pytest.approx((1, 0), abs=1e-4)
-    assert "298 synthetic rows added to 400, in " in run.log
+    assert "298 synthetic rows were added to the 400 given" in run.log
     assert "With SMOTE, a classifier's macro F1" in run.log
     assert "<b>severe" not in (out / "08_reporting/augmentation/report.html").read_text()
     assert '"=1+1' not in (out / "07_model_output/augmentation/augmented.csv").read_text()

@@ -92,12 +92,13 @@ def _headline(plan: Plan, score: dict[str, Any] | None) -> str:
         why = "the classes that need some are too rare" if plan.too_rare else "each class has as many as were asked for"
         return f"No rows were added to the {given:,}: {why}."
     classes = "1 class" if len(plan.new_rows) == 1 else f"{len(plan.new_rows)} classes"
-    added = f"{counted(new, 'synthetic row')} added to {given:,}, in {classes}"
+    added = (
+        f"{counted(new, 'synthetic row')} {'was' if new == 1 else 'were'} added to the {given:,} given, in {classes}"
+    )
     if not score:
         return f"{added}."
-    effect = "no clear difference to" if is_within_chance(score) else "a better" if score["gain"] > 0 else "a worse"
-    ending = "a classifier" if is_within_chance(score) else "classifier"
-    return f"{added}, make {effect} {ending}, on rows that it has not seen."
+    effect = "makes no clear difference to" if is_within_chance(score) else "helps" if score["gain"] > 0 else "harms"
+    return f"{added}, which {effect} a classifier on rows that it has not seen."
 
 
 def _notices(plan: Plan, figures: dict[str, Any]) -> list[str]:

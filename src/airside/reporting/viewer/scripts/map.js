@@ -16,10 +16,15 @@ const MAP_LAYERS = {
   Marks(layer) {
     const { points, scale } = layer;
     const color = scale ? points.value.map((value) => colourOf(value, scale)) : layer.colour;
-    const marker = { color, symbol: layer.symbol, size: layer.size, line: { width: layer.symbol.includes("open") ? 1.5 : 0 } };
+    const isOpen = layer.symbol.includes("open");
+    const marker = { color, symbol: layer.symbol, size: layer.size, line: { width: isOpen ? 1.5 : 0 } };
     const textfont = { size: 11, color: layer.colour };
     const labels = points.label && { mode: "markers+text", text: points.label.map(forPlotly), textfont };
-    return [{ ...places(points), mode: "markers", marker, textposition: "top center", ...labels, ...pointHover(layer) }];
+    const marks = { ...places(points), mode: "markers", marker, textposition: "top center", ...labels, ...pointHover(layer) };
+    // A ring may lie on any colour, so it gets a white edge.
+    const edge = { ...marker, color: "white", line: { width: 4 } };
+    const isRing = isOpen && layer.symbol.startsWith("circle");
+    return isRing ? [{ ...places(points), name: "", mode: "markers", marker: edge, hoverinfo: "skip" }, marks] : [marks];
   },
 
   Area(layer) {
@@ -32,7 +37,7 @@ const MAP_LAYERS = {
     return [{ ...joined(rings), mode: "lines", line: { color: layer.colour, dash: layer.dash, width: 1 }, hoverinfo: "skip" }];
   },
 
-  // One shape for each colour, and unseen points that say a cell's value.
+  // One shape for each colour, and an unseen line that says a cell's value. Markers would be slow to draw.
   Sectors({ cells, scale, name }) {
     const outlines = new Map();
     const middles = cells.value.map((value, at) => {
@@ -48,7 +53,7 @@ const MAP_LAYERS = {
     const [x, y] = [0, 1].map((axis) => middles.map((place) => place[axis]));
     return [
       ...[...outlines].map(([colour, shapes]) => ({ ...joined(shapes), ...filled(colour) })),
-      { x, y, mode: "markers", marker: { opacity: 0, color: "white" }, hoverinfo: "text", hovertext },
+      { x, y, mode: "lines", line: { width: 0, color: "white" }, hoverinfo: "text", hovertext },
     ];
   },
 };
@@ -63,7 +68,7 @@ function mapFigure(map, layers, now) {
 
 function inUnit(traces, layer, map) {
   const scaled = (metres) => metres.map((each) => (each === null ? null : each / METRES[map.unit]));
-  return traces.map((trace) => ({ ...trace, name: forPlotly(layer.name), x: scaled(trace.x), y: scaled(trace.y) }));
+  return traces.map((trace) => ({ name: forPlotly(layer.name), ...trace, x: scaled(trace.x), y: scaled(trace.y) }));
 }
 
 // The marker of a track at this moment, with its ring. There is none where the track does not say.
