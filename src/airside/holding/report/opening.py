@@ -18,6 +18,8 @@ def headline(body: Body) -> str:
         return "No flight is seen to arrive, so nothing is known of holding at any airport."
     finding = _of_table(body) if body.is_table else _of_arrivals(body)
     codes = (body.periods if body.is_table else body.arrivals)["airport"].value_counts().index.tolist()
+    if not codes:  # a ready table need not name its airports
+        return f"{finding[0].upper()}{finding[1:]}."
     opening = "Simulated: at" if body.simulated else "At"
     sentences = (f"{opening} {where}, {finding}." for where in _places(codes))
     return next(sentence for sentence in sentences if len(sentence.split()) <= _MOST_WORDS)
@@ -53,8 +55,6 @@ def _weathers_part(body: Body) -> str:
 
 def _places(codes: list[str]) -> list[str]:
     """Ways to name these airports, the busiest first, from the fullest to the shortest."""
-    if not codes:
-        return ["unnamed airports"]
     names = [re.sub(r"( International)? Airport$|\.", "", airports()["name"].get(code, code)) for code in codes[:2]]
     if len(codes) == 1:
         return [names[0], codes[0], "one airport"]
