@@ -71,7 +71,7 @@ def test_a_rough_stare_outweighs_a_smooth_sweep_and_opens_to_its_profile(airside
     page = open_page(out / "08_reporting/turbulence/report.html")
     case = page.cases("turbulence.profile_cases").open("stare.parquet#stare1")
     line = pd.DataFrame({axis: case.traces("EDR")[0][axis] for axis in "xy"}).dropna()
-    assert f"moderate {rows.loc[rows['edr'].idxmax(), 'height_m']:.0f} m above the LiDAR" in page.headline
+    assert f"moderate {round(rows.loc[rows['edr'].idxmax(), 'height_m'], -1):.0f} m above the LiDAR" in page.headline
     assert line.to_numpy() == pytest.approx(rows[["edr", "height_m"]].to_numpy(), rel=1e-3)
 
 

@@ -5,6 +5,7 @@ from functools import partial
 
 import pandas as pd
 
+from airside.flights.units import MPS_PER_KT
 from airside.reporting import style
 from airside.reporting.viewer import Case, Cases, Chart, Column, Line, Span
 from airside.storage.tables import ChunkedTable
@@ -20,7 +21,7 @@ _COLUMNS = [
     Column("worst_class", "Worst class"),
     Column("edr", "Worst EDR", ".2f"),
     Column("height_m", "At height (m)"),
-    Column("wind_speed_mps", "Strongest wind (m/s)", ".1f"),
+    Column("wind_speed_mps", "Strongest wind (kt)", per=MPS_PER_KT),
     Column("wind_direction_deg", "From (°)", "03.0f"),
     Column("wind_height_m", "Its height (m)"),
     Column("highest_m", "Seen up to (m)"),
@@ -59,9 +60,9 @@ def _case(scan_id: str, rows: pd.DataFrame, thresholds: Thresholds) -> Case:
         ]
         panels.append(Chart(_HEIGHT, layers, EDR_LABEL, title="Turbulence", is_tall=True))
     if rows["wind_speed_mps"].notna().any():
-        speed = Line("Speed", rows["wind_speed_mps"], height_m, style.GREEN, marker_size=4)
+        speed = Line("Speed", rows["wind_speed_mps"] / MPS_PER_KT, height_m, style.GREEN, marker_size=4)
         direction = Line("Direction", rows["wind_direction_deg"], height_m, style.GREEN, width=0, marker_size=4)
-        panels.append(Chart(_HEIGHT, [speed], "Speed (m/s)", title="Wind speed", is_tall=True))
+        panels.append(Chart(_HEIGHT, [speed], "Speed (kt)", title="Wind speed", is_tall=True))
         panels.append(Chart(_HEIGHT, [direction], "From (° true)", title="Wind direction", is_tall=True))
     angles = {f"{name.capitalize()} (°)": first[name] for name in ("azimuth", "elevation")}
     facts = {"Lasting (s)": f"{first['duration_s']:,.0f}"}

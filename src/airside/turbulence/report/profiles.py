@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from airside.flights.units import MPS_PER_KT
 from airside.readers.sources import InputFiles
 from airside.reporting.page import Grid, Report, Section
 from airside.reporting.style import Picture
@@ -51,7 +52,7 @@ def describe_kinds(scans: pd.DataFrame) -> str:
 
 
 def at_height(height_m: float) -> str:
-    return f"{abs(height_m):,.0f} m {'above' if height_m >= 0 else 'below'} the LiDAR"
+    return f"{round(abs(height_m), -1):,.0f} m {'above' if height_m >= 0 else 'below'} the LiDAR"
 
 
 def profile_findings(profiles: ChunkedTable, cases: Cases, thresholds: Thresholds) -> ProfileFindings:
@@ -64,14 +65,15 @@ def profile_findings(profiles: ChunkedTable, cases: Cases, thresholds: Threshold
     introduction = (
         f"From {describe_kinds(scans)}. A profile's EDR is the root mean square over all that a scan saw at that "
         "height, so a small rough patch is weaker here than on a map. Wind comes only from DBS cycles and from PPIs "
-        "of about 90° or more, and is the mean over the circle that they scan."
+        "of about 90° or more, and is the mean over the circle that they scan. Its direction is true if the "
+        "files' azimuths are, or the site gives their offset."
     )
     png = time_by_height(curtains_of(profiles, scans), thresholds, simulated)
     parts: list[Any] = [introduction, Picture("time_by_height", caption, png), cases]
     if pulses := [f"{pulse_ns:.0f}" for pulse_ns in sorted(scans["pulse_ns"].dropna().unique())]:
         parts.append(
             f"Stares and RHIs are corrected for a pulse of {listed(pulses)} ns, fitted to all the scans that share "
-            "their gates. Set turbulence.instrument.pulse_ns and gate_length_m if you know them and the files do not."
+            "their gates. Stating turbulence.instrument.pulse_ns keeps the fit near that value."
         )
     return ProfileFindings(scans, Section("Profiles", parts, simulated))
 
@@ -88,7 +90,7 @@ def profiles_report(
             "Its 90% interval": f"{roughest['edr_low']:.2f} to {roughest['edr_high']:.2f}",
         }
     if windiest is not None:
-        tiles["Strongest wind"] = f"{windiest['wind_speed_mps']:.0f} m/s from {windiest['wind_direction_deg']:03.0f}°"
+        tiles["Strongest wind"] = _wind(windiest)
     if scans["highest_m"].notna().any():
         tiles["Heights seen (m)"] = (
             f"{number(scans['lowest_m'].min(), ',.0f')} to {number(scans['highest_m'].max(), ',.0f')}"
@@ -97,7 +99,7 @@ def profiles_report(
         {"File": row["source"], "Reason": row["reason"], "Rays": f"{row['rays']:,}" if row["rays"] else "all"}
         for row in left_out.to_dict("records")
     ]
-    dropped = [Section("Dropped", [Grid("Files and rays that gave no scan.", skipped, text_columns=2)])]
+    dropped = [Section("Dropped", [Grid("Files and rays that gave no scan.", skipped, text_columns=2, is_folded=True)])]
     return Report(
         title="Turbulence",
         headline=_headline(roughest, windiest, has_turbulence_scans=(scans["scan_kind"] != "dbs").any()),
@@ -114,7 +116,7 @@ def profiles_report(
         record=record,
         headline_metrics={
             "Worst EDR (m^⅔/s)": None if roughest is None else roughest["edr"],
-            "Strongest wind (m/s)": None if windiest is None else windiest["wind_speed_mps"],
+            "Strongest wind (kt)": None if windiest is None else windiest["wind_speed_mps"] / MPS_PER_KT,
         },
         notices=[
             "No scan is a PPI, so there are no maps, and wind shear, approaches and pilot reports were not assessed."
@@ -124,18 +126,17 @@ def profiles_report(
 
 
 def _headline(roughest: pd.Series | None, windiest: pd.Series | None, has_turbulence_scans: bool) -> str:
-    turbulence = "the turbulence is unknown" if has_turbulence_scans else "these scans do not measure turbulence"
     if roughest is not None and roughest["category"] not in SMOOTH_CLASSES:
         place = at_height(roughest["height_m"])
         return f"Turbulence reached {roughest['category']} {place} {at_time(roughest['timestamp'])}."
+    wind = "" if windiest is None else f"wind reached {_wind(windiest)}, {at_height(windiest['wind_height_m'])}"
     if roughest is not None:
         level = "nil" if roughest["category"] == "nil" else "light at worst"
-        turbulence = f"turbulence was {level} wherever it could be measured"
-    if windiest is not None:
-        return (
-            f"The wind reached {windiest['wind_speed_mps']:.0f} m/s from {windiest['wind_direction_deg']:03.0f}°, "
-            f"{at_height(windiest['wind_height_m'])}; {turbulence}."
-        )
-    if roughest is None:
-        return "The signal is too weak or too noisy, so the turbulence is unknown, and so is the wind."
-    return f"{turbulence.capitalize()}."
+        return f"Turbulence was {level} wherever it could be measured" + (f"; the {wind}." if wind else ".")
+    if not wind:
+        return "Nothing stands out from the instrument's noise, so the turbulence is unknown, and so is the wind."
+    return f"The {wind}; {'the turbulence is unknown' if has_turbulence_scans else 'turbulence was not measured'}."
+
+
+def _wind(scan: pd.Series) -> str:
+    return f"{scan['wind_speed_mps'] / MPS_PER_KT:.0f} kt from {scan['wind_direction_deg']:03.0f}°"
