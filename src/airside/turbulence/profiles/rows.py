@@ -24,6 +24,7 @@ _MEASURED = [
     *["signal_share", "pulse_ns", "range_m"],
 ]
 _LEAST_SIGNAL_SHARE = {"stare": 0.5, "rhi": 0.0}  # an RHI's layer runs on far past the signal
+_LEAST_SHARE_FOR_A_SECTOR = 0.1
 # Nearer than this the pulse is still leaving.
 _NEAREST_M = 80.0
 # The wind carries eddies across even a beam that stops for each ray.
@@ -33,7 +34,8 @@ _LEAST_SWEPT_SHARE = 0.3
 def profile_rows(kind: ScanKind, scan: Rays, assumed: InstrumentSettings, settings: ProfileSettings) -> pd.DataFrame:
     """`scan` is from `usable_gates`. Rows stop where the signal does. `profile_table` fills in the EDR."""
     columns = _wind(scan) if kind in ("ppi", "dbs") else _fits(kind, scan, assumed, settings)
-    seen = np.flatnonzero(columns["note"] != WEAK)
+    has_sectors = (columns["signal_share"] >= _LEAST_SHARE_FOR_A_SECTOR) & (kind == "ppi")
+    seen = np.flatnonzero((columns["note"] != WEAK) | has_sectors)
     kept = np.arange(seen[0], seen[-1] + 1) if len(seen) else np.zeros(1, int)
     columns = dict.fromkeys(_MEASURED, np.nan) | {name: values[kept] for name, values in columns.items()}
     elevation_deg = float(np.median(scan.elevation_deg))
