@@ -57,7 +57,7 @@ def fit_layers(
     """The chosen layers in order, and the scan's log evidence for each pulse."""
     gains = ray_gains(layers.rays_in_mean)
     powers = response.powers(gains)
-    fits = [_Fitter(layers, index, response, gains, powers) for index in np.flatnonzero(chosen)]
+    fits = [_Fitter(layers, index, response, gains, powers) for index in np.flatnonzero(chosen).tolist()]
     for _ in range(3):
         evidence = [fit.weigh() for fit in fits]
         shared = _SCALE_PRIOR[:, None, None] + log_pulse_prior[:, None] + np.sum(evidence, axis=0)

@@ -47,7 +47,7 @@ def profile_rows(kind: ScanKind, scan: Rays, assumed: InstrumentSettings, settin
             "scan_kind": pd.array([kind] * len(kept), "string"),
             **columns,
             "note": pd.array(columns["note"], "string"),
-            "duration_s": np.ptp(scan.time) / np.timedelta64(1, "s"),
+            "duration_s": np.ptp((scan.time - scan.time[0]) / np.timedelta64(1, "s")),
             "azimuth": float(scan.azimuth_deg[0]) if has_bearing else np.nan,
             "elevation": np.nan if kind == "rhi" else elevation_deg,
             "altitude_m": columns["height_m"] + altitude_m,
@@ -59,7 +59,7 @@ def profile_rows(kind: ScanKind, scan: Rays, assumed: InstrumentSettings, settin
 
 def _wind(scan: Rays) -> dict[str, Any]:
     wind = fit_wind(scan)
-    reasons = [~wind.has_signal, ~wind.is_seen_around, np.isnan(wind.east_mps), True]
+    reasons = [~wind.has_signal, ~wind.is_seen_around, np.isnan(wind.east_mps)]
     return {
         "height_m": wind.height_m,
         "range_m": scan.range_m,
@@ -67,7 +67,7 @@ def _wind(scan: Rays) -> dict[str, Any]:
         "wind_direction_deg": np.degrees(np.arctan2(-wind.east_mps, -wind.north_mps)) % 360,
         "wind_error_mps": wind.error_mps,
         "signal_share": np.isfinite(scan.velocity_mps).mean(axis=0),
-        "note": np.select(reasons, np.array([WEAK, NARROW, UNEVEN, None]), None),
+        "note": np.select(reasons, [WEAK, NARROW, UNEVEN], np.array(None)),
     }
 
 

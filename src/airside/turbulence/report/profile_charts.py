@@ -135,10 +135,10 @@ def _draw(axes: Axes, curtain: Curtain, values: Floats, colours: Colormap, **sca
 def _barbs(axes: Axes, curtain: Curtain, columns: int) -> None:
     wind_kt, rows = curtain.wind_kt, np.linspace(0, _HEIGHTS, 2 * _BARB_ROWS + 1).astype(int)[1::2]
     times: list[int] = []
-    for column in np.flatnonzero(binary_erosion(np.isfinite(wind_kt).any(axis=1), border_value=1)):
+    for column in np.flatnonzero(binary_erosion(np.isfinite(wind_kt).any(axis=1), border_value=1)).tolist():
         if not times or column - times[-1] >= _TIMES / columns:
             times.append(column)
-    shown = wind_kt[np.ix_(times, rows)]
+    shown = wind_kt[times][:, rows]
     at, level = np.nonzero(np.isfinite(shown))
     if len(at):
         place = date2num(curtain.time_edges[times])[at], curtain.height_edges_m[rows][level]
