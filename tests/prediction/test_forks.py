@@ -15,6 +15,7 @@ from airside.prediction import PathModel, TrajectoryModel, predict_paths, predic
 from airside.prediction.ensemble.hindsight import with_hindsight
 from airside.prediction.forks import merged
 from airside.prediction.similar.growing import GrowingLibrary
+from airside.prediction.track_record import BOUNDS, KIND, TrackRecord
 from tests.prediction.junction import LATER, through_fork
 from tests.support import NOON, ROOT, flight, manoeuvre, metres_apart
 
@@ -121,6 +122,17 @@ def test_the_library_keeps_the_training_flights_and_only_the_latest_others(model
     library = GrowingLibrary(learnt, [clean_flights(points)], 240, 130).at(starts[-1].timestamp() + 3600)
 
     assert library.began_s[len(learnt.flight) :].tolist() == [start.timestamp() for start in starts[-4:]]
+
+
+def test_bounds_grow_to_hold_misses_that_are_known_and_only_for_their_own_kind():
+    misses, record = np.random.default_rng(0).uniform(0, 2, (20_000, 1, 4)), TrackRecord(np.array([60.0]))
+    record.note("wild", np.full((len(misses), 1), NOON.timestamp() + 10), misses)
+    asked = {"issued_at": NOON + pd.to_timedelta([4, 5, 5], "min"), "horizon_s": 60, KIND: ["wild", "wild", "calm"]}
+
+    rows = record.rescaled(pd.DataFrame(asked | dict.fromkeys(BOUNDS, 100.0)))
+
+    # Nine tenths of the misses are within 1.8 bounds.
+    assert rows[BOUNDS].to_numpy().T == pytest.approx(np.tile([100, 180, 100], (4, 1)), rel=0.02)
 
 
 def test_hindsight_selects_the_level_that_a_climb_ends_at_or_a_step_on_the_way():

@@ -10,12 +10,13 @@ from airside.flights.frames import as_times
 from airside.flights.settings import Cleaning
 from airside.flights.tracks import Tracks
 from airside.prediction.ground import Grounded
-from airside.prediction.moments import Moments
-from airside.prediction.motion import after_motion
-from airside.prediction.predictor import Forecast, TrajectoryPredictor, batches
+from airside.prediction.moments import Moments, outcome
+from airside.prediction.motion import after_motion, track_misses
+from airside.prediction.predictor import Forecast, TrajectoryPredictor, batches, misses
 from airside.prediction.similar.growing import GrowingLibrary
 from airside.prediction.storms.forecasting import Weather
-from airside.weather.severity import NO_DATA
+from airside.prediction.track_record import KIND, TrackRecord
+from airside.weather.severity import NO_DATA, SEVERE
 
 # The ground's own pressure altitude is no better known than this.
 _BOUND_BELOW_GROUND_FT = 200.0
@@ -31,13 +32,14 @@ class Issued:
     grounded: Grounded
     unaided: Forecast  # without the weather
     severity: np.ndarray  # of the weather ahead, by moment
+    bound_kind: np.ndarray  # by moment: which cases' misses rescale its bounds, if any
 
     @property
     def forecast(self) -> Forecast:
         return self.grounded.forecast
 
-    def predictions(self) -> pd.DataFrame:
-        """A row for each moment and horizon."""
+    def draft(self) -> pd.DataFrame:
+        """A row for each moment and horizon, which `finished` makes a prediction of."""
         forecast, horizons = self.forecast, len(self.horizons_s)
         latitude, longitude, altitude, speed, track = after_motion(self.moments.start, forecast.motion).reshape(5, -1)
         radius_m, half_height_ft = forecast.bounds.reshape(-1, 2).T
@@ -50,13 +52,15 @@ class Issued:
             altitude=altitude.round(1),
             groundspeed=speed.round(1),
             track=track.round(2) % 360,
-            radius_m=radius_m.round(1),
-            along_track_m=along_track_m.round(1),
-            cross_track_m=cross_track_m.round(1),
-            altitude_low=np.maximum(altitude - half_height_ft, lowest_ft).round(1),
-            altitude_high=(altitude + half_height_ft).round(1),
+            radius_m=radius_m,
+            along_track_m=along_track_m,
+            cross_track_m=cross_track_m,
+            altitude_low=lowest_ft,
+            altitude_high=np.nan,
+            half_height_ft=half_height_ft,
             landed=self.grounded.landed.ravel(),
             familiar=forecast.familiar[moment],
+            **{KIND: self.bound_kind[moment]},
         )
         return rows.join(self._labels(moment, ["source"]))
 
@@ -85,15 +89,25 @@ class Issued:
         return labels.iloc[moment].reset_index(drop=True)
 
 
+def finished(draft: pd.DataFrame, record: TrackRecord) -> pd.DataFrame:
+    """Once the `record` has the misses of all batches."""
+    rows = record.rescaled(draft)
+    half_height_ft = rows.pop("half_height_ft")
+    rows["altitude_low"] = np.maximum(rows["altitude_low"], rows["altitude"] - half_height_ft)
+    rows["altitude_high"] = rows["altitude"] + half_height_ft
+    return rows.round(dict.fromkeys(["radius_m", "along_track_m", "cross_track_m", "altitude_low", "altitude_high"], 1))
+
+
 def issue(
     flights: pd.DataFrame,
     predictor: TrajectoryPredictor,
     library: GrowingLibrary,
+    record: TrackRecord,
     every_s: float,
     cleaning: Cleaning,
     weather: Weather | None = None,
 ) -> Iterator[Issued]:
-    """At least one batch, which may be empty."""
+    """At least one batch, which may be empty. The misses of flights that were not trained on go in the `record`."""
     tracks = Tracks.of(flights)
     for moments in batches(tracks, every_s, cleaning, by_time=weather is not None, turns_s=library.turns_s):
         informed = replace(predictor, library=library.at(moments.issued_s[0])) if len(moments) else predictor
@@ -103,4 +117,23 @@ def issue(
             forecast, severity = weather.forecast(flights, tracks, moments, informed, unaided)
         grounded = Grounded.of(moments, forecast, informed.library)
         unaided = grounded.forecast if forecast is unaided else Grounded.of(moments, unaided, informed.library).forecast
-        yield Issued(flights, tracks, moments, predictor.horizons_s, grounded, unaided, severity)
+
+        last = flights.iloc[moments.point]
+        dataset = last["dataset"].astype(str).to_numpy(object) if "dataset" in last else ""
+        kind = np.where(severity == SEVERE, "in storms: ", "in calm: ").astype(object) + dataset
+        kind[~forecast.familiar | (predictor.recent_points == 0)] = ""
+        batch = Issued(flights, tracks, moments, predictor.horizons_s, grounded, unaided, severity, kind)
+        is_new = ~predictor.library.has_flown(last, moments.issued_s, moments.issued_s)
+        _note_misses(batch, is_new & (kind != ""), cleaning.max_gap_s, record)
+        yield batch
+
+
+def _note_misses(batch: Issued, counts: np.ndarray, max_gap_s: float, record: TrackRecord) -> None:
+    forecast, truth = batch.forecast, outcome(batch.tracks, batch.moments, batch.horizons_s, by_hindsight=False)
+    multiples = [misses(forecast.motion, truth) / forecast.bounds]
+    multiples.append(track_misses(forecast.motion, truth) / forecast.track_bounds_m)
+    # An outcome is known once the point after it has come.
+    known_s = batch.moments.issued_s[:, None] + batch.horizons_s + max_gap_s
+    for kind in set(batch.bound_kind[counts]):
+        its = counts & (batch.bound_kind == kind)
+        record.note(kind, known_s[its], np.concatenate(multiples, axis=-1)[its])

@@ -10,12 +10,13 @@ import pandas as pd
 
 from airside.errors import AirsideError
 from airside.flights.settings import Cleaning
-from airside.prediction.issuing import Issued, issue
+from airside.prediction.issuing import Issued, finished, issue
 from airside.prediction.predictor import TrajectoryPredictor, as_cleaned
 from airside.prediction.similar.growing import GrowingLibrary
 from airside.prediction.stored import Arrays, restore_predictor, store_predictor
 from airside.prediction.storms.correction import StormCorrection
 from airside.prediction.storms.forecasting import Weather
+from airside.prediction.track_record import TrackRecord
 from airside.readers.echo_tops.frames import EchoTops
 from airside.storage.models import pack_arrays, read_model, unpack_arrays, write_model
 from airside.weather.settings import CubeSettings
@@ -73,11 +74,11 @@ class TrajectoryModel:
             `cross_track_m`, `altitude_low` and `altitude_high` (ft). With `tops`, the rows are in order of time and
             tell the `weather` ahead. Each flight informs the predictions that are issued after it has ended.
         """
-        tables = []
-        for batch in self._issue(flights, tops, every_s, cleaning):
+        tables, record = [], TrackRecord(self.predictor.horizons_s)
+        for batch in self._issue(flights, tops, record, every_s, cleaning):
             weather = {} if tops is None else {"weather": np.repeat(batch.severity, len(batch.horizons_s))}
-            tables.append(batch.predictions().assign(**weather))
-        return pd.concat(tables, ignore_index=True)
+            tables.append(batch.draft().assign(**weather))
+        return finished(pd.concat(tables, ignore_index=True), record)
 
     def predict_paths(
         self,
@@ -92,15 +93,18 @@ class TrajectoryModel:
             A row for each flight, `issued_at`, `path` (0 is the likeliest) and `horizon_s`, with the path's
             `probability` of being the nearest to the one flown, and its `latitude`, `longitude` and `altitude` (ft).
         """
-        return pd.concat([each.paths() for each in self._issue(flights, tops, every_s, cleaning)], ignore_index=True)
+        batches = self._issue(flights, tops, TrackRecord(self.predictor.horizons_s), every_s, cleaning)
+        return pd.concat([batch.paths() for batch in batches], ignore_index=True)
 
-    def _issue(self, flights: Any, tops: EchoTops | None, every_s: float, cleaning: Cleaning) -> Iterator[Issued]:
+    def _issue(
+        self, flights: Any, tops: EchoTops | None, record: TrackRecord, every_s: float, cleaning: Cleaning
+    ) -> Iterator[Issued]:
         flights = as_cleaned(flights, cleaning)
         predictor = self.predictor_for(next(iter(flights.get("dataset", [])), None))
         cubes = self.storms.predictor.cubes if self.storms.predictor else CubeSettings()
         library = GrowingLibrary(predictor.library, [flights], predictor.recent_points, cleaning.max_gap_s)
         return issue(
-            flights, predictor, library, every_s, cleaning, None if tops is None else self.weather(tops, cubes)
+            flights, predictor, library, record, every_s, cleaning, None if tops is None else self.weather(tops, cubes)
         )
 
     def predictor_for(self, dataset: str | None) -> TrajectoryPredictor:

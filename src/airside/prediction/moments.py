@@ -92,12 +92,16 @@ def history(tracks: Tracks, segment: Ints, known_s: Floats, start: Floats, lags_
     return motion_between(start, _states(tracks, segment, known_s[:, None] - lags_s))
 
 
-def outcome(tracks: Tracks, moments: Moments, horizons_s: Floats) -> Floats:
-    """The motion that followed. NaN past the segment's end, and for a horizon shorter than the sampling step."""
+def outcome(tracks: Tracks, moments: Moments, horizons_s: Floats, by_hindsight: bool = True) -> Floats:
+    """The motion that followed. NaN past the segment's end, and for a horizon shorter than the sampling step.
+
+    That step is the whole segment's only `by_hindsight`, and else the one at the moment of issue.
+    """
     motion = motion_between(moments.start, _states(tracks, moments.segment, moments.issued_s[:, None] + horizons_s))
     typical_step_s = (tracks.stop_s - tracks.start_s) / np.maximum(np.diff(tracks.bounds) - 1, 1)
+    step_s = np.minimum(typical_step_s[moments.segment], moments.step_s.clip(1) * 2) if by_hindsight else moments.step_s
     # A fifth of slack lets 60 s count for data that mostly comes every 60 s.
-    motion[horizons_s < 0.8 * np.minimum(typical_step_s[moments.segment], moments.step_s.clip(1) * 2)[:, None]] = np.nan
+    motion[horizons_s < 0.8 * step_s[:, None]] = np.nan
     return motion
 
 

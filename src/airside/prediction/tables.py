@@ -1,6 +1,7 @@
 """From listed flights to a trained model, and to the table of predictions. The nodes and the Python API share this."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from airside.flights.report import check_clocks
 from airside.flights.settings import IngestSettings
 from airside.learning.splits import TEST, TRAIN
 from airside.prediction.ensemble.training import train_predictor
-from airside.prediction.issuing import Issued, issue
+from airside.prediction.issuing import Issued, finished, issue
 from airside.prediction.model import TrajectoryModel
 from airside.prediction.moments import outcome
 from airside.prediction.motion import HORIZONTAL
@@ -24,9 +25,10 @@ from airside.prediction.similar.growing import GrowingLibrary
 from airside.prediction.splits import cleaning_of, main_flights, sample_points, split_as_learnt, split_flights
 from airside.prediction.storms.forecasting import Weather
 from airside.prediction.storms.survey import with_weather
+from airside.prediction.track_record import KIND, TrackRecord
 from airside.readers.echo_tops.files import read_echo_tops
 from airside.readers.sources import as_input
-from airside.storage.tables import ChunkedTable
+from airside.storage.tables import ChunkedTable, spooled
 
 
 def predict_trajectories(
@@ -112,8 +114,7 @@ def _predicted(
         tops = read_echo_tops(files, settings.weather.delay_s)
         listed = with_weather(points, listed, tops, files.simulated, cubes)
         weather = model.weather(tops, cubes)
-    chunks = predict_all(points, listed, model, settings.issue_every_s, weather)
-    return pd.concat((chunk[table] for chunk in chunks), ignore_index=True)
+    return predict_all(points, listed, model, settings.issue_every_s, weather)[table].to_pandas()
 
 
 def train_model(
@@ -127,11 +128,28 @@ def train_model(
 
 def predict_all(
     points: ChunkedTable, flights: pd.DataFrame, model: TrajectoryModel, every_s: float, weather: Weather | None = None
-) -> Iterator[dict[str, pd.DataFrame]]:
-    """Chunks of `predictions` and `paths` for the listed flights, and of the `errors` of those not learnt from.
+) -> dict[str, ChunkedTable]:
+    """The `predictions` and `paths` for the listed flights, and the `errors` of those not learnt from.
 
     With `weather`, the flights must have been surveyed.
     """
+    record = TrackRecord(model.predictor.horizons_s)
+    drafts = spooled(_drafts(points, flights, model, record, every_s, weather))
+    return {
+        "predictions": drafts["predictions"].map(partial(finished, record=record)),
+        "paths": drafts["paths"],
+        "errors": drafts["errors"].map(record.rescaled),
+    }
+
+
+def _drafts(
+    points: ChunkedTable,
+    flights: pd.DataFrame,
+    model: TrajectoryModel,
+    record: TrackRecord,
+    every_s: float,
+    weather: Weather | None,
+) -> Iterator[dict[str, pd.DataFrame]]:
     has_any, cleaning = False, cleaning_of(flights)
     own_predictor = flights["dataset"].where(flights["dataset"].isin(model.simulated_predictors), "")
     # Simulated flights never inform real ones.
@@ -141,7 +159,9 @@ def predict_all(
         library = GrowingLibrary(predictor.library, _parts(points, by_id), predictor.recent_points, cleaning.max_gap_s)
         for is_covered, its in by_id.groupby(by_id["covered"] if weather else np.zeros(len(by_id), bool)):
             for chunk in _parts(points, its):
-                for batch in issue(chunk, predictor, library, every_s, cleaning, weather if is_covered else None):
+                for batch in issue(
+                    chunk, predictor, library, record, every_s, cleaning, weather if is_covered else None
+                ):
                     if len(batch.moments):
                         has_any = True
                         yield _tables(batch, by_id, tells_weather=weather is not None)
@@ -159,7 +179,8 @@ def _parts(points: ChunkedTable, by_id: pd.DataFrame) -> Iterator[pd.DataFrame]:
 def _tables(batch: Issued, by_id: pd.DataFrame, tells_weather: bool) -> dict[str, pd.DataFrame]:
     truth = outcome(batch.tracks, batch.moments, batch.horizons_s)
     errors = error_rows(batch.flights, batch.moments, batch.forecast, truth, batch.horizons_s)
-    rows = batch.predictions()
+    rows = batch.draft()
+    errors[KIND] = rows[KIND]
     known = by_id.loc[rows["flight_id"]].reset_index()
     rows = rows.assign(given_id=known["given_id"], simulated=known["simulated"], split=known["split"])
     if tells_weather:

@@ -69,12 +69,11 @@ def predict(
 ) -> Tables:
     """Predict for every flight, and measure the errors of those held out."""
     from airside.prediction.tables import predict_all
-    from airside.storage import spooled
 
     model.check_horizons(horizons_s)
     tops = open_echo_tops(echo_tops, delay_s)
     weather = None if tops is None else model.weather(tops, cubes)
-    return spooled(predict_all(ingested["points"], flights, model, every_s, weather))
+    return predict_all(ingested["points"], flights, model, every_s, weather)
 
 
 def publish_predictions(predicted: Tables) -> ChunkedTable:

@@ -88,14 +88,17 @@ class Library:
         return np.isin(np.arange(len(spans)), pairs["index"])
 
     def holds(self, flights: pd.DataFrame) -> Bools:
-        """Which listed flights are here, even in part.
+        """Which listed flights are here, even in part."""
+        return self.has_flown(flights, unix_seconds(flights["start"]), unix_seconds(flights["stop"]))
+
+    def has_flown(self, rows: pd.DataFrame, began_s: Floats, ended_s: Floats) -> Bools:
+        """Whether the aircraft of each row is here at some time between these.
 
         A made-up id changes with the export, so the id is the guide only where there is no address or callsign.
         """
-        aircraft = aircraft_codes(flights)
-        who = np.where(aircraft == 0, label_codes(flights["flight_id"]), aircraft)
-        times = {"began_s": unix_seconds(flights["start"]), "ended_s": unix_seconds(flights["stop"])}
-        return self.overlaps(pd.DataFrame({"who": who, **times}))
+        aircraft = aircraft_codes(rows)
+        who = np.where(aircraft == 0, label_codes(rows["flight_id"]), aircraft)
+        return self.overlaps(pd.DataFrame({"who": who, "began_s": began_s, "ended_s": ended_s}))
 
     @cached_property
     def _index(self) -> tuple[Ints, Ints, Ints, Floats]:
