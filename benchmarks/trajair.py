@@ -31,8 +31,7 @@ _ORIGIN, _X_BEARING_RAD = (40.774548, -79.959237), np.radians(71.9)
 _VELOCITY_OVER = 3
 _SHORTEST_TO_LEARN = 40
 _WINDOWS_A_BATCH = 4096
-# There are ten times as many flights as around Paris, and one airfield.
-SETTINGS = PredictorSettings(steps=6000, training_moments=100_000)
+SETTINGS = PredictorSettings()
 
 
 def run(folder: Path) -> dict[str, Any]:
@@ -104,7 +103,10 @@ def _errors_m(predictor: TrajectoryPredictor, seen: Floats, flown: Floats) -> pd
 
 
 def as_flights(tracks: list[Floats], name: str, first_s: float) -> pd.DataFrame:
-    """As cleaned flights. The files tell no time of day, so the flights are put a day apart."""
+    """As cleaned flights. The files tell no time of day, so the flights are put a day apart.
+
+    The data is in the frame of the airfield's runway. The predictor is told of that as each flight's destination.
+    """
     sizes = np.array([len(track) for track in tracks])
     flight, (x, y, z) = np.repeat(np.arange(len(tracks)), sizes), np.concatenate(tracks).T
     first = (np.cumsum(sizes) - sizes)[flight]
@@ -127,7 +129,7 @@ def as_flights(tracks: list[Floats], name: str, first_s: float) -> pd.DataFrame:
             "track": np.degrees(np.arctan2(east_mps, north_mps)) % 360,
             "vertical_rate": 60 * up_mps / M_PER_FT,
         }
-    ).assign(icao24=None, callsign=None)
+    ).assign(icao24=None, callsign=None, destination="KBTP")
 
 
 def _turned(x: Floats, y: Floats) -> tuple[Floats, Floats]:

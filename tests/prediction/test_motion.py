@@ -100,5 +100,6 @@ def test_the_features_of_flights_seen_in_a_mirror_have_the_signs_that_their_tabl
     for right, left, signs in zip(features(1), features(-1), MIRRORS, strict=True):
         np.testing.assert_allclose(left, right * signs, atol=1e-3)
         # A sign is tested only where its feature is not 0.
-        is_tested = (np.abs(right).reshape(-1, len(signs)).max(axis=0) > 0.01)[signs < 0]
-        assert is_tested.sum() >= 0.9 * len(is_tested)
+        is_untested = (np.abs(right).reshape(-1, len(signs)).max(axis=0) <= 0.01) & (signs < 0)
+        # No two airports mirror each other, which leaves the four features of the destination.
+        assert is_untested.sum() <= (4 if right.ndim == 2 else 0)

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from airside.airports.places import airports, elevations_ft, has_airline_service, nearest_airports
-from airside.airports.runways import along_and_across, runway_ends
+from airside.airports.places import elevations_ft, has_airline_service, nearest_airports
+from airside.airports.runways import along_and_across
 from airside.arrays import Bools, Floats, Ints, wrap_deg
 from airside.flights.geodesy import EARTH_RADIUS_M, offsets, unit_vectors
 from airside.flights.tracks import ALTITUDE, CLIMB, SPEED, X, Y, Z
+from airside.prediction.ensemble.intent import runways_by_airport
 from airside.prediction.forks import PLACES
 from airside.prediction.moments import Moments
 from airside.prediction.motion import ACROSS, ALONG, HEIGHT, POSITION, Motion, State, after_motion
@@ -134,8 +135,7 @@ def _pressure_offsets(library: Library) -> pd.DataFrame:
 
 @cache
 def _thresholds() -> tuple[pd.DataFrame, KDTree]:
-    ends = runway_ends()
-    ends = ends.assign(airport=airports().index.get_indexer(ends["airport"].astype(object)))
+    ends = runways_by_airport()
     return ends, KDTree(unit_vectors(ends["latitude"].to_numpy(), ends["longitude"].to_numpy()))
 
 

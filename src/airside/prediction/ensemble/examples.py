@@ -20,7 +20,7 @@ from airside.prediction.similar.library import Library
 _EVERY_S = 5.0
 _EASIEST_BASELINE = 0.15
 # Shares of the moments: from the flights as they are, with the intent of hindsight, and thinned to each step.
-_AS_GIVEN, _WITH_HINDSIGHT, _THINNED = 0.5, 0.3, {20.0: 0.08, 60.0: 0.12}
+_AS_GIVEN, _WITH_HINDSIGHT, _THINNED = 0.62, 0.23, {20.0: 0.05, 60.0: 0.1}
 # Shares that consult only earlier flights, as predictions do, and only the first few, as in a new airspace.
 _EARLIER_ONLY, _FIRST_FEW, _MOST_OF_FEW = 0.25, 0.15, 60
 
@@ -78,8 +78,8 @@ class Lessons:
     carries_over: bool
 
     def draw(self, flights: pd.DataFrame, library: Library, rng: np.random.Generator) -> tuple[Examples, Inputs]:
-        # Beyond this, the guises would mostly repeat each other's moments.
-        most = min(self.most, 2 * len(issue_times(Tracks.of(flights), _EVERY_S, self.max_gap_s)[0]))
+        # So that the flights as they are can fill their share.
+        most = min(self.most, len(issue_times(Tracks.of(flights), _EVERY_S, self.max_gap_s)[0]) / _AS_GIVEN)
         drawn = [
             self._draw(guise, its_library, number, round(share * most), rng)
             for number, (share, guise, its_library) in enumerate(self._guises(flights, library, rng))

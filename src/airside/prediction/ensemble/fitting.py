@@ -24,11 +24,13 @@ _PEAK_RATE = 4e-3
 _WEIGHT_DECAY = 0.1
 # Weights of the other losses, beside the horizontal error's 1.
 _VERTICAL_LOSS, _SPEED_AND_TURN_LOSS, _SPREAD_LOSS = 0.4, 0.1, 0.05
-_FORK_LOSS, _FORK_CHANCE_LOSS = 1.0, 0.1
+_FORK_LOSS, _FORK_CHANCE_LOSS = 0.3, 0.02
+# Four spreads at full weight would take the network's attention from the best estimate.
+_SHARE_OF_SPREAD_LOSS = 0.25
 # The paths that were not nearest learn a little too, so that none is lost for good.
 _LOSERS_SHARE = 0.01
-_FLIGHT_DROPOUT = 0.2
-_FEATURE_NOISE = 0.03
+_FLIGHT_DROPOUT = 0.08
+_FEATURE_NOISE = 0.02
 
 
 class Targets(NamedTuple):
@@ -125,7 +127,7 @@ def _loss(weights: Any, *batch: Any) -> Any:
     along, across, sin, cos = miss[..., int(ALONG)], miss[..., int(ACROSS)], tf.sin(turn), tf.cos(turn)
     by_track = tf.abs(tf.stack([along * cos + across * sin, across * cos - along * sin], -1))
     spreads = known * spread_loss(answer.log_spread, tf.concat([errors, by_track], -1))
-    return tf.reduce_mean(loss) + tf.reduce_mean(spreads) + _fork_loss(answer, miss, targets)
+    return tf.reduce_mean(loss) + _SHARE_OF_SPREAD_LOSS * tf.reduce_mean(spreads) + _fork_loss(answer, miss, targets)
 
 
 def _fork_loss(answer: Answer, miss: Any, targets: Targets) -> Any:

@@ -1,14 +1,15 @@
 """What the crew means to do, where the data tells: the selected altitude and heading, and the destination."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from airside.airports.places import airports, elevations_ft, positions
-from airside.airports.runways import along_and_across
-from airside.arrays import Floats, Ints, wrap_deg
+from airside.airports.runways import along_and_across, runway_ends
+from airside.arrays import Floats, Ints, ranges, wrap_deg
 from airside.flights.geodesy import offsets
 from airside.flights.tracks import Tracks
 from airside.prediction.features import FLIPS, KEEPS, Features, squash
@@ -21,7 +22,9 @@ _CHANGED_WITHIN_S = 30.0
 _SLOWEST_FPM, _USUAL_FPM = 300.0, 1200.0
 # Nearer than this, a level aircraft is at its selected altitude, on a local pressure setting.
 _ALREADY_THERE_FT = 700.0
-_TERMINAL_M = 60_000.0
+_TERMINAL_M, _CIRCUIT_M = 60_000.0, 20_000.0
+# In choosing a runway, what a metre to go and a metre past its threshold count for, beside one off its centre line.
+_TO_GO_COSTS, _PAST_COSTS = 0.02, 0.5
 _DESCENT_FT_PER_M = 0.172  # three degrees
 
 
@@ -41,6 +44,12 @@ class Intent(Features):
     DESTINATION_AHEAD = 1, KEEPS  # the cosine of its bearing from the track
     DESTINATION_RIGHT = 1, FLIPS
     MUST_DESCEND = 1, KEEPS  # 1 on a three-degree slope to it, 0 far below
+    # Of the destination's runways, the one whose final approach is nearest. These fade with the distance.
+    TO_THRESHOLD_M = 4000, KEEPS
+    RIGHT_OF_RUNWAY_M = 1500, FLIPS
+    RUNWAY_AHEAD = 1 / 2, KEEPS  # the cosine of its bearing from the track
+    RUNWAY_RIGHT = 1 / 2, FLIPS
+    UNMIRRORED = 1 / 2, FLIPS  # since circuits are mostly flown to the left
 
 
 class Cleared(Features):
@@ -86,6 +95,8 @@ class Aims:
         ahead_m, right_m = along_and_across(offsets(*moments.start[POSITION], *positions(self.airport)), track)
         away_m = np.where(self.airport >= 0, np.hypot(ahead_m, right_m) + 1000, np.nan)
         slope = (altitude - elevations_ft(self.airport)) / away_m / _DESCENT_FT_PER_M
+        past_m, right_of_runway_m, turn_rad = _nearest_final(self.airport, moments.numbers)
+        in_circuit = np.exp(-away_m / _CIRCUIT_M) * np.isfinite(past_m)
         values = {
             Intent.HAS_ALTITUDE: np.isfinite(to_go_ft),
             Intent.TO_ALTITUDE_FT: to_go_ft,
@@ -99,6 +110,35 @@ class Aims:
             Intent.DESTINATION_AHEAD: ahead_m / away_m,
             Intent.DESTINATION_RIGHT: right_m / away_m,
             Intent.MUST_DESCEND: slope.clip(0, 3),
+            Intent.TO_THRESHOLD_M: -past_m * in_circuit,
+            Intent.RIGHT_OF_RUNWAY_M: right_of_runway_m * in_circuit,
+            Intent.RUNWAY_AHEAD: np.cos(turn_rad) * in_circuit,
+            Intent.RUNWAY_RIGHT: np.sin(turn_rad) * in_circuit,
+            Intent.UNMIRRORED: in_circuit,
         }
         scaled = np.column_stack([values[feature] / feature.scale for feature in Intent])
         return squash(np.nan_to_num(scaled)).astype(np.float32)
+
+
+def _nearest_final(airport: Ints, numbers: Floats) -> Floats:
+    """As (3, moment): metres past the threshold and right of the centre line, and radians to turn onto its bearing."""
+    finals = np.full((3, len(airport)), np.nan)
+    if (airport >= 0).any():
+        ends = runways_by_airport()
+        first, end = (np.searchsorted(ends["airport"], airport, side) for side in ("left", "right"))
+        moment, row = ranges(first, end - first)
+        latitude, longitude, bearing = (ends[name].to_numpy()[row] for name in ("latitude", "longitude", "bearing_deg"))
+        past_m, right_m = along_and_across(offsets(latitude, longitude, *numbers[moment].T[POSITION]), bearing)
+        order = np.lexsort([np.abs(right_m) + np.maximum(-_TO_GO_COSTS * past_m, _PAST_COSTS * past_m), moment])
+        best = order[np.unique(moment[order], return_index=True)[1]]
+        turn_rad = np.radians(bearing - numbers[moment, State.TRACK])
+        finals[:, moment[best]] = past_m[best], right_m[best], turn_rad[best]
+    return finals
+
+
+@cache
+def runways_by_airport() -> pd.DataFrame:
+    """The packaged runway ends, in the order of their `airport`, which is a row of `airports()`."""
+    ends = runway_ends()
+    ends = ends.assign(airport=airports().index.get_indexer(ends["airport"].astype(object)))
+    return ends.sort_values("airport", kind="stable", ignore_index=True)
