@@ -96,9 +96,11 @@ def _errors_m(predictor: TrajectoryPredictor, seen: Floats, flown: Floats) -> pd
     errors = {}
     for name, paths in answers.items():
         apart_m = np.linalg.norm(paths - flown[:, None], axis=-1)
-        # As in the authors' code, the final error is that of the path with the least mean error.
+        # The final error is that of the path with the least mean error. Some papers take the least final error.
         best_m = apart_m[np.arange(len(paths)), apart_m.mean(axis=-1).argmin(axis=-1)]
         errors |= {f"{name}_mean_km": best_m.mean(axis=-1), f"{name}_final_km": best_m[:, -1]}
+        if paths.shape[1] > 1:
+            errors[f"{name}_least_final_km"] = apart_m[..., -1].min(axis=-1)
     return pd.DataFrame(errors)
 
 

@@ -79,10 +79,10 @@ def test_a_new_route_is_learnt_from_the_flights_that_have_ended(model):
 
     predictions = predict_trajectories(points, model)
 
-    first, last = (before_the_fork(predictions, starts[at]) for at in (0, -1))
-    flown = points.iloc[[480 // 5]]
-    assert (first["familiar"].item(), last["familiar"].item()) == (False, True)
-    assert metres_apart(last, flown).max() < 8000 < 15_000 < metres_apart(first, flown).max()
+    both = pd.concat(before_the_fork(predictions, starts[at]) for at in (0, -1))
+    first_m, last_m = metres_apart(both, points.iloc[[480 // 5] * 2])
+    assert both["familiar"].tolist() == [False, True]
+    assert last_m < 8000 < 15_000 < first_m
     assert set(predictions["split"]) == {"test"}
 
 
@@ -95,6 +95,7 @@ def test_a_flight_joins_only_once_its_silence_shows_that_it_has_ended(model):
     assert second["issued_at"][second["familiar"]].min() == LATER + pd.Timedelta(minutes=13)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("table", [predict_trajectories, predict_paths])
 def test_neither_partitions_nor_later_flights_change_a_prediction(model, table):
     # The library turns over every two flights, and they overlap in time.
@@ -178,9 +179,10 @@ def test_an_arrival_stops_on_its_runway_and_never_under_it(model, airport, runwa
     predictions, paths = model.predict(points), model.predict_paths(points)
 
     assert min(predictions["altitude"].min(), paths["altitude"].min()) == pytest.approx(elevation_ft, abs=5)
-    last = predictions.iloc[[-1]]
-    assert (last["landed"].item(), last["groundspeed"].item()) == (True, 0)
-    assert metres_apart(last, end.to_frame().T.astype(float)).item() <= end["length_m"]
+    last = predictions.iloc[-1]
+    assert (last["landed"], last["groundspeed"]) == (True, 0)
+    *_, rolled_m = Geod(ellps="WGS84").inv(end["longitude"], end["latitude"], last["longitude"], last["latitude"])
+    assert 1000 < rolled_m <= end["length_m"]
     assert not predictions["landed"].iloc[:3].any()
 
 
