@@ -133,7 +133,7 @@ def test_bounds_grow_to_hold_misses_that_are_known_and_only_for_their_own_kind()
     rows = record.rescaled(pd.DataFrame(asked | dict.fromkeys(BOUNDS, 100.0)))
 
     # Nine tenths of the misses are within 1.8 bounds.
-    assert rows[BOUNDS].to_numpy().T == pytest.approx(np.tile([100, 180, 100], (4, 1)), rel=0.02)
+    np.testing.assert_allclose(rows[BOUNDS].T, np.tile([100, 180, 100], (4, 1)), rtol=0.02)
 
 
 def test_hindsight_selects_the_level_that_a_climb_ends_at_or_a_step_on_the_way():
