@@ -98,7 +98,7 @@ def cleaning_log_lines(counts: pd.DataFrame, files: pd.DataFrame) -> list[str]:
 
 
 def cleaning_section(counts: pd.DataFrame, files: pd.DataFrame) -> Section:
-    facts = cleaning_metrics(counts, files)
+    facts, faulty = cleaning_metrics(counts, files), files[files["aircraft_lost"] > 0]
     derived = ", ".join(
         f"{name.replace('_', ' ')} at {counted(count, 'point')}" for name, count in facts["derived"].items()
     )
@@ -119,10 +119,11 @@ def cleaning_section(counts: pd.DataFrame, files: pd.DataFrame) -> Section:
             ),
             f"Derived from the path, where missing or at odds with it: {derived}.",
             Grid(
-                "Aircraft that lost most of their points to faults.",
+                "Aircraft that lost most of their points to faults."
+                + (f" The first {_MOST_FILES} of {len(faulty):,} files." if len(faulty) > _MOST_FILES else ""),
                 [
                     {"File": row.source, "Aircraft": f"{row.aircraft_lost:,}", "For example": row.lost_note}
-                    for row in files[files["aircraft_lost"] > 0].head(_MOST_FILES).itertuples()
+                    for row in faulty.head(_MOST_FILES).itertuples()
                 ],
             ),
             Grid(

@@ -11,7 +11,7 @@ from airside.reporting.templates import render
 from airside.reporting.viewer.cases import Cases
 from airside.reporting.viewer.packing import PackedCases, packed_to_fit
 
-_LONGEST_NAME = 120
+_LONGEST_NAME, _MOST_COMPARED = 120, 5000
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,7 +28,7 @@ class CasePage:
         if not len((found := cases.find(key)).rows):
             raise AirsideError(
                 f"The results in {out} have no {cases.noun} '{key}'. A key is its {' and '.join(cases.key)}. "
-                f"Did you mean '{nearest(key, cases.keys().tolist())}'?"
+                f"Did you mean '{nearest(key, cases.keys().head(_MOST_COMPARED))}'?"
             )
         (packed,) = packed_to_fit([replace(found, caption="")])
         if not any(packed.pictures):

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import cache
-from importlib.metadata import distribution
+from importlib.resources import files
 from typing import Any, Self
 
 import numpy as np
@@ -94,7 +94,7 @@ def packed_case(case: Case) -> str:
 @cache
 def packed_plotly() -> str:
     """Plotly.js, from its Python package. Packed, it costs a page nothing until something is drawn."""
-    return _packed(distribution("plotly").locate_file("plotly/package_data/plotly.min.js").read_bytes())
+    return _packed(files("plotly").joinpath("package_data/plotly.min.js").read_bytes())
 
 
 def _packed(content: bytes) -> str:
