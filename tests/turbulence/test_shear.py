@@ -191,7 +191,7 @@ def test_real_calm_scans_are_clear_until_a_microburst_is_added(name, final_deg):
 
 @pytest.mark.full
 def test_outflows_in_moderate_turbulence_are_alerted_and_gusts_are_not():
-    scores = score_alerts(try_alerts(trials(60, (19, 2)), SETTINGS)).set_index("kind")
+    scores = score_alerts(try_alerts(trials(200, (19, 2)), SETTINGS)).set_index("kind")
 
     assert scores.loc["none", "alerted"] <= 0.02
     assert (scores.drop("none")["alerted_in_view"] >= 0.95).all()

@@ -47,7 +47,9 @@ def _outlined(sectors: pd.DataFrame, scans: pd.DataFrame) -> pd.DataFrame:
     azimuth_deg, width_deg, near_m, far_m = cells.to_numpy(float).T[..., None]
     azimuth_deg = azimuth_deg + width_deg * np.concatenate([_ALONG_ARC, -_ALONG_ARC])
     distance_m = np.repeat(np.hstack([near_m, far_m]), len(_ALONG_ARC), axis=1)
-    origin = (np.repeat(its[[name]].to_numpy(float), 2 * len(_ALONG_ARC), axis=1) for name in ("longitude", "latitude"))
-    longitude, latitude, _ = WGS84.fwd(*origin, azimuth_deg, distance_m)
+    east, north = (
+        np.repeat(its[[name]].to_numpy(float), 2 * len(_ALONG_ARC), axis=1) for name in ("longitude", "latitude")
+    )
+    longitude, latitude, _ = WGS84.fwd(east, north, azimuth_deg, distance_m)
     shapes = shapely.polygons(np.stack([longitude, latitude], axis=-1))
     return sectors[_PROPERTIES].round({"edr": 3, "edr_low": 3, "edr_high": 3}).assign(geometry=shapes)

@@ -121,7 +121,8 @@ def _outflow(
     ends_m = middle_m + np.array([half_m, -half_m])
     height_m = _path_height_m(ends_m)
     final = np.radians(airfield.final_deg)
-    of_outflow = outflow.velocity_mps(*airfield.east_north_m(ends_m), height_m)[:2].T @ [np.sin(final), np.cos(final)]
+    east_m, north_m = airfield.east_north_m(ends_m)
+    of_outflow = outflow.velocity_mps(east_m, north_m, height_m)[:2].T @ [np.sin(final), np.cos(final)]
     # A beam that points along the runway reads the mean headwind at each height.
     of_wind = wind.radial_mps(np.array(airfield.final_deg), height_m / np.sin(np.radians(3)), 3.0)
     change_kt = rng.uniform(*CHANGE_KT) * (-1 if kind == "microburst" else 1)
