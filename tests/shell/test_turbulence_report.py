@@ -34,7 +34,7 @@ def test_a_microburst_at_a_named_airport_leads_the_log_and_the_headline(airside,
 
     shear, headline = table(tmp_path, "shear"), metrics(tmp_path)["finding"]
     assert headline.startswith("Microburst (3")
-    assert "kt loss) on a 1.5 NM final to runway 09L at 12:00 UTC" in headline
+    assert "kt loss) on final 1.5 NM from runway 09L at 12:00 UTC" in headline
     assert len(headline.split()) <= 30
     assert "Runway 09L: alerts in 1 of 1 sweep" in run.log
     assert set(shear["scan_id"]) == set(table(tmp_path, "scans")["scan_id"])
@@ -62,7 +62,7 @@ def test_what_a_case_shows_is_its_row(default_run, open_page):
     final = approaches.loc[approaches["edr"].idxmax()]
     scan = scans.set_index("scan_id").loc[final["scan_id"]]
     player = page.case("The worst moment")
-    assert f"final to runway {final['runway']} at {final['timestamp']:%H:%M}" in page.headline
+    assert f"NM from runway {final['runway']} at {final['timestamp']:%H:%M}" in page.headline
     assert player.clock == f"{scan['timestamp']:%Y-%m-%d %H:%M:%S} UTC"
     legend = player.legend()
     player.slide_to(0)

@@ -79,10 +79,10 @@ def compose_report(
         backdrop=backdrop,
         settings=settings,
     )
+    finding = headline(scans, approaches, shear, profiles.roughest)
     return Report(
         title="Turbulence",
-        headline=("Simulated scans: " if files.simulated else "")
-        + headline(scans, approaches, shear, profiles.roughest),
+        headline=f"In simulated scans, {finding[0].lower()}{finding[1:]}" if files.simulated else finding,
         basis=_basis(files, scans, left_out, settings),
         simulated=files.simulated,
         key_figures=tiles(scans, approaches, shear, profiles.roughest),

@@ -26,7 +26,7 @@ def at_time(timestamp: pd.Timestamp) -> str:
 
 
 def on_final(runway: str, distance_m: float) -> str:
-    return f"on a {max(distance_m / M_PER_NM, 0.1):.1f} NM final to runway {runway}"
+    return f"on final {distance_m / M_PER_NM:.1f} NM from runway {runway}"
 
 
 def ramp_place(row: pd.Series) -> str:
@@ -36,7 +36,7 @@ def ramp_place(row: pd.Series) -> str:
 
 
 def alert_words(row: pd.Series) -> str:
-    """As in "Microburst (33 kt loss) on a 1.5 NM final to runway 09"."""
+    """As in "Microburst (33 kt loss) on final 1.5 NM from runway 09"."""
     change = f"{abs(row['change_kt']):.0f} kt {'loss' if row['change_kt'] < 0 else 'gain'}"
     return f"{ALERT_WORDS[row['alert']].capitalize()} ({change}) {ramp_place(row)}"
 
@@ -82,13 +82,12 @@ def shear_notices(shear: pd.DataFrame, runways: Runways, settings: ShearSettings
             "of its height."
         )
     covered = shear[is_judged & (shear["corridor"] == ARRIVAL)].groupby("runway")["covered_share"].mean()
-    partly = [
-        f"runway {runway} ({share:.0%} of the path, in {judged_share[runway]:.0%} of the sweeps)"
-        for runway, share in covered.items()
-        if min(share, judged_share[runway]) < _WELL_COVERED_SHARE
-    ]
-    if partly:
-        notices.append(f"Wind shear could be seen on only a part of the final to {listed(partly, most=8)}.")
+    for shares, sentence in (
+        (covered, "Wind shear was assessed on only a part of the final to runway {}."),
+        (judged_share[judged_share > 0], "Wind shear was assessed in only some of the sweeps for runway {}."),
+    ):
+        partly = [f"{runway} ({share:.0%})" for runway, share in shares.items() if share < _WELL_COVERED_SHARE]
+        notices += [sentence.format(listed(partly, most=8))] if partly else []
     return notices
 
 
