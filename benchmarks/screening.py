@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from airside import conflict
+from airside.conflict.minima import Minima
 from airside.conflict.pairs.states import States, state_table
-from airside.conflict.settings import Envelope
-from airside.conflict.training.encounters import describe_encounters, label_encounters
+from airside.conflict.pairs.zones import Zones
+from airside.conflict.settings import Envelope, Zone
+from airside.conflict.training.encounters import describe_encounters, label_encounters, minima_to_learn
 from airside.conflict.training.fitting import train_candidates
 from airside.flights import clean_flights
 from airside.flights.units import M_PER_FT, M_PER_NM, MPS_PER_FPM, MPS_PER_KT
@@ -18,6 +20,7 @@ from benchmarks._encounters import DEFAULTS, SHIFTING
 from benchmarks._timing import fastest
 
 AIRCRAFT = 5000
+ZONE = Zone(radius_nm=5, height_ft=1000)
 # Half the width and height in degrees: all of Europe, and the same traffic crowded into a sixth of it.
 AREAS = {"europe": (17.0, 10.0), "crowded": (7.0, 4.0)}
 
@@ -41,9 +44,9 @@ def compare(model: conflict.ConflictModel, states: pd.DataFrame, half_east: floa
         **{key: snapshot[name].to_numpy() * factor for key, (name, factor) in columns.items()},
     )
     zone = [np.full(AIRCRAFT, value) for value in (5 * M_PER_NM, 800 * M_PER_FT, 120.0)]
-    ours_s, alerts = fastest(lambda: model.detect(snapshot), 5)
+    ours_s, alerts = fastest(lambda: model.detect(snapshot, zone=ZONE), 5)
     peer_s, found = fastest(lambda: cstatebased.detect(traffic, traffic, *zone))
-    scored = model.score(States.of(snapshot), Envelope(), 0.5)
+    scored = model.score(Zones(States.of(snapshot), Minima(ZONE), 120), Envelope(), 0.5)
     ours, theirs = (
         set(map(frozenset, scored.pairs[scored.straight < 1].tolist())),
         {frozenset(map(int, pair)) for pair in found[0]},
@@ -61,8 +64,8 @@ def compare(model: conflict.ConflictModel, states: pd.DataFrame, half_east: floa
 def run() -> dict[str, Any]:
     table = state_table(clean_flights(read_flights(["sample:quickstart", "sample:switzerland"])), 10, 130)
     splits = np.where(pd.factorize(table["flight_id"])[0] % 5 == 0, "validation", "train")
-    encounters = label_encounters(table.assign(split=splits), DEFAULTS.zone, SHIFTING, 0)
-    features = describe_encounters(encounters, table, DEFAULTS.zone, DEFAULTS.look_ahead_s, 0)
+    encounters = label_encounters(table.assign(split=splits), set(splits), minima_to_learn(), SHIFTING, 0)
+    features = describe_encounters(encounters, table, DEFAULTS.look_ahead_s)
     budget = {"trees": DEFAULTS.learning.trees, "rvm_samples": DEFAULTS.learning.rvm_samples}
     model = train_candidates(conflict.ConflictModel(), encounters, features, **budget, seed=0)["trees"]
     cases = {name: compare(model, table[table["is_known"]], *area) for name, area in AREAS.items()}

@@ -12,7 +12,7 @@ from airside.conflict.pairs.zones import Sizes
 
 _STEPS = 12
 # A point of a path is a place, and then these two.
-_RADIUS_M, _HALF_HEIGHT_FT = UP + 1, UP + 2
+RADIUS_M, HALF_HEIGHT_FT = UP + 1, UP + 2
 
 
 class OnPaths(IntEnum):
@@ -46,7 +46,7 @@ def path_features(states: States, pairs: Ints, sizes: Sizes, look_ahead_s: float
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
-def _along_path(place: Floats, path: Floats, horizons_s: Floats, time_s: float, into: Floats) -> None:
+def along_path(place: Floats, path: Floats, horizons_s: Floats, time_s: float, into: Floats) -> None:
     """Straight from one horizon to the next. Past the last, the last leg goes on, and the bounds grow with time."""
     later = min(int(np.searchsorted(horizons_s, time_s)), len(horizons_s) - 1)
     earlier_s = horizons_s[later - 1] if later else 0.0
@@ -55,7 +55,7 @@ def _along_path(place: Floats, path: Floats, horizons_s: Floats, time_s: float, 
         start = path[later - 1, column] if later else (place[column] if column <= UP else 0.0)
         into[column] = start + share * (path[later, column] - start)
     if time_s > horizons_s[later]:
-        for column in (_RADIUS_M, _HALF_HEIGHT_FT):
+        for column in (RADIUS_M, HALF_HEIGHT_FT):
             into[column] = max(into[column], path[later, column] * time_s / horizons_s[later])
 
 
@@ -74,8 +74,8 @@ def _on_paths(place: Floats, paths: Floats, horizons_s: Floats, pairs: Ints, siz
         row[OnPaths.PATH] = row[OnPaths.PATH_MISS] = row[OnPaths.SIGMAS] = np.inf
         row[OnPaths.PATH_CHANCE] = 0
         for step in range(1, _STEPS + 1):
-            _along_path(place[a], paths[a], horizons_s, step * step_s, upper)
-            _along_path(place[b], paths[b], horizons_s, step * step_s, lower)
+            along_path(place[a], paths[a], horizons_s, step * step_s, upper)
+            along_path(place[b], paths[b], horizons_s, step * step_s, lower)
             change = ahead(scaled_gap(upper, lower, radius_m, height_ft), gap, -1.0)
             margin, share = closest(gap, change, 1.0, sizes.is_round)
             then = ahead(gap, change, share)
@@ -85,20 +85,26 @@ def _on_paths(place: Floats, paths: Floats, horizons_s: Floats, pairs: Ints, siz
                 row[OnPaths.PATH_APART], row[OnPaths.PATH_ABOVE] = apart, above
             if apart < row[OnPaths.PATH_MISS]:
                 row[OnPaths.PATH_MISS], row[OnPaths.PATH_MISS_ABOVE] = apart, above
-            radius = np.hypot(upper[_RADIUS_M], lower[_RADIUS_M]) / radius_m
-            half_height = np.hypot(upper[_HALF_HEIGHT_FT], lower[_HALF_HEIGHT_FT]) / height_ft
+            radius = np.hypot(upper[RADIUS_M], lower[RADIUS_M]) / radius_m
+            half_height = np.hypot(upper[HALF_HEIGHT_FT], lower[HALF_HEIGHT_FT]) / height_ft
             level, upright = (apart - 1) / radius, (abs(above) - 1) / half_height
             if max(level, upright) < row[OnPaths.SIGMAS]:
                 row[OnPaths.SIGMAS], row[OnPaths.SIGMAS_S] = max(level, upright), step * step_s
                 row[OnPaths.SIGMAS_LEVEL], row[OnPaths.SIGMAS_UPRIGHT] = level, upright
-            within = _below(-upright) - _below(-(abs(above) + 1) / half_height)
-            row[OnPaths.PATH_CHANCE] = max(row[OnPaths.PATH_CHANCE], _below(-1.5 * level) * within)
+            row[OnPaths.PATH_CHANCE] = max(row[OnPaths.PATH_CHANCE], chance_inside(apart, above, radius, half_height))
             if step == _STEPS // 2:
                 row[OnPaths.UPPER_RISE], row[OnPaths.LOWER_RISE] = upper[UP] - place[a, UP], lower[UP] - place[b, UP]
             gap = ahead(gap, change, 1.0)
         row[OnPaths.RADIUS], row[OnPaths.HALF_HEIGHT] = radius, half_height
         row[OnPaths.UPPER_LATE_RISE], row[OnPaths.LOWER_LATE_RISE] = upper[UP] - place[a, UP], lower[UP] - place[b, UP]
     return features
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def chance_inside(apart: float, above: float, radius: float, half_height: float) -> float:
+    """That a pair predicted so far apart, with these 90% bounds, is inside the zone. All are in zones."""
+    within = _below((1 - abs(above)) / half_height) - _below(-(abs(above) + 1) / half_height)
+    return _below(1.5 * (1 - apart) / radius) * within
 
 
 @numba.njit(cache=True, nogil=True, inline="always")

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Floats, Ints
+from airside.conflict.features.forks import OnForks, fork_features
 from airside.conflict.features.motion import SIDES, Own, Together, motion_features
 from airside.conflict.features.paths import OnPaths, path_features
 from airside.conflict.features.selected import Selected, selected_features
@@ -12,7 +13,7 @@ from airside.conflict.pairs.states import States
 from airside.conflict.pairs.zones import Sizes
 from airside.flights.units import M_PER_NM
 
-PATH_FEATURES = [each.name.lower() for each in OnPaths]
+PATH_FEATURES = [each.name.lower() for each in (*OnPaths, *OnForks)]
 SELECTED_FEATURES = [each.name.lower() for each in Selected]
 FEATURES = [
     *(each.name.lower() for each in (*Straight, *Together)),
@@ -28,7 +29,7 @@ NEAR = 3.5
 def feature_table(straight: Floats, states: States, pairs: Ints, sizes: Sizes, look_ahead_s: float) -> pd.DataFrame:
     """A row for each pair, from its `straight_features`, which callers have already used to pick the near pairs."""
     others = [
-        features(states, pairs, sizes, look_ahead_s) for features in (motion_features, path_features, selected_features)
+        features(states, pairs, sizes, look_ahead_s) for features in (motion_features, path_features, fork_features, selected_features)
     ]
     zone = np.column_stack([sizes.radius_m / M_PER_NM, sizes.height_ft, np.full(len(pairs), sizes.is_round)])
     return pd.DataFrame(np.hstack([straight, *others, zone], dtype=np.float32), columns=FEATURES, copy=False)

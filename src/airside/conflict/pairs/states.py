@@ -22,6 +22,8 @@ _LABELS = ("flight_id", "icao24", "callsign", "source", "dataset")
 _PLACE = ("x", "y", "z", "ft")
 # Columns that a trajectory predictor adds for each horizon, as `ahead_<seconds>_<quantity>`.
 AHEAD = ("latitude", "longitude", "altitude", "radius_m", "half_height_ft")
+# And for each possible path, `ahead_fork_<number>_<seconds>_<quantity>` and `ahead_fork_<number>_chance`.
+_ON_A_FORK = AHEAD[:3]
 
 
 class Trend(IntEnum):
@@ -45,8 +47,12 @@ class PathSource(Protocol):
     @property
     def fingerprint(self) -> str: ...
 
-    def paths(self, flights: pd.DataFrame, tracks: Tracks, segment: Ints, seconds: Floats) -> Floats:
-        """As (moment, horizon, `AHEAD`), NaN where it has none."""
+    def forks(
+        self, flights: pd.DataFrame, tracks: Tracks, segment: Ints, seconds: Floats
+    ) -> tuple[Floats, Floats, Floats]:
+        """The best path as (moment, horizon, `AHEAD`), the possible ones as (moment, path, horizon, place), and their
+        probabilities as (moment, path). NaN where it has none.
+        """
 
 
 def state_table(
@@ -79,16 +85,26 @@ def state_table(
         **{trend.name.lower(): values.astype(np.float32) for trend, values in _trends(tracks, segment, seen_s).items()},
     )
     if path_model and path_model.horizons_s:
-        names = [f"ahead_{horizon}_{name}" for horizon in path_model.horizons_s for name in AHEAD]
-        paths, known = np.full((len(table), len(names)), np.nan, np.float32), table["is_known"].to_numpy()
-        paths[known] = path_model.paths(flights, tracks, segment[known], seconds[known]).reshape(-1, len(names))
-        table[names] = paths
+        known = np.flatnonzero(table["is_known"])
+        predicted = path_model.forks(flights, tracks, segment[known], seconds[known])
+        table = table.join(_path_columns(path_model.horizons_s, *predicted).set_axis(known))
     steps = int(np.ceil(every_s / _FINEST_S))
     for step in range(steps):
         latitude, longitude, altitude, *_ = tracks.at(segment, seconds + step * every_s / steps)
         flown = np.c_[surface_points_m(latitude, longitude), altitude]
         table[[f"flown_{step}_{axis}" for axis in _PLACE]] = flown.astype(np.float32)
     return table
+
+
+def _path_columns(horizons_s: list[int], best: Floats, forks: Floats, chances: Floats) -> pd.DataFrame:
+    numbers = range(chances.shape[1])
+    names = [
+        *(f"ahead_{horizon}_{name}" for horizon in horizons_s for name in AHEAD),
+        *(f"ahead_fork_{each}_{horizon}_{name}" for each in numbers for horizon in horizons_s for name in _ON_A_FORK),
+        *(f"ahead_fork_{each}_chance" for each in numbers),
+    ]
+    flat = [each.reshape(len(each), np.prod(each.shape[1:])) for each in (best, forks, chances)]
+    return pd.DataFrame(np.hstack(flat, dtype=np.float32), columns=names)
 
 
 def _trends(tracks: Tracks, segment: Ints, seen_s: Floats) -> dict[Trend, Floats]:
@@ -141,9 +157,7 @@ class States:
         level_mps = directions(latitude, longitude, track) * (column("groundspeed") * MPS_PER_KT)[:, None]
         rate = np.c_[level_mps, column("vertical_rate") / 60]
         place = np.c_[surface_points_m(latitude, longitude), column("altitude")] + rate * column("age_s", 0)[:, None]
-        horizons = sorted(
-            int(name.split("_")[1]) for name in table if str(name).startswith("ahead_") and name.endswith("latitude")
-        )
+        horizons = sorted(int(name.split("_")[1]) for name in table.filter(regex=r"^ahead_\d+_latitude$"))
         ahead = np.empty((len(table), len(horizons), 6))
         for at, horizon in enumerate(horizons):
             north, east, *others = (column(f"ahead_{horizon}_{name}") for name in AHEAD)
@@ -165,6 +179,14 @@ class States:
             np.array(horizons, float),
             ahead,
         )
+
+    def forks(self, rows: Ints) -> tuple[Floats, Floats]:
+        """These states' possible paths, as (row, path, horizon, place), and their probabilities."""
+        columns = self.table.filter(regex="^ahead_fork_").take(rows)
+        chances = columns.filter(like="_chance").to_numpy(float)
+        latitude, longitude, altitude = (columns.filter(like=name).to_numpy(float).ravel() for name in _ON_A_FORK)
+        places = np.c_[surface_points_m(latitude, longitude), altitude]
+        return places.reshape(*chances.shape, len(self.horizons_s), len(_PLACE)), chances
 
     @cached_property
     def flown(self) -> tuple[Floats, Ints]:
