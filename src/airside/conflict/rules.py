@@ -24,14 +24,18 @@ def is_plain(features: pd.DataFrame, look_ahead_s: float) -> Bools:
 
 
 def stays_apart(features: pd.DataFrame) -> Bools:
-    """Two aircraft that have kept to levels apart, or that have selected levels apart and can still stop at them."""
+    """Two aircraft that have kept to levels apart, or that have selected levels apart and can still stop at them.
+
+    Having kept a level is no assurance where a selection, or most of the predicted paths, lead out of it into the zone.
+    """
     were_level = _both_under(features, "slow_climb", _KEPT_LEVEL_FPM)
     keep_levels = (
         were_level & _both_under(features, "climb_fpm", _NOISY_LEVEL_FPM) & (features["above"].to_numpy() >= 1)
     )
     cleared_above = features["cleared_above"].to_numpy()
     is_cleared_apart = (cleared_above >= 1) & (features["entry_s"].to_numpy() > _LEVEL_BUST_S)
-    return is_cleared_apart | (keep_levels & ~(cleared_above < 1))
+    will_leave = (cleared_above < 1) | (features["fork_share"].to_numpy() > 0.5)
+    return is_cleared_apart | (keep_levels & ~will_leave)
 
 
 def near_probability(chance: Floats, plain: Bools, apart: Bools, threshold: Floats | float) -> Floats:

@@ -44,7 +44,10 @@ def fork_features(states: States, pairs: Ints, sizes: Sizes, look_ahead_s: float
 @numba.njit(cache=True, nogil=True)
 def _at_steps(place: Floats, forks: Floats, best: Floats, horizons_s: Floats, span_s: float) -> Floats:
     """As (state, possible path, step from now, point). Each point has the best path's bounds."""
-    steps, point = np.empty((len(place), forks.shape[1], _STEPS + 1, best.shape[-1]), np.float32), np.empty(best.shape[-1])
+    steps, point = (
+        np.empty((len(place), forks.shape[1], _STEPS + 1, best.shape[-1]), np.float32),
+        np.empty(best.shape[-1]),
+    )
     for state in range(len(place)):
         path = best[state].copy()
         for fork in range(forks.shape[1]):
@@ -84,7 +87,9 @@ def _on_forks(steps: Floats, chances: Floats, pairs: Ints, sizes: Sizes) -> Floa
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
-def _pairing(upper: Floats, lower: Floats, radius_m: float, height_ft: float, is_round: bool) -> tuple[float, float, float]:
+def _pairing(
+    upper: Floats, lower: Floats, radius_m: float, height_ft: float, is_round: bool
+) -> tuple[float, float, float]:
     """On one path of each: the margin, the least horizontal distance, and the highest chance of being inside."""
     margin, miss, inside = np.inf, np.inf, 0.0
     gap = scaled_gap(upper[0], lower[0], radius_m, height_ft)
@@ -97,7 +102,9 @@ def _pairing(upper: Floats, lower: Floats, radius_m: float, height_ft: float, is
         if apart < margin:
             margin = min(margin, closest(gap, change, 1.0, is_round)[0])
         radius = _SCATTER * np.sqrt(upper[step, RADIUS_M] ** 2 + lower[step, RADIUS_M] ** 2) / radius_m
-        half_height = _SCATTER * np.sqrt(upper[step, HALF_HEIGHT_FT] ** 2 + lower[step, HALF_HEIGHT_FT] ** 2) / height_ft
+        half_height = (
+            _SCATTER * np.sqrt(upper[step, HALF_HEIGHT_FT] ** 2 + lower[step, HALF_HEIGHT_FT] ** 2) / height_ft
+        )
         if apart - 1 < 2 * radius and abs(then[UP]) - 1 < 3 * half_height:
             inside = max(inside, chance_inside(apart, then[UP], radius, half_height))
         gap = ahead(gap, change, 1.0)

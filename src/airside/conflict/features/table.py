@@ -29,7 +29,8 @@ NEAR = 3.5
 def feature_table(straight: Floats, states: States, pairs: Ints, sizes: Sizes, look_ahead_s: float) -> pd.DataFrame:
     """A row for each pair, from its `straight_features`, which callers have already used to pick the near pairs."""
     others = [
-        features(states, pairs, sizes, look_ahead_s) for features in (motion_features, path_features, fork_features, selected_features)
+        features(states, pairs, sizes, look_ahead_s)
+        for features in (motion_features, path_features, fork_features, selected_features)
     ]
     zone = np.column_stack([sizes.radius_m / M_PER_NM, sizes.height_ft, np.full(len(pairs), sizes.is_round)])
     return pd.DataFrame(np.hstack([straight, *others, zone], dtype=np.float32), columns=FEATURES, copy=False)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 
+from airside.arrays import Floats
 from airside.conflict.features.straight import Straight, straight_features
 from airside.conflict.features.table import NEAR, feature_table
 from airside.conflict.minima import Minima
@@ -18,8 +19,10 @@ from airside.storage.labels import concat_tables
 # With fewer, a model learns those few flights by heart.
 FEWEST_FLIGHTS = {TRAIN: 30, VALIDATION: 6}
 FEWEST_CONFLICTS = 50
-# Of the safe pairs, those kept to learn from. Each then counts for the others.
-_KEPT_NEAR, _KEPT_FAR = 0.25, 0.02
+# Of the safe pairs, those kept to learn from, by their margin in steady flight. Each then counts for the others.
+_KEPT_UNDER = {2.0: 0.25, NEAR: 0.08, np.inf: 0.02}
+# And of those that have lost separation already, which teach little.
+_KEPT_INSIDE = 0.2
 # The detector learns each of these minima, in NM and feet, on a like share of the pairs. The usual ones are repeated.
 _LEARNT = [*[(5, 1000)] * 4, *[(3, 1000)] * 3, (5, 2000), (10, 1000), (1.5, 600)]
 
@@ -33,7 +36,7 @@ def minima_to_learn() -> list[Minima]:
 def label_encounters(
     sample: pd.DataFrame, splits: Collection[str], minima: Sequence[Minima], shifting: Shifting, seed: int
 ) -> pd.DataFrame:
-    """Every screened pair of the test flights, once. Of the others, the safe ones are sampled, and have a `weight`.
+    """Every screened pair of the test flights, once. Of the others, the easy ones are sampled, and have a `weight`.
 
     `state_a` and `state_b` are rows of the sample, and `flight_a` and `flight_b` number their flights.
     """
@@ -42,8 +45,8 @@ def label_encounters(
     for batch in shifting.batches(states, minima, rng, splits):
         sizes = batch.zones.of(batch.pairs)
         straight = straight_features(states, batch.pairs, sizes, shifting.look_ahead_s)
-        conflict, is_near = np.isfinite(batch.lost_s), straight[:, Straight.STEADY] < NEAR
-        chance = np.select([conflict | (batch.split == TEST), is_near], [1.0, _KEPT_NEAR], _KEPT_FAR)
+        conflict = np.isfinite(batch.lost_s)
+        chance = np.ones(len(conflict)) if batch.split == TEST else _chance_of_keeping(straight, batch.lost_s)
         kept = rng.random(len(chance)) < chance
         a, b = batch.pairs[kept].astype(np.int32).T
         table = pd.DataFrame({"state_a": a, "state_b": b, "flight_a": flight[a], "flight_b": flight[b]})
@@ -61,6 +64,11 @@ def label_encounters(
         table["split"] = pd.Series(batch.split, table.index, "category")
         tables.append(table)
     return concat_tables(tables)
+
+
+def _chance_of_keeping(straight: Floats, lost_s: Floats) -> Floats:
+    if_safe = np.select([straight[:, Straight.STEADY] < each for each in _KEPT_UNDER], list(_KEPT_UNDER.values()))
+    return np.select([lost_s == 0, np.isfinite(lost_s)], [_KEPT_INSIDE, 1.0], if_safe)
 
 
 def can_learn(encounters: pd.DataFrame) -> bool:
