@@ -216,7 +216,11 @@ def test_the_stored_paths_of_format_1_still_answer():
 
 @pytest.mark.parametrize(
     ("name", "when_saved"),
-    [("conflict_1", [0.21442, 0.561769, 0.37878]), ("conflict_2", [0.112531, 0.140378, 0.118919])],
+    [
+        ("conflict_1", [0.21442, 0.561769, 0.37878]),
+        ("conflict_2", [0.112531, 0.140378, 0.118919]),
+        ("conflict_3", [0.106702, 0.69343, 0.693402]),
+    ],
 )
 def test_the_stored_detectors_answer_as_when_they_were_saved(name, when_saved):
     snapshot = pd.DataFrame(

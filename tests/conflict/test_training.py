@@ -8,7 +8,8 @@ import pytest
 from scipy.special import logit
 from sklearn.metrics import average_precision_score
 
-from airside.conflict import ConflictModel
+from airside.conflict import ConflictModel, rules
+from airside.conflict.features.forks import OnForks, fork_features
 from airside.conflict.features.paths import OnPaths, path_features
 from airside.conflict.features.table import FEATURES
 from airside.conflict.minima import Minima
@@ -28,6 +29,7 @@ from airside.flights import clean_flights
 from tests.support import NOON, ROOT, flight
 
 TREES = ConflictModel.load(ROOT / "tests" / "stored" / "conflict_3")
+FIVE_MILES = Sizes(np.array([9260.0]), np.array([800.0]), False)
 DEGREES_A_NM = 1852 / 111_319.5  # along the equator
 
 
@@ -62,9 +64,7 @@ def test_the_predictors_horizons_serve_any_look_ahead(look_ahead_s):
         ahead = {"latitude": 0, "longitude": longitude, "altitude": 35_000, "radius_m": radius_m, "half_height_ft": 50}
         pair = pair.assign(**{f"ahead_{horizon_s}_{name}": value for name, value in ahead.items()})
 
-    (features,) = path_features(
-        States.of(pair), np.array([[0, 1]]), Sizes(np.array([9260.0]), np.array([800.0]), False), look_ahead_s
-    )
+    (features,) = path_features(States.of(pair), np.array([[0, 1]]), FIVE_MILES, look_ahead_s)
 
     assert 5 * features[OnPaths.PATH_MISS] == pytest.approx(160 - look_ahead_s / 4, abs=0.1)
     assert np.isfinite(features).all()
@@ -159,3 +159,33 @@ def test_each_band_of_levels_has_the_lowest_threshold_with_fewer_false_alerts_th
     chosen = choose_thresholds(model, pairs, false_alert_share=0.9)
 
     assert thresholds_at(chosen, np.array([5000, 39_000]), np.array([3, 5])).tolist() == [0.55, 0.82]
+
+
+def test_each_pairing_of_possible_paths_counts_by_its_probability():
+    # Head-on and 1,000 ft apart. The upper may descend to the other's level, and the lower may turn far aside.
+    pair = pd.DataFrame({"latitude": 0.0, "longitude": [0, 20 * DEGREES_A_NM], "track": [90, 270]})
+    pair = pair.assign(altitude=[35_000.0, 34_000.0], groundspeed=450.0, vertical_rate=0.0)
+    kept = {
+        "latitude": 0,
+        "longitude": pair["longitude"] + np.array([15, -15]) * DEGREES_A_NM,
+        "altitude": pair["altitude"],
+    }
+    paths = {
+        "120": kept | {"radius_m": 100, "half_height_ft": 20},
+        "fork_0_120": kept,
+        "fork_1_120": kept | {"latitude": [0, 0.5], "altitude": 34_000},
+    }
+    pair = pair.assign(**{f"ahead_{path}_{name}": value for path, its in paths.items() for name, value in its.items()})
+    pair = pair.assign(ahead_fork_0_chance=[0.3, 0.8], ahead_fork_1_chance=[0.7, 0.2])
+
+    features = fork_features(States.of(pair), np.array([[0, 1]]), FIVE_MILES, 120)[0]
+
+    assert features[[OnForks.FORK_SHARE, OnForks.FORK_CHANCE]] == pytest.approx([0.7 * 0.8] * 2, abs=0.01)
+    assert features[OnForks.FORK_NEAR_SHARE] == pytest.approx(0.8)
+
+
+@pytest.mark.parametrize(("fork_share", "is_held_back"), [(np.nan, True), (0.3, True), (0.7, False)])
+def test_kept_levels_hold_an_alert_back_unless_most_paths_lead_into_the_zone(fork_share, is_held_back):
+    level = pd.DataFrame(0.0, [0], FEATURES).assign(above=1.25, cleared_above=np.nan, fork_share=fork_share)
+
+    assert rules.stays_apart(level).tolist() == [is_held_back]
