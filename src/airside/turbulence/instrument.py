@@ -1,7 +1,9 @@
 """What a LiDAR and its scan pattern do to a measurement."""
 
 from dataclasses import dataclass
-from math import isclose
+from math import cos, isclose, radians
+
+from airside.arrays import Floats
 
 _LIGHT_M_PER_NS = 0.299792458
 _FWHM_PER_SIGMA = 2.354820045
@@ -29,6 +31,18 @@ class Instrument:
     swept_share: float = 0.0  # of the step between rays, crossed while one ray is gathered
     noise_mps: float = 0.15  # median over the gates with signal
     has_cnr: bool = True
+
+    @property
+    def is_full_circle(self) -> bool:
+        return self.span_deg >= 360 - 1.5 * self.ray_spacing_deg
+
+    def ray_gap_m(self, range_m: Floats) -> Floats:
+        """How far apart neighbouring rays are."""
+        return radians(self.ray_spacing_deg) * cos(radians(self.elevation_deg)) * range_m
+
+    def swept_m(self, range_m: Floats) -> Floats:
+        """How far the beam moves sideways while it gathers one ray."""
+        return self.swept_share * self.ray_gap_m(range_m)
 
     def differences(self, other: "Instrument") -> list[str]:
         """How `other` measures unlike this one. Reach and noise change with the weather, so they are left out."""

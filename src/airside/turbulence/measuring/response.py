@@ -1,52 +1,93 @@
-"""What one instrument would measure at an EDR of 1, for each outer scale and pulse that might be true."""
+"""What one instrument would measure at an EDR of 1, for each outer scale, pulse and kind of noise that may be true."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
 from airside.arrays import Floats
-from airside.turbulence.instrument import PULSE_TOLERANCE
+from airside.turbulence.instrument import PULSE_TOLERANCE, Instrument
 from airside.turbulence.measuring.bands import expected_powers
-from airside.turbulence.measuring.spectrum import gate_spectrum
+from airside.turbulence.measuring.spectrum import PHASES, gate_spectrum
 
 OUTER_SCALES_M = np.geomspace(30, 2000, 22)
+_PULSES_NS = 200 * 1.05 ** np.arange(-73.0, 59)
 _SWEPT_GATES = np.array([0, 0.15, 0.3, 0.5, 0.75, 1.1, 1.6, 2.4, 3.6, 5.5, 8, 13, 20, 40, 100])
+# How the noise of a gate correlates with that of the next, and of the next but one. Gates that share some of their
+# signal give the first kind, and a filter along the ray the second.
+NOISE_CORRELATIONS = np.array([(0, 0), (0.15, 0.01), (0.3, 0), (0.3, 0.09), (0.45, 0), (0.45, 0.2)])
+_NOISE_PRIOR = np.array([0.6, 0.12, 0.08, 0.08, 0.06, 0.06])
+# Most stated pulses are right, some are a fifth out, and a few belong to another mode of the instrument.
+_RIGHT, _OUT, _UNRELATED = 0.75, 0.23, 0.02
+_OUT_SD = 0.22
+_FURTHEST_OUT = 1.7
+
+
+def _noise_spectrum(next_gate: float, next_but_one: float) -> Floats:
+    lags = np.arange(1, 20)
+    correlations = next_gate * (next_but_one / next_gate if next_gate else 0.0) ** (lags - 1)
+    return 1 + 2 * np.cos(np.outer(PHASES, lags)) @ correlations
+
+
+NOISE_SPECTRA = np.stack([_noise_spectrum(*each) for each in NOISE_CORRELATIONS])  # (noise, phase), of variance 1
+NOISE_POWERS = expected_powers(NOISE_SPECTRA)
 
 
 @dataclass(frozen=True)
 class Response:
-    spectra: Floats  # (outer scale, pulse, swept distance, phase)
+    spectra: Floats  # (pulse, outer scale, swept distance, phase)
+    band_powers: Floats  # (pulse, outer scale, swept distance, band)
     pulses_ns: Floats
-    pulse_prior: Floats
+    prior: Floats  # (pulse, noise)
     swept_m: Floats
-
-    @cached_property
-    def band_powers(self) -> Floats:
-        return expected_powers(self.spectra)
+    nominal_pulse_ns: float  # as stated, or else the middle of its range
 
     def blend(self, swept_m: Floats) -> Floats:
         """Weights, as (distance, tabulated distance), that interpolate the table at these swept distances."""
-        return np.stack([np.interp(swept_m, self.swept_m, column) for column in np.eye(len(self.swept_m))], axis=1)
+        return _interpolating(swept_m, self.swept_m)
+
+    def nominal_spectra(self) -> Floats:
+        """As (outer scale, swept distance, phase), for the nominal pulse."""
+        (weights,) = _interpolating(np.array([self.nominal_pulse_ns]), self.pulses_ns)
+        return np.tensordot(weights[weights > 0], self.spectra[weights > 0], 1)
 
 
-@lru_cache(maxsize=16)
-def instrument_response(
-    gate_spacing_m: float,
-    gate_length_m: float,
-    pulse_ns: float | None,
-    pulse_range_ns: tuple[float, float],
-    is_sweeping: bool,
-) -> Response:
-    """A stated pulse is trusted to a few per cent. An unknown one may lie anywhere in the range."""
-    if pulse_ns is None:
-        pulses_ns = np.geomspace(pulse_range_ns[0] * 0.9, pulse_range_ns[1] * 1.1, 35)
-        prior = np.ones(len(pulses_ns))
-    else:
-        sigmas = np.linspace(-2.5, 2.5, 9)
-        pulses_ns, prior = pulse_ns * np.exp(PULSE_TOLERANCE * sigmas), np.exp(-(sigmas**2) / 2)
+def instrument_response(instrument: Instrument, pulse_range_ns: tuple[float, float]) -> Response:
+    """An unknown pulse may lie anywhere in the range. A stated one is believed until the scans say otherwise."""
+    shortest_ns, longest_ns = 0.9 * pulse_range_ns[0], 1.1 * pulse_range_ns[1]
+    nominal_ns = instrument.pulse_ns or float(np.sqrt(shortest_ns * longest_ns))
+    if instrument.pulse_ns:
+        shortest_ns, longest_ns = (
+            min(shortest_ns, nominal_ns / _FURTHEST_OUT),
+            max(longest_ns, nominal_ns * _FURTHEST_OUT),
+        )
+    first = min(np.searchsorted(_PULSES_NS, shortest_ns), len(_PULSES_NS) - 2)
+    tried = np.s_[first : max(np.searchsorted(_PULSES_NS, longest_ns), first + 2)]
+    pulses_ns = _PULSES_NS[tried]
+    prior: Floats = np.full(len(pulses_ns), 1 / len(pulses_ns))
+    if instrument.pulse_ns:
+        right, out = (pulses_near(pulses_ns, nominal_ns, sd) for sd in (PULSE_TOLERANCE, _OUT_SD))
+        prior = _RIGHT * right + _OUT * out + _UNRELATED * prior
+    spectra, powers, swept_m = _tables(instrument.gate_spacing_m, instrument.gate_length_m, instrument.swept_share > 0)
+    return Response(spectra[tried], powers[tried], pulses_ns, np.outer(prior, _NOISE_PRIOR), swept_m, nominal_ns)
+
+
+def pulses_near(pulses_ns: Floats, pulse_ns: float, log_sd: float) -> Floats:
+    """The weight of each pulse under a lognormal law."""
+    distance_sq = (np.log(pulses_ns / pulse_ns) / log_sd) ** 2
+    weights = np.exp(-(distance_sq - distance_sq.min()) / 2)
+    return weights / weights.sum()
+
+
+@lru_cache(maxsize=8)
+def _tables(gate_spacing_m: float, gate_length_m: float, is_sweeping: bool) -> tuple[Floats, Floats, Floats]:
     swept_m = gate_spacing_m * (_SWEPT_GATES if is_sweeping else _SWEPT_GATES[:1])
-    spectra = [
-        gate_spectrum(gate_spacing_m, gate_length_m, scale, pulses_ns, tuple(swept_m)) for scale in OUTER_SCALES_M
-    ]
-    return Response(np.stack(spectra), pulses_ns, prior / prior.sum(), swept_m)
+    spectra = np.stack(
+        [gate_spectrum(gate_spacing_m, gate_length_m, scale, _PULSES_NS, tuple(swept_m)) for scale in OUTER_SCALES_M],
+        axis=1,
+    )
+    return spectra, expected_powers(spectra), swept_m
+
+
+def _interpolating(at: Floats, knots: Floats) -> Floats:
+    return np.stack([np.interp(at, knots, column) for column in np.eye(len(knots))], axis=1)

@@ -7,7 +7,6 @@ from scipy.ndimage import uniform_filter1d
 
 from airside.arrays import Floats
 from airside.turbulence.measuring.bands import FINE, MIDDLE, NOISE_GAINS, expected_powers, power_covariance
-from airside.turbulence.measuring.sectors import SectorGrid
 
 _MODEL_ERROR = 0.08
 _NOISE_ERROR = 0.15
@@ -22,24 +21,27 @@ class SectorFit:
     level: Floats
     level_sd: Floats
     noise_level: Floats  # the level at which turbulence and noise are equally strong
-    noise_variance: Floats
     samples: Floats
     band_levels: Floats  # (azimuth, range, band): what each band says alone
 
 
-def fit_sectors(powers: Floats, noise_variance: Floats, spectra: Floats, grid: SectorGrid) -> SectorFit:
-    """Generalised least squares over the bands. `spectra` is (range, phase), for an EDR of 1."""
-    counted = np.isfinite(powers)
-    samples = np.moveaxis(grid.total(counted.astype(float)), 0, -1)
-    observed = np.nan_to_num(np.moveaxis(grid.mean(powers), 0, -1))
-    noise = np.nan_to_num(np.moveaxis(grid.mean(np.where(counted, noise_variance, np.nan)), 0, -1))
-    expected = np.broadcast_to(expected_powers(spectra), observed.shape)
+def fit_sectors(
+    observed: Floats, samples: Floats, noise_variance: Floats, spectra: Floats, noise_spectrum: Floats
+) -> SectorFit:
+    """Generalised least squares over the bands.
 
-    level = ((observed - noise * NOISE_GAINS) / expected)[..., FINE]
+    The first three are (azimuth, range, band). `spectra` is (range, phase) for an EDR of 1, and `noise_spectrum` is
+    for a variance of 1.
+    """
+    expected = np.broadcast_to(expected_powers(spectra), observed.shape)
+    noise_power = noise_variance * expected_powers(noise_spectrum)
+    noise_spectra = noise_variance[..., FINE, None] * noise_spectrum
+
+    level = ((observed - noise_power) / expected)[..., FINE]
     for step in range(4):
-        noise_power, likely = noise * NOISE_GAINS, level.clip(_SMALLEST_LEVEL)[..., None]
-        covariance = power_covariance(likely * spectra + noise[..., FINE, None], samples)
-        covariance += np.eye(len(powers)) * (_MODEL_ERROR * (likely * expected + noise_power))[..., None] ** 2
+        likely = level.clip(_SMALLEST_LEVEL)[..., None]
+        covariance = power_covariance(likely * spectra + noise_spectra, samples)
+        covariance += np.eye(len(NOISE_GAINS)) * (_MODEL_ERROR * (likely * expected + noise_power))[..., None] ** 2
         covariance += _NOISE_ERROR**2 * noise_power[..., None] * noise_power[..., None, :]
         towards_level, towards_noise = np.moveaxis(
             np.linalg.solve(covariance, np.stack(np.broadcast_arrays(expected, NOISE_GAINS), axis=-1)), -1, 0
@@ -57,12 +59,12 @@ def fit_sectors(powers: Floats, noise_variance: Floats, spectra: Floats, grid: S
             lasting = np.sqrt(3) * uniform_filter1d(sigmas.clip(-5, 5), 5, axis=1)
             extra = np.where(np.maximum(sigmas, lasting) > _EXTRA_NOISE_SIGMAS, extra.clip(0), 0.0)
             level -= extra * (towards_level @ NOISE_GAINS) / information
-            noise = noise + extra[..., None]
+            noise_power = noise_power + extra[..., None] * NOISE_GAINS
+            noise_spectra = noise_spectra + extra[..., None]
     return SectorFit(
         level=level,
         level_sd=information**-0.5,
-        noise_level=noise[..., FINE] * NOISE_GAINS[MIDDLE] / expected[..., MIDDLE] + _SMALLEST_LEVEL,
-        noise_variance=noise[..., FINE],
+        noise_level=noise_power[..., MIDDLE] / expected[..., MIDDLE] + _SMALLEST_LEVEL,
         samples=samples[..., FINE],
-        band_levels=np.where(samples > 0.5, (observed - noise * NOISE_GAINS) / expected, np.nan),
+        band_levels=np.where(samples > 0.5, (observed - noise_power) / expected, np.nan),
     )

@@ -1,26 +1,26 @@
 """From one sweep to its table of sectors: structure functions, the classic fits, and the pooled model's features."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.ndimage import uniform_filter1d
 
-from airside.arrays import Floats
+from airside.arrays import Floats, ratio
 from airside.errors import AirsideError
 from airside.readers.scans.rays import Rays
 from airside.readers.scans.sweeps import MIN_GATES
 from airside.turbulence.instrument import Instrument, pulse_sigma_m
 from airside.turbulence.measuring.bands import FILTERS, FINE, band_powers
+from airside.turbulence.measuring.features import OBSERVED_COLUMNS, with_features
 from airside.turbulence.measuring.mean_wind import fluctuations
-from airside.turbulence.measuring.neighbours import neighbour_features
-from airside.turbulence.measuring.response import instrument_response
+from airside.turbulence.measuring.response import Response, instrument_response
 from airside.turbulence.measuring.screening import Gate, screen_gates
-from airside.turbulence.measuring.sector_fit import fit_sectors
 from airside.turbulence.measuring.sectors import LAGS, SectorGrid, lay_sectors, ray_spacing_deg
+from airside.turbulence.measuring.signal_groups import group_gates, signal_weakness
 from airside.turbulence.measuring.spectrum import structure_response
 from airside.turbulence.measuring.structure import kolmogorov_edr, structure_functions, von_karman_edr
-from airside.turbulence.measuring.sweep_fit import fit_sweep
+from airside.turbulence.measuring.sweep_fit import Candidates, try_candidates
 from airside.turbulence.settings import InstrumentSettings, SectorSettings
 
 STRUCTURE_COLUMNS = [f"d{lag}" for lag in range(1, LAGS + 1)]
@@ -28,11 +28,6 @@ PAPER_LAGS_M = 30.0 * np.arange(1.0, LAGS + 1)
 _MIN_GATE_SPACING_M = 15.0
 _MAX_GATE_SPACING_M = 500.0
 _MIN_SAMPLES = 12
-# The error in log EDR that a whole sweep shares, as validation fields show it: a part that is always there,
-# and a part that follows the doubt of the sweep's own fit.
-_KNOWN_PULSE_SD = 0.03
-_UNKNOWN_PULSE_SD = 0.037
-_SHARE_OF_FIT_DOUBT = 0.7
 
 
 class UnusableGates(AirsideError):
@@ -45,9 +40,15 @@ class MeasuredSweep:
     instrument: Instrument
     grid: SectorGrid
     verdict: np.ndarray  # a `Gate` code for each gate
-    sectors: pd.DataFrame  # a row for each sector, by azimuth and then range
+    observed: pd.DataFrame  # a row for each sector, by azimuth and then range
+    candidates: Candidates
     outer_scale_m: float
-    fitted_pulse_ns: float
+    fitted_pulse_ns: float  # from this sweep alone
+
+    @cached_property
+    def sectors(self) -> pd.DataFrame:
+        """With the model's features, for the pulse and the noise that this sweep alone suggests."""
+        return with_features(self.observed, self.instrument, self.candidates)
 
 
 def measure_sweep(
@@ -99,46 +100,33 @@ def measure_sweep(
     if not has_signal.any():
         powers = np.ones((len(FILTERS), *used.shape))  # any will do: every result is blanked below
 
-    response = instrument_response(
-        instrument.gate_spacing_m,
-        instrument.gate_length_m,
-        instrument.pulse_ns,
-        assumed.pulse_range_ns,
-        instrument.swept_share > 0,
-    )
-    ray_gap = np.radians(spacing_deg) * np.cos(np.radians(instrument.elevation_deg))
-    resolution_m = np.hypot(instrument.gate_length_m, 3.5 * pulse_sigma_m(float(np.median(response.pulses_ns))))
+    response = instrument_response(instrument, assumed.pulse_range_ns)
+    resolution_m = np.hypot(instrument.gate_length_m, 3.5 * pulse_sigma_m(response.nominal_pulse_ns))
 
     def rays_an_eddy(range_m: Floats) -> Floats:
-        return np.hypot(1, 0.6 * resolution_m / (ray_gap * range_m.clip(1)))
+        return np.hypot(1, 0.6 * resolution_m / instrument.ray_gap_m(range_m.clip(1)))
 
-    blend = response.blend(instrument.swept_share * ray_gap * sweep.range_m)
-    shared = fit_sweep(powers, _strength(sweep), response, blend, rays_an_eddy(sweep.range_m))
-    blend = response.blend(instrument.swept_share * ray_gap * grid.range_m)
-    fit = fit_sectors(powers, shared.noise_variance, blend @ shared.spectra, grid)
+    weakness = signal_weakness(sweep, instrument.reach_m)
+    blend = response.blend(instrument.swept_m(sweep.range_m))
+    candidates = try_candidates(group_gates(powers, weakness, blend, rays_an_eddy(sweep.range_m)), response)
+    alone = candidates.fit()
 
-    lags = grid.lag_gates * np.arange(1.0, LAGS + 1)
-    structure = structure_functions(velocity, grid) - 2 * fit.noise_variance[..., None]
-    stated_pulse = response.spectra[:, len(response.pulses_ns) // 2]
-    # In units of the paper's 30 m lags, so that one classifier serves every instrument.
-    as_papers = structure * (PAPER_LAGS_M[0] / (lags[0] * instrument.gate_spacing_m)) ** (2 / 3)
-    fine_power = grid.mean(powers[FINE]) + 1e-12
+    counted = np.isfinite(powers)
+    samples = grid.total(counted.astype(float))
+    mean_powers, mean_weakness = (
+        ratio(grid.total(np.where(counted, each, 0.0)), samples - 1e-9) for each in (powers, weakness)
+    )
+    structure = structure_functions(velocity, grid) - 2 * alone.noise_variance(mean_weakness[FINE])[..., None]
+    fine_power = mean_powers[FINE] + 1e-12
     columns = {
-        **dict(zip(STRUCTURE_COLUMNS, np.moveaxis(as_papers, -1, 0), strict=True)),
-        "edr_paper_fit": paper_edr(as_papers),
-        "edr_corrected_fit": von_karman_edr(structure, blend @ (stated_pulse @ structure_response(lags)), lags),
-        **neighbour_features(fit, has_signal, grid.is_full_circle),
+        **_classic_fits(structure, grid, instrument, response),
+        **dict(zip(OBSERVED_COLUMNS, [*mean_powers, *samples, *mean_weakness], strict=True)),
         # Turbulence fills a sector evenly, where a jump at a front or an outlier puts its power in a few gates.
         "x_evenness": grid.mean(np.sqrt(powers[FINE])) ** 2 / fine_power,
         "x_core_share": grid.core().mean(powers[FINE]) / fine_power,
-        "x_outer_scale": np.log(shared.outer_scale_m / instrument.gate_spacing_m).round(),
         "x_rays_an_eddy": rays_an_eddy(grid.range_m),
         "x_rays": len(sweep.azimuth_deg),
         "x_elevation": abs(instrument.elevation_deg),
-        "sweep_sd": np.hypot(
-            _SHARE_OF_FIT_DOUBT * shared.log_edr_sd,
-            _KNOWN_PULSE_SD if instrument.pulse_ns else _UNKNOWN_PULSE_SD,
-        ),
     }
     table = {
         "azimuth": np.repeat(grid.azimuth_deg, len(grid.range_m)),
@@ -147,15 +135,31 @@ def measure_sweep(
         **{name: np.where(has_signal, values, np.nan).ravel() for name, values in columns.items()},
     }
     is_fitted = has_signal.any()
+    noise_mps = alone.noise_mps(float(np.median(weakness[counted[FINE]])))
     return MeasuredSweep(
         sweep,
-        replace(instrument, noise_mps=shared.noise_mps if is_fitted else np.nan),
+        replace(instrument, noise_mps=noise_mps if is_fitted else np.nan),
         grid,
         verdict,
         pd.DataFrame(table),
-        shared.outer_scale_m if is_fitted else np.nan,
-        shared.pulse_ns if is_fitted else np.nan,
+        candidates,
+        alone.outer_scale_m if is_fitted else np.nan,
+        alone.pulse_ns if is_fitted else np.nan,
     )
+
+
+def _classic_fits(structure: Floats, grid: SectorGrid, instrument: Instrument, response: Response) -> dict[str, Floats]:
+    lags = grid.lag_gates * np.arange(1.0, LAGS + 1)
+    expected = response.blend(instrument.swept_m(grid.range_m)) @ (
+        response.nominal_spectra() @ structure_response(lags)
+    )
+    # In units of the paper's 30 m lags, so that one classifier serves every instrument.
+    as_papers = structure * (PAPER_LAGS_M[0] / (lags[0] * instrument.gate_spacing_m)) ** (2 / 3)
+    return {
+        **dict(zip(STRUCTURE_COLUMNS, np.moveaxis(as_papers, -1, 0), strict=True)),
+        "edr_paper_fit": paper_edr(as_papers),
+        "edr_corrected_fit": von_karman_edr(structure, expected, lags),
+    }
 
 
 def paper_edr(structure: Floats) -> Floats:
@@ -191,10 +195,3 @@ def independent_gates(sweep: Rays, gate_length_m: float | None) -> tuple[Rays, f
     if len(sweep.range_m) < MIN_GATES:
         raise UnusableGates(f"fewer than {MIN_GATES} gates that do not overlap")
     return sweep, gate_length_m
-
-
-def _strength(sweep: Rays) -> Floats:
-    """Something that rises with the signal: CNR, or failing that nearness."""
-    if sweep.cnr_db is None:
-        return np.broadcast_to(-sweep.range_m, sweep.velocity_mps.shape)
-    return uniform_filter1d(np.nan_to_num(sweep.cnr_db, nan=sweep.min_cnr_db).clip(-100, 100), 3, axis=1)

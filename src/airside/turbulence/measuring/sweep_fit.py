@@ -1,119 +1,127 @@
 """Fit what a whole sweep shares: its outer scale, its pulse, and its noise as a function of signal strength.
 
-One sector has too few gates to tell these from EDR, but a sweep has thousands. Gates are grouped by
-signal strength. Each group has its own turbulence and noise levels, and all share the spectrum's shape.
+One sector has too few gates to tell these from EDR, but a sweep has thousands. Each group of like signal strength has
+its own levels of turbulence and noise, and all share the shapes of the two spectra.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import uniform_filter
 
-from airside.arrays import Bools, Floats, ratio
-from airside.turbulence.measuring.bands import FINE, MIDDLE, NOISE_GAINS, expected_powers, power_covariance
-from airside.turbulence.measuring.response import OUTER_SCALES_M, Response
+from airside.arrays import Floats
+from airside.turbulence.measuring.bands import FILTERS, FINE, expected_powers, power_covariance
+from airside.turbulence.measuring.response import NOISE_POWERS, NOISE_SPECTRA, OUTER_SCALES_M, Response
+from airside.turbulence.measuring.signal_groups import TINY, SignalGroups
 
-# Groups are narrow where the signal is weak, since noise rises fast there.
-_GROUP_QUANTILES = np.array([0, 0.04, 0.1, 0.18, 0.3, 0.45, 0.7, 1])
-_MIN_GATES_A_GROUP = 200
 _MIN_SAMPLES_A_BAND = 10
-_NEARBY = (5, 15)  # rays, gates
 _MODEL_ERROR = 0.01
 _NOISE_FROM_TURBULENCE = 0.01
-_TINY = 1e-8
 
 
 @dataclass(frozen=True)
 class SweepFit:
-    """Means over all outer scales and pulses, each weighted by how well it explains the sweep."""
+    """Means over all the candidates, each weighted by how likely it is."""
 
+    groups: SignalGroups
     spectra: Floats  # (swept distance, phase), for an EDR of 1
-    noise_variance: Floats  # (ray, gate)
-    noise_mps: float  # the median, less what strong turbulence could pass off as noise
+    noise_spectrum: Floats  # (phase,), for a variance of 1
+    levels: Floats  # EDR² of each group
+    noise_variances: Floats  # of each group
     outer_scale_m: float
     pulse_ns: float
-    log_edr_sd: float  # the doubt that the outer scale and the pulse leave in every sector's EDR
+    log_edr: float  # of the sweep as a whole, less a constant
+    log_edr_sd: float  # the doubt that the candidates leave in every sector's EDR
+
+    def noise_variance(self, weakness: Floats) -> Floats:
+        """Beyond the weakest group it goes on rising, or the last gates with signal would pass for turbulence."""
+        knots, variances = self.groups.weakness, self.noise_variances
+        slope = max(variances[-1] - variances[0], 0.0) / max(knots[-1] - knots[0], knots[-1] / 2)
+        return np.interp(weakness, knots, variances) + slope * (weakness - knots[-1]).clip(0)
+
+    def noise_mps(self, weakness: float) -> float:
+        """Less what strong turbulence could pass off as noise."""
+        turbulence_power = self.levels * expected_powers(self.groups.blend @ self.spectra)[:, FINE]
+        sure = (self.noise_variances - _NOISE_FROM_TURBULENCE * turbulence_power).clip(0)
+        return float(np.sqrt(np.interp(weakness, self.groups.weakness, sure)))
 
 
-def fit_sweep(powers: Floats, strength: Floats, response: Response, blend: Floats, rays_an_eddy: Floats) -> SweepFit:
-    """`powers` is (band, ray, gate); `strength` rises with the signal; `blend` and `rays_an_eddy` are by gate."""
-    # The fine band alone cannot tell noise from turbulence, and it is all that the ends of a ray have.
-    usable = np.isfinite(powers[FINE] + powers[MIDDLE])
-    usable = usable if usable.any() else np.isfinite(powers[FINE])
-    members = _groups(strength, usable)
-    # Dividing by the local level stops one strong patch from speaking for the whole sweep.
-    weight = 1 / (_local_mean(powers[FINE]) + np.nan_to_num(_local_mean(powers[MIDDLE])) / 2 + _TINY)
-    weights = members * np.where(usable, weight, 0.0)
-    counted = np.isfinite(powers).reshape(len(powers), -1).T.astype(float)
-    flat = weights.reshape(len(members), -1)
-    observed = np.nan_to_num(ratio(flat @ np.nan_to_num(powers).reshape(len(powers), -1).T, flat @ counted)) + _TINY
-    samples = (members / rays_an_eddy).reshape(len(members), -1) @ counted
+@dataclass(frozen=True)
+class Candidates:
+    """How each (pulse, kind of noise, outer scale) would explain a sweep."""
 
-    by_gate = weights.sum(axis=1)
-    group_blend = by_gate @ blend / by_gate.sum(axis=1, keepdims=True)
-    expected = np.einsum("gs,lpsb->lpgb", group_blend, response.band_powers)
+    groups: SignalGroups
+    response: Response
+    levels: Floats  # (pulse, noise, outer scale, group)
+    noise_variances: Floats  # the same
+    evidence: Floats  # (pulse, noise): the log of the likelihood, over all outer scales
+    scale_weights: Floats  # (pulse, noise, outer scale): they sum to 1 for each pulse and noise
 
-    covariance = observed[:, :, None] ** 2 * np.eye(len(powers)) * 4 / np.maximum(samples, 1e-6)[:, :, None]
-    for _ in range(2):
-        level, noise, misfit = _fit_levels(observed, expected, _precision(covariance, samples))
-        posterior = _posterior(misfit, response.pulse_prior, degrees_of_freedom=2 * len(members))
-        spectra = np.einsum("lp,lpsk->sk", posterior, response.spectra)
-        mean_level, mean_noise = (np.einsum("lp,lpg->g", posterior, each) for each in (level, noise))
-        covariance = power_covariance(mean_level[:, None] * (group_blend @ spectra) + mean_noise[:, None], samples)
-        covariance += np.eye(len(powers)) * (_MODEL_ERROR * observed[:, :, None]) ** 2
+    def fit(self, constants: Floats | None = None) -> SweepFit:
+        """`constants` weighs each (pulse, noise), where the instrument's are known. Else this sweep alone does."""
+        if constants is None:
+            constants = posterior(self.evidence, self.response.prior)
+        weights, groups = constants[..., None] * self.scale_weights, self.groups
+        seen = np.log(self.levels @ (groups.samples[:, FINE] / groups.powers[:, FINE]) + TINY) / 2
+        log_edr = float((weights * seen).sum())
+        return SweepFit(
+            groups=groups,
+            spectra=np.tensordot(weights.sum(axis=1), self.response.spectra, 2),
+            noise_spectrum=constants.sum(axis=0) @ NOISE_SPECTRA,
+            levels=np.tensordot(weights, self.levels, 3),
+            noise_variances=np.tensordot(weights, self.noise_variances, 3),
+            outer_scale_m=float(np.exp(weights.sum(axis=(0, 1)) @ np.log(OUTER_SCALES_M))),
+            pulse_ns=float(np.exp(constants.sum(axis=1) @ np.log(self.response.pulses_ns))),
+            log_edr=log_edr,
+            log_edr_sd=float(np.sqrt((weights * (seen - log_edr) ** 2).sum())),
+        )
 
-    seen = np.log((level * samples[:, FINE] / observed[:, FINE]).sum(axis=-1) + _TINY) / 2
-    centres = (members * np.where(usable, strength, 0.0)).sum(axis=(1, 2)) / members.sum(axis=(1, 2))
-    turbulence_power = mean_level * expected_powers(group_blend @ spectra)[:, FINE]
-    sure_noise = np.clip(mean_noise - _NOISE_FROM_TURBULENCE * turbulence_power, 0, None)
-    return SweepFit(
-        spectra=spectra,
-        noise_variance=np.interp(strength, centres, mean_noise),
-        noise_mps=float(np.sqrt(np.median(np.interp(strength[usable], centres, sure_noise)))),
-        outer_scale_m=float(np.exp(posterior.sum(axis=1) @ np.log(OUTER_SCALES_M))),
-        pulse_ns=float(np.exp(posterior.sum(axis=0) @ np.log(response.pulses_ns))),
-        log_edr_sd=float(np.sqrt((posterior * (seen - (posterior * seen).sum()) ** 2).sum())),
+
+def posterior(evidence: Floats, prior: Floats) -> Floats:
+    weights = np.exp(evidence - evidence.max()) * prior
+    return weights / weights.sum()
+
+
+def try_candidates(groups: SignalGroups, response: Response) -> Candidates:
+    observed, samples, bands = groups.powers, groups.samples, np.eye(len(FILTERS))
+    expected = groups.blend @ response.band_powers
+    rough = observed[:, :, None] ** 2 * bands * 4 / np.maximum(samples, 1e-6)[:, :, None]
+    first = _candidates(groups, response, expected, rough).fit()
+    spectra = first.levels[:, None] * (groups.blend @ first.spectra) + np.outer(
+        first.noise_variances, first.noise_spectrum
     )
+    covariance = power_covariance(spectra, samples) + bands * (_MODEL_ERROR * observed[:, :, None]) ** 2
+    return _candidates(groups, response, expected, covariance)
 
 
-def _local_mean(values: Floats) -> Floats:
-    known = np.isfinite(values)
-    total = uniform_filter(np.where(known, values, 0.0), _NEARBY, mode="constant").clip(0)
-    return ratio(total, uniform_filter(known.astype(float), _NEARBY, mode="constant") - 1e-9)
-
-
-def _groups(strength: Floats, usable: Bools) -> Bools:
-    """Membership, as (group, ray, gate), from the weakest signal to the strongest."""
-    values = strength[usable]
-    quantiles = [0.0]
-    for quantile in _GROUP_QUANTILES[1:-1]:
-        if min(quantile - quantiles[-1], 1 - quantile) * len(values) >= _MIN_GATES_A_GROUP:
-            quantiles.append(quantile)
-    group = np.digitize(strength, np.quantile(values, quantiles[1:]))
-    return np.stack([usable & (group == each) for each in np.unique(group[usable])])
+def _candidates(groups: SignalGroups, response: Response, expected: Floats, covariance: Floats) -> Candidates:
+    levels, noise, misfit = _fit_levels(groups.powers, expected, _precision(covariance, groups.samples))
+    # Real air departs from the model. The worse the best candidate fits, the less the fit is trusted.
+    misfit /= max(1.0, float(misfit.min()) / (2 * len(groups.powers)))
+    least = misfit.min(axis=-1, keepdims=True)
+    likelihood = np.exp((least - misfit) / 2)
+    total = likelihood.sum(axis=-1, keepdims=True)
+    return Candidates(groups, response, levels, noise, (np.log(total) - least / 2)[..., 0], likelihood / total)
 
 
 def _precision(covariance: Floats, samples: Floats) -> Floats:
     """The inverse covariance, in which a band that a group hardly has counts for nothing."""
     is_seen = samples >= np.minimum(_MIN_SAMPLES_A_BAND, samples[:, FINE, None])
     both = is_seen[:, :, None] & is_seen[:, None, :]
-    return np.linalg.inv(np.where(both, covariance, np.eye(len(NOISE_GAINS)))) * both
+    return np.linalg.inv(np.where(both, covariance, np.eye(len(FILTERS)))) * both
 
 
 def _fit_levels(observed: Floats, expected: Floats, precision: Floats) -> tuple[Floats, Floats, Floats]:
-    """Generalised least squares for EDR² and noise variance, neither negative, for every candidate and group."""
-    weighted = np.einsum("lpgb,gbc->lpgc", expected, precision)
-    tt, tn, ty = (weighted * expected).sum(-1), weighted @ NOISE_GAINS, (weighted * observed).sum(-1)
-    nn, ny = NOISE_GAINS @ precision @ NOISE_GAINS, (NOISE_GAINS @ precision * observed).sum(-1)
-    noise = np.clip((tt * ny - tn * ty) / np.maximum(tt * nn - tn**2, 1e-9 * tt * nn), 0, None)
-    level = np.clip((ty - tn * noise) / tt, 0, None)
-    noise = np.where(level > 0, noise, np.clip(ny / nn, 0, None))
-    residual = observed - level[..., None] * expected - noise[..., None] * NOISE_GAINS
-    return level, noise, np.einsum("lpgb,gbc,lpgc->lp", residual, precision, residual, optimize=True)
+    """Generalised least squares for EDR² and noise variance, neither negative, for every candidate and group.
 
-
-def _posterior(misfit: Floats, pulse_prior: Floats, degrees_of_freedom: int) -> Floats:
-    # Real air departs from the model. The worse the best candidate fits, the less the fit is trusted.
-    temperature = max(1.0, float(misfit.min()) / degrees_of_freedom)
-    posterior = np.exp(-(misfit - misfit.min()) / (2 * temperature)) * pulse_prior
-    return posterior / posterior.sum()
+    `tn` is the weighted product of the bands of turbulence and of noise, and so on; y is what was observed.
+    """
+    weighted = np.einsum("plgb,gbc->plgc", expected, precision, optimize=True)
+    tt, ty = (weighted * expected).sum(-1)[:, None], (weighted * observed).sum(-1)[:, None]
+    tn = np.ascontiguousarray(np.moveaxis(weighted @ NOISE_POWERS.T, -1, 1))
+    nn = np.einsum("nb,gbc,nc->ng", NOISE_POWERS, precision, NOISE_POWERS)[:, None]
+    ny = np.einsum("nb,gbc,gc->ng", NOISE_POWERS, precision, observed)[:, None]
+    yy = np.einsum("gb,gbc,gc->", observed, precision, observed)
+    noise = np.maximum((tt * ny - tn * ty) / np.maximum(tt * nn - tn**2, 1e-9 * tt * nn), 0)
+    level = np.maximum((ty - tn * noise) / tt, 0)
+    noise = np.where(level > 0, noise, np.maximum(ny / nn, 0))
+    return level, noise, yy - (level * ty + noise * ny).sum(axis=-1)

@@ -25,7 +25,7 @@ class Scan:
 def sector_rows(scan: Scan) -> pd.DataFrame:
     """A sweep's sectors, with their time and place."""
     measured = scan.measured
-    sweep, grid, sectors = measured.sweep, measured.grid, measured.sectors
+    sweep, grid, sectors = measured.sweep, measured.grid, measured.observed
     elevation_deg = measured.instrument.elevation_deg
     range_m = sectors["range_m"].to_numpy()
     # The ray nearest the middle: a mean would be wrong where the sweep's end meets its start.
@@ -72,7 +72,8 @@ def scan_row(scan: Scan) -> dict[str, Any]:
         "sector_width_deg": measured.grid.width_deg,
         "sector_length_m": measured.grid.length_m,
         "outer_scale_m": measured.outer_scale_m,
-        "fitted_pulse_ns": measured.fitted_pulse_ns,
+        "sweep_pulse_ns": measured.fitted_pulse_ns,
+        "signal_groups": measured.candidates.groups.as_rows(),
         "pulse_in_file": stated.pulse_ns is not None,
         "gate_length_in_file": stated.gate_length_m is not None,
         "swept_share_in_file": stated.swept_share is not None,

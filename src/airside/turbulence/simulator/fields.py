@@ -100,5 +100,15 @@ def plan_fields(instrument: Instrument, split: Split, count: int, seed: Sequence
         if split == "train" and number % 5 == 4:  # files often begin and end with part of a sweep
             rays = log_uniform(rng, MIN_RAYS, max(instrument.span_deg / instrument.ray_spacing_deg, MIN_RAYS))
             scanned = replace(instrument, span_deg=round(rays) * instrument.ray_spacing_deg)
-        fields.append(Field(scanned, split, *group, quantile, (*stream, number + 1)))
+        departures = Departures() if split == "test" else _random_departures(rng)
+        fields.append(Field(scanned, split, *group, quantile, (*stream, number + 1), departures))
     return fields
+
+
+def _random_departures(rng: np.random.Generator) -> Departures:
+    """Half the air is sheared, and a third of the instruments have each fault. No value is a test case's."""
+    return Departures(
+        gamma=float(rng.choice([0.0, 0.0, 3.2, 4.6])),
+        noise_correlation=rng.uniform(0.1, 0.45) if rng.random() < 1 / 3 else 0.0,
+        pulse_error=rng.uniform(0.1, 0.3) if rng.random() < 1 / 3 else 0.0,
+    )

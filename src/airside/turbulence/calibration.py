@@ -1,0 +1,143 @@
+"""What stays the same from sweep to sweep: an instrument's pulse, and how its gates share their noise.
+
+A single sweep can trade these against the weather, and EDR would follow. So they are fitted to many sweeps at once.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import isclose
+
+import numpy as np
+from scipy.special import logsumexp
+
+from airside.arrays import Floats
+from airside.reporting.words import counted
+from airside.turbulence.instrument import Instrument
+from airside.turbulence.measuring.response import NOISE_CORRELATIONS, Response, pulses_near
+from airside.turbulence.measuring.sweep_fit import posterior
+
+# No number of sweeps fixes these better: the pulse is not quite Gaussian, nor the air quite von Kármán's.
+_LEAST_PULSE_SD = 0.025
+_CORRELATION_SD = 0.06
+# By chance, a sweep's best log likelihood lies this far above that at the two true constants, in the median.
+_CHANCE_SHORTFALL = np.log(2)
+# The log of the odds at which new scans overrule a saved fit.
+_CONTRADICTION = np.log(20)
+_SIGMAS = 3.0
+_MISSTATED_RATIO = 1.12
+# An instrument's modes have pulses a factor of two apart.
+OTHER_MODE_RATIO = np.sqrt(2)
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The constants of one LiDAR in one mode, whatever pattern it scans."""
+
+    gate_spacing_m: float
+    gate_length_m: float
+    first_range_m: float
+    stated_pulse_ns: float | None
+    pulse_ns: float
+    pulse_sd: float  # of its logarithm
+    noise_correlation: float  # between neighbouring gates
+    noise_weights: tuple[float, ...]  # of each of `NOISE_CORRELATIONS`
+    sweeps: int
+    dispersion: float  # how many times more the sweeps disagree than chance allows
+    is_saved: bool = False  # it comes from the model, and not from these scans
+    overruled_pulse_ns: float | None = None  # the model's, where these scans contradict it
+
+    def weights(self, response: Response) -> Floats:
+        """Of each (pulse, noise) that the response holds."""
+        return np.outer(pulses_near(response.pulses_ns, self.pulse_ns, self.pulse_sd), self.noise_weights)
+
+    def is_for(self, other: "Calibration") -> bool:
+        """Whether the files give no reason to think that the other is of another LiDAR or mode."""
+        ours, theirs = (
+            [each.gate_spacing_m, each.gate_length_m, each.first_range_m, each.stated_pulse_ns or 0.0]
+            for each in (self, other)
+        )
+        return bool(np.allclose(ours, theirs, rtol=0.05))
+
+    def is_other_mode(self, other: "Calibration") -> bool:
+        apart = abs(np.log(self.pulse_ns / other.pulse_ns))
+        return bool(apart > max(np.log(OTHER_MODE_RATIO), _SIGMAS * np.hypot(self.pulse_sd, other.pulse_sd)))
+
+    def notice(self) -> str | None:
+        """A warning, where the scans contradict the pulse that was stated or the fit that was saved."""
+        scans = f"The scans with {self.gate_spacing_m:.3g} m gates"
+        if self.overruled_pulse_ns:
+            return (
+                f"{scans} do not match the instrument in the saved model, so their own pulse of {self.pulse_ns:.0f} ns "
+                f"and their own noise were used, in place of its {self.overruled_pulse_ns:.0f} ns. "
+                "If the LiDAR has changed, train again."
+            )
+        apart = abs(np.log(self.pulse_ns / (self.stated_pulse_ns or self.pulse_ns)))
+        if apart > max(np.log(_MISSTATED_RATIO), _SIGMAS * self.pulse_sd):
+            return (
+                f"{scans} behave as if the pulse were {self.pulse_ns:.0f} ns, not the stated "
+                f"{self.stated_pulse_ns:g} ns, so {self.pulse_ns:.0f} ns was used."
+            )
+        return None
+
+    def __str__(self) -> str:
+        origin = "saved with the model from" if self.is_saved else "fitted to"
+        return (
+            f"{self.gate_spacing_m:.3g} m gates: pulse {self.pulse_ns:.0f} ± {self.pulse_ns * self.pulse_sd:.0f} ns, "
+            f"and noise that correlates by {self.noise_correlation:.2f} between gates, "
+            f"{origin} {counted(self.sweeps, 'sweep')}."
+        )
+
+
+def fit_constants(instrument: Instrument, response: Response, evidence: Floats) -> Calibration:
+    """`evidence` is the log likelihood, as (sweep, pulse, noise)."""
+    shortfalls = (evidence.max(axis=(1, 2), keepdims=True) - evidence).reshape(len(evidence), -1)
+    dispersion = max(1.0, float(np.median(shortfalls[:, shortfalls.sum(axis=0).argmin()]) / _CHANCE_SHORTFALL))
+    weights = posterior(evidence.sum(axis=0) / dispersion, response.prior)
+    log_pulses, of_pulses, of_noises = np.log(response.pulses_ns), weights.sum(axis=1), weights.sum(axis=0)
+    log_pulse = of_pulses @ log_pulses
+    return Calibration(
+        gate_spacing_m=instrument.gate_spacing_m,
+        gate_length_m=instrument.gate_length_m,
+        first_range_m=instrument.first_range_m,
+        stated_pulse_ns=instrument.pulse_ns,
+        pulse_ns=float(np.exp(log_pulse)),
+        pulse_sd=max(float(np.sqrt(of_pulses @ (log_pulses - log_pulse) ** 2)), _LEAST_PULSE_SD),
+        noise_correlation=float(of_noises @ NOISE_CORRELATIONS[:, 0]),
+        noise_weights=tuple(of_noises.tolist()),
+        sweeps=len(evidence),
+        dispersion=dispersion,
+    )
+
+
+def saved_or_own(own: Calibration, evidence: Floats, response: Response, saved: Sequence[Calibration]) -> Calibration:
+    """The saved fit of the same instrument, so that today's EDR compares with yesterday's, unless the scans refute it.
+
+    `evidence` is the scans' log likelihood, as (pulse, noise).
+    """
+
+    def log_odds(known: Calibration) -> float:
+        tempered = evidence / max(known.dispersion, own.dispersion)
+        apart_sq = ((NOISE_CORRELATIONS[:, None] - NOISE_CORRELATIONS) ** 2).sum(axis=-1)
+        alike = np.exp(-apart_sq / (2 * _CORRELATION_SD**2))
+        weights = known.weights(response) @ (alike / alike.sum(axis=1, keepdims=True))
+        return float(logsumexp(tempered, b=weights) - logsumexp(tempered, b=response.prior))
+
+    best = max((known for known in saved if known.is_for(own)), key=log_odds, default=None)
+    if best is None or best == own:
+        return own
+    if log_odds(best) < -_CONTRADICTION:
+        return replace(own, overruled_pulse_ns=best.pulse_ns)
+    return replace(best, is_saved=True)
+
+
+def calibration_for(
+    calibrations: Sequence[Calibration], gate_spacing_m: float, stated_pulse_ns: float | None
+) -> Calibration | None:
+    """For scans of another kind than PPIs. None unless just one instrument has these gates and this stated pulse."""
+    alike = [
+        each
+        for each in calibrations
+        if isclose(each.gate_spacing_m, gate_spacing_m, rel_tol=0.05)
+        and isclose(each.stated_pulse_ns or 0.0, stated_pulse_ns or 0.0, rel_tol=0.05)
+    ]
+    return alike[0] if len(alike) == 1 else None

@@ -1,0 +1,73 @@
+"""Which sweeps come from the same LiDAR in the same mode, and the constants that they share."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from airside.arrays import Floats
+from airside.turbulence.calibration import OTHER_MODE_RATIO, Calibration, fit_constants
+from airside.turbulence.instrument import Instrument
+from airside.turbulence.measuring.response import instrument_response
+from airside.turbulence.measuring.signal_groups import SignalGroups
+from airside.turbulence.measuring.sweep_fit import Candidates, try_candidates
+
+_SAME_MODE = ["gate_spacing_m", "gate_length_m", "first_range_m", "pulse_ns"]
+# More would take time and add nothing.
+_MOST_SWEEPS = 200
+
+
+@dataclass(frozen=True)
+class Lidar:
+    """One LiDAR in one mode, as these scans alone show it."""
+
+    instrument: Instrument  # of its first sweep
+    scan_ids: tuple[str, ...]
+    calibration: Calibration
+    evidence: Floats  # the log likelihood of each (pulse, noise)
+
+
+def instrument_of(scan: dict[Any, Any]) -> Instrument:
+    """From a row of the table of scans."""
+    facts = {field.name: scan[field.name] for field in fields(Instrument)}
+    return Instrument(**facts | {"pulse_ns": None if np.isnan(scan["pulse_ns"]) else scan["pulse_ns"]})
+
+
+def candidates_of(scan: dict[Any, Any], pulse_range_ns: tuple[float, float]) -> Candidates:
+    response = instrument_response(instrument_of(scan), pulse_range_ns)
+    return try_candidates(SignalGroups.from_rows(scan["signal_groups"]), response)
+
+
+def find_lidars(scans: pd.DataFrame, pulse_range_ns: tuple[float, float]) -> tuple[Lidar, ...]:
+    """Sweeps with no signal belong to none."""
+    lidars: list[Lidar] = []
+    for _, alike in scans[scans["sweep_pulse_ns"].notna()].groupby(_SAME_MODE, dropna=False, sort=False):
+        lidars += _by_mode(alike, pulse_range_ns)
+    return tuple(lidars)
+
+
+def _by_mode(scans: pd.DataFrame, pulse_range_ns: tuple[float, float]) -> Iterator[Lidar]:
+    """Files that read alike may still be of two LiDARs. Those whose pulse is far from the rest's are set apart."""
+    while len(scans):
+        by_file = scans.groupby("source", sort=False)["sweep_pulse_ns"].median()
+        typical = by_file.sort_values().index[len(by_file) // 2]
+        centre = _fit(scans[scans["source"] == typical], pulse_range_ns).calibration
+        suspects = by_file.index[np.abs(np.log(by_file / by_file[typical])) > np.log(OTHER_MODE_RATIO)]
+        others = [
+            source
+            for source, rows in scans[scans["source"].isin(suspects)].groupby("source")
+            if _fit(rows, pulse_range_ns).calibration.is_other_mode(centre)
+        ]
+        is_other = scans["source"].isin(others)
+        yield _fit(scans[~is_other], pulse_range_ns)
+        scans = scans[is_other]
+
+
+def _fit(scans: pd.DataFrame, pulse_range_ns: tuple[float, float]) -> Lidar:
+    sample = scans.iloc[:: int(np.ceil(len(scans) / _MOST_SWEEPS))]
+    evidence = np.stack([candidates_of(scan, pulse_range_ns).evidence for scan in sample.to_dict("records")])
+    instrument = instrument_of(scans.iloc[0].to_dict())
+    calibration = fit_constants(instrument, instrument_response(instrument, pulse_range_ns), evidence)
+    return Lidar(instrument, tuple(scans["scan_id"]), calibration, evidence.sum(axis=0))
