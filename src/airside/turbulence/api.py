@@ -107,7 +107,7 @@ def _sector_edr(
     if model is None:
         simulated = simulate_sectors(survey.instruments, settings, seed)
         check_enough(simulated)
-        model = train_model(simulated, survey.instruments, settings, seed)
+        model = train_model(simulated, survey.instruments, settings, seed, survey.calibrations())
     return edr_table(measured["sectors"], survey, model, settings)
 
 

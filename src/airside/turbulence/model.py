@@ -12,6 +12,7 @@ import xgboost
 from airside.arrays import Floats
 from airside.errors import AirsideError
 from airside.storage.models import read_model, write_model
+from airside.turbulence.calibration import Calibration
 from airside.turbulence.classes import NO_DATA, classify
 from airside.turbulence.instrument import Instrument
 from airside.turbulence.paper.classifier import PaperClassifier, paper_features
@@ -27,7 +28,8 @@ from airside.turbulence.simulator.fields import NOISE_FACTORS
 from airside.turbulence.training.regressor import PooledEdrRegressor
 
 # In format 2 the paper's classifier may be missing, and `evaluation` has only the intervals' coverage.
-FORMAT_VERSION = 2
+# Format 3 adds the instruments' constants. With an earlier model they come from the scans at hand.
+FORMAT_VERSION = 3
 FIT_COLUMNS = {"corrected_fit": "edr_corrected_fit", "paper": "edr_paper_fit"}
 # An interval this wide, reaching past the light class, says nothing about the air.
 _VAGUEST_RATIO = 3.0
@@ -51,6 +53,7 @@ class TurbulenceModel:
     instruments: tuple[Instrument, ...]
     trained_with: dict[str, Any]
     evaluation: dict[str, Any] = field(default_factory=dict)
+    calibrations: tuple[Calibration, ...] = ()  # of the LiDARs whose scans it was trained for
 
     def predict(
         self, scans: Any, *, site: Any = None, settings: TurbulenceSettings | None = None, timezone: str | None = None
@@ -137,6 +140,7 @@ class TurbulenceModel:
         files = {name: bytes(each.save_raw()) for name, each in boosters.items()}
         facts = {
             "instruments": [asdict(instrument) for instrument in self.instruments],
+            "calibrations": [asdict(calibration) for calibration in self.calibrations],
             "trained_with": self.trained_with,
             "regressor": self.regressor.get_params(),
             "bounds": self.regressor.bounds_,
@@ -163,6 +167,10 @@ class TurbulenceModel:
             instruments=tuple(Instrument(**each) for each in facts["instruments"]),
             trained_with=facts["trained_with"],
             evaluation=facts["evaluation"],
+            calibrations=tuple(
+                Calibration(**each | {"noise_weights": tuple(each["noise_weights"])})
+                for each in facts.get("calibrations", [])
+            ),
         )
 
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from airside.reporting.page import Chapter, Report
     from airside.storage import ChunkedTable, Table
     from airside.storage.record import RunContext
+    from airside.turbulence.calibration import Calibration
     from airside.turbulence.model import TurbulenceModel
     from airside.turbulence.paper.classifier import PaperClassifier
     from airside.turbulence.results.field_file import EdrField
@@ -86,7 +87,7 @@ def train_edr_regressor(simulated: Table, survey: Survey, seed: int, **blocks: A
     """Train the EDR model and calibrate its intervals."""
     from airside.turbulence.training.fitting import train_model
 
-    return train_model(simulated, survey.to_train_for, SweepSettings(**blocks), seed)
+    return train_model(simulated, survey.to_train_for, SweepSettings(**blocks), seed, survey.calibrations())
 
 
 def bundle_model(regressor: TurbulenceModel, classifier: PaperClassifier | None) -> TurbulenceModel:
@@ -117,6 +118,13 @@ def write_validation(
     return validation_page(scores, instrument_scores, figure, survey.scans, files.credit, paper, shear_scores)
 
 
+def calibrate_instruments(survey: Survey, model: TurbulenceModel) -> tuple[Calibration, ...]:
+    calibrations = survey.calibrations(model.calibrations)
+    for calibration in calibrations:
+        logger.info("  %s", calibration.notice() or calibration)
+    return calibrations
+
+
 def estimate_edr(
     measured: dict[str, ChunkedTable], survey: Survey, model: TurbulenceModel, **blocks: Any
 ) -> ChunkedTable:
@@ -126,10 +134,10 @@ def estimate_edr(
     return edr_table(measured["sectors"], survey, model, EstimatingSettings(**blocks))
 
 
-def summarise_scans(edr: ChunkedTable, survey: Survey) -> Table:
+def summarise_scans(edr: ChunkedTable, survey: Survey, calibrations: tuple[Calibration, ...]) -> Table:
     from airside.turbulence.results import edr as results
 
-    return results.summarise_scans(edr, survey.scans)
+    return results.summarise_scans(edr, results.calibrated_scans(survey, calibrations))
 
 
 def grid_edr(edr: ChunkedTable, scans: Table) -> EdrField:

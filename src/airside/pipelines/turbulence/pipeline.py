@@ -101,6 +101,9 @@ def _training() -> list[Node]:
 def _estimating() -> list[Node]:
     return [
         node(
+            nodes.calibrate_instruments, "turbulence.calibrations", survey="turbulence.survey", model="turbulence.model"
+        ),
+        node(
             nodes.estimate_edr,
             "turbulence.edr",
             measured="turbulence.measured",
@@ -119,7 +122,13 @@ def _estimating() -> list[Node]:
             method="params:turbulence.method",
             thresholds="params:turbulence.thresholds",
         ),
-        node(nodes.summarise_scans, "turbulence.scans", edr="turbulence.edr", survey="turbulence.survey"),
+        node(
+            nodes.summarise_scans,
+            "turbulence.scans",
+            edr="turbulence.edr",
+            survey="turbulence.survey",
+            calibrations="turbulence.calibrations",
+        ),
         node(
             nodes.follow_approaches,
             "turbulence.approaches",

@@ -1,6 +1,6 @@
 """Which sweeps come from the same LiDAR in the same mode, and the constants that they share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Floats
-from airside.turbulence.calibration import OTHER_MODE_RATIO, Calibration, fit_constants
+from airside.turbulence.calibration import OTHER_MODE_RATIO, Calibration, fit_constants, saved_or_own
 from airside.turbulence.instrument import Instrument
 from airside.turbulence.measuring.response import instrument_response
 from airside.turbulence.measuring.signal_groups import SignalGroups
@@ -24,9 +24,15 @@ class Lidar:
     """One LiDAR in one mode, as these scans alone show it."""
 
     instrument: Instrument  # of its first sweep
+    pulse_range_ns: tuple[float, float]
     scan_ids: tuple[str, ...]
     calibration: Calibration
     evidence: Floats  # the log likelihood of each (pulse, noise)
+
+    def calibrated(self, saved: Sequence[Calibration]) -> Calibration:
+        """The constants to use, given those that a model holds."""
+        response = instrument_response(self.instrument, self.pulse_range_ns)
+        return saved_or_own(self.calibration, self.evidence, response, saved)
 
 
 def instrument_of(scan: dict[Any, Any]) -> Instrument:
@@ -70,4 +76,4 @@ def _fit(scans: pd.DataFrame, pulse_range_ns: tuple[float, float]) -> Lidar:
     evidence = np.stack([candidates_of(scan, pulse_range_ns).evidence for scan in sample.to_dict("records")])
     instrument = instrument_of(scans.iloc[0].to_dict())
     calibration = fit_constants(instrument, instrument_response(instrument, pulse_range_ns), evidence)
-    return Lidar(instrument, tuple(scans["scan_id"]), calibration, evidence.sum(axis=0))
+    return Lidar(instrument, pulse_range_ns, tuple(scans["scan_id"]), calibration, evidence.sum(axis=0))

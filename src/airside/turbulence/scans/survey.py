@@ -1,6 +1,7 @@
 """Which instruments made the scans, and what had to be assumed about them."""
 
-from dataclasses import dataclass, fields, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,9 @@ import pandas as pd
 from airside.errors import AirsideError
 from airside.readers.site import Site
 from airside.reporting.words import counted
+from airside.turbulence.calibration import Calibration
 from airside.turbulence.instrument import Instrument
+from airside.turbulence.scans.constants import Lidar, find_lidars, instrument_of
 from airside.turbulence.settings import InstrumentSettings
 
 MAX_INSTRUMENTS = 30
@@ -21,6 +24,15 @@ class Survey:
     instruments: tuple[Instrument, ...]
     scans: pd.DataFrame  # with `instrument`, an index into the instruments
     assumptions: tuple[str, ...]
+    lidars: tuple[Lidar, ...] = ()  # an instrument is one of these with one scan pattern
+
+    def calibrations(self, saved: Sequence[Calibration] = ()) -> tuple[Calibration, ...]:
+        """The constants of each LiDAR: a model's, where `saved` has them, and else those fitted to these scans."""
+        return tuple(lidar.calibrated(saved) for lidar in self.lidars)
+
+    def of_each_scan(self, calibrations: Sequence[Calibration]) -> dict[str, Calibration]:
+        """By `scan_id`. A sweep with no signal has none."""
+        return {scan: its for lidar, its in zip(self.lidars, calibrations, strict=True) for scan in lidar.scan_ids}
 
     @property
     def to_train_for(self) -> tuple[Instrument, ...]:
@@ -32,8 +44,7 @@ def survey_scans(scans: pd.DataFrame, site: Site, assumed: InstrumentSettings) -
     """Group the scans that measure alike. A group's reach and noise are those typical of its scans."""
     firsts: list[Instrument] = []
     owners = []
-    for row in scans[[field.name for field in fields(Instrument)]].to_dict("records"):
-        instrument = Instrument(**row | {"pulse_ns": None if np.isnan(row["pulse_ns"]) else row["pulse_ns"]})
+    for instrument in map(instrument_of, scans.to_dict("records")):
         alike = [
             number
             for number, first in enumerate(firsts)
@@ -62,7 +73,8 @@ def survey_scans(scans: pd.DataFrame, site: Site, assumed: InstrumentSettings) -
         assumptions.append(
             f"{describe_scans(group)} ({len(group)} of {len(scans)} scans): {_assumed_of(group, assumed)}."
         )
-    return Survey(tuple(instruments), scans, (*assumptions, *_assumed_of_site(scans, site)))
+    lidars = find_lidars(scans, assumed.pulse_range_ns)
+    return Survey(tuple(instruments), scans, (*assumptions, *_assumed_of_site(scans, site)), lidars)
 
 
 def describe_scans(scans: pd.DataFrame) -> str:
@@ -82,12 +94,7 @@ def _assumed_of(scans: pd.DataFrame, assumed: InstrumentSettings) -> str:
 
     pulse = f"pulse {first['pulse_ns']:g} ns, {origin('pulse', assumed.pulse_ns, '')}"
     if np.isnan(first["pulse_ns"]):
-        fitted = scans["fitted_pulse_ns"].dropna()
-        pulse = (
-            "pulse length unknown, so it was fitted between {:g} and {:g} ns".format(*assumed.pulse_range_ns)
-            + (f" (about {fitted.median():.0f})" if len(fitted) else "")
-            + " and the intervals are wider (set turbulence.instrument.pulse_ns if you know it)"
-        )
+        pulse = "pulse length unknown, so it is fitted between {:g} and {:g} ns".format(*assumed.pulse_range_ns)
     motion = (
         f"beam sweeps {first['swept_share']:.0%} of the step during a ray"
         if first["swept_share"]

@@ -9,6 +9,7 @@ import pandas as pd
 from airside.errors import AirsideError
 from airside.learning.intervals import conformal_bounds
 from airside.learning.splits import TEST, TRAIN, VALIDATION
+from airside.turbulence.calibration import Calibration
 from airside.turbulence.instrument import Instrument
 from airside.turbulence.model import FIT_COLUMNS, TurbulenceModel, bound_settings
 from airside.turbulence.settings import Method, SweepSettings
@@ -30,7 +31,11 @@ def check_enough(simulated: pd.DataFrame) -> None:
 
 
 def train_model(
-    simulated: pd.DataFrame, instruments: Sequence[Instrument], settings: SweepSettings, seed: int
+    simulated: pd.DataFrame,
+    instruments: Sequence[Instrument],
+    settings: SweepSettings,
+    seed: int,
+    calibrations: Sequence[Calibration] = (),
 ) -> TurbulenceModel:
     """The regressor and the intervals of every method, without the paper's classifier."""
     train, validation, test = (simulated[simulated["split"] == split] for split in (TRAIN, VALIDATION, TEST))
@@ -41,6 +46,7 @@ def train_model(
         fit_bounds=_calibrate_fits(validation),
         instruments=tuple(instruments),
         trained_with=bound_settings(settings),
+        calibrations=tuple(calibrations),
     )
     return replace(model, evaluation={"simulated": True, "scores": _coverage(model, test)})
 
