@@ -20,7 +20,7 @@ OBSERVED_COLUMNS = [column for columns in BAND_COLUMNS.values() for column in co
 # and a part that follows the doubt of the sweep's own fit.
 _KNOWN_PULSE_SD = 0.03
 _UNKNOWN_PULSE_SD = 0.037
-_SHARE_OF_FIT_DOUBT = 0.7
+_SHARE_OF_FIT_DOUBT = 0.5
 _CHANCE_SIGMAS = 1.5
 
 

@@ -8,9 +8,18 @@ import numpy as np
 from airside.arrays import Floats
 from airside.turbulence.instrument import PULSE_TOLERANCE, Instrument
 from airside.turbulence.measuring.bands import expected_powers
+from airside.turbulence.measuring.sheared import swing_with_bearing
 from airside.turbulence.measuring.spectrum import PHASES, gate_spectrum
+from airside.turbulence.measuring.stretching import LARGE_LAG_M, SMALL_LAG_GATES
 
-OUTER_SCALES_M = np.geomspace(30, 2000, 22)
+# The shapes of spectrum that are tried: isotropic, or sheared as IEC 61400-1 has it for neutral air. Shear steepens the
+# spectrum, which would otherwise pass for a longer pulse and a higher EDR.
+_ISOTROPIC_SCALES_M, _SHEARED_SCALES_M = np.geomspace(30, 2000, 16), np.geomspace(35, 1000, 10)
+OUTER_SCALES_M = np.concatenate([_ISOTROPIC_SCALES_M, _SHEARED_SCALES_M])
+_GAMMAS = np.repeat([0.0, 3.9], [len(_ISOTROPIC_SCALES_M), len(_SHEARED_SCALES_M)])
+IS_SHEARED = _GAMMAS > 0
+_SHEARED_SHARE = 0.4
+SHAPE_PRIOR = np.where(IS_SHEARED, _SHEARED_SHARE / IS_SHEARED.sum(), (1 - _SHEARED_SHARE) / (~IS_SHEARED).sum())
 _PULSES_NS = 200 * 1.05 ** np.arange(-73.0, 59)
 _SWEPT_GATES = np.array([0, 0.15, 0.3, 0.5, 0.75, 1.1, 1.6, 2.4, 3.6, 5.5, 8, 13, 20, 40, 100])
 # How the noise of a gate correlates with that of the next, and of the next but one. Gates that share some of their
@@ -35,11 +44,12 @@ NOISE_POWERS = expected_powers(NOISE_SPECTRA)
 
 @dataclass(frozen=True)
 class Response:
-    spectra: Floats  # (pulse, outer scale, swept distance, phase)
-    band_powers: Floats  # (pulse, outer scale, swept distance, band)
+    spectra: Floats  # (pulse, shape, swept distance, phase)
+    band_powers: Floats  # (pulse, shape, swept distance, band)
     pulses_ns: Floats
     prior: Floats  # (pulse, noise)
     swept_m: Floats
+    stretching: Floats  # the amplitude to expect of each shape
     nominal_pulse_ns: float  # as stated, or else the middle of its range
 
     def blend(self, swept_m: Floats) -> Floats:
@@ -47,9 +57,9 @@ class Response:
         return _interpolating(swept_m, self.swept_m)
 
     def nominal_spectra(self) -> Floats:
-        """As (outer scale, swept distance, phase), for the nominal pulse."""
+        """As (outer scale, swept distance, phase), for the nominal pulse in isotropic air."""
         (weights,) = _interpolating(np.array([self.nominal_pulse_ns]), self.pulses_ns)
-        return np.tensordot(weights[weights > 0], self.spectra[weights > 0], 1)
+        return np.tensordot(weights[weights > 0], self.spectra[weights > 0], 1)[~IS_SHEARED]
 
 
 def instrument_response(instrument: Instrument, pulse_range_ns: tuple[float, float]) -> Response:
@@ -69,7 +79,15 @@ def instrument_response(instrument: Instrument, pulse_range_ns: tuple[float, flo
         right, out = (pulses_near(pulses_ns, nominal_ns, sd) for sd in (PULSE_TOLERANCE, _OUT_SD))
         prior = _RIGHT * right + _OUT * out + _UNRELATED * prior
     spectra, powers, swept_m = _tables(instrument.gate_spacing_m, instrument.gate_length_m, instrument.swept_share > 0)
-    return Response(spectra[tried], powers[tried], pulses_ns, np.outer(prior, _NOISE_PRIOR), swept_m, nominal_ns)
+    return Response(
+        spectra[tried],
+        powers[tried],
+        pulses_ns,
+        np.outer(prior, _NOISE_PRIOR),
+        swept_m,
+        _stretching(instrument.gate_spacing_m),
+        nominal_ns,
+    )
 
 
 def pulses_near(pulses_ns: Floats, pulse_ns: float, log_sd: float) -> Floats:
@@ -83,10 +101,24 @@ def pulses_near(pulses_ns: Floats, pulse_ns: float, log_sd: float) -> Floats:
 def _tables(gate_spacing_m: float, gate_length_m: float, is_sweeping: bool) -> tuple[Floats, Floats, Floats]:
     swept_m = gate_spacing_m * (_SWEPT_GATES if is_sweeping else _SWEPT_GATES[:1])
     spectra = np.stack(
-        [gate_spectrum(gate_spacing_m, gate_length_m, scale, _PULSES_NS, tuple(swept_m)) for scale in OUTER_SCALES_M],
+        [
+            gate_spectrum(gate_spacing_m, gate_length_m, scale, _PULSES_NS, tuple(swept_m), gamma)
+            for scale, gamma in zip(OUTER_SCALES_M, _GAMMAS, strict=True)
+        ],
         axis=1,
     )
     return spectra, expected_powers(spectra), swept_m
+
+
+@lru_cache(maxsize=8)
+def _stretching(gate_spacing_m: float) -> Floats:
+    large, small = (
+        np.array(
+            [swing_with_bearing(lag_m, scale, gamma) for scale, gamma in zip(OUTER_SCALES_M, _GAMMAS, strict=True)]
+        )
+        for lag_m in (LARGE_LAG_M, SMALL_LAG_GATES * gate_spacing_m)
+    )
+    return large - small
 
 
 def _interpolating(at: Floats, knots: Floats) -> Floats:

@@ -1,14 +1,15 @@
 """A sweep's gates in groups of like signal strength, which is what tells noise from turbulence."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import asdict, dataclass
+from typing import Any, Self
 
 import numpy as np
 from scipy.ndimage import uniform_filter
 
 from airside.arrays import Bools, Floats, ratio
 from airside.readers.scans.rays import Rays
-from airside.turbulence.measuring.bands import FILTERS, FINE, MIDDLE
+from airside.turbulence.measuring.bands import FINE, MIDDLE
+from airside.turbulence.measuring.stretching import Stretching
 
 # Groups are narrow where the signal is weak, since noise rises fast there.
 _GROUP_QUANTILES = (0.04, 0.1, 0.18, 0.3, 0.45, 0.7)
@@ -18,6 +19,7 @@ _NEARBY = (5, 15)  # rays, gates
 # The variance of a Doppler estimate grows as 1/CNR where the signal is fair, and as its square where it is faint.
 _NOISE_GROWTH = 1.4
 _DB_OVER_THE_REACH = 20.0
+_ARRAYS = ("powers", "samples", "weakness", "blend")
 TINY = 1e-8
 
 
@@ -29,15 +31,17 @@ class SignalGroups:
     samples: Floats  # (group, band): how many independent ones
     weakness: Floats  # (group,)
     blend: Floats  # (group, tabulated swept distance)
+    stretching: Stretching  # of all the groups together
 
-    def as_rows(self) -> list[list[float]]:
-        """For one cell of a table."""
-        return np.column_stack([self.powers, self.samples, self.weakness, self.blend]).tolist()
+    def as_cell(self) -> dict[str, Any]:
+        """For a table of scans."""
+        arrays = {name: getattr(self, name).tolist() for name in _ARRAYS}
+        return arrays | {"stretching": asdict(self.stretching)}
 
     @classmethod
-    def from_rows(cls, rows: list[list[float]]) -> Self:
-        powers, samples, weakness, blend = np.hsplit(np.array(list(rows)), np.cumsum([len(FILTERS), len(FILTERS), 1]))
-        return cls(powers, samples, weakness[:, 0], blend)
+    def from_cell(cls, cell: dict[str, Any]) -> Self:
+        arrays = {name: np.array(list(cell[name])) for name in _ARRAYS}
+        return cls(**arrays, stretching=Stretching(**cell["stretching"]))
 
 
 def signal_weakness(sweep: Rays, reach_m: float) -> Floats:
@@ -53,7 +57,9 @@ def signal_weakness(sweep: Rays, reach_m: float) -> Floats:
     return uniform_filter(weakness, (1, 3)).clip(TINY)
 
 
-def group_gates(powers: Floats, weakness: Floats, blend: Floats, rays_an_eddy: Floats) -> SignalGroups:
+def group_gates(
+    powers: Floats, weakness: Floats, blend: Floats, rays_an_eddy: Floats, stretching: Stretching
+) -> SignalGroups:
     """`powers` is (band, ray, gate), and `weakness` (ray, gate). `blend` and `rays_an_eddy` are by gate."""
     # The fine band alone cannot tell noise from turbulence, and it is all that the ends of a ray have.
     usable = np.isfinite(powers[FINE] + powers[MIDDLE])
@@ -69,6 +75,7 @@ def group_gates(powers: Floats, weakness: Floats, blend: Floats, rays_an_eddy: F
         samples=(members / rays_an_eddy).reshape(len(members), -1) @ counted,
         weakness=flat @ weakness.ravel() / flat.sum(axis=1),
         blend=by_gate @ blend / by_gate.sum(axis=1, keepdims=True),
+        stretching=stretching,
     )
 
 

@@ -19,6 +19,7 @@ from airside.turbulence.measuring.screening import Gate, screen_gates
 from airside.turbulence.measuring.sectors import LAGS, SectorGrid, lay_sectors, ray_spacing_deg
 from airside.turbulence.measuring.signal_groups import group_gates, signal_weakness
 from airside.turbulence.measuring.spectrum import structure_response
+from airside.turbulence.measuring.stretching import measure_stretching
 from airside.turbulence.measuring.structure import kolmogorov_edr, structure_functions, von_karman_edr
 from airside.turbulence.measuring.sweep_fit import Candidates, try_candidates
 from airside.turbulence.settings import InstrumentSettings, SectorSettings
@@ -108,7 +109,8 @@ def measure_sweep(
 
     weakness = signal_weakness(sweep, instrument.reach_m)
     blend = response.blend(instrument.swept_m(sweep.range_m))
-    candidates = try_candidates(group_gates(powers, weakness, blend, rays_an_eddy(sweep.range_m)), response)
+    stretching = measure_stretching(velocity, sweep.azimuth_deg, sweep.range_m)
+    candidates = try_candidates(group_gates(powers, weakness, blend, rays_an_eddy(sweep.range_m), stretching), response)
     alone = candidates.fit()
 
     counted = np.isfinite(powers)

@@ -10,7 +10,7 @@ import numpy as np
 
 from airside.arrays import Floats
 from airside.turbulence.measuring.bands import FILTERS, FINE, expected_powers, power_covariance
-from airside.turbulence.measuring.response import NOISE_POWERS, NOISE_SPECTRA, OUTER_SCALES_M, Response
+from airside.turbulence.measuring.response import NOISE_POWERS, NOISE_SPECTRA, OUTER_SCALES_M, SHAPE_PRIOR, Response
 from airside.turbulence.measuring.signal_groups import TINY, SignalGroups
 
 _MIN_SAMPLES_A_BAND = 10
@@ -98,7 +98,7 @@ def _candidates(groups: SignalGroups, response: Response, expected: Floats, cova
     # Real air departs from the model. The worse the best candidate fits, the less the fit is trusted.
     misfit /= max(1.0, float(misfit.min()) / (2 * len(groups.powers)))
     least = misfit.min(axis=-1, keepdims=True)
-    likelihood = np.exp((least - misfit) / 2)
+    likelihood = np.exp((least - misfit) / 2) * (SHAPE_PRIOR * groups.stretching.likelihood(response.stretching))
     total = likelihood.sum(axis=-1, keepdims=True)
     return Candidates(groups, response, levels, noise, (np.log(total) - least / 2)[..., 0], likelihood / total)
 

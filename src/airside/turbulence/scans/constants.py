@@ -43,7 +43,7 @@ def instrument_of(scan: dict[Any, Any]) -> Instrument:
 
 def candidates_of(scan: dict[Any, Any], pulse_range_ns: tuple[float, float]) -> Candidates:
     response = instrument_response(instrument_of(scan), pulse_range_ns)
-    return try_candidates(SignalGroups.from_rows(scan["signal_groups"]), response)
+    return try_candidates(SignalGroups.from_cell(scan["signal_groups"]), response)
 
 
 def find_lidars(scans: pd.DataFrame, pulse_range_ns: tuple[float, float]) -> tuple[Lidar, ...]:

@@ -73,7 +73,7 @@ def scan_row(scan: Scan) -> dict[str, Any]:
         "sector_length_m": measured.grid.length_m,
         "outer_scale_m": measured.outer_scale_m,
         "sweep_pulse_ns": measured.fitted_pulse_ns,
-        "signal_groups": measured.candidates.groups.as_rows(),
+        "signal_groups": measured.candidates.groups.as_cell(),
         "pulse_in_file": stated.pulse_ns is not None,
         "gate_length_in_file": stated.gate_length_m is not None,
         "swept_share_in_file": stated.swept_share is not None,

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from airside.arrays import Bools, Floats
+from airside.turbulence.measuring.sheared import shear_factors
 from airside.turbulence.measuring.spectrum import plane_spectra
-from airside.turbulence.simulator.sheared import sheared_amplitudes
 
 _CELLS = 256
 # Each tile holds one band of wavelengths, the shortest of which spans four cells. The smallest eddies
@@ -56,12 +56,11 @@ def von_karman_tiles(outer_scale_m: float, rng: np.random.Generator, gamma: floa
         draws = rng.standard_normal((2, len(gain), 2)).view(complex)[..., 0] * gain
         turned_rad = rng.uniform(0, 2 * np.pi)
         if gamma:
-            along, in_step, across = sheared_amplitudes(
+            along, in_step, free = shear_factors(
                 wavenumber, direction_rad + turned_rad - wind_rad, outer_scale_m, gamma
             )
-        else:
-            (along, across), in_step = np.sqrt(plane_spectra(wavenumber, outer_scale_m)), 0.0
-        along, across = along * draws[0], in_step * draws[0] + across * draws[1]
+            draws = np.stack([along * draws[0], in_step * draws[0] + free * draws[1]])
+        along, across = np.sqrt(plane_spectra(wavenumber, outer_scale_m)) * draws
         waves = np.zeros((2, _CELLS, _CELLS), np.complex64)
         cos, sin = np.cos(direction_rad), np.sin(direction_rad)
         waves[0, band], waves[1, band] = along * cos - across * sin, along * sin + across * cos

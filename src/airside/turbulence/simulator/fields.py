@@ -23,6 +23,7 @@ _KINDS: dict[Split, tuple[Kind, ...]] = {
     "test": ("uniform", "patchy"),
 }
 _MOST_GATES = 250
+_SHEARED_SHARE = {"train": 0.25, "validation": 0.5}
 
 
 @dataclass(frozen=True)
@@ -100,15 +101,15 @@ def plan_fields(instrument: Instrument, split: Split, count: int, seed: Sequence
         if split == "train" and number % 5 == 4:  # files often begin and end with part of a sweep
             rays = log_uniform(rng, MIN_RAYS, max(instrument.span_deg / instrument.ray_spacing_deg, MIN_RAYS))
             scanned = replace(instrument, span_deg=round(rays) * instrument.ray_spacing_deg)
-        departures = Departures() if split == "test" else _random_departures(rng)
+        departures = Departures() if split == "test" else _random_departures(rng, _SHEARED_SHARE[split])
         fields.append(Field(scanned, split, *group, quantile, (*stream, number + 1), departures))
     return fields
 
 
-def _random_departures(rng: np.random.Generator) -> Departures:
-    """Half the air is sheared, and a third of the instruments have each fault. No value is a test case's."""
+def _random_departures(rng: np.random.Generator, sheared_share: float) -> Departures:
+    """A third of the instruments have each fault. The shear is weaker or stronger than that of the test cases."""
     return Departures(
-        gamma=float(rng.choice([0.0, 0.0, 3.2, 4.6])),
+        gamma=float(rng.choice([3.2, 4.6])) if rng.random() < sheared_share else 0.0,
         noise_correlation=rng.uniform(0.1, 0.45) if rng.random() < 1 / 3 else 0.0,
         pulse_error=rng.uniform(0.1, 0.3) if rng.random() < 1 / 3 else 0.0,
     )
