@@ -18,6 +18,8 @@ from airside.turbulence.measuring.sweep_fit import posterior
 
 # No number of sweeps fixes these better: the pulse is not quite Gaussian, nor the air quite von Kármán's.
 _LEAST_PULSE_SD = 0.025
+# For the same reason the sweeps' errors are alike, by about this correlation.
+_SHARED_ERROR = 0.15
 _CORRELATION_SD = 0.06
 # By chance, a sweep's best log likelihood lies this far above that at the two true constants, in the median.
 _CHANCE_SHORTFALL = np.log(2)
@@ -37,18 +39,32 @@ class Calibration:
     gate_length_m: float
     first_range_m: float
     stated_pulse_ns: float | None
-    pulse_ns: float
-    pulse_sd: float  # of its logarithm
-    noise_correlation: float  # between neighbouring gates
-    noise_weights: tuple[float, ...]  # of each of `NOISE_CORRELATIONS`
+    # For each of `NOISE_CORRELATIONS`: its probability, the pulse that goes with it, and the SD of that pulse's log.
+    mixture: tuple[tuple[float, ...], ...]
     sweeps: int
     dispersion: float  # how many times more the sweeps disagree than chance allows
     is_saved: bool = False  # it comes from the model, and not from these scans
     overruled_pulse_ns: float | None = None  # the model's, where these scans contradict it
 
+    @property
+    def pulse_ns(self) -> float:
+        shares, pulses_ns, _ = np.transpose(self.mixture)
+        return float(np.exp(shares @ np.log(pulses_ns)))
+
+    @property
+    def pulse_sd(self) -> float:
+        """Of its logarithm."""
+        shares, pulses_ns, sds = np.transpose(self.mixture)
+        return float(np.sqrt(shares @ (sds**2 + np.log(pulses_ns / self.pulse_ns) ** 2)))
+
+    @property
+    def noise_correlation(self) -> float:
+        """Between neighbouring gates."""
+        return float(np.transpose(self.mixture)[0] @ NOISE_CORRELATIONS[:, 0])
+
     def weights(self, response: Response) -> Floats:
         """Of each (pulse, noise) that the response holds."""
-        return np.outer(pulses_near(response.pulses_ns, self.pulse_ns, self.pulse_sd), self.noise_weights)
+        return np.transpose([share * pulses_near(response.pulses_ns, pulse, sd) for share, pulse, sd in self.mixture])
 
     def is_for(self, other: "Calibration") -> bool:
         """Whether the files give no reason to think that the other is of another LiDAR or mode."""
@@ -88,22 +104,25 @@ class Calibration:
         )
 
 
+def joint_evidence(evidence: Floats) -> Floats:
+    """From the log likelihood of each sweep, as (sweep, pulse, noise), that of them all."""
+    return evidence.sum(axis=0) / (1 + _SHARED_ERROR * (len(evidence) - 1))
+
+
 def fit_constants(instrument: Instrument, response: Response, evidence: Floats) -> Calibration:
     """`evidence` is the log likelihood, as (sweep, pulse, noise)."""
     shortfalls = (evidence.max(axis=(1, 2), keepdims=True) - evidence).reshape(len(evidence), -1)
     dispersion = max(1.0, float(np.median(shortfalls[:, shortfalls.sum(axis=0).argmin()]) / _CHANCE_SHORTFALL))
-    weights = posterior(evidence.sum(axis=0) / dispersion, response.prior)
-    log_pulses, of_pulses, of_noises = np.log(response.pulses_ns), weights.sum(axis=1), weights.sum(axis=0)
-    log_pulse = of_pulses @ log_pulses
+    weights = posterior(joint_evidence(evidence) / dispersion, response.prior) + 1e-300
+    shares, log_pulses = weights.sum(axis=0), np.log(response.pulses_ns)[:, None]
+    means = (weights * log_pulses).sum(axis=0) / shares
+    sds = np.sqrt((weights * (log_pulses - means) ** 2).sum(axis=0) / shares).clip(_LEAST_PULSE_SD)
     return Calibration(
         gate_spacing_m=instrument.gate_spacing_m,
         gate_length_m=instrument.gate_length_m,
         first_range_m=instrument.first_range_m,
         stated_pulse_ns=instrument.pulse_ns,
-        pulse_ns=float(np.exp(log_pulse)),
-        pulse_sd=max(float(np.sqrt(of_pulses @ (log_pulses - log_pulse) ** 2)), _LEAST_PULSE_SD),
-        noise_correlation=float(of_noises @ NOISE_CORRELATIONS[:, 0]),
-        noise_weights=tuple(of_noises.tolist()),
+        mixture=tuple(zip(shares.tolist(), np.exp(means).tolist(), sds.tolist(), strict=True)),
         sweeps=len(evidence),
         dispersion=dispersion,
     )

@@ -168,7 +168,7 @@ class TurbulenceModel:
             trained_with=facts["trained_with"],
             evaluation=facts["evaluation"],
             calibrations=tuple(
-                Calibration(**each | {"noise_weights": tuple(each["noise_weights"])})
+                Calibration(**each | {"mixture": tuple(map(tuple, each["mixture"]))})
                 for each in facts.get("calibrations", [])
             ),
         )

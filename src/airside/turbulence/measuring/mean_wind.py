@@ -4,20 +4,28 @@ import numpy as np
 from scipy.ndimage import correlate1d
 
 from airside.arrays import Floats
+from airside.turbulence.instrument import Instrument
+from airside.turbulence.measuring.bands import FINE, GAINS
+from airside.turbulence.measuring.spectrum import PHASES
 
 # The wind may change over this much height without counting as turbulence.
 _LAYER_M = 10.0
 _LONGEST_SMOOTHING_M = 300.0
 _MOST_OF_A_CIRCLE_DEG = 270.0
+# Turbulence stays alike across the beam for about this share of its wavelength along it.
+_WIDTH_PER_WAVELENGTH = 0.27
+_MOST_TAKEN = 0.6
 
 
 def fluctuations(velocity_mps: Floats, azimuth_deg: Floats, gate_spacing_m: float, elevation_deg: float) -> Floats:
-    """Radial velocity less that of a horizontal wind fitted at each height. NaN stays NaN.
+    """Radial velocity less that of the horizontal wind's change with height. NaN stays NaN.
 
-    The fit is a sine of azimuth around each ring of gates, and a straight line through nearby rings.
+    The fit is a sine of azimuth around each ring of gates, and a straight line through nearby rings. It is made to the
+    steps from gate to gate. A fit to the velocities would jump wherever some rays lose their signal, and put that
+    jump into the rays that go on.
     """
-    sine = max(abs(np.sin(np.radians(elevation_deg))), _LAYER_M / _LONGEST_SMOOTHING_M)
-    sigma = max(_LAYER_M / sine / gate_spacing_m, 0.3)
+    steps = np.diff(velocity_mps, axis=1, prepend=np.nan)
+    sigma = _smoothing_gates(gate_spacing_m, elevation_deg)
     offset = np.arange(-np.ceil(3 * sigma), np.ceil(3 * sigma) + 1) / sigma
     kernel = np.exp(-(offset**2) / 2)
 
@@ -29,9 +37,34 @@ def fluctuations(velocity_mps: Floats, azimuth_deg: Floats, gate_spacing_m: floa
         terms.append(np.ones(len(azimuth_deg)))  # mean updraught, divergence, or a bias of that gate
     basis, size = np.stack(terms, axis=1), len(terms)
     outer = (basis[:, :, None] * basis[:, None, :]).reshape(-1, size**2)
-    normal = (np.isfinite(velocity_mps).T @ outer).reshape(-1, size, size)
-    target = np.nan_to_num(velocity_mps).T @ basis
+    normal = (np.isfinite(steps).T @ outer).reshape(-1, size, size)
+    target = np.nan_to_num(steps).T @ basis
     left = np.block([[nearby(normal, 0), nearby(normal, 1)], [nearby(normal, 1), nearby(normal, 2)]])
     right = np.concatenate([nearby(target, 0), nearby(target, 1)], axis=1)
     wind = np.linalg.solve(left + 1e-6 * np.eye(2 * size), right[..., None])[:, :size, 0]
-    return velocity_mps - basis @ wind.T
+    return velocity_mps - basis @ wind.cumsum(axis=0).T
+
+
+def share_left(rays: Floats, range_m: Floats, instrument: Instrument) -> Floats:
+    """How much of each band's power `fluctuations` leaves, as (band, gate), where a whole ring's fine band counts as 1.
+
+    Where a ring has few independent `rays`, its mean wind takes large eddies with it. Left so, the outer scale would
+    read short, and far sectors, where a sweeping beam sees only large eddies, would read high.
+    """
+    inertial = GAINS * PHASES[:, None] ** (-5 / 3)
+    inertial /= inertial.sum(axis=0)
+    sigma = _smoothing_gates(instrument.gate_spacing_m, instrument.elevation_deg)
+    exposed = (1 - (1 - np.exp(-((sigma * PHASES) ** 2) / 2)) ** 2) @ inertial
+    width_m = _WIDTH_PER_WAVELENGTH * 2 * np.pi * instrument.gate_spacing_m / (PHASES @ inertial)
+    rays_an_eddy = np.hypot(1, width_m[:, None] / instrument.ray_gap_m(range_m.clip(1)))
+    terms = 3 if instrument.span_deg >= _MOST_OF_A_CIRCLE_DEG else 2
+    left, of_whole_ring = (
+        1 - exposed[:, None] * np.minimum(terms * rays_an_eddy / count, _MOST_TAKEN)
+        for count in (np.maximum(rays, 1), instrument.span_deg / instrument.ray_spacing_deg)
+    )
+    return left / of_whole_ring[FINE]
+
+
+def _smoothing_gates(gate_spacing_m: float, elevation_deg: float) -> float:
+    sine = max(abs(np.sin(np.radians(elevation_deg))), _LAYER_M / _LONGEST_SMOOTHING_M)
+    return max(_LAYER_M / sine / gate_spacing_m, 0.3)

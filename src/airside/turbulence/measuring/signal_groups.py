@@ -13,8 +13,8 @@ from airside.turbulence.measuring.stretching import Stretching
 
 # Groups are narrow where the signal is weak, since noise rises fast there.
 _GROUP_QUANTILES = (0.04, 0.1, 0.18, 0.3, 0.45, 0.7)
-_MIN_GATES_A_GROUP = 200
-_MIN_GATES_WEAKEST = 70
+_MIN_GATES_A_GROUP = 100
+_MIN_GATES_WEAKEST = 50
 _NEARBY = (5, 15)  # rays, gates
 # The variance of a Doppler estimate grows as 1/CNR where the signal is fair, and as its square where it is faint.
 _NOISE_GROWTH = 1.4

@@ -13,7 +13,7 @@ from airside.readers.scans.sweeps import MIN_GATES
 from airside.turbulence.instrument import Instrument, pulse_sigma_m
 from airside.turbulence.measuring.bands import FILTERS, FINE, band_powers
 from airside.turbulence.measuring.features import OBSERVED_COLUMNS, with_features
-from airside.turbulence.measuring.mean_wind import fluctuations
+from airside.turbulence.measuring.mean_wind import fluctuations, share_left
 from airside.turbulence.measuring.response import Response, instrument_response
 from airside.turbulence.measuring.screening import Gate, screen_gates
 from airside.turbulence.measuring.sectors import LAGS, SectorGrid, lay_sectors, ray_spacing_deg
@@ -93,7 +93,7 @@ def measure_sweep(
         instrument.gate_spacing_m,
         instrument.elevation_deg,
     )
-    powers = band_powers(velocity)
+    powers = band_powers(velocity) / share_left(used.sum(axis=0), sweep.range_m, instrument)[:, None]
     signal_share = grid.share(used)
     has_signal = (signal_share >= sectors.min_signal_share - 1e-9) & (
         grid.total(np.isfinite(powers[FINE]).astype(float)) >= _MIN_SAMPLES

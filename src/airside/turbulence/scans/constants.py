@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Floats
-from airside.turbulence.calibration import OTHER_MODE_RATIO, Calibration, fit_constants, saved_or_own
+from airside.turbulence.calibration import OTHER_MODE_RATIO, Calibration, fit_constants, joint_evidence, saved_or_own
 from airside.turbulence.instrument import Instrument
 from airside.turbulence.measuring.response import instrument_response
 from airside.turbulence.measuring.signal_groups import SignalGroups
@@ -76,4 +76,4 @@ def _fit(scans: pd.DataFrame, pulse_range_ns: tuple[float, float]) -> Lidar:
     evidence = np.stack([candidates_of(scan, pulse_range_ns).evidence for scan in sample.to_dict("records")])
     instrument = instrument_of(scans.iloc[0].to_dict())
     calibration = fit_constants(instrument, instrument_response(instrument, pulse_range_ns), evidence)
-    return Lidar(instrument, pulse_range_ns, tuple(scans["scan_id"]), calibration, evidence.sum(axis=0))
+    return Lidar(instrument, pulse_range_ns, tuple(scans["scan_id"]), calibration, joint_evidence(evidence))

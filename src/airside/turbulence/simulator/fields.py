@@ -23,7 +23,7 @@ _KINDS: dict[Split, tuple[Kind, ...]] = {
     "test": ("uniform", "patchy"),
 }
 _MOST_GATES = 250
-_SHEARED_SHARE = {"train": 0.25, "validation": 0.5}
+_SHEARED_SHARE = {"train": 0.2, "validation": 0.4}
 
 
 @dataclass(frozen=True)
