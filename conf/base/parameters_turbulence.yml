@@ -34,7 +34,7 @@ turbulence:
 
   # The first, third and fourth stand in where a file is silent.
   instrument:
-    # Full width at half maximum of the pulse's power. While null it is fitted, and the intervals widen.
+    # Full width at half maximum of the pulse's power. It is checked against the scans, or fitted while null.
     pulse_ns: null
     # Where an unknown pulse may lie. Wind LiDARs commonly use 100 to 400 ns.
     pulse_range_ns: [100.0, 500.0]
@@ -103,6 +103,7 @@ turbulence:
     training_fields: 168
     # These calibrate the intervals and judge the grid searches.
     validation_fields: 120
+    # A quarter as many again have sheared air, correlated noise and a misstated pulse.
     test_fields: 100
     # The range of the von Karman outer scale, from near the ground to a deep boundary layer.
     outer_scale_m: [50.0, 1000.0]

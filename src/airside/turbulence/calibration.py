@@ -6,6 +6,7 @@ A single sweep can trade these against the weather, and EDR would follow. So the
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import isclose
+from typing import Any
 
 import numpy as np
 from scipy.special import logsumexp
@@ -94,6 +95,10 @@ class Calibration:
                 f"{self.stated_pulse_ns:g} ns, so {self.pulse_ns:.0f} ns was used."
             )
         return None
+
+    def summary(self) -> dict[str, Any]:
+        names = ["gate_spacing_m", "stated_pulse_ns", "pulse_ns", "pulse_sd", "noise_correlation", "sweeps", "is_saved"]
+        return {name: getattr(self, name) for name in names}
 
     def __str__(self) -> str:
         origin = "saved with the model from" if self.is_saved else "fitted to"

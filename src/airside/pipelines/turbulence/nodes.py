@@ -96,12 +96,20 @@ def bundle_model(regressor: TurbulenceModel, classifier: PaperClassifier | None)
 
 def evaluate(simulated: Table, regressor: TurbulenceModel, thresholds: Thresholds) -> tuple[Table, Table, bytes]:
     """Score the methods on fields that training never saw."""
+    import pandas as pd
+
     from airside.turbulence.report.validation import against_truth
-    from airside.turbulence.training.scores import estimate_test_sectors, score_instruments, score_methods
+    from airside.turbulence.training.scores import (
+        estimate_test_sectors,
+        score_hardest_case,
+        score_instruments,
+        score_methods,
+    )
 
     estimates = estimate_test_sectors(simulated, regressor, thresholds)
     by_instrument = score_instruments(estimates, regressor, thresholds)
-    return score_methods(estimates, thresholds), by_instrument, against_truth(estimates)
+    scores = [score_methods(estimates, thresholds), score_hardest_case(simulated, regressor, thresholds)]
+    return pd.concat(scores, ignore_index=True), by_instrument, against_truth(estimates)
 
 
 def write_validation(

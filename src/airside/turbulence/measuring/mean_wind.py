@@ -18,7 +18,7 @@ _MOST_TAKEN = 0.6
 
 
 def fluctuations(velocity_mps: Floats, azimuth_deg: Floats, gate_spacing_m: float, elevation_deg: float) -> Floats:
-    """Radial velocity less that of the horizontal wind's change with height. NaN stays NaN.
+    """Radial velocity less that of a horizontal wind fitted at each height. NaN stays NaN.
 
     The fit is a sine of azimuth around each ring of gates, and a straight line through nearby rings. It is made to the
     steps from gate to gate. A fit to the velocities would jump wherever some rays lose their signal, and put that
@@ -42,7 +42,10 @@ def fluctuations(velocity_mps: Floats, azimuth_deg: Floats, gate_spacing_m: floa
     left = np.block([[nearby(normal, 0), nearby(normal, 1)], [nearby(normal, 1), nearby(normal, 2)]])
     right = np.concatenate([nearby(target, 0), nearby(target, 1)], axis=1)
     wind = np.linalg.solve(left + 1e-6 * np.eye(2 * size), right[..., None])[:, :size, 0]
-    return velocity_mps - basis @ wind.cumsum(axis=0).T
+    residual = velocity_mps - basis @ wind.cumsum(axis=0).T
+    # The steps leave open the wind at the first ring.
+    first_wind, *_ = np.linalg.lstsq(basis, np.nansum(residual, axis=1) / np.isfinite(residual).sum(axis=1).clip(1))
+    return residual - (basis @ first_wind)[:, None]
 
 
 def share_left(rays: Floats, range_m: Floats, instrument: Instrument) -> Floats:

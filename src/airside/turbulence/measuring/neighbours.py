@@ -34,8 +34,10 @@ def _around(values: Floats, reach: int, wraps: bool) -> Floats:
 
 
 def _mean(values: Floats, weights: Floats | float = 1.0) -> Floats:
-    weights = np.where(np.isnan(values), 0.0, np.nan_to_num(weights))
-    return ratio((np.nan_to_num(values) * weights).sum(axis=(-2, -1)), weights.sum(axis=(-2, -1)))
+    weighted = values * weights
+    known = ~np.isnan(weighted)
+    total, weight = (np.einsum("...ij->...", np.where(known, each, 0.0)) for each in (weighted, weights))
+    return ratio(total, weight)
 
 
 def neighbour_features(fit: SectorFit, has_signal: Bools, wraps: bool) -> dict[str, Floats]:

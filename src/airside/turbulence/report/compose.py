@@ -64,6 +64,7 @@ def compose_report(
     settings = settings.model_copy(update={"thresholds": backdrop.thresholds})
     counts = {name: int(scans[f"sectors_{name}"].sum()) for name in (*CLASSES, NO_DATA)}
     worst, pulse, alerts = worst_sector(scans), pulse_case(scans), alerts_of(shear)
+    calibrations = survey.calibrations(model.calibrations)
     evaluation = {name: value for name, value in model.evaluation.items() if name != "examples"}
     accuracy = []
     if scores is not None and instrument_scores is not None:
@@ -92,7 +93,7 @@ def compose_report(
             approaches_section(approach_cases, runways, backdrop),
             profiles.section,
             pilot_section(pilot_check, settings.pilot_matching),
-            findings.dropped_section(scans, left_out, survey),
+            findings.dropped_section(scans, left_out, survey, calibrations),
             *accuracy,
         ],
         metrics={
@@ -105,6 +106,7 @@ def compose_report(
                 "worst": next(iter(alerts.head(1).to_dict("records")), None),
             },
             "instruments": [asdict(instrument) for instrument in survey.instruments],
+            "calibrations": [calibration.summary() for calibration in calibrations],
             "profiles": profiles.metrics,
             "pilot_reports": pilot_metrics(pilot_check),
             "left_out": left_out.to_dict("records"),
@@ -114,6 +116,7 @@ def compose_report(
         notices=[
             *shear_notices(shear, runways, settings),
             *_unseen_finals(approaches),
+            *filter(None, (calibration.notice() for calibration in calibrations)),
             *_narrow_intervals(model.evaluation, settings.method, pulse),
         ],
         tables=_TABLES | PROFILE_TABLE | {"turbulence/edr.geojson": _geojson_content(scans, settings.geojson_sectors)},

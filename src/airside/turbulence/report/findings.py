@@ -4,6 +4,7 @@ import pandas as pd
 
 from airside.reporting.page import Grid, Section
 from airside.reporting.words import counted, number
+from airside.turbulence.calibration import Calibration
 from airside.turbulence.classes import NO_DATA
 from airside.turbulence.measuring.screening import Gate
 from airside.turbulence.scans.survey import Survey, describe_scans
@@ -25,7 +26,9 @@ def baseline_grid(scans: pd.DataFrame) -> Grid:
     return Grid("Median EDR of these scans by each method, and what was fitted to them.", rows)
 
 
-def dropped_section(scans: pd.DataFrame, left_out: pd.DataFrame, survey: Survey) -> Section:
+def dropped_section(
+    scans: pd.DataFrame, left_out: pd.DataFrame, survey: Survey, calibrations: tuple[Calibration, ...]
+) -> Section:
     gates = {gate.name.lower().replace("_", " "): int(scans[f"gates_{gate.name.lower()}"].sum()) for gate in Gate}
     files = [
         {
@@ -38,7 +41,7 @@ def dropped_section(scans: pd.DataFrame, left_out: pd.DataFrame, survey: Survey)
     return Section(
         "Assumed and dropped",
         [
-            list(survey.assumptions),
+            [*survey.assumptions, *map(str, calibrations)],
             baseline_grid(scans),
             Grid(
                 "What became of the gates.",

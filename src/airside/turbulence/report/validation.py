@@ -10,10 +10,16 @@ from airside.reporting.page import Chapter, Grid, Report, Section
 from airside.reporting.words import counted, give_or_take, number
 from airside.turbulence.report.maps import EDR_LABEL
 from airside.turbulence.report.shear_scores import shear_scores_section
+from airside.turbulence.simulator.fields import HARDEST_CASE
 from airside.turbulence.training.scores import BOTH_KINDS
 
 METHOD_NAMES = {"pooled": "Airside (pooled)", "corrected_fit": "Pulse-corrected fit", "paper": "The paper's fit"}
-_KIND_NAMES = {BOTH_KINDS: "Uniform and patchy", "uniform": "Uniform", "patchy": "Patchy"}
+_KIND_NAMES = {
+    BOTH_KINDS: "Uniform and patchy",
+    "uniform": "Uniform",
+    "patchy": "Patchy",
+    HARDEST_CASE: "Sheared, noise correlated",
+}
 _EXAMPLES = 1200
 
 
@@ -62,7 +68,8 @@ def validation_page(
         style.Picture("against_truth", "Test sectors of all kinds, with the pulse known or withheld.", figure),
         Grid(
             "Against true EDR, where the signal is good; no_data there counts as a miss. ± is a standard error over "
-            "fields. Intervals should cover 0.90.",
+            "fields. Intervals should cover 0.90. The last rows have sheared turbulence (Mann's Γ = 3.9), noise that "
+            "correlates by 0.3 between gates, and a stated pulse that is out by a fifth, all at once.",
             rows,
             text_columns=2,
         ),
@@ -77,8 +84,8 @@ def validation_page(
         headline=accuracy_sentence(scores, pulse),
         basis=(
             "Real scans come with no true EDR, so the methods are scored on a simulator that is set to the same "
-            f"instruments, on {counted(int(by_instrument['fields'].sum()), 'sweep')} that training never saw. Its "
-            "turbulence is isotropic, as the methods assume, so errors in real air will be larger."
+            f"instruments, on {counted(int(by_instrument['fields'].sum()), 'sweep')} that training never saw. Their "
+            "turbulence is isotropic; the table's last rows try harder sweeps. Errors in real air will be larger."
         )
         + (f" Scans: {credit}." if credit else ""),
         simulated=True,

@@ -50,6 +50,8 @@ def _with_features(
     calibrations: dict[str, Calibration],
     pulse_range_ns: tuple[float, float],
 ) -> pd.DataFrame:
+    if sectors.empty:  # an input with no PPI
+        return sectors.assign(pooled=np.nan, noise_level=np.nan, sweep_sd=np.nan)
     sweeps = []
     for scan_id, observed in sectors.groupby("scan_id", sort=False):
         scan, calibration = scans.loc[scan_id].to_dict(), calibrations.get(scan_id)

@@ -43,6 +43,7 @@ TEST_CASES = {
     "misstated_pulse": Departures(pulse_error=0.2),
     "all_three": Departures(gamma=3.9, noise_correlation=0.3, pulse_error=0.2),
 }
+HARDEST_CASE = "all_three"
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,12 @@ def plan_fields(instrument: Instrument, split: Split, count: int, seed: Sequence
         departures = Departures() if split == "test" else _random_departures(rng, _SHEARED_SHARE[split])
         fields.append(Field(scanned, split, *group, quantile, (*stream, number + 1), departures))
     return fields
+
+
+def plan_case(instrument: Instrument, case: str, count: int, seed: Sequence[int]) -> list[Field]:
+    """Test fields of one of the `TEST_CASES`, all with a stated pulse."""
+    fields = [field for field in plan_fields(instrument, "test", 2 * count, seed) if field.pulse_is_known]
+    return [replace(field, departures=TEST_CASES[case]) for field in fields]
 
 
 def _random_departures(rng: np.random.Generator, sheared_share: float) -> Departures:

@@ -22,7 +22,7 @@ _MIN_SECTORS = 50
 def check_enough(simulated: pd.DataFrame) -> None:
     """Refuse a simulation that left too little to learn from or to test on."""
     usable = simulated[simulated["pooled"].notna() & simulated["pulse_is_known"] & simulated["good_signal"]]
-    fewest = usable["split"].value_counts().reindex(simulated["split"].unique(), fill_value=0)
+    fewest = usable["split"].value_counts().reindex([TRAIN, VALIDATION, TEST], fill_value=0)
     if fewest.min() < _MIN_SECTORS:
         raise AirsideError(
             f"The simulated {fewest.idxmin()} fields have only {fewest.min()} usable sectors, and {_MIN_SECTORS} are "

@@ -12,6 +12,7 @@ from airside.learning.splits import TEST
 from airside.turbulence.classes import CLASSES, classify
 from airside.turbulence.model import TurbulenceModel
 from airside.turbulence.settings import Method, Thresholds
+from airside.turbulence.simulator.fields import HARDEST_CASE
 
 PULSE_NAMES = {True: "known", False: "withheld"}
 BOTH_KINDS = "both"  # uniform and patchy fields together: the ordinary case
@@ -69,9 +70,11 @@ def _median_error_se(error: Floats, field: Ints) -> float:
     return float(np.std(medians)) if len(names) > 1 and np.isfinite(medians).all() else np.nan
 
 
-def estimate_test_sectors(simulated: pd.DataFrame, model: TurbulenceModel, thresholds: Thresholds) -> pd.DataFrame:
+def estimate_test_sectors(
+    simulated: pd.DataFrame, model: TurbulenceModel, thresholds: Thresholds, split: str = TEST
+) -> pd.DataFrame:
     """A row for each method and test sector, with the truth beside the estimate."""
-    test = simulated[simulated["split"] == TEST]
+    test = simulated[simulated["split"] == split]
     estimates = [
         test.filter(_TRUTH).join(model.estimate_by_edr(test, method, thresholds)).assign(method=method)
         for method in get_args(Method)
@@ -88,6 +91,12 @@ def score_methods(estimates: pd.DataFrame, thresholds: Thresholds) -> pd.DataFra
         for (kind, is_known), case in cases.groupby(["kind", "pulse_is_known"])
         for method, rows in case.groupby("method", sort=False)
     )
+
+
+def score_hardest_case(simulated: pd.DataFrame, model: TurbulenceModel, thresholds: Thresholds) -> pd.DataFrame:
+    """Rows like those of `score_methods`, for sheared air, correlated noise and a misstated pulse together."""
+    scores = score_methods(estimate_test_sectors(simulated, model, thresholds, HARDEST_CASE), thresholds)
+    return scores[scores["kind"] == BOTH_KINDS].assign(kind=HARDEST_CASE, pulse="misstated") if len(scores) else scores
 
 
 def score_instruments(estimates: pd.DataFrame, model: TurbulenceModel, thresholds: Thresholds) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from airside.turbulence.instrument import Instrument
 from airside.turbulence.measuring.sweep import measure_sweep
 from airside.turbulence.settings import InstrumentSettings, TrainingSettings
 from airside.turbulence.simulator.eddies import von_karman_tiles
-from airside.turbulence.simulator.fields import Field, Split, TileMaker, plan_fields
+from airside.turbulence.simulator.fields import HARDEST_CASE, Field, Split, TileMaker, plan_case, plan_fields
 from airside.turbulence.simulator.lidar import SimulatedSweep
 
 # A sector that has this share of clear gates must get an answer: `no_data` there is a miss.
@@ -48,7 +48,10 @@ def measure_fields(
 
 
 def simulate_sectors(instruments: Sequence[Instrument], settings: TrainingSettings, seed: int) -> pd.DataFrame:
-    """Training, validation and test sectors. The instruments share the budget of fields."""
+    """Training, validation and test sectors, and a few of the hardest case as a split of their own.
+
+    The instruments share the budget of fields.
+    """
     budget = settings.simulation
     fields, owners = [], []
     for split, total in zip(
@@ -58,5 +61,15 @@ def simulate_sectors(instruments: Sequence[Instrument], settings: TrainingSettin
         for number, instrument in enumerate(instruments):
             fields += plan_fields(instrument, split, count, (seed, number))
             owners += [number] * count
+    ordinary = len(fields)
+    for number, instrument in enumerate(instruments):
+        hardest = plan_case(
+            instrument, HARDEST_CASE, max(budget.test_fields // 4 // len(instruments), 2), (seed, number, 3)
+        )
+        fields += hardest
+        owners += [number] * len(hardest)
     sectors = measure_fields(fields, settings)
-    return sectors.assign(instrument=np.array(owners)[sectors["field"]])
+    return sectors.assign(
+        instrument=np.array(owners)[sectors["field"]],
+        split=sectors["split"].where(sectors["field"] < ordinary, HARDEST_CASE),
+    )
