@@ -25,7 +25,7 @@ _SWEPT_GATES = np.array([0, 0.15, 0.3, 0.5, 0.75, 1.1, 1.6, 2.4, 3.6, 5.5, 8, 13
 # How the noise of a gate correlates with that of the next, and of the next but one. Gates that share some of their
 # signal give the first kind, and a filter along the ray the second.
 NOISE_CORRELATIONS = np.array([(0, 0), (0.15, 0.01), (0.3, 0), (0.3, 0.09), (0.45, 0), (0.45, 0.2)])
-_NOISE_PRIOR = np.array([0.6, 0.12, 0.08, 0.08, 0.06, 0.06])
+_NOISE_PRIOR = np.array([0.72, 0.08, 0.06, 0.06, 0.04, 0.04])
 # Most stated pulses are right, some are a fifth out, and a few belong to another mode of the instrument.
 _RIGHT, _OUT, _UNRELATED = 0.75, 0.23, 0.02
 _OUT_SD = 0.22

@@ -15,6 +15,8 @@ from airside.turbulence.measuring.signal_groups import TINY, SignalGroups
 
 _MIN_SAMPLES_A_BAND = 10
 _MODEL_ERROR = 0.01
+_SMALL_NOISE_SHARE = 0.05  # of the fine band
+_NOISE_RARITY = 2.5  # the power by which the prior falls beyond that share
 _NOISE_FROM_TURBULENCE = 0.01
 
 
@@ -97,6 +99,11 @@ def _candidates(groups: SignalGroups, response: Response, expected: Floats, cova
     levels, noise, misfit = _fit_levels(groups.powers, expected, _precision(covariance, groups.samples))
     # Real air departs from the model. The worse the best candidate fits, the less the fit is trusted.
     misfit /= max(1.0, float(misfit.min()) / (2 * len(groups.powers)))
+    # Of two explanations that fit alike, take the one with less noise. Otherwise strong turbulence seen through long
+    # gates would pass in part for noise behind a long pulse, and EDR would read low.
+    shares = groups.samples[:, FINE] / groups.samples[:, FINE].sum()
+    noise_share = (noise * NOISE_POWERS[:, None, None, FINE]) @ (shares / groups.powers[:, FINE])
+    misfit += 2 * _NOISE_RARITY * np.log(noise_share + _SMALL_NOISE_SHARE)
     least = misfit.min(axis=-1, keepdims=True)
     likelihood = np.exp((least - misfit) / 2) * (SHAPE_PRIOR * groups.stretching.likelihood(response.stretching))
     total = likelihood.sum(axis=-1, keepdims=True)
