@@ -15,7 +15,7 @@ from airside.arrays import Floats
 from airside.reporting.words import counted
 from airside.turbulence.instrument import Instrument
 from airside.turbulence.measuring.response import NOISE_CORRELATIONS, Response, pulses_near
-from airside.turbulence.measuring.sweep_fit import posterior
+from airside.turbulence.measuring.sweep_fit import Candidates, posterior
 
 # No number of sweeps fixes these better: the pulse is not quite Gaussian, nor the air quite von Kármán's.
 _LEAST_PULSE_SD = 0.025
@@ -114,11 +114,12 @@ def joint_evidence(evidence: Floats) -> Floats:
     return evidence.sum(axis=0) / (1 + _SHARED_ERROR * (len(evidence) - 1))
 
 
-def fit_constants(instrument: Instrument, response: Response, evidence: Floats) -> Calibration:
-    """`evidence` is the log likelihood, as (sweep, pulse, noise)."""
+def fit_constants(instrument: Instrument, sweeps: Sequence[Candidates]) -> Calibration:
+    evidence, response = np.stack([sweep.evidence for sweep in sweeps]), sweeps[0].response
+    prior = np.exp(np.log([sweep.prior for sweep in sweeps]).mean(axis=0))
     shortfalls = (evidence.max(axis=(1, 2), keepdims=True) - evidence).reshape(len(evidence), -1)
     dispersion = max(1.0, float(np.median(shortfalls[:, shortfalls.sum(axis=0).argmin()]) / _CHANCE_SHORTFALL))
-    weights = posterior(joint_evidence(evidence) / dispersion, response.prior) + 1e-300
+    weights = posterior(joint_evidence(evidence) / dispersion, prior) + 1e-300
     shares, log_pulses = weights.sum(axis=0), np.log(response.pulses_ns)[:, None]
     means = (weights * log_pulses).sum(axis=0) / shares
     sds = np.sqrt((weights * (log_pulses - means) ** 2).sum(axis=0) / shares).clip(_LEAST_PULSE_SD)

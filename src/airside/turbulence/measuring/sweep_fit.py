@@ -56,12 +56,13 @@ class Candidates:
     levels: Floats  # (pulse, noise, outer scale, group)
     noise_variances: Floats  # the same
     evidence: Floats  # (pulse, noise): the log of the likelihood, over all outer scales
+    prior: Floats  # (pulse, noise)
     scale_weights: Floats  # (pulse, noise, outer scale): they sum to 1 for each pulse and noise
 
     def fit(self, constants: Floats | None = None) -> SweepFit:
         """`constants` weighs each (pulse, noise), where the instrument's are known. Else this sweep alone does."""
         if constants is None:
-            constants = posterior(self.evidence, self.response.prior)
+            constants = posterior(self.evidence, self.prior)
         weights, groups = constants[..., None] * self.scale_weights, self.groups
         seen = np.log(self.levels @ (groups.samples[:, FINE] / groups.powers[:, FINE]) + TINY) / 2
         log_edr = float((weights * seen).sum())
@@ -99,15 +100,18 @@ def _candidates(groups: SignalGroups, response: Response, expected: Floats, cova
     levels, noise, misfit = _fit_levels(groups.powers, expected, _precision(covariance, groups.samples))
     # Real air departs from the model. The worse the best candidate fits, the less the fit is trusted.
     misfit /= max(1.0, float(misfit.min()) / (2 * len(groups.powers)))
-    # Of two explanations that fit alike, take the one with less noise. Otherwise strong turbulence seen through long
-    # gates would pass in part for noise behind a long pulse, and EDR would read low.
-    shares = groups.samples[:, FINE] / groups.samples[:, FINE].sum()
-    noise_share = (noise * NOISE_POWERS[:, None, None, FINE]) @ (shares / groups.powers[:, FINE])
-    misfit += 2 * _NOISE_RARITY * np.log(noise_share + _SMALL_NOISE_SHARE)
     least = misfit.min(axis=-1, keepdims=True)
     likelihood = np.exp((least - misfit) / 2) * (SHAPE_PRIOR * groups.stretching.likelihood(response.stretching))
     total = likelihood.sum(axis=-1, keepdims=True)
-    return Candidates(groups, response, levels, noise, (np.log(total) - least / 2)[..., 0], likelihood / total)
+    scale_weights = likelihood / total
+    # Of two explanations that fit alike, take the one with less noise. Otherwise strong turbulence seen through long
+    # gates would pass in part for noise behind a long pulse, and EDR would read low.
+    shares = groups.samples[:, FINE] / groups.samples[:, FINE].sum()
+    noise_share = (noise @ (shares / groups.powers[:, FINE]) * scale_weights).sum(axis=-1) * NOISE_POWERS[:, FINE]
+    prior = response.prior * (noise_share + _SMALL_NOISE_SHARE) ** -_NOISE_RARITY
+    return Candidates(
+        groups, response, levels, noise, (np.log(total) - least / 2)[..., 0], prior / prior.sum(), scale_weights
+    )
 
 
 def _precision(covariance: Floats, samples: Floats) -> Floats:

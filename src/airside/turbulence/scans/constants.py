@@ -16,7 +16,7 @@ from airside.turbulence.measuring.sweep_fit import Candidates, try_candidates
 
 _SAME_MODE = ["gate_spacing_m", "gate_length_m", "first_range_m", "pulse_ns"]
 # More would take time and add nothing.
-_MOST_SWEEPS = 200
+_MOST_SWEEPS = 60
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def _by_mode(scans: pd.DataFrame, pulse_range_ns: tuple[float, float]) -> Iterat
 
 def _fit(scans: pd.DataFrame, pulse_range_ns: tuple[float, float]) -> Lidar:
     sample = scans.iloc[:: int(np.ceil(len(scans) / _MOST_SWEEPS))]
-    evidence = np.stack([candidates_of(scan, pulse_range_ns).evidence for scan in sample.to_dict("records")])
+    sweeps = [candidates_of(scan, pulse_range_ns) for scan in sample.to_dict("records")]
     instrument = instrument_of(scans.iloc[0].to_dict())
-    calibration = fit_constants(instrument, instrument_response(instrument, pulse_range_ns), evidence)
-    return Lidar(instrument, pulse_range_ns, tuple(scans["scan_id"]), calibration, joint_evidence(evidence))
+    evidence = joint_evidence(np.stack([sweep.evidence for sweep in sweeps]))
+    return Lidar(instrument, pulse_range_ns, tuple(scans["scan_id"]), fit_constants(instrument, sweeps), evidence)

@@ -23,7 +23,9 @@ _KINDS: dict[Split, tuple[Kind, ...]] = {
     "test": ("uniform", "patchy"),
 }
 _MOST_GATES = 250
-_SHEARED_SHARE = {"train": 0.2, "validation": 0.4}
+# The trees cannot see shear, and more of it in training would only teach them to read all air low. The intervals
+# allow for it.
+_SHEARED_SHARE = {"train": 0.1, "validation": 0.35}
 
 
 @dataclass(frozen=True)
