@@ -12,8 +12,10 @@ import xarray as xr
 
 from airside.sampling.step import Weights
 from airside.turbulence import TurbulenceModel, TurbulenceSettings, estimate_edr
+from airside.turbulence.settings import PaperThresholds
 from airside.turbulence.simulator.airport import gate_table
 from airside.turbulence.simulator.scene import Patch, Scene
+from airside.turbulence.training.scores import estimate_test_sectors, score_methods
 from tests.support import ROOT, kedro, real, sweep_of
 
 CONTRACT = {"scan_id", "timestamp", "azimuth", "elevation", "range_m", "height_m", "latitude", "longitude"}
@@ -72,12 +74,22 @@ def test_default_run_meets_its_targets_on_unseen_fields(default_run):
     uniform = scores.loc["pooled", "uniform", "known"]
 
     assert uniform["median_error"] <= 0.07 < scores.loc[("corrected_fit", "uniform", "known"), "median_error"]
-    assert uniform["accuracy"] >= 0.92
     assert uniform["severe_recall"] >= 0.90
-    assert scores.loc["pooled", "accuracy"].min() >= 0.89
+    assert scores.loc[("pooled", "all_three", "misstated"), "median_error"] <= 0.08
     assert scores.loc["pooled", "coverage"].between(0.86, 0.94).all()
     ordinary = scores.xs(("both", "withheld"), level=["kind", "pulse"])["median_error"]
     assert ordinary["pooled"] < ordinary["corrected_fit"] / 2
+
+
+def test_default_run_meets_its_targets_for_the_papers_three_classes(default_run):
+    simulated = pd.read_parquet(default_run[0] / "04_feature" / "turbulence" / "simulated_sectors.parquet")
+    model, thresholds = TurbulenceModel.load(default_run[0] / "06_models" / "turbulence"), PaperThresholds()
+
+    scores = score_methods(estimate_test_sectors(simulated, model, thresholds), thresholds)
+
+    accuracy = scores[scores["method"] == "pooled"].set_index(["kind", "pulse"])["accuracy"]
+    assert accuracy["uniform", "known"] >= 0.92
+    assert accuracy.min() >= 0.89
 
 
 def test_default_run_carries_out_the_paper_and_keeps_it_out_of_the_model(default_run):

@@ -17,10 +17,11 @@ from airside.turbulence.measuring.sweep_fit import Candidates
 BAND_COLUMNS = {name: [f"{name}_{band}" for band in range(len(FILTERS))] for name in ("power", "samples", "weakness")}
 OBSERVED_COLUMNS = [column for columns in BAND_COLUMNS.values() for column in columns]
 # The error in log EDR that a whole sweep shares, as validation fields show it: a part that is always there,
-# and a part that follows the doubt of the sweep's own fit.
-_KNOWN_PULSE_SD = 0.03
-_UNKNOWN_PULSE_SD = 0.037
-_SHARE_OF_FIT_DOUBT = 0.5
+# a part that follows the doubt of the sweep's own fit, and a part for sheared air, which differs with the bearing.
+_KNOWN_PULSE_SD = 0.025
+_UNKNOWN_PULSE_SD = 0.033
+_SHARE_OF_FIT_DOUBT = 0.45
+_SHEARED_SD = 0.04
 _CHANCE_SIGMAS = 1.5
 
 
@@ -46,9 +47,10 @@ def with_features(
     # A sweep that disagrees with its instrument's constants by more than chance is in air that the model fits ill.
     disagreement_sq = max((shared.log_edr - alone.log_edr) ** 2 - (_CHANCE_SIGMAS * alone.log_edr_sd) ** 2, 0.0)
     always_sd = _KNOWN_PULSE_SD if instrument.pulse_ns else _UNKNOWN_PULSE_SD
+    doubt_sq = (_SHARE_OF_FIT_DOUBT * shared.log_edr_sd) ** 2 + _SHEARED_SD**2 * shared.sheared
     features = neighbour_features(fit, has_signal, instrument.is_full_circle) | {
         "x_outer_scale": np.log(shared.outer_scale_m / instrument.gate_spacing_m).round(),
-        "sweep_sd": np.sqrt((_SHARE_OF_FIT_DOUBT * shared.log_edr_sd) ** 2 + always_sd**2 + disagreement_sq),
+        "sweep_sd": np.sqrt(always_sd**2 + doubt_sq + disagreement_sq),
     }
     blanked = {name: np.where(has_signal, values, np.nan).ravel() for name, values in features.items()}
     return pd.concat([observed.drop(columns=OBSERVED_COLUMNS), pd.DataFrame(blanked, observed.index)], axis=1)

@@ -44,7 +44,7 @@ NOISE_POWERS = expected_powers(NOISE_SPECTRA)
 
 @dataclass(frozen=True)
 class Response:
-    spectra: Floats  # (pulse, shape, swept distance, phase)
+    log_spectra: Floats  # (pulse, shape, swept distance, phase)
     band_powers: Floats  # (pulse, shape, swept distance, band)
     pulses_ns: Floats
     prior: Floats  # (pulse, noise)
@@ -59,7 +59,7 @@ class Response:
     def nominal_spectra(self) -> Floats:
         """As (outer scale, swept distance, phase), for the nominal pulse in isotropic air."""
         (weights,) = _interpolating(np.array([self.nominal_pulse_ns]), self.pulses_ns)
-        return np.tensordot(weights[weights > 0], self.spectra[weights > 0], 1)[~IS_SHEARED]
+        return np.tensordot(weights[weights > 0], np.exp(self.log_spectra[weights > 0]), 1)[~IS_SHEARED]
 
 
 def instrument_response(instrument: Instrument, pulse_range_ns: tuple[float, float]) -> Response:
@@ -78,9 +78,11 @@ def instrument_response(instrument: Instrument, pulse_range_ns: tuple[float, flo
     if instrument.pulse_ns:
         right, out = (pulses_near(pulses_ns, nominal_ns, sd) for sd in (PULSE_TOLERANCE, _OUT_SD))
         prior = _RIGHT * right + _OUT * out + _UNRELATED * prior
-    spectra, powers, swept_m = _tables(instrument.gate_spacing_m, instrument.gate_length_m, instrument.swept_share > 0)
+    log_spectra, powers, swept_m = _tables(
+        instrument.gate_spacing_m, instrument.gate_length_m, instrument.swept_share > 0
+    )
     return Response(
-        spectra[tried],
+        log_spectra[tried],
         powers[tried],
         pulses_ns,
         np.outer(prior, _NOISE_PRIOR),
@@ -107,7 +109,7 @@ def _tables(gate_spacing_m: float, gate_length_m: float, is_sweeping: bool) -> t
         ],
         axis=1,
     )
-    return spectra, expected_powers(spectra), swept_m
+    return np.log(spectra + 1e-30), expected_powers(spectra), swept_m
 
 
 @lru_cache(maxsize=8)

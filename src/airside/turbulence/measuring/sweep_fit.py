@@ -10,7 +10,14 @@ import numpy as np
 
 from airside.arrays import Floats
 from airside.turbulence.measuring.bands import FILTERS, FINE, expected_powers, power_covariance
-from airside.turbulence.measuring.response import NOISE_POWERS, NOISE_SPECTRA, OUTER_SCALES_M, SHAPE_PRIOR, Response
+from airside.turbulence.measuring.response import (
+    IS_SHEARED,
+    NOISE_POWERS,
+    NOISE_SPECTRA,
+    OUTER_SCALES_M,
+    SHAPE_PRIOR,
+    Response,
+)
 from airside.turbulence.measuring.signal_groups import TINY, SignalGroups
 
 _MIN_SAMPLES_A_BAND = 10
@@ -31,6 +38,7 @@ class SweepFit:
     noise_variances: Floats  # of each group
     outer_scale_m: float
     pulse_ns: float
+    sheared: float  # the probability
     log_edr: float  # of the sweep as a whole, less a constant
     log_edr_sd: float  # the doubt that the candidates leave in every sector's EDR
 
@@ -68,12 +76,13 @@ class Candidates:
         log_edr = float((weights * seen).sum())
         return SweepFit(
             groups=groups,
-            spectra=np.tensordot(weights.sum(axis=1), self.response.spectra, 2),
+            spectra=np.exp(np.tensordot(weights.sum(axis=1), self.response.log_spectra, 2)),
             noise_spectrum=constants.sum(axis=0) @ NOISE_SPECTRA,
             levels=np.tensordot(weights, self.levels, 3),
             noise_variances=np.tensordot(weights, self.noise_variances, 3),
             outer_scale_m=float(np.exp(weights.sum(axis=(0, 1)) @ np.log(OUTER_SCALES_M))),
             pulse_ns=float(np.exp(constants.sum(axis=1) @ np.log(self.response.pulses_ns))),
+            sheared=float(weights[..., IS_SHEARED].sum()),
             log_edr=log_edr,
             log_edr_sd=float(np.sqrt((weights * (seen - log_edr) ** 2).sum())),
         )

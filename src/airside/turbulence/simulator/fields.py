@@ -25,7 +25,7 @@ _KINDS: dict[Split, tuple[Kind, ...]] = {
 _MOST_GATES = 250
 # The trees cannot see shear, and more of it in training would only teach them to read all air low. The intervals
 # allow for it.
-_SHEARED_SHARE = {"train": 0.1, "validation": 0.35}
+_SHEARED_SHARE = {"train": 0.1, "validation": 0.45}
 
 
 @dataclass(frozen=True)
