@@ -27,7 +27,7 @@ _CHANCE_SHORTFALL = np.log(2)
 # The log of the odds at which new scans overrule a saved fit.
 _CONTRADICTION = np.log(20)
 _SIGMAS = 3.0
-_MISSTATED_RATIO = 1.12
+_MISSTATED_RATIO, _MISSTATED_SIGMAS = 1.1, 2.0
 # An instrument's modes have pulses a factor of two apart.
 OTHER_MODE_RATIO = np.sqrt(2)
 
@@ -89,7 +89,7 @@ class Calibration:
                 "If the LiDAR has changed, train again."
             )
         apart = abs(np.log(self.pulse_ns / (self.stated_pulse_ns or self.pulse_ns)))
-        if apart > max(np.log(_MISSTATED_RATIO), _SIGMAS * self.pulse_sd):
+        if apart > max(np.log(_MISSTATED_RATIO), _MISSTATED_SIGMAS * self.pulse_sd):
             return (
                 f"{scans} behave as if the pulse were {self.pulse_ns:.0f} ns, not the stated "
                 f"{self.stated_pulse_ns:g} ns, so {self.pulse_ns:.0f} ns was used."
