@@ -16,7 +16,7 @@ from airside.prediction.landings.features import CUSHION_S
 _PERIOD_S, _ESTIMATES = 600, 3000
 _RIDGE, _USUAL_ERROR = 1.5, 0.06
 # Errors in spreads, at the two ends of an interval, before any flight has landed; and what that weighs in flights.
-_FIRST_BOUNDS, _FIRST_FLIGHTS = np.array([-2.0, 3.0]), 4
+_FIRST_BOUNDS, _FIRST_FLIGHTS = np.array([-1.8, 2.6]), 4
 _KNOTS_S = np.array([120.0, 450.0, 1300.0])
 _KEYS = ["issued_s", "seconds", "latitude"]
 
@@ -28,6 +28,7 @@ def lessons_of(arrivals: pd.DataFrame) -> pd.DataFrame:
         "constant": 0.3,
         "far": np.log(time_s / 600) / 5,
         "similar": arrivals["similar_stretch"],
+        "similar_time": arrivals["similar_time"].clip(-1, 1),
         "recent": arrivals["recent_stretch"],
         "faster": arrivals["faster_than_similar"].clip(-0.3, 0.3),
         "higher": arrivals["higher_than_similar"].clip(-0.5, 0.5),
@@ -100,14 +101,14 @@ def bounds(lessons: pd.DataFrame, known: pd.DataFrame) -> Floats:
     knots, known_knots = _knot_weights(lessons), _knot_weights(known)
     in_spreads, ended_s = (known["error"] / known["spread"]).to_numpy(), known["ended_s"].to_numpy()
     found, tail = np.tile(_FIRST_BOUNDS, (len(lessons), 1)), (1 - COVERAGE) / 2
-    for rows, past, _ in _periods(lessons, known):
+    for rows, past, recency in _periods(lessons, known):
         order = np.argsort(in_spreads[past], kind="stable")
         at_knots = np.tile(_FIRST_BOUNDS, (len(_KNOTS_S), 1))
         for knot, weights in enumerate(known_knots[past].T):
             # A flight's errors go together, so it is flights that count as evidence.
             if flights := len(np.unique(ended_s[past][weights > 0.5])):
-                shares = np.cumsum(weights[order]) / weights.sum()
-                outer = tail * flights / (flights + 10)
+                shares = np.cumsum((weights * recency)[order]) / (weights * recency).sum()
+                outer = tail * flights / (flights + 1)
                 seen = in_spreads[past][order][np.searchsorted(shares, [outer, 1 - outer])]
                 at_knots[knot] = (flights * seen + _FIRST_FLIGHTS * _FIRST_BOUNDS) / (flights + _FIRST_FLIGHTS)
         found[rows] = (knots[rows, :, None] * at_knots).sum(axis=1)

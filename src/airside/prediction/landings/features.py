@@ -27,7 +27,7 @@ def describe_arrivals(
     similar = similar[similar["airport"] == similar["state"].map(arrivals["airport"])]
     targets = choose_runways(arrivals, similar, seen, runways)
     route, earlier = Route.of(arrivals, targets), Route.of(arrivals, targets, "_then")
-    arrivals = arrivals.join(targets[["runway", "runway_probability", "direction_probability"]]).assign(
+    arrivals = arrivals.join(targets[["runway", "bearing_deg", "runway_probability", "direction_probability"]]).assign(
         plain_s=route.seconds,
         length_nm=route.length_nm,
         before_nm=route.before_nm,
@@ -53,8 +53,8 @@ def _of_similar(arrivals: pd.DataFrame, similar: pd.DataFrame, targets: pd.DataF
     stretch = np.log((similar["left_s"].clip(lower=0) + CUSHION_S) / (similar["plain_s"] + CUSHION_S)).to_numpy()
     likeness, age_s = similar["likeness"].to_numpy(), similar["age_s"].to_numpy()
 
-    def mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        total = np.bincount(state, weights, len(arrivals)) + _PLAIN_VOTES
+    def mean(values: np.ndarray, weights: np.ndarray, plain_votes: float = _PLAIN_VOTES) -> np.ndarray:
+        total = np.bincount(state, weights, len(arrivals)) + plain_votes
         return np.bincount(state, weights * values, len(arrivals)) / total
 
     weights = likeness * (0.3 + np.exp(-age_s / 3600))
@@ -66,8 +66,11 @@ def _of_similar(arrivals: pd.DataFrame, similar: pd.DataFrame, targets: pd.DataF
     higher = (arrivals["altitude"].to_numpy()[state] - similar["altitude"].to_numpy()) / (
         arrivals["height_ft"].to_numpy()[state].clip(0) + 3000
     )
+    left_s = similar["left_s"].to_numpy().clip(0)
+    longer = np.log((left_s + CUSHION_S) / (arrivals["plain_s"].to_numpy()[state] + CUSHION_S))
     return pd.DataFrame(
         {
+            "similar_time": mean(longer, weights, plain_votes=1e-6) - robust,
             "similar_stretch": robust,
             "similar_spread": mean(np.abs(stretch - robust[state]), weights),
             "unfamiliar": 1 / (1 + np.bincount(state, weights, len(arrivals)) / _PLAIN_VOTES) ** 0.5,

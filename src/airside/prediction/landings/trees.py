@@ -8,10 +8,10 @@ from airside.arrays import Floats
 from airside.prediction.landings.features import CUSHION_S
 
 FEATURES = [
-    *("latitude", "longitude", "track", "groundspeed", "height_ft", "climb_fpm"),
+    *("latitude", "longitude", "track", "groundspeed", "height_ft", "climb_fpm", "bearing_deg"),
     *("speeding_kt_a_minute", "turning_deg_a_minute", "turned_deg", "lost_s"),
     *("plain_s", "length_nm", "before_nm", "aside_nm", "off_route_deg", "steepness", "pace", "direction_probability"),
-    *("first_s", "similar_stretch", "similar_spread", "unfamiliar", "recent_stretch"),
+    *("first_s", "similar_stretch", "similar_time", "similar_spread", "unfamiliar", "recent_stretch"),
     *("faster_than_similar", "higher_than_similar"),
     *("ahead", "lower", "inbound", "wait_s", "long_wait_s", "gap_s", "holding_ahead", "lost_ahead_s"),
 ]
@@ -20,9 +20,9 @@ _TREES = 200
 _SETTINGS = {
     "objective": "huber",
     "alpha": 0.08,
-    "learning_rate": 0.08,
-    "num_leaves": 16,
-    "min_data_in_leaf": 20,
+    "learning_rate": 0.1,
+    "num_leaves": 31,
+    "min_data_in_leaf": 10,
     "extra_trees": True,
     "feature_fraction": 0.4,
     "feature_pre_filter": False,
