@@ -10,7 +10,7 @@ import pandas as pd
 
 from airside.arrays import Floats, Ints
 from airside.learning.intervals import COVERAGE
-from airside.prediction.landings.features import CUSHION_S
+from airside.prediction.landings.routes import CUSHION_S
 
 # An airport learns anew at each multiple of this, from so many of its latest estimates.
 _PERIOD_S, _ESTIMATES = 600, 3000
@@ -27,8 +27,10 @@ def lessons_of(arrivals: pd.DataFrame) -> pd.DataFrame:
     terms = {
         "constant": 0.3,
         "far": np.log(time_s / 600) / 5,
-        "similar": arrivals["similar_stretch"],
+        "similar": 2 * arrivals["similar_stretch"],
         "similar_time": arrivals["similar_time"].clip(-1, 1),
+        "leaders": arrivals["leaders_stretch"].clip(-1, 1),
+        "leaders_surprise": arrivals["leaders_surprise"].clip(-1, 1),
         "recent": arrivals["recent_stretch"],
         "faster": arrivals["faster_than_similar"].clip(-0.3, 0.3),
         "higher": arrivals["higher_than_similar"].clip(-0.5, 0.5),

@@ -5,11 +5,9 @@ import pandas as pd
 
 from airside.prediction.landings.destinations import bound_for
 from airside.prediction.landings.memory import similar_flights
-from airside.prediction.landings.routes import Route
+from airside.prediction.landings.routes import CUSHION_S, Route
 from airside.prediction.landings.runway_choice import choose_runways
 
-# Added to times before their ratios are taken, so that the last seconds do not weigh most.
-CUSHION_S = 60.0
 # Between landings on one runway: at 36 an hour, and at 29 as among heavies or with departures in between.
 _SPACING_S, _LONG_SPACING_S = 100.0, 125.0
 # What the plain time weighs, in similar past flights.
@@ -34,7 +32,7 @@ def describe_arrivals(
         aside_nm=route.aside_nm,
         off_route_deg=route.off_route_deg,
         height_ft=route.height_ft,
-        steepness=np.log((route.height_ft.clip(0) + 1500) / (250 * route.length_nm + 1500)),
+        steepness=route.steepness,
         pace=route.pace,
         lost_s=arrivals["seconds"] - arrivals["seconds_then"] - (earlier.seconds - route.seconds),
         is_holding=arrivals["turned_deg"] > _ORBIT_DEG,

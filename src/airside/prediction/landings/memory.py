@@ -57,18 +57,18 @@ def near_arrivals(memory: pd.DataFrame) -> pd.DataFrame:
     return memory[memory["cell"].isin(memory["cell"][memory["airport"] != NO_AIRPORT])].reset_index(drop=True)
 
 
-def similar_flights(memory: pd.DataFrame, states: pd.DataFrame) -> pd.DataFrame:
+def similar_flights(memory: pd.DataFrame, states: pd.DataFrame, within_s: float = np.inf) -> pd.DataFrame:
     """Rows of the memory, each with the position of its `state`, its `likeness` (1 at best) and its `age_s`.
 
-    A past flight is there at most once for a state, and only if it had ended by then.
+    A past flight is there at most once for a state, and only if it had ended by then, and at most `within_s` before.
     """
     queries, issued_s = _searched(states), states["issued_s"].to_numpy()
-    flight = memory.groupby(["ended_s", "ended_mark"]).ngroup().to_numpy(np.int64)
+    flight = pd.factorize(memory["ended_mark"])[0]
     # Of the cells around a state, the sixteen that are nearest.
     corners = np.floor(queries[:, :4] / _CELL_SIZES - 0.5).astype(np.int64) @ _CELL_CODES
     steps = np.indices((2, 2, 2, 2)).reshape(4, -1).T @ _CELL_CODES
     known = _searched(memory), memory["cell"].to_numpy(np.int64), memory["ended_s"].to_numpy(float), flight
-    rows, unlike = _search(*known, queries, corners, steps, issued_s)
+    rows, unlike = _search(*known, queries, corners, steps, issued_s, within_s)
     state, rank = np.nonzero(rows >= 0)
     found = memory.take(rows[state, rank]).reset_index(drop=True)
     return found.assign(
@@ -88,7 +88,15 @@ def _cells(searched: Floats) -> Ints:
 
 @numba.njit(cache=True, nogil=True)
 def _search(
-    past: Floats, cell: Ints, ended_s: Floats, flight: Ints, now: Floats, corners: Ints, steps: Ints, issued_s: Floats
+    past: Floats,
+    cell: Ints,
+    ended_s: Floats,
+    flight: Ints,
+    now: Floats,
+    corners: Ints,
+    steps: Ints,
+    issued_s: Floats,
+    within_s: float,
 ) -> tuple[Ints, Floats]:
     rows = np.full((len(now), _SIMILAR_FLIGHTS), -1)
     unlike = np.full((len(now), _SIMILAR_FLIGHTS), _MOST_UNLIKE)
@@ -98,6 +106,7 @@ def _search(
             first = np.searchsorted(cell, corners[query] + step)
             end = np.searchsorted(cell, corners[query] + step + 1)
             end = first + np.searchsorted(ended_s[first:end], issued_s[query], side="right")
+            first += np.searchsorted(ended_s[first:end], issued_s[query] - within_s)
             for row in range(max(first, end - _STATES_A_CELL), end):
                 distance = _unlikeness(now[query], past[row])
                 if distance >= unlike[query, worst]:

@@ -15,13 +15,11 @@ from airside.prediction.landings.states import NO_AIRPORT
 from airside.storage.models import read_model, write_model
 
 FORMAT_VERSION = 1
-# With so many training arrivals at an airport, the trees count for half there.
-_HALF_TRUSTED = 8
 _TRAINED, _TREES = "airports.parquet", "trees.txt"
 
 
 def _no_airports() -> pd.DataFrame:
-    return pd.DataFrame({"airport": np.empty(0, int), "arrivals": 0, "since_s": 0.0, "until_s": 0.0})
+    return pd.DataFrame({"airport": np.empty(0, int), "arrivals": 0, "since_s": 0.0, "until_s": 0.0, "trust": 0.0})
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,8 @@ class LandingModel:
     `kedro run --pipeline=trajectory` saves one in `06_models/trajectory_landings`. Use it with `predict_landings`.
 
     Attributes:
-        trained: For each `airport` (a row of the table of airports), its training `arrivals` and their span of time.
+        trained: For each `airport` (a row of the table of airports), its training `arrivals`, their span of time,
+            and the `trust` that the trees earned there.
         trees: They correct the estimates at those airports.
         memory: The training flights' states near those airports.
         lessons: The latest training estimates, with their out-of-fold errors.
@@ -51,8 +50,7 @@ class LandingModel:
 
     def trust(self, arrivals: pd.DataFrame) -> Floats:
         """The weight of the trees for each."""
-        count = self._at(arrivals)["arrivals"].fillna(0).to_numpy(float)
-        return count / (count + _HALF_TRUSTED) if self.trees else np.zeros(len(count))
+        return self._at(arrivals)["trust"].fillna(0).to_numpy(float)
 
     def is_of_training(self, arrivals: pd.DataFrame) -> Bools:
         """Whether each was issued in the span of time that the model learnt from at its airport."""

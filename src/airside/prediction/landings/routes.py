@@ -12,6 +12,8 @@ from airside.flights.geodesy import offsets
 from airside.flights.units import M_PER_NM
 
 REACH_NM = 100.0
+# Added to times before their ratios are taken, so that the last seconds do not weigh most.
+CUSHION_S = 60.0
 # A slope of 3°.
 GLIDE_FT_PER_NM = 318.0
 # Vectors join the final about here, at 3,000 ft.
@@ -36,6 +38,11 @@ class Route:
     length_nm: Floats
     pace: Floats  # the log of the ground speed over the usual one
     seconds: Floats
+
+    @property
+    def steepness(self) -> Floats:
+        """The log of the height over the usual one, of 250 ft for each mile to go."""
+        return np.log((self.height_ft.clip(0) + 1500) / (250 * self.length_nm + 1500))
 
     @classmethod
     def of(cls, states: pd.DataFrame, targets: pd.DataFrame, when: str = "") -> Self:

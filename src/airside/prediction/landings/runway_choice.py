@@ -74,9 +74,10 @@ def _votes(pairs: pd.DataFrame, similar: pd.DataFrame) -> pd.DataFrame:
 
 def _fit(route: Route) -> np.ndarray:
     """How well the height suits the way that is left, and how well the aircraft is lined up."""
-    off_profile = np.log((route.height_ft.clip(0) + 1500) / (250 * route.length_nm + 1500)) / 0.25
+    # From cruise a descent is at idle, and steeper than under vectors.
+    off_profile = (route.steepness - 0.15 * (route.length_nm / 80).clip(max=1)) / 0.25
     on_profile = (1 + off_profile**2 / 4) ** -2.5
-    towards_final = np.exp(-route.off_route_deg / 120)
+    towards_final = np.exp(-route.off_route_deg / 120 - route.length_nm / 100)
     is_on_final = (
         (route.before_nm > -2) & (route.off_course_deg < 15) & (route.height_ft < 1500 + 400 * route.before_nm)
     )

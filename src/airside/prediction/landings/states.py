@@ -116,4 +116,4 @@ def _endings(stretches: Points, at: Ints, runways: pd.DataFrame) -> pd.DataFrame
     climbed_ft = altitude - stretches.altitude[stretches.latest(stretch, stop_s - 120)]
     flies_on = climbed_ft > np.where(altitude > _EN_ROUTE_FT, -_DESCENDING_FT, _DESCENDING_FT)
     endings.loc[(endings["airport"] == NO_AIRPORT) & ~flies_on, "airport"] = UNSEEN
-    return endings.assign(s=stop_s + _ENDED_AFTER_S, mark=stretches.latitude[last]).add_prefix("ended_")
+    return endings.assign(s=stop_s + _ENDED_AFTER_S, mark=stop_s + stretches.latitude[last]).add_prefix("ended_")

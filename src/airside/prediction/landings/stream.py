@@ -9,6 +9,7 @@ from airside.prediction.landings import in_use
 from airside.prediction.landings.features import describe_arrivals
 from airside.prediction.landings.memory import joined, remembered, without_forgotten
 from airside.prediction.landings.states import minute_states
+from airside.prediction.landings.trails import of_trails, trails_of
 
 _STATES_A_BLOCK = 50_000
 
@@ -18,17 +19,20 @@ class Watch:
 
     def __init__(self, runways: pd.DataFrame, memory: pd.DataFrame | None = None) -> None:
         self.runways, self.memory = runways, memory
+        self._trails: pd.DataFrame | None = None
         self._seen: list[pd.DataFrame] = []
 
     def arrivals(self, points: Iterable[pd.DataFrame], flights: pd.DataFrame) -> Iterator[pd.DataFrame]:
-        """Blocks of `describe_arrivals`, for the listed flights."""
+        """Blocks of the listed flights' arrivals, with all their features. None is empty."""
         for states in _whole_minutes(points, flights, self.runways):
             earlier = [] if self.memory is None else [self.memory]
             memory = joined(*earlier, remembered(states))
             sighted = in_use.sightings(states, self.runways)
             seen = in_use.in_order(*self._seen, sighted)
             states = states.assign(on_final_to=in_use.on_short_final(sighted).reindex(states.index, fill_value=-1))
-            yield describe_arrivals(states, memory, seen, self.runways)
+            if len(arrivals := describe_arrivals(states, memory, seen, self.runways)):
+                self._trails = trails_of(arrivals, self._trails)
+                yield arrivals.join(of_trails(arrivals, self._trails))
             self.memory, self._seen = without_forgotten(memory, states["issued_s"].max()), [in_use.latest(seen)]
 
 

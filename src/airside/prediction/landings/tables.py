@@ -15,7 +15,7 @@ from airside.flights.ingest import ingest_flights
 from airside.flights.settings import IngestSettings
 from airside.learning.splits import TEST, TRAIN
 from airside.prediction.landings import experience
-from airside.prediction.landings.features import CUSHION_S
+from airside.prediction.landings.routes import CUSHION_S
 from airside.prediction.landings.model import LandingModel
 from airside.prediction.landings.stream import Watch
 from airside.prediction.landings.training import train_landings
@@ -94,7 +94,7 @@ def estimate_all(
     for simulated, listed in flights.groupby("simulated"):
         its_model = model if model.simulated == simulated else LandingModel()
         known, datasets = its_model.lessons, listed.set_index("flight_id")["dataset"]
-        for arrivals in filter(len, Watch(runways, its_model.memory).arrivals(points, listed)):
+        for arrivals in Watch(runways, its_model.memory).arrivals(points, listed):
             estimates, known = _estimates(arrivals, its_model, known)
             rows = _rows(arrivals, estimates).assign(
                 simulated=simulated,

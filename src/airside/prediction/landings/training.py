@@ -6,15 +6,19 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from airside.arrays import Floats
 from airside.flights.selection import latest_flights
 from airside.learning.splits import TEST, TRAIN, each_fold
 from airside.prediction.landings import experience
 from airside.prediction.landings.memory import near_arrivals
 from airside.prediction.landings.model import LandingModel
+from airside.prediction.landings.routes import CUSHION_S
 from airside.prediction.landings.stream import Watch
 from airside.prediction.landings.trees import by_trees, fit_trees
 
 _FEWEST_FOR_TREES, _FOLDS = 10, 4
+# With so many training arrivals at an airport, the trees count for at most half there.
+_HALF_TRUSTED = 4
 
 
 def train_landings(
@@ -34,23 +38,36 @@ def train_landings(
     if arrivals.empty:
         return model
 
-    trained = arrivals.groupby("airport", as_index=False).agg(
-        arrivals=("flight_id", "nunique"), since_s=("issued_s", "min"), until_s=("until_s", "max")
-    )
+    by_airport = arrivals.assign(airport=arrivals["ended_airport"]).groupby("airport", as_index=False)
+    trained = by_airport.agg(arrivals=("flight_id", "nunique"), since_s=("issued_s", "min"), until_s=("until_s", "max"))
     is_of_training = watch.memory["flight_id"].isin(flights["flight_id"][flights["split"] == TRAIN])
     memory = near_arrivals(watch.memory[is_of_training]).drop(columns="flight_id")
-    model = replace(model, trained=trained, memory=memory)
+    model = replace(model, trained=trained.assign(trust=0.0), memory=memory)
     lessons = experience.lessons_of(arrivals)
     missed, out_of_fold = lessons["missed"].to_numpy(), np.zeros(len(arrivals))
+    as_it_went = experience.corrections(lessons, experience.joined(None, lessons))
     flight = pd.factorize(arrivals["flight_id"])[0]
     if flight.max() + 1 >= _FEWEST_FOR_TREES:
-        model = replace(model, trees=fit_trees(arrivals, missed, seed))
         # Folds are spans of time, since flights that queue together share their errors.
         for others, own in each_fold(flight * _FOLDS // (flight.max() + 1)):
             out_of_fold[own] = by_trees(fit_trees(arrivals.take(others), missed[others], seed), arrivals.take(own))
-    as_it_went = experience.corrections(lessons, experience.joined(None, lessons))
+        trust = _trust(arrivals, missed - as_it_went, out_of_fold - as_it_went).reindex(
+            trained["airport"], fill_value=0
+        )
+        model = replace(model, trees=fit_trees(arrivals, missed, seed), trained=trained.assign(trust=trust.to_numpy()))
     lessons["error"] = missed - as_it_went - model.trust(arrivals) * (out_of_fold - as_it_went)
     return replace(model, lessons=experience.without_forgotten(experience.joined(None, lessons), np.inf))
+
+
+def _trust(arrivals: pd.DataFrame, error: Floats, change: Floats) -> pd.Series:
+    """By airport, the share of the trees' change that served best out of fold; less where the flights are few."""
+    shares = np.linspace(0.25, 1, 4)
+    misses_s = np.abs(error[:, None] - shares * change[:, None]) * (arrivals[["first_s"]].to_numpy() + CUSHION_S)
+    # At first the other estimate had nothing to learn from, which would flatter the trees.
+    is_later = (arrivals.groupby("airport")["issued_s"].rank(pct=True) > 0.3).to_numpy()
+    best = pd.DataFrame(misses_s * is_later[:, None], columns=shares).groupby(arrivals["airport"]).sum().idxmin(axis=1)
+    count = arrivals.groupby("airport")["flight_id"].nunique()
+    return best * count / (count + _HALF_TRUSTED)
 
 
 def _watched(flights: pd.DataFrame, most_points: int) -> pd.DataFrame:

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Floats
-from airside.prediction.landings.features import CUSHION_S
+from airside.prediction.landings.routes import CUSHION_S
 
 FEATURES = [
     *("latitude", "longitude", "track", "groundspeed", "height_ft", "climb_fpm", "bearing_deg"),
@@ -13,6 +13,7 @@ FEATURES = [
     *("plain_s", "length_nm", "before_nm", "aside_nm", "off_route_deg", "steepness", "pace", "direction_probability"),
     *("first_s", "similar_stretch", "similar_time", "similar_spread", "unfamiliar", "recent_stretch"),
     *("faster_than_similar", "higher_than_similar"),
+    *("leaders", "leaders_stretch", "leaders_surprise"),
     *("ahead", "lower", "inbound", "wait_s", "long_wait_s", "gap_s", "holding_ahead", "lost_ahead_s"),
 ]
 _TREES = 200

@@ -1,0 +1,144 @@
+"""Estimates of landings: on made flights whose landing is known, and on real ones."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pyproj import Geod
+
+from airside.airports import find_movements, runway_ends
+from airside.errors import AirsideError
+from airside.flights import clean_flights
+from airside.flights.ingest import ingest_flights
+from airside.flights.settings import IngestSettings
+from airside.prediction import LandingModel, predict_landings
+from airside.prediction.landings.scoring import score_landings
+from airside.prediction.landings.tables import estimate_all
+from airside.prediction.landings.training import train_landings
+from airside.prediction.splits import split_flights
+from airside.readers import read_flights
+from airside.readers.sources import as_input
+from tests.support import NOON, ROOT, flight, real
+
+STORED = ROOT / "tests" / "stored" / "trajectory_landings_1"
+WGS84 = Geod(ellps="WGS84")
+
+
+def straight_in(name, lands_at=NOON, runway="32L", slower=1.0, **columns):
+    """120 NM down the centre line to Toulouse, on 3° and slowing from 400 to 140 kt, with a point each 10 s."""
+    end = runway_ends().query("airport == 'LFBO' and runway == @runway").iloc[0]
+    to_go_nm = np.arange(0, 120, 0.05)
+    speed_kt = np.interp(to_go_nm, [3, 30, 120], [140, 270 / slower, 400 / slower])
+    before_s = np.cumsum(0.05 * 3600 / speed_kt)
+    seconds = np.arange(10, before_s[-1], 10)[::-1]
+    to_go_nm, speed_kt = np.interp(seconds, before_s, to_go_nm), np.interp(seconds, before_s, speed_kt)
+    place = (np.full(len(seconds), end[each]) for each in ("longitude", "latitude"))
+    longitude, latitude, track = WGS84.fwd(
+        *place, np.full(len(seconds), end["bearing_deg"] + 180), to_go_nm * 1852 - 400
+    )
+    points = {
+        "timestamp": lands_at - pd.to_timedelta(seconds, "s"),
+        "flight_id": name,
+        "latitude": latitude,
+        "longitude": longitude,
+        "altitude": 500 + np.minimum(318 * to_go_nm, 33_000),
+        "groundspeed": speed_kt,
+        "track": track % 360,
+    }
+    return pd.DataFrame(points | columns)
+
+
+def miss_s(rows, landed_at):
+    return (rows["landing_at"] - landed_at).dt.total_seconds()
+
+
+def test_a_lone_arrival_gets_its_runway_and_time_each_minute_from_100_nm():
+    rows = predict_landings(straight_in("A", destination="TLS"))
+
+    assert 93 < rows["distance_nm"].iloc[0] <= 100
+    assert set(rows["issued_at"].diff().dropna()) == {pd.Timedelta(minutes=1)}
+    assert rows["issued_at"].iloc[-1] == NOON - pd.Timedelta(minutes=1)
+    assert (set(rows["airport"]), set(rows["runway"].tail(3))) == ({"LFBO"}, {"32L"})
+    assert (miss_s(rows, NOON).abs() < 0.1 * (NOON - rows["issued_at"]).dt.total_seconds()).all()
+    assert rows.eval(
+        "issued_at <= landing_low < landing_at < landing_high and landing_low < @NOON < landing_high"
+    ).all()
+
+
+def test_overflights_departures_and_flights_bound_elsewhere_get_no_landing():
+    departure = straight_in("departure")
+    departure["timestamp"], departure["track"] = NOON + (NOON - departure["timestamp"]), departure["track"] - 180
+    overflight = flight(43.63, 0.0, flight_id="overflight", seconds=1200)
+    elsewhere = straight_in("elsewhere", NOON + pd.Timedelta(hours=1), destination="EGLL").query("altitude > 4000")
+    flights = pd.concat([straight_in("arrival", NOON - pd.Timedelta(hours=1)), departure, overflight, elsewhere])
+
+    rows = predict_landings(flights, LandingModel())
+
+    assert set(rows["flight_id"]) == {"arrival"}
+    pd.testing.assert_frame_equal(predict_landings(overflight), rows.iloc[:0])
+
+
+def test_an_airport_with_no_listed_runway_still_gets_times():
+    others = runway_ends().query("airport == 'EGLL'")
+
+    rows = predict_landings(straight_in("A", destination="LFBO"), runways=others)
+
+    assert (set(rows["airport"]), rows["runway"].notna().any()) == ({"LFBO"}, False)
+    assert miss_s(rows.tail(5), NOON).abs().max() < 45
+
+
+def slow_arrivals(count, start=NOON):
+    """A third slower than a jet, five minutes apart."""
+    times = pd.date_range(start, periods=count, freq="5min")
+    return pd.concat(straight_in(f"F{at}", time, slower=1.5, destination="LFBO") for at, time in enumerate(times))
+
+
+def test_with_no_model_it_learns_from_the_flights_that_land_and_counts_the_queue():
+    first = predict_landings(slow_arrivals(14), LandingModel()).groupby("flight_id").first()
+
+    assert first.loc["F0", "ahead"] == 0
+    assert first.loc["F13", "ahead"] == (NOON - first.loc["F0", "issued_at"]) // pd.Timedelta(minutes=5)
+    assert abs(miss_s(first, NOON + pd.Timedelta(minutes=65))["F13"]) < 30 < abs(miss_s(first, NOON)["F0"])
+
+
+def test_a_stored_model_still_opens_and_answers():
+    # It learnt from slow_arrivals(16).
+    later = NOON + pd.Timedelta(days=30)
+
+    learnt, untrained = (predict_landings(slow_arrivals(1, later), model) for model in (STORED, LandingModel()))
+
+    assert miss_s(learnt, later).abs().mean() < min(miss_s(untrained, later).abs().mean() / 2, 20)
+    with pytest.raises(AirsideError, match="not a landings model"):
+        LandingModel.load(STORED.with_name("trajectory_3"))
+
+
+@pytest.mark.full
+def test_neither_a_cut_nor_partitions_change_an_estimate():
+    raw = read_flights("sample:quickstart").iloc[::5].query("timestamp > '2021-10-07 12:45Z'")
+    cut = pd.Timestamp("2021-10-07 14:21:07Z")
+    *partitions, _ = ingest_flights(as_input("flights", raw), IngestSettings())
+    listed = split_flights(partitions[0]["flights"], 0.4)
+    model = train_landings([partitions[0]["points"]], listed, runway_ends(), 10**6, seed=0)
+
+    whole = predict_landings(raw, model)
+    in_parts = predict_landings(raw[raw["timestamp"] <= cut], model, ingest=IngestSettings(partition_points=5000))
+
+    earlier = whole[whole["issued_at"] <= cut]
+    assert (model.trees is not None, len(earlier) > 700, set(earlier["split"])) == (True, True, {"train", "test"})
+    pd.testing.assert_frame_equal(in_parts[in_parts["issued_at"] <= cut], earlier)
+    landed = find_movements(clean_flights(raw)).query("movement == 'landing'").set_index("flight_id")
+    last = whole.groupby("flight_id").last().reindex(landed.index)
+    assert (last[["airport", "runway"]] == landed[["airport", "runway"]]).all(axis=1).sum() > 0.9 * len(landed)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["toulouse_arrivals", "hongkong_arrivals"])
+def test_real_landing_times_beat_extra_trees(name):
+    *partitions, _ = ingest_flights(as_input("flights", real(f"adsb/{name}")), IngestSettings())
+    points, listed = [each["points"] for each in partitions], pd.concat(each["flights"] for each in partitions)
+    listed = split_flights(listed, 0.2)
+
+    model = train_landings(points, listed, runway_ends(), 10**6, seed=0)
+    scores = score_landings(estimate_all(points, listed, model, runway_ends()), seed=0)
+
+    assert (scores["ratio"] < [0.8, 0.9]).all(), scores
+    assert (scores["covers"] >= 0.86).all(), scores
