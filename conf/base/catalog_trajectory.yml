@@ -37,6 +37,11 @@ trajectory.paths:
   chunked: true
   metadata: {kedro-viz: {layer: model_output}}
 
+trajectory.paths_geojson:
+  type: airside.datasets.GeoJSONDataset
+  filepath: ${globals:out}/07_model_output/trajectory/paths.geojson
+  metadata: {kedro-viz: {layer: model_output}}
+
 # On the flights that training held out. --tags=apply leaves these scores, and validation.html, as they are.
 trajectory.scores:
   type: airside.datasets.TableDataset

@@ -13,9 +13,9 @@ from airside.flights.geodesy import EARTH_RADIUS_M, unit_vectors
 
 @cache
 def airports() -> pd.DataFrame:
-    """By ICAO code: `iata`, `name`, `latitude`, `longitude`, `elevation_ft` and `timezone`."""
+    """By ICAO code: `iata`, `name`, `city`, `latitude`, `longitude`, `elevation_ft` and `timezone`."""
     table = pd.DataFrame(
-        list(airportsdata.load().values()), columns=["icao", "iata", "name", "lat", "lon", "elevation", "tz"]
+        list(airportsdata.load().values()), columns=["icao", "iata", "name", "city", "lat", "lon", "elevation", "tz"]
     )
     names = {"lat": "latitude", "lon": "longitude", "elevation": "elevation_ft", "tz": "timezone"}
     return table.set_index("icao").rename(columns=names)

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from airside.prediction.model import TrajectoryModel
     from airside.prediction.storms.correction import StormCorrection
     from airside.reporting.page import Chapter, Report
-    from airside.storage.record import RunContext
     from airside.storage.tables import ChunkedTable, Table
 
     Tables = dict[str, ChunkedTable]
@@ -82,38 +81,6 @@ def publish_predictions(predicted: Tables) -> ChunkedTable:
 
 def publish_paths(predicted: Tables) -> ChunkedTable:
     return predicted["paths"]
-
-
-def write_report(
-    files: InputFiles,
-    ingested: Tables,
-    flights: Table,
-    predicted: Tables,
-    model: TrajectoryModel,
-    echo_tops: InputFiles,
-    delay_s: float,
-    context: RunContext,
-) -> Report:
-    """Draw the figures and write the report."""
-    from airside.flights.report import flights_record
-    from airside.prediction.report.answer import answer_report
-
-    tops = open_echo_tops(echo_tops, delay_s)
-    if tops is None:
-        record = flights_record(context, {"flights": files}, ingested)
-    else:
-        record = flights_record(context, {"flights": files, "echo_tops": echo_tops}, ingested, tops.notes)
-    return answer_report(
-        files=files,
-        points=ingested["points"],
-        flights=flights,
-        counts=ingested["counts"].to_pandas(),
-        read=ingested["files"].to_pandas(),
-        predicted=predicted,
-        model=model,
-        record=record,
-        tops=tops,
-    )
 
 
 def score_held_out(predicted: Tables, flights: Table) -> Table:

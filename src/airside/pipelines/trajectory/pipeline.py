@@ -4,8 +4,8 @@ from kedro.pipeline import Pipeline
 
 from airside.pipelines import predictor
 from airside.pipelines.ingest.pipeline import selecting, selecting_files
-from airside.pipelines.trajectory import landings, nodes, paper, storms, storms_paper
-from airside.pipelines.wiring import SEED, applying, lead_figure, node, training
+from airside.pipelines.trajectory import answer, landings, nodes, paper, storms, storms_paper
+from airside.pipelines.wiring import SEED, applying, node, training
 
 _INGESTED, _FLIGHTS, _FILES = "trajectory.ingested", "trajectory.flights", "trajectory.flight_files"
 _MODEL, _PREDICTED = "trajectory.model", "trajectory.predicted"
@@ -36,18 +36,6 @@ def create_pipeline() -> Pipeline:
         ),
         node(nodes.publish_predictions, "trajectory.predictions", predicted=_PREDICTED),
         node(nodes.publish_paths, "trajectory.paths", predicted=_PREDICTED),
-        node(
-            nodes.write_report,
-            "trajectory.report",
-            files=_FILES,
-            ingested=_INGESTED,
-            flights=_FLIGHTS,
-            predicted=_PREDICTED,
-            model=_MODEL,
-            context="run_context",
-            **_WEATHER,
-        ),
-        lead_figure("trajectory"),
     ]
     to_train = [
         node(
@@ -83,6 +71,7 @@ def create_pipeline() -> Pipeline:
             applying("trajectory", to_apply),
             training("trajectory", to_train),
             landings.create_pipeline(),
+            answer.create_pipeline(),
             storms.create_pipeline(),
             paper.create_pipeline(),
             storms_paper.create_pipeline(),

@@ -13,7 +13,7 @@ from airside.learning.intervals import COVERAGE
 from airside.prediction.landings.routes import CUSHION_S
 
 # An airport learns anew at each multiple of this, from so many of its latest estimates.
-_PERIOD_S, _ESTIMATES = 600, 3000
+_PERIOD_S, _ESTIMATES, _RECENT_ESTIMATES = 600, 3000, 600
 _RIDGE, _USUAL_ERROR = 1.5, 0.06
 # Errors in spreads, at the two ends of an interval, before any flight has landed; and what that weighs in flights.
 _FIRST_BOUNDS, _FIRST_FLIGHTS = np.array([-1.8, 2.6]), 4
@@ -89,7 +89,8 @@ def corrections(lessons: pd.DataFrame, known: pd.DataFrame) -> Floats:
     terms, known_terms = (table.filter(regex="^x_").to_numpy(float) for table in (lessons, known))
     missed, importance = known["missed"].to_numpy(), np.sqrt((known["first_s"].to_numpy() + CUSHION_S) / 600)
     found = np.zeros(len(lessons))
-    for rows, past, recency in _periods(lessons, known):
+    for rows, past, start_s in _periods(lessons, known):
+        recency = 0.4 + np.exp((known["ended_s"].to_numpy()[past] - start_s) / 3600)
         x, y, factors = known_terms[past], missed[past], np.zeros(terms.shape[1])
         for _ in range(4):
             weighted = x.T * (importance[past] * recency / np.hypot(1, (y - x @ factors) / _USUAL_ERROR))
@@ -103,15 +104,16 @@ def bounds(lessons: pd.DataFrame, known: pd.DataFrame) -> Floats:
     knots, known_knots = _knot_weights(lessons), _knot_weights(known)
     in_spreads, ended_s = (known["error"] / known["spread"]).to_numpy(), known["ended_s"].to_numpy()
     found, tail = np.tile(_FIRST_BOUNDS, (len(lessons), 1)), (1 - COVERAGE) / 2
-    for rows, past, recency in _periods(lessons, known):
+    for rows, past, _ in _periods(lessons, known):
         order = np.argsort(in_spreads[past], kind="stable")
+        # The estimates improve as flights land, and delays come and go, so the latest errors say most.
+        recency = np.exp(-np.arange(len(order))[::-1] / _RECENT_ESTIMATES)
         at_knots = np.tile(_FIRST_BOUNDS, (len(_KNOTS_S), 1))
         for knot, weights in enumerate(known_knots[past].T):
             # A flight's errors go together, so it is flights that count as evidence.
             if flights := len(np.unique(ended_s[past][weights > 0.5])):
                 shares = np.cumsum((weights * recency)[order]) / (weights * recency).sum()
-                outer = tail * flights / (flights + 1)
-                seen = in_spreads[past][order][np.searchsorted(shares, [outer, 1 - outer])]
+                seen = in_spreads[past][order][np.searchsorted(shares, [tail, 1 - tail])]
                 at_knots[knot] = (flights * seen + _FIRST_FLIGHTS * _FIRST_BOUNDS) / (flights + _FIRST_FLIGHTS)
         found[rows] = (knots[rows, :, None] * at_knots).sum(axis=1)
     found = np.column_stack([found[:, 0].clip(max=-0.3), found[:, 1].clip(min=0.3)])
@@ -123,8 +125,8 @@ def _knot_weights(lessons: pd.DataFrame) -> Floats:
     return np.column_stack([np.interp(log_s, np.log(_KNOTS_S + CUSHION_S), own) for own in np.eye(len(_KNOTS_S))])
 
 
-def _periods(lessons: pd.DataFrame, known: pd.DataFrame) -> Iterator[tuple[Ints, slice, Floats]]:
-    """For each airport and period: its rows, those that were known when it began, and their weights by age."""
+def _periods(lessons: pd.DataFrame, known: pd.DataFrame) -> Iterator[tuple[Ints, slice, float]]:
+    """For each airport and period: its rows, those that were known when it began, and that time."""
     airports, ended_s = known["airport"].to_numpy(), known["ended_s"].to_numpy()
     periods = lessons.groupby([lessons["airport"], lessons["issued_s"] // _PERIOD_S * _PERIOD_S])
     for (airport, start_s), rows in periods.indices.items():
@@ -132,4 +134,4 @@ def _periods(lessons: pd.DataFrame, known: pd.DataFrame) -> Iterator[tuple[Ints,
         end = first + np.searchsorted(ended_s[first:end], start_s, side="right")
         if end > first:
             past = slice(max(first, end - _ESTIMATES), end)
-            yield rows, past, 0.4 + np.exp((ended_s[past] - start_s) / 3600)
+            yield rows, past, start_s

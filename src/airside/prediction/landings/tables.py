@@ -15,8 +15,8 @@ from airside.flights.ingest import ingest_flights
 from airside.flights.settings import IngestSettings
 from airside.learning.splits import TEST, TRAIN
 from airside.prediction.landings import experience
-from airside.prediction.landings.routes import CUSHION_S
 from airside.prediction.landings.model import LandingModel
+from airside.prediction.landings.routes import CUSHION_S
 from airside.prediction.landings.stream import Watch
 from airside.prediction.landings.training import train_landings
 from airside.prediction.landings.trees import by_trees

@@ -24,8 +24,7 @@ _EXAMPLES_A_SIDE = 3
 class StormReport:
     """What the weather adds to each part of the report."""
 
-    headline: str = ""
-    basis: str = ""
+    notices: list[str] = field(default_factory=list)
     sections: list[Section] = field(default_factory=list)
     metrics: dict[str, Any] = field(default_factory=dict)
 
@@ -39,11 +38,11 @@ def storm_report(
     tops: EchoTops | None,
 ) -> StormReport:
     if tops is None:
-        return StormReport(basis="This model can use echo tops, but none were given." if model.storms.predictor else "")
+        return StormReport(["This model can use echo tops, but none were given."] if model.storms.predictor else [])
     simulated = bool(flights["simulated"][flights["covered"]].all())
     met = flights["weather"][flights["simulated"] == simulated].value_counts()
     all_flights = counted(met.sum(), "simulated flight" if simulated else "flight")
-    headline = f"Of {all_flights}, {met.get(SEVERE, 0):,} met severe weather."
+    finding = f"Of {all_flights}, {met.get(SEVERE, 0):,} met severe weather."
     unknown = f" For {met[NO_DATA]:,}, too little of the weather is known to tell." if NO_DATA in met else ""
     parts: list[Any] = [
         f"Of {all_flights}, {met.get(SEVERE, 0):,} ({met.get(SEVERE, 0) / met.sum():.1%}) had severe weather ahead "
@@ -52,8 +51,8 @@ def storm_report(
     ]
     metrics = {"weather": {"simulated": simulated, "flights": met.to_dict(), "scores": scores_by_weather(errors)}}
     if reason := model.why_weather_is_unused(flights["dataset"][flights["covered"]].iloc[0]):
-        basis = f"The echo tops change no prediction: {reason}."
-        return StormReport(headline, basis, [Section(_TITLE, [basis, *parts], simulated)], metrics)
+        notices = [finding, f"The echo tops change no prediction: {reason}."]
+        return StormReport(notices, [Section(_TITLE, parts, simulated)], metrics)
 
     if len(chosen := _best_and_worst(errors)):
         caption = (
@@ -62,7 +61,7 @@ def storm_report(
         )
         maps = example_maps(examples_of(chosen, points, predictions), simulated, tops)
         parts.append(Picture("storms", caption, maps))
-    return StormReport(headline, _basis(model.storms), [Section(_TITLE, parts, simulated)], metrics)
+    return StormReport([finding], [Section(_TITLE, [*parts, _basis(model.storms)], simulated)], metrics)
 
 
 def _best_and_worst(errors: pd.DataFrame) -> pd.DataFrame:
