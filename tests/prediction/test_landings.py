@@ -28,7 +28,7 @@ def straight_in(name, lands_at=NOON, runway="32L", slower=1.0, **columns):
     end = runway_ends().query("airport == 'LFBO' and runway == @runway").iloc[0]
     to_go_nm = np.arange(0, 120, 0.05)
     speed_kt = np.interp(to_go_nm, [3, 30, 120], [140, 270 / slower, 400 / slower])
-    before_s = np.cumsum(0.05 * 3600 / speed_kt)
+    before_s = np.cumsum(np.diff(to_go_nm, prepend=0) * 3600 / speed_kt)
     seconds = np.arange(10, before_s[-1], 10)[::-1]
     to_go_nm, speed_kt = np.interp(seconds, before_s, to_go_nm), np.interp(seconds, before_s, speed_kt)
     place = (np.full(len(seconds), end[each]) for each in ("longitude", "latitude"))
@@ -93,15 +93,15 @@ def slow_arrivals(count, start=NOON):
 
 
 def test_with_no_model_it_learns_from_the_flights_that_land_and_counts_the_queue():
-    first = predict_landings(slow_arrivals(14), LandingModel()).groupby("flight_id").first()
+    first = predict_landings(slow_arrivals(20), LandingModel()).groupby("flight_id").first()
 
     assert first.loc["F0", "ahead"] == 0
-    assert first.loc["F13", "ahead"] == (NOON - first.loc["F0", "issued_at"]) // pd.Timedelta(minutes=5)
-    assert abs(miss_s(first, NOON + pd.Timedelta(minutes=65))["F13"]) < 30 < abs(miss_s(first, NOON)["F0"])
+    assert first.loc["F19", "ahead"] == (NOON - first.loc["F0", "issued_at"]) // pd.Timedelta(minutes=5)
+    assert abs(miss_s(first, NOON + pd.Timedelta(minutes=95))["F19"]) < 30 < abs(miss_s(first, NOON)["F0"])
 
 
 def test_a_stored_model_still_opens_and_answers():
-    # It learnt from slow_arrivals(16).
+    # It learnt from slow_arrivals(30).
     later = NOON + pd.Timedelta(days=30)
 
     learnt, untrained = (predict_landings(slow_arrivals(1, later), model) for model in (STORED, LandingModel()))
@@ -140,5 +140,5 @@ def test_real_landing_times_beat_extra_trees(name):
     model = train_landings(points, listed, runway_ends(), 10**6, seed=0)
     scores = score_landings(estimate_all(points, listed, model, runway_ends()), seed=0)
 
-    assert (scores["ratio"] < [0.8, 0.9]).all(), scores
+    assert (scores["ratio"] < 0.8).all(), scores
     assert (scores["covers"] >= 0.86).all(), scores

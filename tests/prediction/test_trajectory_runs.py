@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from airside.flights import clean_flights
-from airside.prediction import TrajectoryModel, predict_trajectories
+from airside.prediction import TrajectoryModel, predict_landings, predict_trajectories
 from airside.readers import read_flights
 from tests.support import ROOT, digests, flight, kedro, metres_apart, real
 
@@ -93,6 +93,17 @@ def test_the_shared_predictor_knows_which_network_left_out_each_training_flight(
     listed = pd.read_parquet(trained / "03_primary" / "trajectory" / "flights.parquet")
     assert set(folds) == set(listed["flight_id"][listed["split"] == "train"])
     assert pd.Series(folds).value_counts(normalize=True).tolist() == pytest.approx([0.25] * 4, abs=0.02)
+
+
+def test_landings_are_scored_and_python_gives_their_table(trained):
+    folder = trained / "07_model_output" / "trajectory"
+
+    table = predict_landings("sample:quickstart", trained / "06_models" / "trajectory_landings")
+
+    pd.testing.assert_frame_equal(table, pd.read_parquet(folder / "landings.parquet"))
+    scores = pd.read_parquet(folder / "landing_scores.parquet")
+    assert (len(scores), scores["ratio"].max() < 1, scores["covers"].min() >= 0.86) == (2, True, True), scores
+    assert "Extra trees" in (trained / "08_reporting" / "trajectory" / "validation.html").read_text(encoding="utf-8")
 
 
 def test_python_gives_the_pipelines_table(trained):

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from airside.airports.names import city_near
+from airside.airports.names import city_near, city_of
 from airside.flights.report import cleaning_metrics, cleaning_section
 from airside.prediction.landings.model import LandingModel
 from airside.prediction.model import TrajectoryModel
@@ -35,6 +35,7 @@ _SCORES = {
 }
 # Below this share, unfamiliar traffic is not worth a notice.
 _UNFAMILIAR = 0.1
+_BOUND_THERE = 0.1
 
 
 def answer_report(
@@ -62,8 +63,7 @@ def answer_report(
 
     places, sections = {}, {False: list[Section](), True: list[Section]()}
     for count, ((is_simulated, dataset), its) in enumerate(sample.groupby(["simulated", "dataset"]), start=1):
-        # The last predictions of arrivals gather at their airport, however far they came.
-        places[dataset] = "" if is_simulated else city_near(its.drop_duplicates("flight_id", keep="last"))
+        places[dataset] = "" if is_simulated else _place(its, arrival_cases.rows)
         its_errors, its_ids = errors[errors["dataset"] == dataset], flights["flight_id"][flights["dataset"] == dataset]
         parts: list[Any] = [caveats(read).get(dataset, ""), bounds_table(its, scores[scores["dataset"] == dataset])]
         if count <= MOST_DATASETS_DRAWN:
@@ -104,6 +104,14 @@ def answer_report(
         notices=[*notices, *_on_simulated(len(flights) - len(main))],
         tables=_TABLES | (_SCORES if record["mode"] != "apply" else {}),
     )
+
+
+def _place(predictions: pd.DataFrame, arrivals: pd.DataFrame) -> str:
+    """The city to which many of these flights are bound, or else one in their midst."""
+    flight_ids = predictions["flight_id"].unique()
+    bound_for = arrivals["airport"][arrivals["flight_id"].isin(flight_ids)].value_counts()
+    is_bound_there = len(bound_for) and bound_for.iloc[0] > _BOUND_THERE * len(flight_ids)
+    return city_of(bound_for.index[0]) if is_bound_there else city_near(predictions)
 
 
 def _on_paths(model: TrajectoryModel, familiar_share: float) -> list[str]:

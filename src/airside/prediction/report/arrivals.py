@@ -17,7 +17,7 @@ from airside.reporting.words import UNKNOWN, number
 from airside.storage.tables import ChunkedTable
 
 NAME = "trajectory.arrival_cases"
-_MOST_DRAWN = 60
+_MOST_DRAWN = 50
 _MINUTE = pd.Timedelta(minutes=1)
 _COLUMNS = [
     Column("name", "Flight"),

@@ -11,7 +11,8 @@ from airside.prediction.landings.scoring import BANDS
 from airside.prediction.report.wording import shown_horizon_s
 from airside.reporting.words import counted, number
 
-_MOST_PLACE_WORDS = 4
+# Of two places together. With longer names, the headline has room for only one.
+_MOST_PLACE_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -40,19 +41,17 @@ class Opening:
         """One sentence of at most 30 words."""
         if self.positions.empty:
             sentence = (
-                f"{counted(self.flights, 'flight')} predicted up to {_span(self.longest_s)} ahead, "
-                "with no new flight to check the predictions against"
+                f"positions of {counted(self.flights, 'flight')} are predicted up to {_span(self.longest_s)} ahead"
             )
+            sentence += "" if len(self.landings) else ", with no new flight to check them against"
         else:
             by_place = self._by_place()
             named = by_place.head(2 if len(" ".join(by_place.index[:2]).split()) <= _MOST_PLACE_WORDS else 1)
             misses = " and ".join(f"{_length(miss_m)}{_around(place)}" for place, miss_m in named.items())
-            sentence = f"{self._ahead} ahead, positions miss by {misses} on average"
+            sentence = f"on average, predictions {self._ahead} ahead miss by {misses}"
         if len(self.landings):
-            sentence += (
-                f"; {self._city} landing times {'' if len(self.positions) else 'miss '}by {self._landing_s:.0f} s"
-            )
-            sentence += " within 40 NM" if len(sentence.split()) <= 26 else ""
+            verb = "by" if len(self.positions) else "miss by"
+            sentence += f"; {self._city} landing times, within 40 NM, {verb} {self._landing_s:.0f} s"
         return f"Simulated: {sentence}." if self.simulated else f"{sentence[0].upper()}{sentence[1:]}."
 
     def tiles(self) -> dict[str, str]:

@@ -17,7 +17,7 @@ from airside.reporting.words import counted, short_name
 from airside.storage.tables import ChunkedTable
 
 NAME = "trajectory.prediction_cases"
-_MOST_DRAWN = 30
+_MOST_DRAWN = 24
 # A page holds so many predictions on either side of a row's own. A case that is drawn alone has all of its flight's.
 _AROUND = 3
 _PAST = pd.Timedelta(minutes=3)

@@ -1,5 +1,6 @@
 """One data set's part of the answer: a busy moment, the bounds of its predictions, and examples."""
 
+import numpy as np
 import pandas as pd
 
 from airside.airports.ground import with_ground
@@ -14,8 +15,8 @@ from airside.reporting.words import number
 from airside.storage.tables import ChunkedTable
 
 _EXAMPLES = 3
-# More would hide the map.
-_MOST_LABELLED, _MOST_RINGED = 40, 100
+# More would hide the map: labels from north to south and from side to side, and circles.
+_LABELS_ACROSS, _MOST_RINGED = np.array([7, 4]), 100
 
 
 def bounds_table(predictions: pd.DataFrame, scores: pd.DataFrame) -> Grid:
@@ -48,7 +49,9 @@ def busiest_moment(
     horizon_s, simulated = shown_horizon_s(sample["horizon_s"]), bool(sample["simulated"].iloc[0])
     shown = rows.to_pandas().query("horizon_s <= @horizon_s")
     first, last = (shown.drop_duplicates("flight_id", keep=end) for end in ("first", "last"))
-    labels = first["callsign"].fillna(first["flight_id"]) if len(first) <= _MOST_LABELLED else ""
+    places = first[["latitude", "longitude"]]
+    is_crowded = (_LABELS_ACROSS * places / (places.max() - places.min()).clip(lower=0.1)).round().duplicated()
+    labels = first["callsign"].fillna(first["flight_id"]).mask(is_crowded, "")
     rings = [
         Circle(f"90% bounds at {horizon_s} s", radius_m, last.iloc[[at]], BLUE)
         for at, radius_m in enumerate(last["radius_m"] if len(last) <= _MOST_RINGED else [])
