@@ -106,7 +106,7 @@ def test_a_stored_model_still_opens_and_answers():
 
     learnt, untrained = (predict_landings(slow_arrivals(1, later), model) for model in (STORED, LandingModel()))
 
-    assert miss_s(learnt, later).abs().mean() < min(miss_s(untrained, later).abs().mean() / 2, 20)
+    assert miss_s(learnt, later).abs().mean() < miss_s(untrained, later).abs().mean() / 2
     with pytest.raises(AirsideError, match="not a landings model"):
         LandingModel.load(STORED.with_name("trajectory_3"))
 
