@@ -1,4 +1,4 @@
-"""The register of three hours around Paris, beside traffic's closest point of approach on the same cleaned flights."""
+"""The register of an hour around Paris, beside traffic's closest point of approach on the same cleaned flights."""
 
 import time
 from typing import Any
@@ -36,6 +36,8 @@ def run() -> dict[str, Any]:
     from traffic.core import Traffic
 
     points = clean_flights(read_flights("sample:quickstart"))
+    # traffic takes minutes over all three hours.
+    points = points[points["timestamp"] < points["timestamp"].min() + pd.Timedelta(hours=1)]
     ours_s, losses = fastest(lambda: register(points))
     columns = ["flight_id", "icao24", "callsign", "timestamp", "latitude", "longitude", "altitude"]
     flights = Traffic(points[columns].astype(dict.fromkeys(columns[:3], object)))

@@ -34,9 +34,11 @@ def test_a_loss_plays_back_as_its_row_has_it(whole, losses, open_page):
     case = table.open(f"{loss['flight_id_a']} {loss['flight_id_b']} {loss['start']:%Y-%m-%dT%H:%M:%SZ}")
 
     def markers():
-        (found,) = (trace for trace in case.traces() if trace.get("meta") == "aircraft")
         return {
-            text.partition("<br>")[0]: (x, y) for text, x, y in zip(found["text"], found["x"], found["y"], strict=True)
+            text.partition("<br>")[0]: (x, y)
+            for trace in case.traces()
+            if trace.get("meta") == "aircraft"
+            for text, x, y in zip(trace["text"], trace["x"], trace["y"], strict=True)
         }
 
     def apart_m():

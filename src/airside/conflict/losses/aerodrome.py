@@ -11,8 +11,7 @@ from airside.airports.places import elevations_ft, nearest_airports, positions
 from airside.airports.runways import along_and_across
 from airside.airports.takeoffs import TAKEOFF
 from airside.arrays import Bools, Floats, wrap_deg
-from airside.conflict.losses.encounter import Aircraft, Encounter
-from airside.flights.geodesy import offsets
+from airside.conflict.losses.encounter import Aircraft, Encounter, on_plane_m
 from airside.flights.units import M_PER_NM
 
 # Both are established on one final, at whatever spacing. It explains nothing by itself.
@@ -145,8 +144,7 @@ def _flies_a_circuit(aircraft: Aircraft, is_inside: Bools) -> bool:
 
 
 def _on_the_plane(encounter: Encounter, latitude: Floats, longitude: Floats) -> Floats:
-    origin = (np.full(len(latitude), each) for each in (encounter.loss.latitude, encounter.loss.longitude))
-    return offsets(*origin, latitude, longitude)
+    return on_plane_m((encounter.loss.latitude, encounter.loss.longitude), latitude, longitude)
 
 
 def movements_by_flight(movements: pd.DataFrame, seconds: Floats) -> dict[str, list[Any]]:

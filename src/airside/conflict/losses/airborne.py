@@ -60,7 +60,8 @@ def _where_slow(points: Points, runways: pd.DataFrame) -> tuple[Bools, Bools]:
     """
     is_over_runway, is_slow_aloft = np.zeros((2, len(points.seconds)), bool)
     at = np.flatnonzero((points.altitude < _HIGHEST_RUNWAY_FT) & (points.groundspeed < _FASTEST_ROLL_KT))
-    away_m, rows = (each[:, 0] for each in nearest_airports(points.latitude[at], points.longitude[at]))
+    distances_m, nearest = nearest_airports(points.latitude[at], points.longitude[at])
+    away_m, rows = distances_m[:, 0], nearest[:, 0]
     height_ft, speed_kt = points.altitude[at] - elevations_ft(rows), points.groundspeed[at]
     hovers = (speed_kt < _SLOWEST_ROLL_KT) & (height_ft > _ALOFT_FT)
     is_low = (away_m < _FIELD_M) & (height_ft < PRESSURE_FT)

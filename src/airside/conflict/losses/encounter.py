@@ -43,7 +43,7 @@ class Aircraft:
         def each_second(*rows: Floats) -> Floats:
             return np.array([np.interp(seconds, times, row) for row in rows])
 
-        places_m = offsets(*(np.full(len(times), each) for each in origin), points["latitude"], points["longitude"])
+        places_m = on_plane_m(origin, points["latitude"], points["longitude"])
         track = np.radians(points["track"])
         place_m, velocity_kt = (
             each_second(*places_m),
@@ -82,6 +82,11 @@ class Aircraft:
     @cached_property
     def track(self) -> Floats:
         return np.degrees(np.arctan2(*self.velocity_kt))
+
+
+def on_plane_m(origin: tuple[float, float], latitude: Floats, longitude: Floats) -> Floats:
+    """As (east or north, point), from the origin's latitude and longitude."""
+    return offsets(np.full(len(latitude), origin[0]), np.full(len(latitude), origin[1]), latitude, longitude)
 
 
 def as_arrays(airborne: pd.DataFrame) -> dict[str, np.ndarray]:

@@ -99,7 +99,7 @@ def _near_slots(points: Points, place: Floats, minima: Minima) -> tuple[Ints, Fl
 
 def _cut_into_steps(points: Points, pairs: Ints, start_s: Floats, stop_s: Floats) -> tuple[Ints, Floats, Floats]:
     """Each step's slot, start and stop. Slots are cut at each point of either aircraft, and at each whole second."""
-    cuts = [ranges(np.floor(start_s).astype(np.int64), np.full(len(pairs), _SLOT_S + 1))]
+    cuts: list[tuple[Ints, np.ndarray]] = [ranges(np.floor(start_s).astype(np.int64), np.full(len(pairs), _SLOT_S + 1))]
     for segment in pairs.T:
         first = points.latest(segment, start_s)
         slot, at = ranges(first, points.latest(segment, stop_s) - first + 1)

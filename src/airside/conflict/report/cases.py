@@ -23,7 +23,7 @@ CONTEXTS = {
     "formation": "They flew in formation.",
     "doubtful": "A track is faulty here, or too coarse to be sure of the loss.",
 }
-_MOST_LOSSES_DRAWN, _MOST_EVENTS_DRAWN = 150, 100
+_MOST_DRAWN = 150
 _LOSS_COLUMNS = [
     Column("flights", "Flights"),
     Column("worst_at", "Worst at (UTC)"),
@@ -76,7 +76,7 @@ def loss_cases(losses: pd.DataFrame, playback: Playback) -> Cases:
         _LOSS_COLUMNS,
         [*PAIR, "start"],
         partial(_draw_losses, playback=playback),
-        _MOST_LOSSES_DRAWN,
+        _MOST_DRAWN,
     )
 
 
@@ -91,7 +91,7 @@ def event_cases(events: pd.DataFrame, playback: Playback) -> Cases:
         _EVENT_COLUMNS,
         [*PAIR, "first_alert"],
         partial(_draw_events, playback=playback),
-        _MOST_EVENTS_DRAWN,
+        _MOST_DRAWN,
     )
 
 

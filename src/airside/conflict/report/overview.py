@@ -28,7 +28,7 @@ def overview(
     # Copies, since a slice would keep its whole partition in memory.
     traffic = points.map(lambda chunk: chunk[::every][["dataset", *_PLACE]].copy()).to_pandas()
     maps = [
-        _map(*(table[table["dataset"] == dataset] for table in (losses, events, traffic)), short_name(dataset))
+        _map(losses, events, traffic, dataset)
         for dataset in datasets[:_MOST_MAPS]
         if (traffic["dataset"] == dataset).any()
     ]
@@ -41,7 +41,8 @@ def overview(
     return Case("Where", [with_ground(each, runways) for each in maps], {}, notes, None, simulated, picture)
 
 
-def _map(losses: pd.DataFrame, events: pd.DataFrame, traffic: pd.DataFrame, title: str) -> Map:
+def _map(losses: pd.DataFrame, events: pd.DataFrame, traffic: pd.DataFrame, dataset: str) -> Map:
+    losses, events, traffic = (table[table["dataset"] == dataset] for table in (losses, events, traffic))
     losses, events = losses.head(_MOST_MARKS), events.head(_MOST_MARKS)
     layers = [
         Marks("traffic", traffic[_PLACE], _TRAFFIC, size=2),
@@ -52,7 +53,7 @@ def _map(losses: pd.DataFrame, events: pd.DataFrame, traffic: pd.DataFrame, titl
     # Long flights would shrink the encounters to a dot.
     marked = [table[_PLACE] for table in (losses, events) if len(table)] or [traffic[_PLACE]]
     chart = Map.around(pd.concat(marked), [layer for layer in layers if len(layer.points)], _LEAST_REACH_M)
-    return Map(chart.layers, chart.centre, chart.reach_m, title=title)
+    return Map(chart.layers, chart.centre, chart.reach_m, title=short_name(dataset))
 
 
 @styled

@@ -8,10 +8,11 @@ import pandas as pd
 
 from airside.airports.ground import with_ground
 from airside.arrays import Floats, ranges
+from airside.conflict.losses.encounter import on_plane_m
 from airside.conflict.losses.search import PAIR
 from airside.conflict.minima import Minima
 from airside.flights.frames import as_times, unix_seconds
-from airside.flights.geodesy import distances_m, offsets
+from airside.flights.geodesy import offsets
 from airside.flights.tracks import Tracks
 from airside.flights.units import M_PER_NM
 from airside.readers.flights.layouts import NUMBERS
@@ -140,8 +141,7 @@ def _traffic(chunk: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
         is_ours = np.isin(flight[at], ours[case])
         is_wanted = is_ours | (is_sampled[at] & (np.abs(place[2, at] - row["altitude"]) < _AROUND_FT))
         at, is_ours = at[is_wanted], is_ours[is_wanted]
-        centre = (np.full(len(at), row[name], float) for name in ("latitude", "longitude"))
-        away_m = distances_m(*centre, place[0, at], place[1, at])
+        away_m = np.hypot(*on_plane_m((row["latitude"], row["longitude"]), place[0, at], place[1, at]))
         is_near = (away_m < _AROUND_M) & (seconds[at] >= row["from_s"]) & (seconds[at] <= row["until_s"])
         found.append(np.array([np.full(len(at), case), at, away_m])[:, is_ours | is_near])
     case, at, away_m = np.hstack(found)
@@ -158,8 +158,9 @@ def _flown_at(points: pd.DataFrame, seconds: Floats) -> Floats:
 
 
 def _broken_at_gaps(points: pd.DataFrame) -> pd.DataFrame:
-    shown = points[["timestamp", "latitude", "longitude", "altitude"]]
-    ends = points["segment"].diff(-1).fillna(0).to_numpy() != 0
+    shown, segment = points[["timestamp", "latitude", "longitude", "altitude"]], points["segment"].to_numpy()
+    if not (ends := np.diff(segment, append=segment[-1]) != 0).any():
+        return shown
     each, copy = ranges(np.zeros(len(points), int), 1 + ends)
     shown = shown.take(each).reset_index(drop=True)
     shown.loc[copy > 0, ["latitude", "longitude"]] = np.nan
