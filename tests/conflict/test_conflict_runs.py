@@ -197,6 +197,7 @@ def test_a_lone_flight_gives_empty_tables_with_their_columns(airside, small, tmp
 
     assert airside("--pipeline=conflict", f"--params=flights={tmp_path}/one.csv,out={tmp_path}").code == 0
 
+    assert "No two of these flights" in metrics(tmp_path)["headline"]
     for name in ("alerts", "events", "losses"):
         assert table(tmp_path, name).empty
         assert list(table(tmp_path, name)) == list(table(small[0], name))

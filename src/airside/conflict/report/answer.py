@@ -89,7 +89,7 @@ def compose_report(
         ),
         simulated=bool(files.simulated_datasets),
         is_mixed=bool(others),
-        notices=[*_register_notices(lead.losses.rows, minima), *_alert_notices(model, alerted["with_paths"])],
+        notices=[*_register_notices(lead, minima), *_alert_notices(model, alerted["with_paths"])],
         key_figures=findings.tiles(total),
         headline_metrics={
             "Losses of separation that count": total["counted"],
@@ -111,8 +111,11 @@ def compose_report(
     )
 
 
-def _register_notices(losses: pd.DataFrame, minima: Minima) -> list[str]:
+def _register_notices(traffic: Traffic, minima: Minima) -> list[str]:
+    losses, flights = traffic.losses.rows, traffic.flights.sort_values("start")
     notices, excused = [], int((~losses["counted"]).sum())
+    if not (flights["start"] < flights["stop"].cummax().shift()).any():
+        notices.append("No two of these flights were in the air at once, so there was no separation to judge.")
     if doubtful := int((losses["context"] == "doubtful").sum()):
         notices.append(f"Tracks are too faulty or coarse to judge {counted(doubtful, 'encounter')}.")
     if excused > doubtful:

@@ -58,7 +58,8 @@ def by_gravity(losses: pd.DataFrame) -> pd.DataFrame:
 
 
 def flight_names(rows: pd.DataFrame, side: str) -> pd.Series:
-    return rows[f"callsign_{side}"].fillna(rows[f"flight_id_{side}"]).astype("string")
+    labels = rows[[f"{name}_{side}" for name in ("callsign", "given_id", "icao24")]].astype("string")
+    return labels.bfill(axis=1).iloc[:, 0].fillna("unnamed").astype("string")
 
 
 def spoken(name: str) -> str:

@@ -39,20 +39,21 @@ def headline(losses: pd.DataFrame, rates: pd.DataFrame) -> str:
     hours = f"{total_hours:,.{0 if total_hours >= 10 else 1}f} flight hours"
     if counted.empty:
         by_place = rates.groupby("place")["flight_hours"].sum()
-        where = f", flown mostly {_where(str(by_place.idxmax()))}" if len(by_place) else ""
-        return f"No separation minimum was infringed in {hours}{where}."
+        where = f", flown mostly {place_words(str(by_place.idxmax()))}" if len(by_place) else ""
+        return f"No loss of separation that counts was found in {hours}{where}."
     worst = counted.iloc[0]
     a, b = (_first_words(flight_names(counted, side).iloc[0], _MOST_WORDS_OF_A_FLIGHT) for side in "ab")
+    a, b = ("an unnamed aircraft" if name == "unnamed" else name for name in (a, b))
     metres = worst["horizontal_m"]
     apart = f"{metres:,.0f} m" if metres < M_PER_NM / 2 else f"{metres / M_PER_NM:.1f} NM"
     how_often = f"once in {hours}:" if len(counted) == 1 else f"{len(counted):,} times in {hours}; at worst,"
     return (
         f"Separation was lost {how_often} {a} and {b} were {apart} and {worst['vertical_ft']:,.0f} ft apart "
-        f"{_where(worst['place'])}."
+        f"{place_words(worst['place'])}."
     )
 
 
-def _where(place: str) -> str:
+def place_words(place: str) -> str:
     if place == EN_ROUTE:
         return place
     if place not in airports().index:

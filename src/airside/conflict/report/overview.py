@@ -1,18 +1,20 @@
 """Where the losses and the alerts were, over the traffic: to explore, and for paper."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from airside.airports.ground import with_ground
+from airside.conflict.report.findings import place_words
 from airside.flights.units import M_PER_NM
 from airside.reporting.style import BLUE, PURPLE, RED, Picture, new_figure, styled
 from airside.reporting.viewer import Case, Map, Marks
 from airside.reporting.viewer.maps import on_plane_m
-from airside.reporting.words import short_name
 from airside.storage.tables import ChunkedTable
 
-_MOST_MAPS, _POINTS_DRAWN, _MOST_MARKS = 2, 5000, 2000
+_MOST_MAPS, _POINTS_DRAWN, _MOST_MARKS = 2, 3500, 2000
 _LEAST_REACH_M = 60_000.0
 _TRAFFIC = "#b4bdc7"
 _PLACE = ["latitude", "longitude"]
@@ -28,7 +30,7 @@ def overview(
     # Copies, since a slice would keep its whole partition in memory.
     traffic = points.map(lambda chunk: chunk[::every][["dataset", *_PLACE]].copy()).to_pandas()
     maps = [
-        _map(losses, events, traffic, dataset)
+        _map(losses, events, traffic, dataset, runways)
         for dataset in datasets[:_MOST_MAPS]
         if (traffic["dataset"] == dataset).any()
     ]
@@ -41,7 +43,7 @@ def overview(
     return Case("Where", [with_ground(each, runways) for each in maps], {}, notes, None, simulated, picture)
 
 
-def _map(losses: pd.DataFrame, events: pd.DataFrame, traffic: pd.DataFrame, dataset: str) -> Map:
+def _map(losses: pd.DataFrame, events: pd.DataFrame, traffic: pd.DataFrame, dataset: str, runways: pd.DataFrame) -> Map:
     losses, events, traffic = (table[table["dataset"] == dataset] for table in (losses, events, traffic))
     losses, events = losses.head(_MOST_MARKS), events.head(_MOST_MARKS)
     layers = [
@@ -53,7 +55,11 @@ def _map(losses: pd.DataFrame, events: pd.DataFrame, traffic: pd.DataFrame, data
     # Long flights would shrink the encounters to a dot.
     marked = [table[_PLACE] for table in (losses, events) if len(table)] or [traffic[_PLACE]]
     chart = Map.around(pd.concat(marked), [layer for layer in layers if len(layer.points)], _LEAST_REACH_M)
-    return Map(chart.layers, chart.centre, chart.reach_m, title=short_name(dataset))
+    # It is named after the airport with the most runway in its middle.
+    near = runways[np.hypot(*on_plane_m(runways, chart.centre)) < chart.reach_m * 0.75]
+    lengths_m = near.groupby("airport")["length_m"].sum()
+    where = place_words(str(lengths_m.idxmax())) if len(near) else "far from any airport"
+    return replace(chart, title=f"Traffic {where}")
 
 
 @styled
