@@ -23,10 +23,9 @@ from tests.support import ROOT, real, sweep_of
 SETTINGS = TurbulenceSettings()
 
 
-def sweeps_of(count, pulse_ns, stated_ns=None, correlation=0.0, first_seed=0, **instrument):
-    faults = Faults(noise_correlation=correlation)
+def sweeps_of(count, pulse_ns, stated_ns=None, first_seed=0, **instrument):
     return [
-        replace(sweep_of(Scene(0.3), seed, faults, pulse_ns=pulse_ns, reach_m=3000, **instrument), pulse_ns=stated_ns)
+        replace(sweep_of(Scene(0.3), seed, pulse_ns=pulse_ns, reach_m=3000, **instrument), pulse_ns=stated_ns)
         for seed in range(first_seed, first_seed + count)
     ]
 
@@ -57,7 +56,7 @@ def real_sweeps(folder, name):
 def test_each_instrument_of_one_input_gets_its_own_constants():
     survey = survey_of(
         short=sweeps_of(3, 150),
-        long=sweeps_of(3, 400, correlation=0.3, first_seed=3),
+        long=sweeps_of(3, 400, first_seed=3),
         fine=sweeps_of(3, 250, gate_spacing_m=20, gate_length_m=20, first_seed=6),
     )
 
@@ -67,7 +66,16 @@ def test_each_instrument_of_one_input_gets_its_own_constants():
     assert [of_scan[f"{name}#2"].pulse_ns for name in ("short", "long", "fine")] == pytest.approx(
         [150, 400, 250], rel=0.2
     )
-    assert [of_scan[f"{name}#2"].noise_correlation for name in ("long", "fine")] == pytest.approx([0.3, 0], abs=0.1)
+
+
+@pytest.mark.parametrize("correlation", [0, 0.3])
+def test_correlated_noise_is_found_in_calm_air_and_not_read_as_turbulence(correlation):
+    sweeps = [sweep_of(Scene(0.05), seed, Faults(noise_correlation=correlation), reach_m=4000) for seed in range(3)]
+
+    (calibration,) = survey_of(file=sweeps).calibrations()
+
+    assert calibration.noise_correlation == pytest.approx(correlation, abs=0.1)
+    assert pd.concat(first_estimates(sweeps))["edr"].median() == pytest.approx(0.05, rel=0.12)
 
 
 @pytest.mark.parametrize("stated_ns", [130, 200, 240])
