@@ -143,7 +143,7 @@ def _stares(time_s: Floats, direction: Ints, window_s: float) -> list[Ints]:
 
 
 def _as_stare(rays: Rays, time_s: Floats, window: Ints) -> Rays:
-    period_s = np.median(np.diff(time_s[window]))
-    ray_s = np.median(np.diff(time_s[window[0] : window[-1] + 1]))
+    period_s = float(np.median(np.diff(time_s[window])))
+    ray_s = float(np.median(np.diff(time_s[window[0] : window[-1] + 1])))
     share = min(ray_s / period_s, 1.0) if period_s > 0 else 1.0
-    return with_own_gates(replace(rays.take_rays(window), swept_share=float(share)))
+    return with_own_gates(replace(rays.take_rays(window), swept_share=share))

@@ -117,5 +117,5 @@ def _as_sweep(rays: Rays) -> Rays:
 def with_own_gates(scan: Rays) -> Rays:
     """In order of range. In a table of several scan patterns, the gates of the others are empty, and are left out."""
     has_data = np.isfinite(scan.velocity_mps).any(axis=0)
-    own = np.flatnonzero(has_data) if has_data.sum() >= MIN_GATES else np.arange(len(has_data))
+    own = np.flatnonzero(has_data) if has_data.sum() >= MIN_GATES else np.arange(len(scan.range_m))
     return scan.take_gates(own[np.argsort(scan.range_m[own])])

@@ -66,7 +66,7 @@ def estimate_layers(fits: pd.DataFrame, pulses: pd.Series) -> pd.DataFrame:
     estimates = np.where(is_vague, np.nan, np.exp([pooled, pooled - below, pooled + above]))
     table = pd.DataFrame(estimates.T, fits.index, ["edr", "edr_low", "edr_high"])
     table["pulse_ns"] = np.exp(np.log(pulses.index.to_numpy()) @ pulse_weight).round()
-    return table.assign(note=pd.array(np.where(is_vague, VAGUE, None), "string"))
+    return table.assign(note=pd.array([VAGUE if each else None for each in is_vague], "string"))
 
 
 def _pooled(place: np.ndarray, values: Floats, sd: Floats) -> tuple[Floats, Floats]:

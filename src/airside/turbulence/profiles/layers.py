@@ -59,7 +59,7 @@ def stare_layers(stare: Rays, depth_m: float) -> Layers:
 def rhi_layers(rhi: Rays, depth_m: float) -> Layers:
     """Level slabs, thinner where the scan is shallow."""
     height_m = beam_height_m(rhi.range_m, rhi.elevation_deg[:, None])
-    while depth_m > max(np.ptp(height_m) / _LEAST_RHI_LAYERS, 2 * _THINNEST_LAYER_M):
+    while depth_m > max(float(np.ptp(height_m)) / _LEAST_RHI_LAYERS, 2 * _THINNEST_LAYER_M):
         depth_m /= 2
     lowest = int(np.floor(height_m.min() / depth_m))
     layer = np.floor(height_m / depth_m).astype(int) - lowest
@@ -107,7 +107,7 @@ def _measured(scan: Rays, velocity: Floats, layer: Ints, step_rad: float) -> dic
 
     def total(values: Floats | Bools) -> Floats:
         """Over each layer. NaN counts for nothing."""
-        return np.bincount(layer[: len(values)].ravel(), np.nan_to_num(values).ravel(), count)
+        return np.bincount(layer[: len(values)].ravel(), np.nan_to_num(values).ravel(), count).astype(float)
 
     def change(values: Floats, lag: int) -> Floats:
         return np.where((pauses[lag:] == pauses[:-lag])[:, None], values[lag:] - values[:-lag], np.nan)
@@ -132,7 +132,7 @@ def _measured(scan: Rays, velocity: Floats, layer: Ints, step_rad: float) -> dic
     }
 
 
-def _spacing_weights(gates_used: Floats, ray_s: float, arc_m: Floats) -> Floats:
+def _spacing_weights(gates_used: Ints, ray_s: float, arc_m: Floats) -> Floats:
     """`gates_used` is (layer, gate), and `arc_m` is how far each gate moves from one ray to the next."""
     spacing_m = np.hypot(SPEEDS_MPS[:, None] * ray_s, arc_m)
     place = np.interp(np.log(spacing_m), np.log(SPACINGS_M), np.arange(len(SPACINGS_M)))

@@ -78,5 +78,5 @@ def _shares_across(gate_spacing_m: float, outer_scale_m: float, swept_share: flo
 
     shares = sum(energy(RAY_PHASES + alias) for alias in _ALIASES)
     # Eddies much smaller than the spacing are spread evenly.
-    shares = shares + np.trapezoid(energy(_BEYOND_ALIASES), _BEYOND_ALIASES)[..., None] / np.pi
+    shares = shares + np.expand_dims(np.trapezoid(energy(_BEYOND_ALIASES), _BEYOND_ALIASES), -1) / np.pi
     return shares / (shares @ RAY_WEIGHTS)[..., None]
