@@ -231,7 +231,14 @@ def test_the_same_seed_gives_the_same_results(airside, tmp_path):
 
 @pytest.mark.full
 def test_every_public_scan_is_read_or_named_in_one_mixed_folder(airside, tmp_path):
-    for name in ("kassel_windscanner", "ncar_windcube", "lidarwind_windcube", "halo_hpl", "arm_dlppi"):
+    for name in (
+        "kassel_windscanner",
+        "ncar_windcube",
+        "lidarwind_windcube",
+        "lidarwind_profiles",
+        "halo_hpl",
+        "arm_dlppi",
+    ):
         shutil.copytree(real(f"lidar/{name}"), tmp_path / "scans", dirs_exist_ok=True, copy_function=shutil.copyfile)
         (tmp_path / "scans").chmod(0o755)
     params = f"scans={tmp_path / 'scans'},out={tmp_path},pilot_reports=public:pireps_iem"
@@ -240,8 +247,12 @@ def test_every_public_scan_is_read_or_named_in_one_mixed_folder(airside, tmp_pat
 
     assert run.code == 0, run.errors
     edr, metrics = edr_of(tmp_path), report_file(tmp_path, "metrics.json")
-    skipped = {row["source"]: row["reason"] for row in metrics["left_out"]}
-    assert set(edr["source"]) | set(skipped) == {path.name for path in (tmp_path / "scans").iterdir()}
+    skipped = {row["source"]: row["reason"] for row in metrics["left_out"] if row["whole_file"]}
+    profiles = pd.read_parquet(tmp_path / "07_model_output" / "turbulence" / "profiles.parquet")
+    windcube = profiles[profiles["source"].str.startswith("WLS200s-218") & profiles["height_m"].between(200, 700)]
+    by_kind = windcube.groupby("scan_kind")["edr"].median()[["ppi", "rhi", "stare"]].to_numpy()
+    assert by_kind.max() <= 1.5 * by_kind.min()
+    assert set(profiles["source"]) | set(skipped) == {path.name for path in (tmp_path / "scans").iterdir()}
     assert sorted(reason[:7] for reason in skipped.values()) == ["a stare"] * 4 + ["too sho"]
     assert set(edr["category"]) >= {"nil", "light", "no_data"}
     assert "severe" not in set(edr["category"])

@@ -61,6 +61,6 @@ def test_only_the_parameters_of_measuring_and_simulating_reach_the_regressor():
         inputs = create_pipeline().to_outputs(dataset).inputs()
         return {name.split(".")[1] for name in inputs if name.startswith("params:turbulence.")}
 
-    assert parameters_behind("turbulence.measured") == {"reading", "instrument", "sectors"}
-    assert parameters_behind("turbulence.regressor") == {"reading", "instrument", "sectors", "simulation"}
+    assert parameters_behind("turbulence.measured") == {"reading", "instrument", "sectors", "profiles"}
+    assert parameters_behind("turbulence.regressor") == parameters_behind("turbulence.measured") | {"simulation"}
     assert not parameters_behind("turbulence.model") & {"method", "approaches", "pilot_matching"}

@@ -100,7 +100,7 @@ def test_noise_and_a_stalled_instrument_are_neither_turbulence_nor_calm(pattern)
 
 
 def test_stares_visited_in_turn_with_gates_placed_by_hand():
-    """As five of Kassel's scanners record: each direction twice a minute, with uneven and repeated gates."""
+    """As Kassel's scanners 5 and 7 record: several directions in turn, with uneven and repeated gates."""
     air = Air(edr=0.2, edr_fall_m=1e6)
     rays = simulate_beams(
         air, Lidar(gate_m=10, gates=120, pulse_ns=300, noise_mps=0.03), np.full(600, 3.0), np.random.default_rng(0)
