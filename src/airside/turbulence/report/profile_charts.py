@@ -114,6 +114,7 @@ def time_by_height(curtains: list[Curtain], thresholds: Thresholds, simulated: b
         figure.colorbar(image, ax=row, pad=0.01, label=EDR_LABEL if title == "EDR" else "Wind speed (kt)")
     for axes in panels[-1]:
         style.time_axis(axes)
+        axes.set_xlabel("UTC", loc="left")  # clear of the date
     figure.legend(handles=[Patch(color=_SCANNED_COLOUR, label="Scanned, with no answer")], loc="outside lower left")
     if simulated:
         style.mark_simulated(figure)
@@ -135,8 +136,9 @@ def _draw(axes: Axes, curtain: Curtain, values: Floats, colours: Colormap, **sca
 def _barbs(axes: Axes, curtain: Curtain, columns: int) -> None:
     wind_kt, rows = curtain.wind_kt, np.linspace(0, _HEIGHTS, 2 * _BARB_ROWS + 1).astype(int)[1::2]
     times: list[int] = []
+    step = _TIMES / columns
     for column in np.flatnonzero(binary_erosion(np.isfinite(wind_kt).any(axis=1), border_value=1)).tolist():
-        if not times or column - times[-1] >= _TIMES / columns:
+        if column >= (times[-1] + step if times else step / 2):
             times.append(column)
     shown = wind_kt[times][:, rows]
     at, level = np.nonzero(np.isfinite(shown))
