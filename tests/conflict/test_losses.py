@@ -105,6 +105,7 @@ def test_the_register_equals_a_search_by_brute_force():
     assert found["kept_share"].tolist() == pytest.approx(expected["kept"].tolist(), abs=0.01)
 
 
+@pytest.mark.full
 def test_partitions_neither_cut_nor_double_a_loss():
     # The last two are within the minima for half an hour, and the others begin on either side of midnight.
     start = pd.Timestamp("2024-06-23 23:45Z")

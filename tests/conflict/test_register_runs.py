@@ -57,6 +57,7 @@ def test_a_loss_plays_back_as_its_row_has_it(whole, losses, open_page):
     assert "Alerts" in page.cases("conflict.event_cases").open().facts
 
 
+@pytest.mark.full
 def test_the_register_alone_needs_no_model_and_takes_the_users_airspace(airside, tmp_path):
     pd.concat([flight(0, 0, 90), flight(7 / 60, 100 / 60, 270, icao24="bbbbbb")]).to_csv(tmp_path / "pair.csv")
     square = {"type": "Polygon", "coordinates": [[(-1, -1), (3, -1), (3, 1), (-1, 1), (-1, -1)]]}

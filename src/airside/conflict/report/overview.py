@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from airside.airports.ground import with_ground
 from airside.conflict.report.findings import place_words
 from airside.flights.units import M_PER_NM
-from airside.reporting.style import BLUE, PURPLE, RED, Picture, new_figure, styled
+from airside.reporting.style import BLUE, PURPLE, RED, Picture, mark_simulated, new_figure, styled
 from airside.reporting.viewer import Case, Map, Marks
 from airside.reporting.viewer.maps import on_plane_m
 from airside.storage.tables import ChunkedTable
@@ -39,7 +39,9 @@ def overview(
         notes.append(f"A map marks the first {_MOST_MARKS:,} losses and alerted encounters of the tables below.")
     simulated = bool(flights["simulated"].all())
     name = "simulated_events" if simulated else "events"
-    picture = Picture(name, "Losses and alerted encounters at their closest, over the traffic.", _on_paper(maps))
+    picture = Picture(
+        name, "Losses and alerted encounters at their closest, over the traffic.", _on_paper(maps, simulated)
+    )
     return Case("Where", [with_ground(each, runways) for each in maps], {}, notes, None, simulated, picture)
 
 
@@ -63,7 +65,7 @@ def _map(losses: pd.DataFrame, events: pd.DataFrame, traffic: pd.DataFrame, data
 
 
 @styled
-def _on_paper(maps: list[Map]) -> Figure:
+def _on_paper(maps: list[Map], simulated: bool) -> Figure:
     figure, legend = new_figure(5.9), {}
     for axes, chart in zip(figure.subplots(1, max(len(maps), 1), squeeze=False)[0], maps, strict=False):
         for layer in chart.layers:
@@ -79,4 +81,6 @@ def _on_paper(maps: list[Map]) -> Figure:
         reach_nm = np.array([-1, 1]) * chart.reach_m / M_PER_NM
         axes.set(title=chart.title, xlabel="East (NM)", ylabel="North (NM)", xlim=reach_nm, ylim=reach_nm, aspect=1)
     figure.legend(legend.values(), legend.keys(), loc="outside lower center", ncols=4)
+    if simulated:
+        mark_simulated(figure)
     return figure
