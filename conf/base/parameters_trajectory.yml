@@ -20,12 +20,12 @@ trajectory:
   predictor:
     # Each network leaves out its share of the training flights, and those calibrate the bounds.
     networks: 4
-    # Of 128 moments each, for each network. 3,000 gave no gain on validation flights.
+    # Of 128 moments each, for each network. Our choice: more gain little on validation flights.
     steps: 2400
     # How many past flights each prediction consults.
     similar_flights: 16
     # These two bound the memory of training. The latest flights are the ones used.
-    training_moments: 110000
+    training_moments: 100000
     training_points: 3000000
     # Flights join the library as they end. It keeps the latest of them, up to about this many points at 10 s, which
     # take 0.2 GB. With 0, it keeps to the training flights. A saved model is bound to this.

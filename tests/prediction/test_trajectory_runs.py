@@ -14,7 +14,7 @@ from tests.support import ROOT, digests, flight, kedro, metres_apart, real
 
 CONTRACT = {"flight_id", "icao24", "callsign", "issued_at", "horizon_s", "latitude", "longitude", "altitude"}
 CONTRACT |= {"groundspeed", "track", "radius_m", "altitude_low", "altitude_high", "source", "simulated", "split"}
-CONTRACT |= {"given_id"}
+CONTRACT |= {"given_id", "along_track_m", "cross_track_m", "landed"}
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +60,30 @@ def test_quickstart_meets_its_targets(trained):
     assert (scores.loc[[60, 120, 300], "position_ratio"] <= [0.55, 0.55, 0.45]).all()
     assert scores.loc[300, "altitude_ratio"] <= 0.45
     assert (scores[["position_ratio", "altitude_ratio"]] < 1).all(axis=None)
-    assert scores["radius_covers"].between(0.85, 0.95).all()
+    covers = scores.filter(like="covers")
+    assert covers.shape[1] == 4 and covers.stack().between(0.86, 0.94).all(), covers
+    assert (scores.loc[120:, "nearest_path_m"] < 0.7 * scores.loc[120:, "airside_m"]).all()
+
+
+def test_each_prediction_has_paths_and_none_is_under_the_ground(trained):
+    paths = pd.read_parquet(trained / "07_model_output" / "trajectory" / "paths.parquet")
+
+    chances = paths.groupby(["flight_id", "issued_at", "horizon_s"])["probability"].sum()
+    assert (len(chances), set(paths["path"])) == (len(predictions_of(trained)), {0, 1, 2, 3, 4})
+    np.testing.assert_allclose(chances, 1)
+    assert paths["altitude"].min() >= clean_flights(read_flights("sample:quickstart"))["altitude"].min() - 100
+
+
+def test_a_model_that_never_saw_a_selected_altitude_gains_from_real_ones(model):
+    points = clean_flights(read_flights(real("adsb/barcelona_modes")))
+    flown = points.groupby("flight_id", observed=True).resample("1min", on="timestamp")["altitude"].first()
+
+    def error_ft(points):
+        rows = model.predict(points).query("horizon_s == 60")
+        due = pd.MultiIndex.from_arrays([rows["flight_id"], rows["issued_at"] + pd.Timedelta(minutes=1)])
+        return np.nanmean(np.abs(rows["altitude"].to_numpy() - flown.reindex(due).to_numpy()))
+
+    assert error_ft(points) < 0.95 * error_ft(points.drop(columns="selected_altitude"))
 
 
 def test_reported_error_is_that_of_the_table_against_the_raw_file(trained):
@@ -166,6 +189,13 @@ def test_in_other_airspace_the_model_is_no_worse_than_dead_reckoning(airside, tr
     assert (scores[["position_ratio", "altitude_ratio"]].round(3) <= 1.0).all(axis=None), scores.filter(like="ratio")
     assert (scores.loc[60:, ["radius_covers", "altitude_covers"]] >= 0.8).all(axis=None), scores.filter(like="covers")
     assert set(predictions_of(tmp_path)["split"]) == {"test"}
+    if name.endswith("arrivals"):
+        errors = pd.concat(
+            map(pd.read_parquet, (tmp_path / "07_model_output" / "trajectory" / "parts").glob("errors-*"))
+        )
+        flights = pd.read_parquet(tmp_path / "03_primary" / "trajectory" / "flights.parquet").query("split == 'test'")
+        last_fifth = errors[errors["flight_id"].isin(flights["flight_id"]) & (errors["horizon_s"] == 120)]
+        assert last_fifth["airside_m"].sum() / last_fifth["dead_reckoning_m"].sum() <= 0.7
     page = (tmp_path / "08_reporting" / "trajectory" / "report.html").read_text(encoding="utf-8")
     assert ("publisher splined" in page) == (name == "toulouse_arrivals")
 
@@ -239,3 +269,4 @@ def test_a_stored_model_still_opens_and_answers(version):
     last = predictions.iloc[-1]
     assert (last["familiar"], bool(stored.predictor.folds)) == (True, version == 3)
     assert last["altitude"] == pytest.approx(35_000 - 4 * 1200, abs=500)
+    assert set(stored.predict_paths(flight(start=pd.Timestamp("2024-07-01 12:00Z")))["probability"]) == {1}

@@ -68,6 +68,8 @@ def _landed(moments: Moments, motion: Floats, pressure: pd.DataFrame) -> tuple[F
     its = motion[rows]
     past_m = columns["past_m"] + its[..., ALONG] * cos + its[..., ACROSS] * sin
     is_down, has_stopped = past_m > _TOUCHDOWN_M, past_m > columns["stop_m"]
+    # In the flare and the roll, the aircraft's own motion says more than the map does.
+    is_placed = has_stopped | (is_down & (columns["past_m"] < -_TOUCHDOWN_M))
     ahead_m, right_m = np.minimum(past_m, columns["stop_m"]) - columns["past_m"], -columns["right_m"]
     on_runway = {
         ALONG: ahead_m * cos - right_m * sin,
@@ -76,9 +78,9 @@ def _landed(moments: Moments, motion: Floats, pressure: pd.DataFrame) -> tuple[F
         Motion.TURN: columns["turn_deg"],
     }
     for quantity, values in on_runway.items():
-        its[..., quantity] = np.where(is_down, values, its[..., quantity])
-    landed = np.zeros(motion.shape[:2], bool)
-    motion[rows], landed[rows] = its, is_down
+        its[..., quantity] = np.where(is_placed, values, its[..., quantity])
+    landed, placed = np.zeros((2, *motion.shape[:2]), bool)
+    motion[rows], landed[rows], placed[rows] = its, is_down, is_placed
 
     airport = _airports_below(*after_motion(moments.start, motion)[POSITION].reshape(2, -1)).reshape(landed.shape)
     airport[rows] = columns["airport"]
@@ -88,7 +90,7 @@ def _landed(moments: Moments, motion: Floats, pressure: pd.DataFrame) -> tuple[F
     # Wherever the aircraft is now, the ground is no higher.
     altitude = moments.numbers[:, State.ALTITUDE, None]
     ground_ft = np.minimum(ground_ft, altitude)
-    motion[..., HEIGHT] = np.where(landed, ground_ft - altitude, np.maximum(motion[..., HEIGHT], ground_ft - altitude))
+    motion[..., HEIGHT] = np.where(placed, ground_ft - altitude, np.maximum(motion[..., HEIGHT], ground_ft - altitude))
     return motion, ground_ft, landed
 
 

@@ -12,7 +12,7 @@ from airside.flights.tracks import Tracks
 from airside.prediction.ground import Grounded
 from airside.prediction.moments import Moments, outcome
 from airside.prediction.motion import after_motion, track_misses
-from airside.prediction.predictor import Forecast, TrajectoryPredictor, batches, misses
+from airside.prediction.predictor import TERMINAL_BELOW_FT, Forecast, TrajectoryPredictor, batches, misses
 from airside.prediction.similar.growing import GrowingLibrary
 from airside.prediction.storms.forecasting import Weather
 from airside.prediction.track_record import KIND, TrackRecord
@@ -110,22 +110,32 @@ def issue(
     """At least one batch, which may be empty. The misses of flights that were not trained on go in the `record`."""
     tracks = Tracks.of(flights)
     for moments in batches(tracks, every_s, cleaning, by_time=weather is not None, turns_s=library.turns_s):
-        informed = replace(predictor, library=library.at(moments.issued_s[0])) if len(moments) else predictor
+        grown = library.at(moments.issued_s[0]) if len(moments) else predictor.library
+        informed = replace(predictor, grown=grown)
         unaided = informed.forecast(flights, moments)
         forecast, severity = unaided, np.full(len(moments), NO_DATA)
         if weather:
             forecast, severity = weather.forecast(flights, tracks, moments, informed, unaided)
-        grounded = Grounded.of(moments, forecast, informed.library)
-        unaided = grounded.forecast if forecast is unaided else Grounded.of(moments, unaided, informed.library).forecast
+        grounded = Grounded.of(moments, forecast, grown)
+        unaided = grounded.forecast if forecast is unaided else Grounded.of(moments, unaided, grown).forecast
 
         last = flights.iloc[moments.point]
-        dataset = last["dataset"].astype(str).to_numpy(object) if "dataset" in last else ""
-        kind = np.where(severity == SEVERE, "in storms: ", "in calm: ").astype(object) + dataset
-        kind[~forecast.familiar | (predictor.recent_points == 0)] = ""
+        kind = _bound_kinds(last, forecast, severity) if predictor.recent_points else np.full(len(moments), "", object)
         batch = Issued(flights, tracks, moments, predictor.horizons_s, grounded, unaided, severity, kind)
         is_new = ~predictor.library.has_flown(last, moments.issued_s, moments.issued_s)
         _note_misses(batch, is_new & (kind != ""), cleaning.max_gap_s, record)
         yield batch
+
+
+def _bound_kinds(last: pd.DataFrame, forecast: Forecast, severity: np.ndarray) -> np.ndarray:
+    """Cases whose misses say little about each other are kept apart."""
+    cases = {
+        "storms": severity == SEVERE,
+        "familiar": forecast.familiar,
+        "low": last["altitude"].to_numpy(float) < TERMINAL_BELOW_FT,
+    }
+    kinds = np.select(list(cases.values()), list(cases), "high").astype(object)
+    return kinds + " in " + last["dataset"].astype(str).to_numpy(object) if "dataset" in last else kinds
 
 
 def _note_misses(batch: Issued, counts: np.ndarray, max_gap_s: float, record: TrackRecord) -> None:

@@ -38,7 +38,9 @@ from airside.readers import read_flights
 _MOMENTS_A_BATCH = 8192
 # Points this much further apart than any in training look unlike what the networks know.
 _SPARSER_THAN_TRAINED = 2.5
-_TERMINAL_BELOW_FT = 24_000.0
+# What the networks gain over so few seconds comes from the habits of one feed, so elsewhere it is lost.
+_ONLY_AT_HOME_BELOW_S = 15.0
+TERMINAL_BELOW_FT = 24_000.0
 LEVEL_FPM = 300.0
 LEAST_BOUNDS = (20.0, 15.0)  # m and ft: ADS-B itself is no finer
 _WIDER_IF_UNFAMILIAR = 1.3
@@ -102,6 +104,8 @@ class TrajectoryPredictor:
     folds: Mapping[str, int] = field(default_factory=dict)
     recent_points: int = 0  # how much of the flights that end after training its library keeps
     needs_similar: bool = True  # whether its networks have never been without a similar flight
+    has_forks: bool = True
+    grown: Library | None = None  # `library` and the flights that have ended since, to consult in its place
 
     def forecast(self, flights: pd.DataFrame, moments: Moments, ended_by_s: Floats | None = None) -> Forecast:
         """Past flights are consulted if they had ended by the moment of issue, unless training says otherwise."""
@@ -111,11 +115,17 @@ class TrajectoryPredictor:
         bounds = np.maximum(unaided_bounds(moments, ahead_s, self.calibration.unaided_bound), LEAST_BOUNDS)
         forecast = Forecast.single(motion, bounds, np.zeros(len(moments), bool), MOST_PATHS)
         if self.members and len(moments):
-            inputs = inputs_for(flights, moments, self.library, ended_by_s, self.horizons_s, self.similar_flights)
-            is_usual = moments.step_s <= _SPARSER_THAN_TRAINED * self.longest_step_s
+            library, reckoned = self.grown or self.library, dead_reckoning(moments.start, ahead_s)
+            inputs = inputs_for(flights, moments, library, ended_by_s, self.horizons_s, self.similar_flights)
+            is_home = self.library.covers(moments)
+            # Networks that learnt only around an airport would make a cruising aircraft descend.
+            is_usual = is_home | self.library.has_flown_like(moments)
+            is_usual &= moments.step_s <= _SPARSER_THAN_TRAINED * self.longest_step_s
             forecast.familiar[:] = is_familiar(inputs) & is_usual
             answers = forecast.familiar if self.needs_similar else is_usual
-            self._answer(forecast, answers, inputs.take(answers), size[answers], dead_reckoning(moments.start, ahead_s))
+            self._answer(forecast, answers, inputs.take(answers), size[answers], reckoned)
+            cells = np.ix_(~is_home, self.horizons_s < _ONLY_AT_HOME_BELOW_S)
+            motion[cells] = reckoned[cells]
         motion[..., HEIGHT] = above_ground(moments.start, motion[..., HEIGHT])
         return forecast
 
@@ -136,6 +146,8 @@ class TrajectoryPredictor:
         cells = np.ix_(rows, learnt)
         for whole, part in ((forecast.motion, best), (forecast.bounds, bounds), (forecast.track_shares, shares)):
             whole[cells] = part[:, learnt]
+        if not self.has_forks:
+            return
         # A lone path is the best estimate itself.
         forks = np.where((chances[:, 1] > 0)[:, None, None, None], forks + (answer - best)[:, None, :, :PLACES], 0)
         forecast.forks[rows] = np.where(learnt[:, None], forks, 0)
@@ -193,7 +205,7 @@ def unaided_bounds(moments: Moments, ahead_s: Floats, trained: Floats) -> Floats
     The floor is in usual sizes, and grows where aircraft manoeuvre: low down, in a turn or a climb, or
     after much turning, as in a hold. It also grows with the time between points.
     """
-    is_low = moments.numbers[:, State.ALTITUDE, None] < _TERMINAL_BELOW_FT
+    is_low = moments.numbers[:, State.ALTITUDE, None] < TERMINAL_BELOW_FT
     radius = np.where(is_low, 2.4 + ahead_s**0.5 / 3, 1.3 + ahead_s / 400)
     turned_deg = np.abs(np.nan_to_num(moments.past[..., TURN])).max(axis=1, initial=0)
     radius = radius + (2 * np.abs(moments.turn_rate_dps) + (turned_deg / 90) ** 2 + moments.step_s / 40)[:, None]

@@ -31,6 +31,7 @@ def store_predictor(predictor: TrajectoryPredictor, prefix: str, into: dict[str,
         "longest_step_s": predictor.longest_step_s,
         "recent_points": predictor.recent_points,
         "needs_similar": predictor.needs_similar,
+        "has_forks": predictor.has_forks,
     }
 
 
@@ -38,7 +39,8 @@ def restore_predictor(facts: dict[str, Any], prefix: str, arrays: dict[str, Arra
     folds = arrays.get(f"{prefix}folds.npz")
     members = [arrays[f"{prefix}network_{number}.npz"] for number in range(facts["networks"])]
     library, calibration = arrays[f"{prefix}library.npz"], arrays[f"{prefix}calibration.npz"]
-    if "plan" not in library:
+    is_current = "plan" in library
+    if not is_current:
         # From before forks and intent. It gives one path, and its radius in both directions.
         members = [_with_idle_additions(weights, len(facts["horizons_s"])) for weights in members]
         library = library | {"plan": np.zeros((len(library["flight"]), 2), np.int64)}
@@ -54,6 +56,7 @@ def restore_predictor(facts: dict[str, Any], prefix: str, arrays: dict[str, Arra
         folds=dict(zip(folds["flight_id"].tolist(), folds["network"].tolist(), strict=True)) if folds else {},
         recent_points=facts.get("recent_points", PredictorSettings().recent_points),
         needs_similar=facts.get("needs_similar", True),
+        has_forks=facts.get("has_forks", is_current),
     )
 
 
@@ -65,7 +68,6 @@ def _with_idle_additions(earlier: Weights, horizons: int) -> Weights:
     added = [int(Neighbour.SAME_DESTINATION)] * (len(Neighbour) - Neighbour.SAME_DESTINATION)
     weights["flight"] = np.insert(earlier["flight"], added, 0, axis=0)
     weights["levelling_bias"] += _NEVER
-    weights["fork_trust_bias"] += _NEVER
     return weights
 
 

@@ -10,12 +10,13 @@ from airside.arrays import Floats
 from airside.flights.frames import unix_seconds
 from airside.learning.intervals import COVERAGE
 from airside.prediction.motion import ALONG_TRACK, HORIZONTAL
+from airside.prediction.predictor import LEAST_BOUNDS
 
 # The columns of rows that hold their bounds, in the order of the misses. `bound_kind` is empty for bounds that stay.
 BOUNDS, KIND = ["radius_m", "half_height_ft", "along_track_m", "cross_track_m"], "bound_kind"
 _PERIOD_S = 300.0
 # What a bound may be multiplied by. A miss is counted at the two nearest.
-_FACTORS = np.geomspace(0.7, 4, 25)
+_FACTORS = np.geomspace(0.25, 4, 33)
 # In outcomes: how many it takes to change a bound, what the bounds of training are worth, and how many are remembered.
 _FEWEST, _TRAINING_WORTH, _REMEMBERED = 100, 300, 2000
 # The share of outcomes that the bounds of training expect up to each factor, by Laplace's distribution.
@@ -53,6 +54,7 @@ class TrackRecord:
             if kind in self._history:
                 periods, factors = self._history[kind]
                 bounds[its] *= factors[np.searchsorted(periods, period[its]), horizon[its]]
+        bounds[:, :ALONG_TRACK] = np.maximum(bounds[:, :ALONG_TRACK], LEAST_BOUNDS)
         bounds[:, ALONG_TRACK:] = np.minimum(bounds[:, ALONG_TRACK:], bounds[:, [HORIZONTAL]])
         return rows.drop(columns=KIND).assign(**dict(zip(BOUNDS, bounds.T, strict=True)))
 

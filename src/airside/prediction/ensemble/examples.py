@@ -20,9 +20,9 @@ from airside.prediction.similar.library import Library
 _EVERY_S = 5.0
 _EASIEST_BASELINE = 0.15
 # Shares of the moments: from the flights as they are, with the intent of hindsight, and thinned to each step.
-_AS_GIVEN, _WITH_HINDSIGHT, _THINNED = 0.62, 0.23, {20.0: 0.05, 60.0: 0.1}
+_AS_GIVEN, _WITH_HINDSIGHT, _THINNED = 0.71, 0.19, {20.0: 0.03, 60.0: 0.07}
 # Shares that consult only earlier flights, as predictions do, and only the first few, as in a new airspace.
-_EARLIER_ONLY, _FIRST_FEW, _MOST_OF_FEW = 0.25, 0.15, 60
+_EARLIER_ONLY, _FIRST_FEW, _MOST_OF_FEW = 0.08, 0.08, 60
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,11 @@ import pandas as pd
 from airside.airports.places import airports, elevations_ft, has_airline_service, nearest_airports
 from airside.arrays import Bools, Floats, Ints, ranges
 from airside.flights.frames import unix_seconds
-from airside.flights.tracks import TRACK, Tracks
+from airside.flights.geodesy import unit_vectors
+from airside.flights.tracks import ALTITUDE, SPEED, TRACK, Tracks
 from airside.parallel.threads import by_blocks
 from airside.prediction.moments import Moments
-from airside.prediction.motion import POSITION, after_motion, dead_reckoning
+from airside.prediction.motion import POSITION, State, after_motion, dead_reckoning
 from airside.prediction.similar.neighbours import LOOK_BACK_S, STEP_S, Neighbour, describe
 from airside.prediction.similar.search import cells_of, nearest_points
 from airside.readers.spelling.airports import icao_codes
@@ -23,6 +24,8 @@ from airside.readers.spelling.airports import icao_codes
 _LOOK_AHEAD_S = 120.0
 _LOOK_AHEAD_SHARE = 0.375
 _FADES_IN_S = {Neighbour.JUST_ENDED: 1200, Neighbour.LATELY_ENDED: 5000}
+# A kind of flight is a band of altitude and one of speed. It is usual if it has this share of the points.
+_BAND_FT, _BAND_KT, _USUAL_SHARE = 6000.0, 100.0, 0.01
 # Columns of `callsign_codes`.
 _AIRLINE, _WHOLE_CALLSIGN = range(2)
 # Columns of `plan_codes`.
@@ -100,6 +103,20 @@ class Library:
         who = np.where(aircraft == 0, label_codes(rows["flight_id"]), aircraft)
         return self.overlaps(pd.DataFrame({"who": who, "began_s": began_s, "ended_s": ended_s}))
 
+    def covers(self, moments: Moments) -> Bools:
+        """Whether any flight here has passed within some kilometres of each aircraft."""
+        cells, wanted = self._index[0], cells_of(unit_vectors(*moments.start[POSITION]))
+        return np.searchsorted(cells, wanted, "right") > np.searchsorted(cells, wanted)
+
+    def has_flown_like(self, moments: Moments) -> Bools:
+        """Whether each aircraft's altitude and speed are usual among the flights here, wherever those were."""
+        return np.isin(_kind_of_flight(*moments.start[[State.ALTITUDE, State.SPEED]]), self._usual_kinds)
+
+    @cached_property
+    def _usual_kinds(self) -> Floats:
+        kinds, points = np.unique(_kind_of_flight(self.states[:, ALTITUDE], self.states[:, SPEED]), return_counts=True)
+        return kinds[points >= _USUAL_SHARE * len(self.states)]
+
     @cached_property
     def _index(self) -> tuple[Ints, Ints, Ints, Floats]:
         """The points in order of their cell in space, then of track: cell, point, segment and a copy of the state."""
@@ -162,6 +179,10 @@ class Library:
             for feature, values in facts.items():
                 present[..., feature] = values * found / feature.scale
         return present, future
+
+
+def _kind_of_flight(altitude_ft: Floats, speed_kt: Floats) -> Floats:
+    return 1000 * (altitude_ft.clip(0) // _BAND_FT) + speed_kt // _BAND_KT
 
 
 def label_codes(labels: pd.Series) -> Ints:
