@@ -60,8 +60,8 @@ def test_quickstart_meets_its_targets(trained):
     assert (scores.loc[[60, 120, 300], "position_ratio"] <= [0.55, 0.55, 0.45]).all()
     assert scores.loc[300, "altitude_ratio"] <= 0.45
     assert (scores[["position_ratio", "altitude_ratio"]] < 1).all(axis=None)
-    covers = scores.filter(like="covers")
-    assert covers.shape[1] == 4 and covers.stack().between(0.86, 0.94).all(), covers
+    covers = scores[[f"{bound}_covers" for bound in ("radius", "altitude", "along_track", "cross_track")]]
+    assert covers.stack().between(0.86, 0.94).all(), covers
     assert (scores.loc[120:, "nearest_path_m"] < 0.7 * scores.loc[120:, "airside_m"]).all()
 
 

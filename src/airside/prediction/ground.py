@@ -32,7 +32,7 @@ _ASIDE_M, _ASIDE_PER_M, _OFF_COURSE_DEG = 120.0, 0.02, 8.0
 _ABOVE_SLOPE_FT, _SLOPE_FT_PER_M = 300.0, 0.19
 _DESCENDED_FT, _DESCENDED_IN_S, _FASTEST_FINAL_KT = 100.0, 20.0, 220.0
 _AIRLINER_KT, _AIRLINER_RUNWAY_M = 125.0, 1500.0
-_TOUCHDOWN_M, _LONGEST_ROLL_M = 400.0, 2500.0
+_TOUCHDOWN_M, _LONGEST_ROLL_M, _FLARE_S = 400.0, 2500.0, 6.0
 
 
 @dataclass(frozen=True)
@@ -87,9 +87,10 @@ def _landed(moments: Moments, motion: Floats, pressure: pd.DataFrame) -> tuple[F
     ground_ft = _ground_ft(airport.ravel(), np.repeat(moments.issued_s, landed.shape[1]), pressure).reshape(
         landed.shape
     )
-    # Wherever the aircraft is now, the ground is no higher.
+    # Wherever the aircraft is now, the ground is no higher. If it is still sinking there, it has a flare to go.
     altitude = moments.numbers[:, State.ALTITUDE, None]
-    ground_ft = np.minimum(ground_ft, altitude)
+    flare_ft = moments.numbers[:, State.CLIMB, None].clip(max=0) * _FLARE_S / 60
+    ground_ft = np.where(altitude < ground_ft, altitude + flare_ft, ground_ft)
     motion[..., HEIGHT] = np.where(placed, ground_ft - altitude, np.maximum(motion[..., HEIGHT], ground_ft - altitude))
     return motion, ground_ft, landed
 

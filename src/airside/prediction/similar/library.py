@@ -24,8 +24,8 @@ from airside.readers.spelling.airports import icao_codes
 _LOOK_AHEAD_S = 120.0
 _LOOK_AHEAD_SHARE = 0.375
 _FADES_IN_S = {Neighbour.JUST_ENDED: 1200, Neighbour.LATELY_ENDED: 5000}
-# A kind of flight is a band of altitude and one of speed. It is usual if it has this share of the points.
-_BAND_FT, _BAND_KT, _USUAL_SHARE = 6000.0, 100.0, 0.01
+# Usual altitudes lie between these quantiles of the points, give or take so much. Usual speeds are no slower.
+_USUAL_QUANTILES, _USUAL_SLACK_FT, _USUAL_SLACK_KT = (0.02, 0.98), 3000.0, 80.0
 # Columns of `callsign_codes`.
 _AIRLINE, _WHOLE_CALLSIGN = range(2)
 # Columns of `plan_codes`.
@@ -110,12 +110,14 @@ class Library:
 
     def has_flown_like(self, moments: Moments) -> Bools:
         """Whether each aircraft's altitude and speed are usual among the flights here, wherever those were."""
-        return np.isin(_kind_of_flight(*moments.start[[State.ALTITUDE, State.SPEED]]), self._usual_kinds)
+        (lowest_ft, slowest_kt), (highest_ft, _) = self._usual
+        altitude, speed = moments.start[[State.ALTITUDE, State.SPEED]]
+        is_between = (altitude > lowest_ft - _USUAL_SLACK_FT) & (altitude < highest_ft + _USUAL_SLACK_FT)
+        return is_between & (speed > slowest_kt - _USUAL_SLACK_KT)
 
     @cached_property
-    def _usual_kinds(self) -> Floats:
-        kinds, points = np.unique(_kind_of_flight(self.states[:, ALTITUDE], self.states[:, SPEED]), return_counts=True)
-        return kinds[points >= _USUAL_SHARE * len(self.states)]
+    def _usual(self) -> Floats:
+        return np.quantile(self.states[:, [ALTITUDE, SPEED]], _USUAL_QUANTILES, axis=0)
 
     @cached_property
     def _index(self) -> tuple[Ints, Ints, Ints, Floats]:
@@ -179,10 +181,6 @@ class Library:
             for feature, values in facts.items():
                 present[..., feature] = values * found / feature.scale
         return present, future
-
-
-def _kind_of_flight(altitude_ft: Floats, speed_kt: Floats) -> Floats:
-    return 1000 * (altitude_ft.clip(0) // _BAND_FT) + speed_kt // _BAND_KT
 
 
 def label_codes(labels: pd.Series) -> Ints:
