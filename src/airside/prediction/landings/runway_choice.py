@@ -23,8 +23,8 @@ def choose_runways(
     """
     ends = runways.assign(row=np.arange(len(runways)), airport=airports().index.get_indexer(runways["airport"]))
     pairs = arrivals[["airport", "issued_s"]].reset_index(names="state").merge(ends, on="airport")
-    place = [pairs[name].to_numpy() for name in ("latitude", "longitude", "bearing_deg")]
-    touchdown = ahead(*place, np.full(len(pairs), TOUCHDOWN_PAST_THRESHOLD_M))
+    latitude, longitude, bearing_deg = (pairs[name].to_numpy() for name in ("latitude", "longitude", "bearing_deg"))
+    touchdown = ahead(latitude, longitude, bearing_deg, np.full(len(pairs), TOUCHDOWN_PAST_THRESHOLD_M))
     airport, issued_s = pairs["airport"].to_numpy(), pairs["issued_s"].to_numpy()
     pairs = pairs.assign(
         latitude=touchdown["latitude"], longitude=touchdown["longitude"], elevation_ft=elevations_ft(airport)

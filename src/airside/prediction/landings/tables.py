@@ -134,4 +134,4 @@ def _rows(arrivals: pd.DataFrame, corrections: Floats) -> pd.DataFrame:
 
 
 def _codes(rows: Ints) -> np.ndarray:
-    return np.where(rows >= 0, airports().index[rows], None)
+    return airports().index[rows].where(rows >= 0).to_numpy()

@@ -120,7 +120,7 @@ def _case(row: pd.Series, flown: pd.DataFrame, estimates: pd.DataFrame, runways:
         Line("estimate", times, expected, marker_size=5),
         Level("landed" if is_seen else "last estimate", 0),
     ]
-    panels = [
+    panels: list[Map | Chart] = [
         with_ground(Map.around(flown, above[: 1 + estimates["is_holding"].any()]), runways, [row["airport"]]),
         Chart(f"Minutes after {zero:%H:%M:%S}", against, "Issued (UTC)", title="Expected landing"),
         Chart("Altitude (ft)", [Line("flown", flown["timestamp"], flown["altitude"], INK)]),

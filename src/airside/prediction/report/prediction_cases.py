@@ -133,6 +133,6 @@ def _case(
         then = seen.iloc[[(seen["timestamp"] - due_at).abs().argmin()]]
         above.append(Marks(f"flown, at {row['horizon_s']} s", then, MUTED, "x", during=(row["issued_at"],) * 2))
     places = pd.concat([table[["latitude", "longitude"]] for table in (flown, paths)])
-    panels = [with_ground(Map.around(places, above), runways), Chart("Altitude (ft)", profile)]
+    panels: list[Map | Chart] = [with_ground(Map.around(places, above), runways), Chart("Altitude (ft)", profile)]
     slider = Slider(times, row["issued_at"], notes, step_s=0.8)
     return Case(row["name"], panels, {"Flight id": row["flight_id"]}, slider=slider, simulated=bool(row["simulated"]))
