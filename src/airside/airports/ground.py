@@ -42,7 +42,8 @@ def with_ground(chart: Map, runways: pd.DataFrame | None = None, named: Collecti
         names = ends.rename(columns={"runway": "label"})
     near = _within(_fixes_of_zone(round(chart.centre[0]), _zone_deg(chart.reach_m)), chart.centre, chart.reach_m)
     columns = ["label", "east_m", "north_m"]
-    labels = pd.concat([names[columns].assign(is_fix=False), near[columns].assign(is_fix=True)], ignore_index=True)
+    tables = names[columns].assign(is_fix=False), near[columns].assign(is_fix=True)
+    labels = pd.concat([table.astype({"label": object}) for table in tables], ignore_index=True)
     is_kept = labels["label"].isin(named).to_numpy() | (~labels["is_fix"].to_numpy() & (chart.reach_m <= _CLOSE_M))
     labels = labels[_spread(labels[columns[1:]].to_numpy(float), is_kept, _LABEL_SPACING * chart.reach_m)]
     ground: list[Layer] = [
