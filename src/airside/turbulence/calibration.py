@@ -5,7 +5,6 @@ A single sweep can trade these against the weather, and EDR would follow. So the
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import isclose
 from typing import Any
 
 import numpy as np
@@ -153,16 +152,3 @@ def saved_or_own(own: Calibration, evidence: Floats, response: Response, saved: 
     if log_odds(best) < -_CONTRADICTION:
         return replace(own, overruled_pulse_ns=best.pulse_ns)
     return replace(best, is_saved=True)
-
-
-def calibration_for(
-    calibrations: Sequence[Calibration], gate_spacing_m: float, stated_pulse_ns: float | None
-) -> Calibration | None:
-    """For scans of another kind than PPIs. None unless just one instrument has these gates and this stated pulse."""
-    alike = [
-        each
-        for each in calibrations
-        if isclose(each.gate_spacing_m, gate_spacing_m, rel_tol=0.05)
-        and isclose(each.stated_pulse_ns or 0.0, stated_pulse_ns or 0.0, rel_tol=0.05)
-    ]
-    return alike[0] if len(alike) == 1 else None
