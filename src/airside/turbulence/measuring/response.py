@@ -71,8 +71,8 @@ def instrument_response(instrument: Instrument, pulse_range_ns: tuple[float, flo
             min(shortest_ns, nominal_ns / _FURTHEST_OUT),
             max(longest_ns, nominal_ns * _FURTHEST_OUT),
         )
-    first = min(np.searchsorted(_PULSES_NS, shortest_ns), len(_PULSES_NS) - 2)
-    tried = np.s_[first : max(np.searchsorted(_PULSES_NS, longest_ns), first + 2)]
+    first = min(int(np.searchsorted(_PULSES_NS, shortest_ns)), len(_PULSES_NS) - 2)
+    tried = np.s_[first : max(int(np.searchsorted(_PULSES_NS, longest_ns)), first + 2)]
     pulses_ns = _PULSES_NS[tried]
     prior: Floats = np.full(len(pulses_ns), 1 / len(pulses_ns))
     if instrument.pulse_ns:

@@ -37,8 +37,9 @@ class Lidar:
 
 def instrument_of(scan: dict[Any, Any]) -> Instrument:
     """From a row of the table of scans."""
-    facts = {field.name: scan[field.name] for field in fields(Instrument)}
-    return Instrument(**facts | {"pulse_ns": None if np.isnan(scan["pulse_ns"]) else scan["pulse_ns"]})
+    facts: dict[str, Any] = {field.name: scan[field.name] for field in fields(Instrument)}
+    facts["pulse_ns"] = None if np.isnan(scan["pulse_ns"]) else scan["pulse_ns"]
+    return Instrument(**facts)
 
 
 def candidates_of(scan: dict[Any, Any], pulse_range_ns: tuple[float, float]) -> Candidates:
