@@ -1,5 +1,6 @@
 """The rules that every report keeps, on screen, on paper and on a phone."""
 
+import html
 import json
 import re
 from collections import Counter
@@ -7,12 +8,13 @@ from urllib.parse import unquote
 
 import pytest
 
+from airside.catalog import open_case
 from tests.support import PIPELINES
 
 METHOD_TERMS = (
     r"sample:|public:|\b(SMOTE|C?T?GAN|XGBoost|LightGBM|RVM|F1|AUC|RMSE|PPI|PRU|ensemble|held-out|baseline)\b"
 )
-# Each number of each table, and the right edge of the table that reaches furthest.
+# The numbers of every table, and the right edge of the widest.
 NUMBERS = """() => [...document.querySelectorAll("tr:not([hidden]) td:not(.text)")]
     .filter(cell => !cell.closest(".case.has-picture")).map(cell => cell.textContent).join(" ")"""
 RIGHTMOST = "Math.max(0, ...[...document.querySelectorAll('table')].map(each => each.getBoundingClientRect().right))"
@@ -32,6 +34,16 @@ def test_a_report_opens_with_one_short_sentence_and_links_its_tables(whole, name
     assert [link for link in links if not link.exists()] == []
     assert len(page.encode()) < 15e6
     assert [path for path in folder.parent.rglob("*.png") if not path.stat().st_size] == []
+
+
+@pytest.mark.parametrize("name", PIPELINES)
+def test_a_case_drawn_from_the_saved_results_is_the_one_in_the_report(whole, name):
+    page = (whole / "data" / "08_reporting" / name / "report.html").read_text("utf-8")
+    firsts = re.findall(r'class="cases" id="([^"]+)".*?data-key="([^"]+)" data-case="([^"]+)"', page, re.DOTALL)
+
+    assert firsts
+    for cases, (key, picture) in {cases: first for cases, *first in firsts}.items():
+        assert open_case(cases, html.unescape(key), whole / "data").packed.pictures == [picture], cases
 
 
 @pytest.mark.parametrize("file", ["report", "validation"])
