@@ -37,13 +37,14 @@ def test_a_report_opens_with_one_short_sentence_and_links_its_tables(whole, name
 
 
 @pytest.mark.parametrize("name", PIPELINES)
-def test_a_case_drawn_from_the_saved_results_is_the_one_in_the_report(whole, name):
+def test_a_case_drawn_from_the_saved_results_has_its_row_of_the_report(whole, name):
     page = (whole / "data" / "08_reporting" / name / "report.html").read_text("utf-8")
-    firsts = re.findall(r'class="cases" id="([^"]+)".*?data-key="([^"]+)" data-case="([^"]+)"', page, re.DOTALL)
+    firsts = re.findall(r'class="cases" id="([^"]+)".*?data-key="([^"]+)" data-case=(.*?)</tr>', page, re.DOTALL)
 
     assert firsts
-    for cases, (key, picture) in {cases: first for cases, *first in firsts}.items():
-        assert open_case(cases, html.unescape(key), whole / "data").packed.pictures == [picture], cases
+    for cases, (key, row) in {cases: first for cases, *first in firsts}.items():
+        (cells,) = open_case(cases, html.unescape(key), whole / "data").packed.grid.rows
+        assert list(cells.values()) == [html.unescape(cell) for cell in re.findall(r">([^<]*)</td>", row)], cases
 
 
 @pytest.mark.parametrize("file", ["report", "validation"])
