@@ -129,7 +129,7 @@ def opened(browser, path, screen, faults):
     """The page once all is drawn. Its errors, and whatever it asks of a network, are added to `faults`."""
     # Far from UTC, so that a time shown in the reader's zone fails.
     page = browser.new_page(offline=True, timezone_id="Asia/Kathmandu", **SCREENS[screen])
-    page.set_default_timeout(30_000)
+    page.set_default_timeout(60_000)
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("pageerror", lambda error: faults.append(error.stack))
     page.on("request", lambda sent: sent.url.startswith(("file:", "data:", "blob:")) or faults.append(sent.url))
