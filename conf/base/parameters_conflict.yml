@@ -59,8 +59,8 @@ conflict:
     trees: 150
     # Rows for the relevance vector machine.
     rvm_samples: 10000
-    # The model's own thresholds are the lowest at which it raises this share of plain geometry's false alerts on the
-    # validation flights. Under 1, since the count on other flights differs by about a tenth.
+    # The model's own thresholds are the lowest at which it raises this share of plain geometry's false alerts in
+    # cross-validation. Under 1, since the count on other flights differs by a tenth or more.
     false_alert_share: 0.9
 
   paths:

@@ -1,11 +1,9 @@
 """The split, the features on predicted paths, and the scores at a threshold."""
 
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import logit
 from sklearn.metrics import average_precision_score
 
 from airside.conflict import ConflictModel, rules
@@ -150,13 +148,12 @@ def test_each_band_of_levels_has_the_lowest_threshold_with_fewer_false_alerts_th
     chance, bands = (np.arange(100) + 0.5) / 100, []
     for upper_ft, errors in ((10_000, 50), (35_000, 20)):
         margin = np.where(np.arange(100) < errors, 0.5, 2.0)
-        safe = pd.DataFrame({"path_chance": chance, "straight": margin, "steady": margin, "conflict": False})
+        safe = pd.DataFrame({"chance": chance, "straight": margin, "steady": margin, "conflict": False})
         bands.append(pd.concat([safe, safe.assign(conflict=True)]).assign(upper_ft=upper_ft))
     pairs = pd.concat(bands, ignore_index=True).assign(entry_s=100, minimum_nm=5, weight=1, flight_a=0)
     pairs = pairs.assign(flight_b=pairs.index, **{name: 0.0 for name in FEATURES if name not in pairs})
-    model = ConflictModel(scorer=SimpleNamespace(log_odds=lambda rows: logit(rows["path_chance"])))
 
-    chosen = choose_thresholds(model, pairs, false_alert_share=0.9)
+    chosen = choose_thresholds(pairs, 120, false_alert_share=0.9)
 
     assert thresholds_at(chosen, np.array([5000, 39_000]), np.array([3, 5])).tolist() == [0.55, 0.82]
 

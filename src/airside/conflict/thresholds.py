@@ -14,7 +14,7 @@ UPPER_AIRSPACE_FT = 28_500.0
 
 @dataclass(frozen=True)
 class Threshold:
-    """One that was chosen on the validation flights, for the pairs at these levels and with this horizontal minimum."""
+    """One that was chosen in training, for the pairs at these levels and with this horizontal minimum."""
 
     is_upper: bool
     minimum_nm: float

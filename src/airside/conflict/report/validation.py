@@ -108,9 +108,7 @@ def _own_thresholds(model: ConflictModel, scores: dict[str, Any]) -> list[Grid]:
         }
         for each in model.thresholds
     ]
-    caption = (
-        "The model's own thresholds, chosen on the validation flights for fewer false alerts than either baseline."
-    )
+    caption = "The model's own thresholds, chosen by cross-validation for fewer false alerts than either baseline."
     replaced = f" conflict.threshold replaces them with {scores['threshold']:g}." if scores["threshold"] else ""
     return [Grid(caption + replaced, rows, is_folded=True)] if rows else []
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from airside.conflict.features.table import NEAR, PATH_FEATURES, SELECTED_FEATURES
 from airside.conflict.model import GEOMETRY, ConflictModel
-from airside.conflict.scorers import Machine, Trees
+from airside.conflict.scorers import SCORERS, Machine, Trees
 from airside.conflict.training.encounters import FEWEST_CONFLICTS, can_learn
 from airside.conflict.training.ranking import Ranking, average_precision
 from airside.conflict.training.thresholds import choose_thresholds
@@ -16,6 +16,7 @@ from airside.learning.splits import TRAIN, VALIDATION
 
 # So that the model also serves where there is no predicted path, or no selected altitude.
 _WITHHELD = 0.15
+_FLIGHTS = ["flight_a", "flight_b"]
 
 
 def train_candidates(
@@ -35,14 +36,27 @@ def train_candidates(
     if far["conflict"].sum() >= FEWEST_CONFLICTS:
         untrained = replace(untrained, far=platt_scaling(np.log(far["steady"]), far["conflict"], far["weight"]))
     training, validation = (_labelled(encounters, features, split) for split in (TRAIN, VALIDATION))
-    rng = np.random.default_rng(seed)
+    return candidates | {
+        name: _fitted(untrained, name, training, validation, trees, rvm_samples, seed) for name in SCORERS
+    }
+
+
+def _fitted(
+    model: ConflictModel,
+    method: str,
+    training: pd.DataFrame,
+    validation: pd.DataFrame,
+    trees: int,
+    rvm_samples: int,
+    seed: int,
+) -> ConflictModel:
+    rng, training = np.random.default_rng(seed), training.copy()
     for names in (PATH_FEATURES, SELECTED_FEATURES):
         training.loc[rng.random(len(training)) < _WITHHELD, names] = np.nan
-    for scorer in (Trees.fit(training, validation, trees, seed), Machine.fit(training, rvm_samples, seed)):
-        calibration = platt_scaling(scorer.log_odds(validation), validation["conflict"], validation["weight"])
-        model = replace(untrained, scorer=scorer, calibration=calibration)
-        candidates[model.method] = model
-    return candidates
+    is_trees = SCORERS[method] is Trees
+    scorer = Trees.fit(training, validation, trees, seed) if is_trees else Machine.fit(training, rvm_samples, seed)
+    calibration = platt_scaling(scorer.log_odds(validation), validation["conflict"], validation["weight"])
+    return replace(model, scorer=scorer, calibration=calibration)
 
 
 def choose_model(
@@ -50,9 +64,8 @@ def choose_model(
     encounters: pd.DataFrame,
     features: pd.DataFrame,
     method: str,
-    false_alert_share: float,
 ) -> ConflictModel:
-    """The named method or, for `best`, that of highest average precision in validation; with its thresholds."""
+    """The named method or, for `best`, that of highest average precision on the validation flights."""
     chosen, precisions = GEOMETRY, {}
     if len(candidates) > 1:
         pairs = _labelled(encounters, features, VALIDATION).query("entry_s > 0")
@@ -60,12 +73,40 @@ def choose_model(
             ranking = Ranking(model.near_chance(pairs), pairs["conflict"].to_numpy())
             precisions[name] = average_precision(*ranking.counts(pairs["weight"].to_numpy(float)))
         chosen = max(precisions, key=precisions.__getitem__) if method == "best" else method
-    model = replace(candidates[chosen], facts={"method": chosen, "validation": precisions})
-    return replace(model, thresholds=choose_thresholds(model, pairs, false_alert_share)) if model.is_trained else model
+    return replace(candidates[chosen], facts={"method": chosen, "validation": precisions})
+
+
+def with_thresholds(
+    model: ConflictModel,
+    encounters: pd.DataFrame,
+    features: pd.DataFrame,
+    false_alert_share: float,
+    *,
+    trees: int,
+    rvm_samples: int,
+    seed: int,
+) -> ConflictModel:
+    """The validation flights alone are too few to count false alerts on, so the training flights are cross-validated.
+
+    Each half of them is judged by a model that learnt from the other. Every flight then counts alike.
+    """
+    if not model.is_trained:
+        return model
+    training, validation = (_labelled(encounters, features, split) for split in (TRAIN, VALIDATION))
+    halves = [training[(training[_FLIGHTS] % 2 == half).all(axis=1)] for half in (0, 1)]
+    judges = [(model, validation)]
+    if all(min(half["conflict"].sum(), (~half["conflict"]).sum()) >= FEWEST_CONFLICTS for half in halves):
+        for learnt, judged in (halves, halves[::-1]):
+            judges.append((_fitted(model, model.method, learnt, validation, trees, rvm_samples, seed), judged))
+    pairs = pd.concat(
+        its.assign(
+            chance=judge.near_chance(its), weight=its["weight"] / its["weight"].sum() * len(np.unique(its[_FLIGHTS]))
+        )
+        for judge, its in judges
+    )
+    return replace(model, thresholds=choose_thresholds(pairs, model.look_ahead_s, false_alert_share))
 
 
 def _labelled(encounters: pd.DataFrame, features: pd.DataFrame, split: str) -> pd.DataFrame:
     """The near encounters of a split, with their features."""
-    return encounters.loc[encounters["split"] == split, ["conflict", "weight", "flight_a", "flight_b"]].join(
-        features, how="inner"
-    )
+    return encounters.loc[encounters["split"] == split, ["conflict", "weight", *_FLIGHTS]].join(features, how="inner")

@@ -13,26 +13,27 @@ _CANDIDATES = np.arange(5, 96) / 100
 _FEWEST_FLIGHTS = 6
 
 
-def choose_thresholds(
-    model: ConflictModel, validation: pd.DataFrame, false_alert_share: float
-) -> tuple[Threshold, ...]:
-    """One for each band of levels and each horizontal minimum that has enough conflicts among these near pairs."""
-    pairs = validation[(validation["entry_s"] > 0) & (validation["is_round"] == 0)]
+def choose_thresholds(judged: pd.DataFrame, look_ahead_s: int, false_alert_share: float) -> tuple[Threshold, ...]:
+    """One for each band of levels and each horizontal minimum that has enough conflicts among these near pairs.
+
+    Each pair has its features, and its `chance` by a model that learnt from neither flight.
+    """
+    pairs = judged[(judged["entry_s"] > 0) & (judged["is_round"] == 0)]
     groups = pairs.groupby([pairs["upper_ft"] >= UPPER_AIRSPACE_FT, pairs["minimum_nm"].astype(float).round(2)])
     return tuple(
-        Threshold(bool(is_upper), float(minimum_nm), _lowest_allowed(model, its, false_alert_share))
+        Threshold(bool(is_upper), float(minimum_nm), _lowest_allowed(its, look_ahead_s, false_alert_share))
         for (is_upper, minimum_nm), its in groups
         if its["conflict"].sum() >= FEWEST_CONFLICTS
         and len(np.unique(its.loc[its["conflict"], ["flight_a", "flight_b"]])) >= _FEWEST_FLIGHTS
     )
 
 
-def _lowest_allowed(model: ConflictModel, pairs: pd.DataFrame, false_alert_share: float) -> float:
+def _lowest_allowed(pairs: pd.DataFrame, look_ahead_s: int, false_alert_share: float) -> float:
     safe = pairs[~pairs["conflict"]]
-    weight, geometry = safe["weight"].to_numpy(float), ConflictModel(look_ahead_s=model.look_ahead_s)
+    weight, geometry = safe["weight"].to_numpy(float), ConflictModel(look_ahead_s=look_ahead_s)
     baselines = safe["straight"].to_numpy() < 1, geometry.near_probability(safe, AT_THE_EDGE) >= AT_THE_EDGE
     allowed = false_alert_share * min(weight @ alerts for alerts in baselines)
-    chance, plain, apart = model.near_chance(safe), rules.is_plain(safe, model.look_ahead_s), rules.stays_apart(safe)
+    chance, plain, apart = safe["chance"].to_numpy(), rules.is_plain(safe, look_ahead_s), rules.stays_apart(safe)
     false_alerts = np.array(
         [weight @ (rules.near_probability(chance, plain, apart, each) >= each) for each in _CANDIDATES]
     )

@@ -93,10 +93,10 @@ def train_detector(
     from airside.conflict.training.flights import learnt_from
 
     untrained = conflict.ConflictModel(look_ahead_s=look_ahead_s)
-    candidates = fitting.train_candidates(
-        untrained, encounters, features, trees=trees, rvm_samples=rvm_samples, seed=seed
-    )
-    model = fitting.choose_model(candidates, encounters, features, method, false_alert_share)
+    budget = {"trees": trees, "rvm_samples": rvm_samples, "seed": seed}
+    candidates = fitting.train_candidates(untrained, encounters, features, **budget)
+    model = fitting.choose_model(candidates, encounters, features, method)
+    model = fitting.with_thresholds(model, encounters, features, false_alert_share, **budget)
     facts = model.facts | {
         "trained_on": learnt_from(sample),
         "with_paths": bool(paths.horizons_s),
