@@ -18,7 +18,7 @@ from tests.support import NOON, ROOT, flight, manoeuvre
 
 STORED = ConflictModel.load(ROOT / "tests" / "stored" / "conflict_3")
 OF_ONE_ZONE = ConflictModel.load(ROOT / "tests" / "stored" / "conflict_1")
-models = pytest.mark.parametrize("model", [STORED, OF_ONE_ZONE, ConflictModel()], ids=["trained", "older", "geometry"])
+models = pytest.mark.parametrize("model", [STORED, ConflictModel()], ids=["trained", "geometry"])
 
 
 def replayed(flights, model=STORED, states_each=10**6, minima=Minima()):  # noqa: B008

@@ -1,6 +1,5 @@
 """The split, the features on predicted paths, and the scores at a threshold."""
 
-
 import numpy as np
 import pandas as pd
 import pytest
