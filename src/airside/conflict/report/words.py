@@ -36,4 +36,6 @@ def delivered(dataset: str, test: dict[str, Any]) -> str:
 def _change(ratio: float | None) -> str:
     if ratio is None or pd.isna(ratio):
         return ""
+    if abs(ratio - 1) < 0.005:
+        return "neither more nor fewer"
     return f"{abs(ratio - 1):.0%} {'more' if ratio > 1 else 'fewer'}"
