@@ -13,6 +13,8 @@ trajectory:
   horizons_s: [5, 30, 60, 120, 300]
   # Predictions are issued at each multiple of this.
   issue_every_s: 60
+  # paths.geojson holds the latest flights up to this many, of about 25 kB each. Our choice: a map opens that at once.
+  geojson_flights: 400
   # The conflict pipeline uses the same predictor, so it follows horizons_s, test_share and predictor.
   # The last flights of each data set, by start time, are held out. The paper's best split.
   test_share: 0.2

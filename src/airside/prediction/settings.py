@@ -81,6 +81,7 @@ class TrajectorySettings(Settings):
 
     horizons_s: Horizons = from_conf()
     issue_every_s: int = from_conf(ge=1, le=3600)
+    geojson_flights: int = from_conf(ge=1)
     test_share: float = from_conf(ge=0.05, le=0.9)
     predictor: PredictorSettings = from_conf()
     paper: PaperSettings = from_conf()

@@ -146,9 +146,17 @@ class Run:
                 and _is_trained(earlier)
             ):
                 logger.warning("Nothing was learnt, so the earlier %s stays. --tags=apply uses it.", name)
-                for each in [each for each in self._staged if pipeline_of(each) == pipeline_of(name)]:
-                    if not self._recipes.is_tagged(each, APPLY):
-                        self._discard(each)
+                for each in self._staying_with(name):
+                    self._discard(each)
+
+    def _staying_with(self, name: str) -> list[str]:
+        """All of its pipeline's training. An optional model holds back only what the main one has no part in."""
+        pipeline, whole = pipeline_of(name), self._recipes.whole
+        names = {each for each in self._staged if pipeline_of(each) == pipeline}
+        if getattr(self._staged[name], "optional", False):
+            names &= {name, *whole.from_inputs(name).all_outputs()}
+            names -= whole.from_inputs(f"{pipeline}.model").all_outputs()
+        return [each for each in names if not self._recipes.is_tagged(each, APPLY)]
 
     def _keep_scores_of_0_3(self) -> None:
         """That release had the scores and the paper in the report, which is about to be replaced."""

@@ -27,10 +27,11 @@ def create_pipeline() -> Pipeline:
     predicted = {"flights": "trajectory.flights", "predicted": "trajectory.predicted"}
     on_maps = {"ingested": "trajectory.ingested", "runways": "trajectory.runways"}
     cases = {"predictions": "trajectory.prediction_cases", "arrivals": "trajectory.arrival_cases"}
+    drawn = {"geojson_flights": "params:trajectory.geojson_flights"}
     nodes = [
         node(list_prediction_cases, cases["predictions"], **on_maps, **predicted),
         node(list_arrival_cases, cases["arrivals"], flights="trajectory.flights", details=landings.DETAILS, **on_maps),
-        node(draw_path_lines, "trajectory.paths_geojson", **predicted),
+        node(draw_path_lines, "trajectory.paths_geojson", **predicted, **drawn),
         node(
             write_report,
             "trajectory.report",
@@ -42,6 +43,7 @@ def create_pipeline() -> Pipeline:
             **on_maps,
             **predicted,
             **cases,
+            **drawn,
             **ECHO_TOPS,
         ),
         lead_figure("trajectory"),
@@ -61,10 +63,10 @@ def list_arrival_cases(ingested: Tables, flights: Table, details: ChunkedTable, 
     return arrival_cases(ingested["points"], flights, details, runways)
 
 
-def draw_path_lines(flights: Table, predicted: Tables) -> ChunkedTable:
-    from airside.prediction.report.path_lines import path_lines
+def draw_path_lines(flights: Table, predicted: Tables, geojson_flights: int) -> ChunkedTable:
+    from airside.prediction.report.path_lines import flights_to_draw, path_lines
 
-    return predicted["paths"].map(partial(path_lines, flights=flights))
+    return predicted["paths"].map(partial(path_lines, flights=flights_to_draw(flights, geojson_flights)))
 
 
 def write_report(
@@ -80,6 +82,7 @@ def write_report(
     landing_model: LandingModel | None,
     echo_tops: InputFiles,
     delay_s: float,
+    geojson_flights: int,
     context: RunContext,
 ) -> Report:
     """Draw the figures and write the report."""
@@ -104,4 +107,5 @@ def write_report(
         landing_model=landing_model,
         record=record,
         tops=tops,
+        geojson_flights=geojson_flights,
     )

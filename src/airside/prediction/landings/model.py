@@ -44,6 +44,11 @@ class LandingModel:
     simulated: bool = False
 
     @property
+    def is_trained(self) -> bool:
+        """False if there were too few arrivals for the trees. Such a model never replaces a trained one."""
+        return self.trees is not None
+
+    @property
     def trained_on(self) -> dict[str, int]:
         """The number of training arrivals at each airport."""
         return dict(zip(airports().index[self.trained["airport"]], self.trained["arrivals"].tolist(), strict=True))

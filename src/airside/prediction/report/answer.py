@@ -26,7 +26,6 @@ from airside.storage.tables import ChunkedTable
 _TABLES = {
     "trajectory/predictions.csv": "the best estimate for each flight, moment and horizon",
     "trajectory/paths.csv": "up to five possible paths for each of those moments",
-    "trajectory/paths.geojson": "the same paths as lines",
     "trajectory/landings.csv": "each arrival's airport, runway and landing time, minute by minute",
 }
 _SCORES = {
@@ -52,6 +51,7 @@ def answer_report(
     landing_model: LandingModel | None,
     record: dict[str, Any],
     tops: EchoTops | None,
+    geojson_flights: int,
 ) -> Report:
     """Simulated flights stay out of real totals."""
     points, counts, read = ingested["points"], ingested["counts"].to_pandas(), ingested["files"].to_pandas()
@@ -102,8 +102,13 @@ def answer_report(
         is_mixed=len(main) < len(flights),
         headline_metrics=opening.headline_metrics(),
         notices=[*notices, *_on_simulated(len(flights) - len(main))],
-        tables=_TABLES | (_SCORES if record["mode"] != "apply" else {}),
+        tables=_TABLES | _geojson(len(flights), geojson_flights) | (_SCORES if record["mode"] != "apply" else {}),
     )
+
+
+def _geojson(flights: int, most: int) -> dict[str, str]:
+    which = f", for the latest {most:,} of {flights:,} flights" if flights > most else ""
+    return {"trajectory/paths.geojson": f"the possible paths as lines{which}"}
 
 
 def _place(predictions: pd.DataFrame, arrivals: pd.DataFrame) -> str:
