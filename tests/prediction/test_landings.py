@@ -1,5 +1,8 @@
 """Estimates of landings: on made flights whose landing is known, and on real ones."""
 
+import json
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +13,7 @@ from airside.errors import AirsideError
 from airside.flights import clean_flights
 from airside.flights.ingest import ingest_flights
 from airside.flights.settings import IngestSettings
-from airside.prediction import LandingModel, predict_landings
+from airside.prediction import LandingModel, TrajectoryModel, predict_landings
 from airside.prediction.landings.scoring import score_landings
 from airside.prediction.landings.tables import estimate_all
 from airside.prediction.landings.training import train_landings
@@ -109,6 +112,26 @@ def test_a_stored_model_still_opens_and_answers():
     assert miss_s(learnt, later).abs().mean() < miss_s(untrained, later).abs().mean() / 2
     with pytest.raises(AirsideError, match="not a landings model"):
         LandingModel.load(STORED.with_name("trajectory_3"))
+
+
+@pytest.mark.full
+def test_training_on_overflights_replaces_the_predictor_and_keeps_the_model_of_landings(airside, tmp_path):
+    models = tmp_path / "06_models"
+    shutil.copytree(STORED, models / "trajectory_landings")
+    shutil.copytree(STORED.with_name("trajectory_3"), models / "trajectory")
+    starts = pd.date_range(NOON, periods=15, freq="15min")
+    flights = [flight(start=start, flight_id=f"F{at}", icao24=f"4ca0{at:02}") for at, start in enumerate(starts, 1)]
+    pd.concat(flights).to_csv(tmp_path / "high.csv")
+    params = f"flights={tmp_path}/high.csv,out={tmp_path},trajectory.predictor.steps=5,trajectory.geojson_flights=2"
+
+    run = airside("--pipeline=trajectory", "--tags=answer", "--env=test", f"--params={params}")
+
+    assert run.code == 0, run.errors
+    assert LandingModel.load(models / "trajectory_landings").trained_on == LandingModel.load(STORED).trained_on
+    assert list(TrajectoryModel.load(models / "trajectory").trained_on.values()) == [12]
+    features = json.loads((tmp_path / "07_model_output/trajectory/paths.geojson").read_bytes())["features"]
+    assert {feature["properties"]["flight_id"] for feature in features} == {"F14", "F15"}
+    assert "latest 2 of 15 flights" in (tmp_path / "08_reporting/trajectory/report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.full
