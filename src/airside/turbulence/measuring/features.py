@@ -19,7 +19,7 @@ OBSERVED_COLUMNS = [column for columns in BAND_COLUMNS.values() for column in co
 # The error in log EDR that a whole sweep shares, as validation fields show it: a part that is always there,
 # a part that follows the doubt of the sweep's own fit, and a part for sheared air, which differs with the bearing.
 _KNOWN_PULSE_SD = 0.025
-_UNKNOWN_PULSE_SD = 0.033
+_UNKNOWN_PULSE_SD = 0.037
 _SHARE_OF_FIT_DOUBT = 0.45
 _SHEARED_SD = 0.04
 _CHANCE_SIGMAS = 1.5
