@@ -55,9 +55,7 @@ def fit_layers(
     layers: Layers, chosen: Bools, response: RayResponse, log_pulse_prior: Floats
 ) -> tuple[list[LayerFit], Floats]:
     """The chosen layers in order, and the scan's log evidence for each pulse."""
-    gains = ray_gains(layers.rays_in_mean)
-    powers = response.powers(gains)
-    fits = [_Fitter(layers, index, response, gains, powers) for index in np.flatnonzero(chosen).tolist()]
+    fits = [_Fitter(layers, index, response) for index in np.flatnonzero(chosen).tolist()]
     for _ in range(3):
         evidence = [fit.weigh() for fit in fits]
         shared = _SCALE_PRIOR[:, None, None] + log_pulse_prior[:, None] + np.sum(evidence, axis=0)
@@ -70,12 +68,13 @@ def fit_layers(
 class _Fitter:
     """Grids are (outer scale, pulse, speed, noise correlation). A level is EDR²."""
 
-    def __init__(self, layers: Layers, index: int, response: RayResponse, gains: Floats, powers: Floats) -> None:
+    def __init__(self, layers: Layers, index: int, response: RayResponse) -> None:
         seen = np.flatnonzero(layers.samples[index] >= _LEAST_SAMPLES)
         self.response, self.spacing_weights = response, layers.spacing_weights[index]
         self.observed, self.samples = layers.powers[index, seen] + _TINY, layers.samples[index, seen]
         self.band, ray_filter = np.divmod(seen, _RAY_FILTERS)
-        self.band_gains, self.ray_gains = BAND_GAINS[:, self.band], gains[:, ray_filter]
+        self.band_gains, self.ray_gains = BAND_GAINS[:, self.band], ray_gains(layers.rays_in_mean)[0][:, ray_filter]
+        powers = response.powers(ray_gains(layers.rays_in_mean, layers.drift_gates[index]))
         self.turbulence = self.spacing_weights @ powers[..., seen]
         self.noise = (NOISE_SPECTRA @ self.band_gains / len(GATE_PHASES)) * (RAY_WEIGHTS @ self.ray_gains)
         self.middle = int(np.abs(seen - _MIDDLE_BAND).argmin())

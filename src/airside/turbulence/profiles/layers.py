@@ -36,6 +36,7 @@ class Layers:
     powers: Floats  # (layer, band and ray filter): mean squares, or 0
     samples: Floats  # the number in each mean
     spacing_weights: Floats  # (layer, speed, spacing): how far apart the rays are, at each speed
+    drift_gates: Floats  # how far the mean wind carries the eddies along the beam, from one ray to the next
     rays_in_mean: int | None = None  # where each gate's mean over time was taken out
 
 
@@ -102,7 +103,7 @@ def _ray_times(scan: Rays) -> tuple[float, Ints]:
 
 
 def _measured(scan: Rays, velocity: Floats, layer: Ints, step_rad: float) -> dict[str, Any]:
-    """The fields of `Layers` that stares and RHIs share. `layer` is that of each gate."""
+    """The fields of `Layers` that stares and RHIs share. `velocity` is less its mean, and `layer` is each gate's."""
     (ray_s, pauses), count, gates = _ray_times(scan), layer.max() + 1, len(scan.range_m)
 
     def total(values: Floats | Bools) -> Floats:
@@ -122,12 +123,16 @@ def _measured(scan: Rays, velocity: Floats, layer: Ints, step_rad: float) -> dic
     correlation = 1 - ratio(total(changes**2), total(velocity[1:] ** 2 + velocity[:-1] ** 2 + 0 * changes))
 
     has_signal = np.isfinite(velocity)
+    is_slanted = np.abs(scan.elevation_deg[:, None] - 90) > 90 - VERTICAL_DEG
+    wind_mps = is_slanted * (scan.velocity_mps - velocity)
+    along_mps = np.sqrt(np.nan_to_num(ratio(total(wind_mps**2), total(has_signal))))
     by_gate = np.bincount((layer * gates + np.arange(gates)).ravel(), has_signal.ravel(), count * gates)
     return {
         "signal_share": np.nan_to_num(ratio(total(has_signal), total(np.ones(velocity.shape)))),
         "is_like_noise": correlation < _LEAST_CORRELATION,
         "powers": powers,
         "samples": samples,
+        "drift_gates": along_mps * ray_s / (scan.range_m[1] - scan.range_m[0]),
         "spacing_weights": _spacing_weights(by_gate.reshape(count, gates), ray_s, scan.range_m * step_rad),
     }
 

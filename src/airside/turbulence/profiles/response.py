@@ -38,17 +38,20 @@ class RayResponse:
 
     def powers(self, ray_gains: Floats) -> Floats:
         """Mean squares, as (outer scale, pulse, spacing, band and ray filter)."""
-        shares = self.across @ (ray_gains * RAY_WEIGHTS[:, None])
-        powers = np.einsum("lpsg,gb,lsgf->lpsbf", self.along, BAND_GAINS / len(GATE_PHASES), shares, optimize=True)
-        return powers.reshape(*powers.shape[:3], -1)
+        shares = np.einsum("lsgr,grf->lsgf", self.across, ray_gains * RAY_WEIGHTS[:, None], optimize=True)
+        gains = shares[..., None, :] * BAND_GAINS[..., None] / len(GATE_PHASES)
+        return (self.along.swapaxes(1, 2) @ gains.reshape(*gains.shape[:3], -1)).swapaxes(1, 2)
 
 
-def ray_gains(rays_in_mean: int | None) -> Floats:
-    """Power gains, as (ray phase, filter), of a ray less the mean of so many, and of its change to later rays."""
-    alone = np.ones(len(RAY_PHASES))
-    if rays_in_mean:
-        alone -= (np.sinc(rays_in_mean * RAY_PHASES / (2 * np.pi)) / np.sinc(RAY_PHASES / (2 * np.pi))) ** 2
-    return np.stack([alone, *(2 - 2 * np.cos(lag * RAY_PHASES) for lag in RAY_LAGS)], axis=1)
+def ray_gains(rays_in_mean: int | None, drift_gates: float = 0.0) -> Floats:
+    """Power gains, as (gate phase, ray phase, filter), of a ray less the mean of so many, and of its later change.
+
+    A wind along the beam moves the eddies by `drift_gates` from one ray to the next, which changes the smallest most.
+    """
+    drift = drift_gates * GATE_PHASES[:, None]
+    turns = np.hypot(RAY_PHASES, drift).clip(max=np.pi) / (2 * np.pi)
+    alone = 1 - (np.sinc(rays_in_mean * turns) / np.sinc(turns)) ** 2 if rays_in_mean else np.ones(turns.shape)
+    return np.stack([alone, *(2 - 2 * np.cos(lag * RAY_PHASES) * np.cos(lag * drift) for lag in RAY_LAGS)], axis=-1)
 
 
 @lru_cache(maxsize=16)
