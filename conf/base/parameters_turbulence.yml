@@ -76,6 +76,9 @@ turbulence:
     microburst_kt: 30.0
     # The shortest and longest stretch over which a change is sought, after Shun and Chan (2008).
     ramp_length_m: [400.0, 6400.0]
+    # An alert needs its change within this length, the size of the largest microburst (Fujita 1985). Over a whole
+    # final, an ordinary strong wind slackens by 15 kt towards the ground.
+    alert_within_m: 4000.0
     # The first 2 NM beyond the runway, as at Hong Kong.
     departure_length_m: 3704.0
     # The climb from the runway's far end. Our choice: twice the glide path, as is usual for a jet.

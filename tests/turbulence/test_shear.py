@@ -81,6 +81,18 @@ def test_a_gust_front_is_a_gain_however_strong_and_survives_folding():
         assert final["f_factor"] < 0
 
 
+def test_a_wind_that_grows_steadily_with_height_is_no_shear_but_a_long_ramp_is_sized_whole():
+    along = -np.sin(np.radians(CALM.azimuth_deg))[:, None]
+    sweep = sweep_of(Scene(0.03), ray_spacing_deg=2, reach_m=9000)
+
+    def final(change_kt):
+        headwind_mps = np.interp(sweep.range_m, [400, 5800], [0, change_kt * KT])
+        return shear_of(replace(sweep, velocity_mps=sweep.velocity_mps + along * headwind_mps)).loc["09"]
+
+    assert final(18)["alert"] == "none"  # 2 kt for each 100 ft of the glide path
+    assert final(25)[["alert", "change_kt"]].tolist() == ["wind_shear", pytest.approx(-25, rel=0.1)]
+
+
 def test_a_small_microburst_in_bright_rain_keeps_its_gates():
     sweep = with_microburst(
         sweep_of(Scene(0.03), gate_spacing_m=100, gate_length_m=100, ray_spacing_deg=2), 40, radius_m=300
@@ -196,3 +208,4 @@ def test_outflows_in_moderate_turbulence_are_alerted_and_gusts_are_not():
     assert scores.loc["none", "alerted"] <= 0.02
     assert (scores.drop("none")["alerted_in_view"] >= 0.95).all()
     assert (scores.drop("none")["median_error"] <= 0.15).all()
+    assert scores.loc["gust_front", "sized_within_15_percent"] >= 0.85

@@ -127,6 +127,7 @@ class Shear(Settings):
     alert_kt: float = from_conf(ge=5, le=100)
     microburst_kt: float = from_conf(ge=5, le=200)
     ramp_length_m: Annotated[tuple[RampM, RampM], AfterValidator(_rising)] = from_conf()
+    alert_within_m: float = from_conf(ge=100, le=30_000)
     departure_length_m: float = from_conf(ge=100, le=30_000)
     climb_deg: float = from_conf(gt=0, le=20)
     most_askew_deg: float = from_conf(gt=0, le=45)
