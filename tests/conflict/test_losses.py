@@ -209,6 +209,19 @@ def test_an_aircraft_that_strays_from_its_parallel_final_counts():
     assert only(register(on_runway("26L", 12), strays))["counted"]
 
 
+def test_strangers_abreast_on_close_parallels_are_no_formation():
+    assert only(register(on_runway("26L", 9), on_runway("26R", 9)))["counted"]
+
+
+def test_an_airliner_that_is_slow_in_a_headwind_flies_no_circuit():
+    butler = 40.777, -79.95
+    slow = passing(72, 0, 150, butler, 120, altitude=2250)
+    leaves = flight(*slow.iloc[-1][["latitude", "longitude"]], 72, 200, speed_kt=230, start=slow["timestamp"].max())
+    crosses = passing(162, 500, 150, butler, 250, altitude=2250)
+
+    assert only(register(pd.concat([slow, leaves[1:].assign(altitude=2250)]), crosses))["counted"]
+
+
 @pytest.mark.parametrize(("apart_nm", "altitude", "lost"), [(3.5, 12_000, 0), (2.5, 12_000, 1), (3.5, 22_000, 1)])
 def test_3_nm_apply_low_near_an_airport_with_traffic(apart_nm, altitude, lost):
     place = 49.3, 2.55
@@ -240,12 +253,21 @@ def test_light_aircraft_beside_an_airfield_are_in_its_circuit():
     assert only(register(*pair))[["context", "counted"]].tolist() == ["circuit", False]
 
 
-@pytest.mark.parametrize(("faster_kt", "counted"), [(0, False), (15, True)])
+@pytest.mark.parametrize(("faster_kt", "counted"), [(0, False), (4, True), (15, True)])
 def test_a_formation_does_not_count_but_a_slow_overtaking_does(faster_kt, counted):
     loss = only(register(passing(90, speed_kt=300), passing(90, 140, speed_kt=300 + faster_kt, altitude=35_050)))
 
     assert (loss["near_collision"], loss["counted"]) == (True, counted)
     assert counted or loss["context"] == "formation"
+
+
+@pytest.mark.parametrize(
+    "heights", [([0, 300], [36_250, 33_750]), ([0, 150, 180, 210], [35_450, 35_450, 35_000, 35_450])]
+)
+def test_a_descent_onto_an_aircraft_of_the_same_speed_is_no_formation(heights):
+    loss = only(register(passing(90, speed_kt=300), passing(90, 60, speed_kt=300, heights=heights)))
+
+    assert loss[["near_collision", "counted"]].tolist() == [True, True]
 
 
 def test_a_false_altitude_that_survives_cleaning_is_doubtful():

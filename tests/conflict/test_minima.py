@@ -79,3 +79,14 @@ def test_polygons_go_first_and_the_smallest_of_them(tmp_path):
 def test_a_faulty_polygon_is_refused_by_file_and_cause(tmp_path, properties, cause):
     with pytest.raises(AirsideError, match=rf"airspace\.geojson.*{cause}"):
         airspace(tmp_path, (1, properties))
+
+
+@pytest.mark.parametrize(("west", "east", "expected"), [(175, -175, [10, 10, 5]), (-180, 180, [10, 10, 10])])
+def test_a_polygon_goes_the_short_way_across_the_antimeridian(tmp_path, west, east, expected):
+    ring = [[west, 0], [east, 0], [east, 20], [west, 20], [west, 0]]
+    feature = {"geometry": {"type": "Polygon", "coordinates": [ring]}, "properties": {"minimum_nm": 10}}
+    (path := tmp_path / "airspace.geojson").write_text(json.dumps(feature), encoding="utf-8")
+
+    nm, _ = Minima(airspace=read_airspace(path)).at(np.full(3, 10.0), np.array([179.0, -179, 0]), np.full(3, 30_000.0))
+
+    assert nm.tolist() == expected

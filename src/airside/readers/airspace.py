@@ -58,12 +58,25 @@ def _polygon(geometry: Any) -> shapely.Geometry:
     if not isinstance(geometry, dict) or geometry.get("type") not in {"Polygon", "MultiPolygon"}:
         raise ValueError("is no feature with a polygon")
     try:
-        polygon = shapely.make_valid(shapely.force_2d(shape(geometry)), method="structure")
+        polygon = shapely.make_valid(_across_the_antimeridian(shapely.force_2d(shape(geometry))), method="structure")
     except (KeyError, TypeError, ValueError, shapely.errors.ShapelyError):
         raise ValueError("has coordinates that make no polygon") from None
     west, south, east, north = polygon.bounds
     if not (polygon.area > 0 and max(-west, east) <= 360 and max(-south, north) <= 90):
         raise ValueError("covers no area of longitude and latitude")
+    return polygon
+
+
+def _across_the_antimeridian(polygon: shapely.Geometry) -> shapely.Geometry:
+    """An edge from 175° to -175° is meant to go the short way, so the polygon runs on past 180°.
+
+    One that ends on the antimeridian itself is left: it was cut there, or goes round the world.
+    """
+    for ring in shapely.get_rings(shapely.get_parts(polygon)):
+        longitude = shapely.get_coordinates(ring)[:, 0]
+        is_cut = np.abs(longitude) == 180
+        if ((np.abs(np.diff(longitude)) > 270) & ~is_cut[1:] & ~is_cut[:-1]).any():
+            return shapely.transform(polygon, lambda corners: np.c_[corners[:, 0] % 360, corners[:, 1]])
     return polygon
 
 

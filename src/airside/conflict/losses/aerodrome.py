@@ -14,8 +14,9 @@ from airside.arrays import Bools, Floats, wrap_deg
 from airside.conflict.losses.encounter import Aircraft, Encounter, on_plane_m
 from airside.flights.units import M_PER_NM
 
-# Both are established on one final, at whatever spacing. It explains nothing by itself.
-ONE_FINAL = "one_final"
+# These explain nothing by themselves: both are on one final at whatever spacing, or each uses its own runway.
+ONE_FINAL, TWO_RUNWAYS = "one_final", "two_runways"
+_CONTEXTS = ("parallel_finals", "reduced_spacing", "parallel_departures", "runway", ONE_FINAL, TWO_RUNWAYS)
 # ICAO Doc 4444: independent approaches and departures, the zone between two finals, and the least spacing on one.
 _FINALS_APART_M, _DEPARTURES_APART_M, _NO_TRANSGRESSION_M = 1035.0, 760.0, 610.0
 _REDUCED_M, _REDUCED_WITHIN_M, _PARALLEL_DEG = 2.5 * M_PER_NM, 10 * M_PER_NM, 15.0
@@ -24,8 +25,11 @@ _FINAL_S, _CLIMB_OUT_S, _CLIMB_OUT_M = 900.0, 300.0, 15 * M_PER_NM
 _DRIFT_M, _DIVERGING_DEG = 300.0, 60.0
 # The spacing on one final shrinks as the leader slows to land, and from there on the tower has both in sight.
 _SHORT_FINAL_M, _ON_SHORT_FINAL_M = 4 * M_PER_NM, 2 * M_PER_NM
-_TOWER_M, _RUNWAY_SPACING_M = 5 * M_PER_NM, 1800.0
+_TOWER_M, _RUNWAY_SPACING_M, _ONE_RUNWAY_M = 5 * M_PER_NM, 1800.0, 150.0
+# An arrival gains on a departure that is still gathering speed. Another departure should not.
+_ARRIVAL_GAINS_KT, _DEPARTURE_GAINS_KT = 60.0, 25.0
 _CIRCUIT_M, _CIRCUIT_FT, _LIGHT_KT, _CIRCUIT_TURN_DEG = 5 * M_PER_NM, 2500.0, 130.0, 150.0
+_LIGHT_FINAL_KT, _CLEAR_M, _CLEAR_FT = 100.0, 1000.0, 500.0
 
 
 @dataclass(frozen=True)
@@ -66,13 +70,14 @@ class RunwayUse:
 def runway_contexts(encounter: Encounter, movements_a: list[Any], movements_b: list[Any]) -> dict[str, Bools]:
     """The movements are each aircraft's rows of `find_movements`, with their time as `seconds`."""
     never = np.zeros(len(encounter.seconds), bool)
-    found = dict.fromkeys(["parallel_finals", "reduced_spacing", "parallel_departures", "runway", ONE_FINAL], never)
+    found = dict.fromkeys(_CONTEXTS, never)
     for a, a_departs in _uses(encounter, encounter.a, movements_a):
         for b, b_departs in _uses(encounter, encounter.b, movements_b):
             if a_departs or b_departs:
                 applying = _with_a_departure(encounter, a, b, a_departs and b_departs)
             else:
                 applying = _on_final(encounter, a, b)
+            applying[TWO_RUNWAYS] = ~never & (abs(b.right_of(a)) > _ONE_RUNWAY_M)
             found |= {name: found[name] | (a.is_using & b.is_using & seconds) for name, seconds in applying.items()}
     return found
 
@@ -118,13 +123,17 @@ def _with_a_departure(encounter: Encounter, a: RunwayUse, b: RunwayUse, both_dep
     if a.airport == b.airport:
         is_near = np.maximum(np.hypot(a.past_m, a.right_m), np.hypot(b.past_m, b.right_m)) < _TOWER_M
         # The tower spaces them by the runway, and they must not be catching up or meeting.
-        is_spaced = (encounter.apart_m >= _RUNWAY_SPACING_M) & (encounter.closing_kt < 60)
+        gains_kt = _DEPARTURE_GAINS_KT if both_depart else _ARRIVAL_GAINS_KT
+        is_spaced = (encounter.apart_m >= _RUNWAY_SPACING_M) & (encounter.closing_kt < gains_kt)
         found["runway"] = found.get("runway", False) | (is_near & is_spaced)
     return found
 
 
-def in_the_circuit(encounter: Encounter) -> Bools:
-    """Both are low and near one aerodrome, and one is a light aircraft or flies the circuit's turns."""
+def in_the_circuit(encounter: Encounter, on_one_final: Bools) -> Bools:
+    """Both are low and near one aerodrome, and one that is no airliner is slow or flies the circuit's turns.
+
+    An airliner in a headwind is as slow over the ground as a light aircraft, and one that goes around turns as far.
+    """
     loss, sides = encounter.loss, (encounter.a, encounter.b)
     rows = nearest_airports(np.array([loss.latitude]), np.array([loss.longitude]), count=3)[1][0]
     found = np.zeros(len(encounter.seconds), bool)
@@ -135,12 +144,14 @@ def in_the_circuit(encounter: Encounter) -> Bools:
         ]
         if any(_flies_a_circuit(each, its) for each, its in zip(sides, inside, strict=True) if its.any()):
             found |= inside[0] & inside[1]
-    return found
+    if encounter.a.is_airliner or encounter.b.is_airliner:
+        found &= (encounter.apart_m >= _CLEAR_M) | (np.abs(encounter.above_ft) >= _CLEAR_FT)
+    return found & ~(on_one_final & (np.minimum(encounter.a.speed_kt, encounter.b.speed_kt) > _LIGHT_FINAL_KT))
 
 
 def _flies_a_circuit(aircraft: Aircraft, is_inside: Bools) -> bool:
     turned_deg = np.ptp(np.unwrap(aircraft.track[is_inside], period=360))
-    return bool(np.nanmax(aircraft.speed_kt) < _LIGHT_KT or turned_deg >= _CIRCUIT_TURN_DEG)
+    return not aircraft.is_airliner and (np.nanmax(aircraft.speed_kt) < _LIGHT_KT or turned_deg >= _CIRCUIT_TURN_DEG)
 
 
 def _on_the_plane(encounter: Encounter, latitude: Floats, longitude: Floats) -> Floats:

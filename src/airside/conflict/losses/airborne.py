@@ -21,15 +21,16 @@ _ASIDE_M, _OFF_COURSE_DEG, _BEFORE_M, _FIELD_M = 250.0, 40.0, 800.0, 5000.0
 # Where no runway is listed, only height and nearness to the airport's reference point are left to go by.
 _UNLISTED_M, _ALOFT_FT = 2500.0, 300.0
 _JUMP_WITHIN_S, _LONGEST_STRAY_S = 130.0, 180.0
-# What cruises faster than the first cannot fly as slowly as the second, even into a gale.
-_AIRLINER_KT, _STALLED_KT = 220.0, 70.0
+# What cruises faster than the first cannot fly as slowly as the second. A turboprop landing in a wind comes near.
+_AIRLINER_KT, _STALLED_KT = 220.0, 60.0
 _BEFORE_STALL_S, _AFTER_STALL_S = 300.0, 600.0
 
 
 def in_the_air(flights: pd.DataFrame, runways: pd.DataFrame) -> pd.DataFrame:
     """Cleaned flights without their take-off and landing rolls, which are too fast for cleaning to tell from flight.
 
-    `segment` also changes at each roll. `is_false` marks points that no aircraft can have flown.
+    `segment` also changes at each roll. `is_false` marks points that no aircraft can have flown, and
+    `is_airliner` the flights that cruise as fast as one.
     """
     points, flight = by_segment(flights), pd.factorize(flights["flight_id"])[0]
     is_over_runway, is_slow_aloft = _where_slow(points, runways)
@@ -37,12 +38,16 @@ def in_the_air(flights: pd.DataFrame, runways: pd.DataFrame) -> pd.DataFrame:
     at = np.flatnonzero(is_over_runway)
     is_rolling[at] = (np.abs(flights["vertical_rate"].to_numpy(float)[at]) < _LEVEL_FPM) | _keeps_its_height(points, at)
     is_rolling &= ~_passes_over(points, is_over_runway)
+    is_airliner = pd.Series(points.groundspeed > _AIRLINER_KT).groupby(flight).transform("mean").to_numpy() > 0.1
+    is_slow_and_low = (points.groundspeed < _STALLED_KT) & (points.altitude < _HIGHEST_RUNWAY_FT) & ~is_slow_aloft
+    is_rolling |= is_airliner & is_slow_and_low
     rolls = pd.Series(np.diff(is_rolling.astype(int), prepend=0) > 0).groupby(flight).cumsum().to_numpy()
     is_stray = np.repeat(_are_stray(points, flights, flight), np.diff(points.bounds))
     return flights[["flight_id", "dataset", "timestamp", *NUMBERS]].assign(
         segment=flights["segment"].to_numpy(np.int64) + rolls,
         squawk=flights["squawk"] if "squawk" in flights else pd.Categorical(np.full(len(flights), None), []),
-        is_false=is_stray | _is_around_a_stall(points, flight, is_slow_aloft),
+        is_false=is_stray | _is_around_a_stall(points, flight, is_airliner & is_slow_aloft),
+        is_airliner=is_airliner,
     )[~is_rolling]
 
 
@@ -74,10 +79,9 @@ def _where_slow(points: Points, runways: pd.DataFrame) -> tuple[Bools, Bools]:
     return is_over_runway, is_slow_aloft & ~is_over_runway
 
 
-def _is_around_a_stall(points: Points, flight: Ints, is_slow_aloft: Bools) -> Bools:
+def _is_around_a_stall(points: Points, flight: Ints, is_stalled: Bools) -> Bools:
     """Tracks that were rebuilt from several sources slow to a halt in the air, and are out of step before and after."""
-    is_airliner = pd.Series(points.groundspeed > _AIRLINER_KT).groupby(flight).transform("mean").to_numpy() > 0.1
-    stalled_s = pd.Series(np.where(is_airliner & is_slow_aloft, points.seconds, np.nan)).groupby(flight)
+    stalled_s = pd.Series(np.where(is_stalled, points.seconds, np.nan)).groupby(flight)
     is_before = stalled_s.bfill().to_numpy() - points.seconds <= _BEFORE_STALL_S
     return is_before | (points.seconds - stalled_s.ffill().to_numpy() <= _AFTER_STALL_S)
 

@@ -4,17 +4,14 @@ from collections.abc import Collection
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from airside.airports.runways import along_and_across
+from airside.airports.landings import GO_AROUND
 from airside.arrays import Bools
-from airside.conflict.losses.aerodrome import ONE_FINAL, in_the_circuit, runway_contexts
+from airside.conflict.losses.aerodrome import ONE_FINAL, TWO_RUNWAYS, in_the_circuit, runway_contexts
 from airside.conflict.losses.encounter import Encounter
+from airside.conflict.losses.formation import is_formation, joined_on_final, keeps_station
 
 DOUBTFUL, FORMATION = "doubtful", "formation"
-# ICAO Annex 2 keeps a formation within 1 km. Its 100 ft is widened for the errors of two altimeters.
-_FORMATION_M, _FORMATION_FT = 1000.0, 500.0
-_STATION_S, _STATION_M, _JOINING_KT = 60, 150.0, 60.0
 # No flight is visual above this without a special permission, and a code left from the climb excuses nothing.
 _HIGHEST_VISUAL_FT = 19_500.0
 # A rule's edge is no sharper than the positions, so this long may go unexplained.
@@ -28,14 +25,17 @@ def judge(
     if _is_doubtful(encounter):
         return {"context": DOUBTFUL, "counted": False}
     contexts = runway_contexts(encounter, movements_a, movements_b)
-    on_one_final, keeps_station = contexts.pop(ONE_FINAL), _keeps_station(encounter)
-    # Two aircraft also keep station on parallel finals.
-    if keeps_station.any() and not contexts["parallel_finals"].any():
-        # No formation joins up just to land, and no two others land together: one track's clock is wrong.
-        has_joined = (encounter.apart_m[: keeps_station.argmax()] > 2 * _FORMATION_M).any()
-        joined_on_final = has_joined and on_one_final[keeps_station].mean() > 0.5
-        return {"context": DOUBTFUL if joined_on_final else FORMATION, "counted": False}
-    contexts |= {"visual": _is_visual(encounter, visual_squawks), "circuit": in_the_circuit(encounter)}
+    on_one_final, on_two_runways = contexts.pop(ONE_FINAL), contexts.pop(TWO_RUNWAYS)
+    contexts |= {"visual": _is_visual(encounter, visual_squawks), "circuit": in_the_circuit(encounter, on_one_final)}
+    # Strangers also keep station on parallel runways' tracks, however near those are.
+    in_station = keeps_station(encounter) & ~on_two_runways
+    if in_station.any() and not contexts["parallel_finals"].any():
+        if joined_on_final(encounter, in_station, on_one_final):
+            # No formation joins up just to land, and no two others land together: one track's clock is wrong.
+            if not any(each.movement == GO_AROUND for each in (*movements_a, *movements_b)):
+                return {"context": DOUBTFUL, "counted": False}
+        elif is_formation(encounter, in_station, on_one_final | contexts["circuit"]):
+            return {"context": FORMATION, "counted": False}
     is_lost = encounter.is_lost
     unexplained_s = (is_lost & ~np.any(list(contexts.values()), axis=0)).sum()
     if unexplained_s > _UNEXPLAINED_S or unexplained_s == is_lost.sum():
@@ -51,16 +51,6 @@ def _is_doubtful(encounter: Encounter) -> bool:
     is_exact = (error_m < 1) & (error_ft < 1)
     is_sure = encounter.is_lost & (is_exact | encounter.is_within(error_m, error_ft))
     return bool(encounter.loss.is_one_aircraft or not is_sure.any())
-
-
-def _keeps_station(encounter: Encounter) -> Bools:
-    """The seconds that begin a minute in station. None, unless they came closest as gently as in a join or a break."""
-    is_close = (encounter.apart_m < _FORMATION_M) & (np.abs(encounter.above_ft) < _FORMATION_FT)
-    if is_close.sum() < _STATION_S or np.hypot(*encounter.relative_kt[:, encounter.worst]) > _JOINING_KT:
-        return np.zeros(len(is_close), bool)
-    station_m = np.where(is_close, along_and_across(encounter.offset_m, encounter.a.track), np.nan)
-    wander_m = np.ptp(sliding_window_view(station_m, _STATION_S, axis=1), axis=2)
-    return np.pad((wander_m < _STATION_M).all(axis=0), (0, _STATION_S - 1))
 
 
 def _is_visual(encounter: Encounter, squawks: Collection[str]) -> Bools:

@@ -30,6 +30,7 @@ class Aircraft:
     squawk: np.ndarray
     error_m: Floats  # how far off the place may be; infinite where the track is false
     error_ft: Floats
+    is_airliner: bool
 
     @classmethod
     def of(cls, points: dict[str, np.ndarray], seconds: Floats, origin: tuple[float, float]) -> Self:
@@ -73,6 +74,7 @@ class Aircraft:
             squawk=points["squawk"][before],
             error_m=np.where(points["is_false"][before], np.inf, error_m),
             error_ft=error_ft,
+            is_airliner=bool(points["is_airliner"][0]),
         )
 
     @cached_property

@@ -13,7 +13,7 @@ SEVERITIES = ("low", "moderate", "high", "critical")
 _KEPT_STEPS, _CLOSURE_STEPS_KT, _CLOSURE_STEPS_FPM = (0.75, 0.5, 0.25), (85, 205, 700), (1000, 2000, 4000)
 _MODERATE_POINTS, _HIGH_POINTS = 3, 5
 _BEFORE_S, _AFTER_S = 10, 30
-_LEVEL_FPM, _SAME_LEVEL_FT = 300.0, 100.0
+_LEVEL_FPM, _SAME_LEVEL_FT, _HOVER_KT = 300.0, 100.0, 15.0
 # Same and reciprocal tracks, as ICAO Doc 4444 has them.
 _SAME_TRACK_DEG, _RECIPROCAL_DEG = 45.0, 135.0
 
@@ -57,6 +57,9 @@ def measure(encounter: Encounter, ground_ft: float) -> dict[str, Any]:
 def _geometry(encounter: Encounter) -> str:
     if _is_level_off(encounter):
         return "level_off"
+    # The track of a helicopter that hovers is noise.
+    if min(encounter.a.speed_kt[encounter.worst], encounter.b.speed_kt[encounter.worst]) < _HOVER_KT:
+        return "crossing"
     angle_deg = abs(wrap_deg(encounter.a.track - encounter.b.track)[encounter.worst])
     return "overtaking" if angle_deg < _SAME_TRACK_DEG else "head_on" if angle_deg > _RECIPROCAL_DEG else "crossing"
 
