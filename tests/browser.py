@@ -112,8 +112,11 @@ class ReportPage:
         return ShownTable(self.page.locator(".grid").filter(has=self.page.locator("summary", has_text=caption)))
 
     def case(self, title=""):
-        """One that is always shown."""
-        return ShownCase(self.page.locator(".case[data-case]", has_text=title).first)
+        """One that is always shown, scrolled into view."""
+        root = self.page.locator(".case[data-case]", has_text=title).first
+        root.scroll_into_view_if_needed()
+        root.and_(self.page.locator("[aria-busy=false]")).wait_for()
+        return ShownCase(root)
 
     def printed(self):
         """The pages on A4, as PDFium's."""
@@ -125,16 +128,30 @@ class ReportPage:
         return "\n".join(page.get_textpage().get_text_bounded() for page in self.printed())
 
 
-def opened(browser, path, screen, faults):
-    """The page once all is drawn. Its errors, and whatever it asks of a network, are added to `faults`."""
-    # Far from UTC, so that a time shown in the reader's zone fails.
-    page = browser.new_page(offline=True, timezone_id="Asia/Kathmandu", **SCREENS[screen])
-    page.set_default_timeout(60_000)
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(error.stack))
-    page.on("request", lambda sent: sent.url.startswith(("file:", "data:", "blob:")) or faults.append(sent.url))
-    page.goto(Path(path).resolve().as_uri())
-    while page.locator("body[aria-busy=true]").count() and not faults:
-        page.wait_for_timeout(50)
-    assert not faults
-    return ReportPage(page)
+class Window:
+    """A window with no network. Pages take turns in it, since a new one costs as much as opening a report."""
+
+    def __init__(self, browser, screen, faults):
+        """Errors, and whatever a page asks of a network, are added to `faults`."""
+        self.screen, self.faults = screen, faults
+        # Far from UTC, so that a time shown in the reader's zone fails.
+        self.page = page = browser.new_page(offline=True, timezone_id="Asia/Kathmandu", **SCREENS[screen])
+        page.set_default_timeout(60_000)
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("request", lambda sent: sent.url.startswith(("file:", "data:", "blob:")) or faults.append(sent.url))
+        page.add_init_script("if (location.search === '?hurried') window.requestIdleCallback = () => {}")
+
+    def open(self, path, is_hurried=False):
+        """The page once all is drawn. For a hurried reader, it draws only what is scrolled to, opened or printed."""
+        self.page.goto(Path(path).resolve().as_uri() + "?hurried" * is_hurried)
+        busy = "body[aria-busy=true]" if is_hurried else "[aria-busy=true]"
+        while self.page.evaluate("busy => !!document.querySelector(busy)", busy) and not self.faults:
+            self.page.wait_for_timeout(50)
+        assert not self.faults
+        return ReportPage(self.page)
+
+    def clear(self):
+        self.page.goto("about:blank")
+        self.page.emulate_media(media="null")
+        self.page.set_viewport_size(SCREENS[self.screen]["viewport"])

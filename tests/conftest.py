@@ -1,6 +1,7 @@
 import json
 import logging
 import os
+from functools import cache
 
 import pytest
 from click.testing import CliRunner
@@ -8,7 +9,7 @@ from filelock import FileLock
 from hypothesis import settings
 from kedro.framework.startup import bootstrap_project
 
-from tests.browser import opened
+from tests.browser import Window
 from tests.support import CHROMIUM, DATA, ROOT, Run, kedro, python
 
 # Two processes run the tests, and threads that wait on each other would only slow both.
@@ -89,18 +90,26 @@ def chromium():
         browser.close()
 
 
-@pytest.fixture
-def open_page(chromium):
-    """Opens an HTML file offline, on a "desktop" or a "phone". An error in its console fails the test."""
-    pages, faults = [], []
+@pytest.fixture(scope="session")
+def window_for(chromium):
+    return cache(lambda screen: Window(chromium, screen, faults=[]))
 
-    def open_page(path, screen="desktop"):
-        pages.append(opened(chromium, path, screen, faults))
-        return pages[-1]
+
+@pytest.fixture
+def open_page(window_for):
+    """Opens an HTML file offline, on a "desktop" or a "phone", in place of the last. A console error fails the test."""
+    used = set()
+
+    def open_page(path, screen="desktop", is_hurried=True):
+        used.add(window_for(screen))
+        return window_for(screen).open(path, is_hurried)
 
     yield open_page
-    for each in pages:
-        each.page.close()
+    faults = []
+    for window in used:
+        window.clear()
+        faults += window.faults
+        window.faults.clear()
     assert not faults
 
 

@@ -53,7 +53,7 @@ def test_a_page_fits_a_phone_and_prints_every_column(whole, open_page, name, fil
     folder = whole / "data" / "08_reporting" / name
     metrics = json.loads((folder / ("metrics.json" if file == "report" else "validation.json")).read_bytes())
 
-    report = open_page(folder / f"{file}.html", "phone")
+    report = open_page(folder / f"{file}.html", "phone", is_hurried=False)
 
     page = report.page
     assert report.headline == metrics["finding"]
@@ -65,6 +65,6 @@ def test_a_page_fits_a_phone_and_prints_every_column(whole, open_page, name, fil
     assert all(image.bounding_box()["width"] >= 840 for image in page.locator("figure img:visible").all())
     assert file == "validation" or page.locator(".cases .plot .main-svg, .case[data-case] .main-svg").count()
     assert not Counter(page.evaluate(NUMBERS).split()) - Counter(report.printed_text().split())
-    page.set_viewport_size({"width": 703, "height": 1000})
     page.emulate_media(media="print")
+    page.set_viewport_size({"width": 703, "height": 1000})
     assert page.evaluate(RIGHTMOST) <= 704  # or else the browser would shrink the page, or cut it

@@ -12,6 +12,7 @@ from PIL import Image
 
 from airside.datasets import FigureDataset, GeoJSONDataset
 from airside.flights.listing import list_flights
+from airside.flights.report import cleaning_sections
 from airside.reporting.geojson import lines
 from airside.reporting.page import Section
 from airside.reporting.viewer import Case, Chart, Line
@@ -36,6 +37,26 @@ def test_geojson_keeps_text_and_times_and_has_null_for_the_unknown(tmp_path):
     assert first["properties"] == {"callsign": HOSTILE, "at": "2024-06-23T12:00:00.000Z", "kg": None}
     assert (second["geometry"], second["properties"]) == (None, {"callsign": "é\u2028", "at": None, "kg": None})
     assert written(table[:0].assign(geometry=None), tmp_path) == []
+
+
+def test_a_line_that_goes_nowhere_has_no_shape(tmp_path):
+    at_rest = lines(pd.DataFrame({"id": "a", "longitude": [5, 5 + 1e-9], "latitude": 45}), ["id"])
+
+    assert [feature["geometry"] for feature in written(at_rest, tmp_path)] == [None]
+
+
+def test_real_and_simulated_rows_are_counted_apart():
+    files = pd.DataFrame({"dataset": ["made", "flown"], "source": ["a", "b"], "rows": [1000, 40]})
+    files = files.assign(layout="traffic", caveat="", skipped="", aircraft_lost=0)
+    counts = pd.DataFrame({"dataset": ["made", "flown", "flown"], "fate": ["kept", "kept", "duplicate"]})
+
+    real, simulated = cleaning_sections(counts.assign(points=[1000, 30, 10]), files, ["made"])
+
+    assert (real.simulated, simulated.simulated) == (False, True)
+    assert [(row["Count"], row["Share"]) for row in real.parts[1].rows] == [("30", "75.0%"), ("10", "25.0%")]
+    assert [row["Count"] for row in simulated.parts[1].rows] == ["1,000"]
+    (empty, _) = cleaning_sections(counts[:1].assign(points=1000), files.assign(rows=[1000, 0]), ["made"])
+    assert empty.parts[1].rows == []
 
 
 def test_shapes_are_cut_at_the_antimeridian_and_outlines_run_anticlockwise(tmp_path):

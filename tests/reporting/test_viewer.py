@@ -91,11 +91,14 @@ def test_markup_in_a_callsign_stays_text_and_paper_holds_every_column(path, open
         assert f"{callsign}1,000 ft" in case.drawn_text()
         assert not case.root.locator("a, :not(.scale) > b").count()
 
-    assert {cell for row in made.MASSES for cell in list(row.values())[1:]} <= set(page.printed_text().split())
+    assert not page.page.locator(".case[data-case] svg").count()  # the scans have not been scrolled to
+    printed = page.printed_text()
+    assert {cell for row in made.MASSES for cell in list(row.values())[1:]} <= set(printed.split())
+    assert "East (km)" in printed
 
 
 def test_on_a_phone_nothing_runs_off_the_screen_and_no_label_shrinks(path, open_page):
-    page = open_page(path, "phone").page
+    page = open_page(path, "phone", is_hurried=False).page
 
     heights = page.locator(".plot svg text").evaluate_all("all => all.map(each => each.getBoundingClientRect())")
 

@@ -97,7 +97,16 @@ def cleaning_log_lines(counts: pd.DataFrame, files: pd.DataFrame) -> list[str]:
     return [*layout_notes(files), *skipped, f"Cleaning kept {facts['rows']['kept']:,} of {facts['rows_read']:,} rows."]
 
 
-def cleaning_section(counts: pd.DataFrame, files: pd.DataFrame) -> Section:
+def cleaning_sections(counts: pd.DataFrame, files: pd.DataFrame, simulated_datasets: Sequence[str]) -> list[Section]:
+    """One for the real files and one for the simulated, so that no count pools the two."""
+    kinds = files.groupby(files["dataset"].isin(simulated_datasets))
+    return [
+        _cleaning_section(counts[counts["dataset"].isin(its["dataset"])], its, bool(simulated))
+        for simulated, its in kinds
+    ]
+
+
+def _cleaning_section(counts: pd.DataFrame, files: pd.DataFrame, simulated: bool) -> Section:
     facts, faulty = cleaning_metrics(counts, files), files[files["aircraft_lost"] > 0]
     derived = ", ".join(
         f"{name.replace('_', ' ')} at {counted(count, 'point')}" for name, count in facts["derived"].items()
@@ -117,7 +126,7 @@ def cleaning_section(counts: pd.DataFrame, files: pd.DataFrame) -> Section:
                     for fate, count in facts["rows"].items()
                 ],
             ),
-            f"Derived from the path, where missing or at odds with it: {derived}.",
+            derived and f"Derived from the path, where missing or at odds with it: {derived}.",
             Grid(
                 "Aircraft that lost most of their points to faults."
                 + (f" The first {_MOST_FILES} of {len(faulty):,} files." if len(faulty) > _MOST_FILES else ""),
@@ -132,6 +141,7 @@ def cleaning_section(counts: pd.DataFrame, files: pd.DataFrame) -> Section:
                 2,
             ),
         ],
+        simulated,
     )
 
 

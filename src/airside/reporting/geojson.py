@@ -55,7 +55,10 @@ def _standard(shapes: np.ndarray) -> np.ndarray:
     west, _, east, _ = shapely.bounds(shapes).T
     for at in np.flatnonzero((east - west > 180) | (east > 180) | (west < -180)):
         shapes[at] = _cut(shapes[at])
-    return shapely.orient_polygons(shapely.transform(shapes, lambda each: each.round(_DECIMALS), include_z=None))
+    shapes = shapely.transform(shapes, lambda each: each.round(_DECIMALS), include_z=None)
+    # QGIS's tools stop at a line with no length, such as the path of an aircraft at rest.
+    shapes[(shapely.get_dimensions(shapes) == 1) & (shapely.length(shapes) == 0)] = None
+    return shapely.orient_polygons(shapes)
 
 
 def _cut(shape: shapely.Geometry) -> shapely.Geometry:

@@ -11,7 +11,7 @@ from airside.conflict.report import findings
 from airside.conflict.report.overview import overview
 from airside.conflict.report.rates import OURS, rate_row, rates_by_dataset, rates_of
 from airside.conflict.report.words import delivered, threshold_words
-from airside.flights.report import cleaning_metrics, cleaning_section
+from airside.flights.report import cleaning_metrics, cleaning_sections
 from airside.readers.sources import InputFiles
 from airside.reporting.page import Grid, Report, Section
 from airside.reporting.viewer import Cases
@@ -76,7 +76,7 @@ def compose_report(
         *_sections(lead, ingested["points"], runways, alert_rates, model),
         *([_trust_section(tests, threshold_words(model, scores["threshold"]))] if tests and model.is_trained else []),
         *(section for each in others for section in _sections(each, ingested["points"], runways, alert_rates, model)),
-        cleaning_section(counts, read),
+        *cleaning_sections(counts, read, files.simulated_datasets),
     ]
     sections.insert(1, Section("The minima that were assumed", [minima.assumed(), _OWN_MINIMA]))
     credit = f" Data: {files.credit}." if files.credit else ""

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from airside.airports.inference import TABLE
-from airside.flights.report import cleaning_metrics, cleaning_section
+from airside.flights.report import cleaning_metrics, cleaning_sections
 from airside.holding.causes.attribution import Attribution
 from airside.holding.causes.model import CauseModel
 from airside.holding.efficiency.survey import Survey
@@ -77,7 +77,7 @@ def compose_report(
     if flights.paths:
         counts, read = ingested["counts"].to_pandas(), ingested["files"].to_pandas()
         metrics["cleaning"] = cleaning_metrics(counts, read)
-        sections.append(cleaning_section(counts, read))
+        sections += cleaning_sections(counts, read, flights.simulated_datasets)
     return Report(
         "Arrivals and holding",
         opening.headline(body),

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from airside.airports.names import city_near, city_of
-from airside.flights.report import cleaning_metrics, cleaning_section
+from airside.flights.report import cleaning_metrics, cleaning_sections
 from airside.prediction.landings.model import LandingModel
 from airside.prediction.model import TrajectoryModel
 from airside.prediction.report.arrivals import arrivals_section, landing_totals
@@ -87,7 +87,12 @@ def answer_report(
         basis=basis_of(files, main, model),
         simulated=simulated,
         key_figures=opening.tiles(),
-        sections=[*sections[False], *sections[True], *storms.sections, _cleaning(counts, read, flights)],
+        sections=[
+            *sections[False],
+            *sections[True],
+            *storms.sections,
+            *cleaning_sections(counts, read, files.simulated_datasets),
+        ],
         metrics={
             "flights": len(flights),
             "simulated_flights": int(flights["simulated"].sum()),
@@ -145,11 +150,3 @@ def _on_landings(arrivals: pd.DataFrame, model: LandingModel | None) -> list[str
 
 def _on_simulated(others: int) -> list[str]:
     return [f"{others:,} simulated flights are shown apart, and count in no figure above."] if others else []
-
-
-def _cleaning(counts: pd.DataFrame, read: pd.DataFrame, flights: pd.DataFrame) -> Section:
-    section = cleaning_section(counts, read)
-    if made_up := int(read["rows"][read["dataset"].isin(flights["dataset"][flights["simulated"]])].sum()):
-        parts = [f"{made_up:,} of these rows are simulated.", *section.parts]
-        return Section(section.title, parts, bool(flights["simulated"].all()))
-    return section

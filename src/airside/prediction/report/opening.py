@@ -11,8 +11,7 @@ from airside.prediction.landings.scoring import BANDS
 from airside.prediction.report.wording import shown_horizon_s
 from airside.reporting.words import counted, number
 
-# Of two places together. With longer names, the headline has room for only one.
-_MOST_PLACE_WORDS = 3
+_MOST_WORDS = 30
 
 
 @dataclass(frozen=True)
@@ -38,20 +37,22 @@ class Opening:
         return cls(simulated, len(flights), longest_s, scores, totals.sort_values("estimates", ascending=False))
 
     def headline(self) -> str:
-        """One sentence of at most 30 words."""
+        """One sentence, which names a second place if it has room."""
+        longer = self._sentence(most_places=2)
+        return longer if len(longer.split()) <= _MOST_WORDS else self._sentence(most_places=1)
+
+    def _sentence(self, most_places: int) -> str:
         if self.positions.empty:
             sentence = (
                 f"positions of {counted(self.flights, 'flight')} are predicted up to {_span(self.longest_s)} ahead"
             )
             sentence += "" if len(self.landings) else ", with no new flight to check them against"
         else:
-            by_place = self._by_place()
-            named = by_place.head(2 if len(" ".join(by_place.index[:2]).split()) <= _MOST_PLACE_WORDS else 1)
+            named = self._by_place().head(most_places)
             misses = " and ".join(f"{_length(miss_m)}{_around(place)}" for place, miss_m in named.items())
             sentence = f"on average, predictions {self._ahead} ahead miss by {misses}"
         if len(self.landings):
-            verb = "by" if len(self.positions) else "miss by"
-            sentence += f"; {self._city} landing times, within 40 NM, {verb} {self._landing_s:.0f} s"
+            sentence += f"; within 40 NM of {self._city}, landing times miss by {self._landing_s:.0f} s"
         return f"Simulated: {sentence}." if self.simulated else f"{sentence[0].upper()}{sentence[1:]}."
 
     def tiles(self) -> dict[str, str]:

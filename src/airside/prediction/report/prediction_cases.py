@@ -23,7 +23,7 @@ _AROUND = 3
 _PAST = pd.Timedelta(minutes=3)
 _COLUMNS = [
     Column("name", "Flight"),
-    Column("flights", "Among"),
+    Column("flights", "Data set"),
     Column("issued_at", "Issued (UTC)", "%Y-%m-%d %H:%M"),
     Column("horizon_s", "Ahead (s)"),
     Column("airside_m", "Missed by (km)", ",.1f", per=1000),
@@ -59,7 +59,8 @@ def prediction_cases(
         "Flights that the model learnt from are not scored, and open at their first prediction."
     )
     draw = partial(_draw, points, flights, predicted, runways)
-    return Cases(NAME, caption, "flight", rows, _COLUMNS, ["flight_id"], draw, _MOST_DRAWN)
+    columns = [each for each in _COLUMNS if each.name != "flights" or rows["flights"].nunique() > 1]
+    return Cases(NAME, caption, "flight", rows, columns, ["flight_id"], draw, _MOST_DRAWN)
 
 
 def rows_of_flights(table: ChunkedTable, flight_ids: pd.Series) -> dict[str, pd.DataFrame]:

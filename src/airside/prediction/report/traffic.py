@@ -59,7 +59,7 @@ def busiest_moment(
     layers = [
         Track("predicted path", as_one_line(shown, len(first)), BLUE),
         *rings,
-        Marks(f"in {first['horizon_s'].iloc[0]} s", first.assign(label=labels), size=6),
+        Marks(f"aircraft, {first['horizon_s'].iloc[0]} s ahead", first.assign(label=labels), size=6),
     ]
     title = f"What was predicted at a busy moment, {moment:%Y-%m-%d %H:%M} UTC, up to {horizon_s} s ahead"
     on_paper = Picture(name, f"{title}.", traffic_map(shown, simulated))

@@ -1,16 +1,27 @@
 // The place in a page where a case is drawn. It is `aria-busy` until the drawing is done.
+// Its text and its room are there at once. Its maps and charts wait until they are seen or printed, or there is time.
 
 class CaseView {
   constructor(root) {
-    Object.assign(this, { root, panels: [], slider: null, asked: 0, width: root.clientWidth });
+    Object.assign(this, { root, panels: [], slider: null, asked: 0, shown: null, isWaiting: true });
     new ResizeObserver(() => this.fit()).observe(root);
+    const onSight = (entries) => entries.some((entry) => entry.isIntersecting) && this.stopWaiting();
+    new IntersectionObserver(onSight).observe(root);
+    if (!root.classList.contains("has-picture")) addEventListener("beforeprint", () => this.stopWaiting());
+  }
+
+  // Printing does not wait for a promise, so nothing here may be awaited before the drawing.
+  async stopWaiting() {
+    if (!this.isWaiting) return;
+    this.isWaiting = false;
+    if (this.shown === this.asked) await this.draw(this.now);
   }
 
   // `rowFacts` are pairs of a heading and a cell, from the row that was opened.
   async show(packed, rowFacts = []) {
     const thisAsk = ++this.asked;
     this.root.ariaBusy = "true";
-    const [spec] = await Promise.all([unpackedCase(packed), loadPlotly()]);
+    const [spec] = await Promise.all([unpackedCase(packed), unpackPlotly()]);
     if (thisAsk !== this.asked) return;
     this.close();
     this.panels = spec.panels.filter((each) => each.kind !== "Grid").map((each) => new Panel(each));
@@ -24,8 +35,8 @@ class CaseView {
       ...spec.panels.filter((each) => each.kind === "Grid" && each.rows.length).map(smallTable),
       ...spec.notes.map((note) => element("p", { className: "note" }, note)),
     );
+    this.shown = thisAsk;
     await (this.slider ? this.slider.moveTo(this.slider.step) : this.draw(null));
-    if (thisAsk === this.asked) this.root.ariaBusy = "false";
   }
 
   // In the place of a picture that the page does not hold.
@@ -36,11 +47,13 @@ class CaseView {
     this.root.ariaBusy = "false";
   }
 
-  draw(now) {
+  async draw(now) {
     this.now = now;
+    if (this.isWaiting) return;
     this.width = this.root.clientWidth;
     this.root.style.setProperty("--drawn-width", this.root.querySelector(".panels").clientWidth); // for print.css
-    return Promise.all(this.panels.map((panel) => panel.draw(now)));
+    await Promise.all(this.panels.map((panel) => panel.draw(now)));
+    if (this.shown === this.asked) this.root.ariaBusy = "false";
   }
 
   fit() {

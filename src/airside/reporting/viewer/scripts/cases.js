@@ -22,7 +22,7 @@ class CaseTable {
 
   async openAndShow(row) {
     if (!row) return;
-    await this.open(row);
+    await Promise.all([this.open(row), this.view.stopWaiting()]);
     this.view.root.scrollIntoView({ block: "nearest" });
   }
 

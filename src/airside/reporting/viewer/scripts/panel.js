@@ -41,11 +41,11 @@ class Panel {
       dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom", // a finger scrolls the page
       uirevision: "kept", // the reader's zoom lasts through playback
     };
-    return Plotly.react(this.plot, traces, layout, PLOTLY_CONFIG);
+    return startedPlotly().react(this.plot, traces, layout, PLOTLY_CONFIG);
   }
 
   close() {
-    Plotly.purge(this.plot);
+    window.Plotly?.purge(this.plot);
   }
 }
 

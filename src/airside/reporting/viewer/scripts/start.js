@@ -1,19 +1,22 @@
-// Brings a page to life. Its body is `aria-busy` until every picture is drawn.
+// Brings a page to life. Its body is `aria-busy` until every case is in its place.
 
 async function start() {
   document.body.ariaBusy = "true";
   document.body.classList.add("has-scripts");
   for (const root of document.querySelectorAll(".grid")) new Table(root);
-  const drawings = [...document.querySelectorAll(".cases, .case[data-case]")].map((root) => {
-    if (root.dataset.case) return () => new CaseView(root).show(root.dataset.case);
-    const cases = new CaseTable(root);
-    return () => cases.current ?? cases.open(cases.table.rows[0]);
-  });
-  for (const draw of drawings) {
-    await new Promise((done) => setTimeout(done)); // the reader's clicks come first
-    await draw();
-  }
+  const views = await Promise.all([...document.querySelectorAll(".cases, .case[data-case]")].map(withFirstCase));
   document.body.ariaBusy = "false";
+  for (const view of views) {
+    await new Promise((done) => (window.requestIdleCallback ?? setTimeout)(done)); // the reader comes first
+    await view.stopWaiting();
+  }
+}
+
+async function withFirstCase(root) {
+  const cases = root.dataset.case ? null : new CaseTable(root);
+  const view = cases?.view ?? new CaseView(root);
+  await (cases ? cases.open(cases.table.rows[0]) : view.show(root.dataset.case));
+  return view;
 }
 
 // For browsers that do not yet let print.css unfold a table.

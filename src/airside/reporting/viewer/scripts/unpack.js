@@ -11,11 +11,15 @@ async function unpackedCase(base64) {
   return JSON.parse(await unpackedText(base64));
 }
 
-let plotlyLoaded;
+let plotlyUnpacked, plotlySource;
 
-function loadPlotly() {
-  plotlyLoaded ??= unpackedText(document.getElementById("plotly").textContent).then((source) => {
-    document.head.append(element("script", {}, source));
-  });
-  return plotlyLoaded;
+function unpackPlotly() {
+  plotlyUnpacked ??= unpackedText(document.getElementById("plotly").textContent).then((source) => (plotlySource = source));
+  return plotlyUnpacked;
+}
+
+// Starting Plotly takes longer than opening the page, so it waits for the first drawing.
+function startedPlotly() {
+  if (!window.Plotly) document.head.append(element("script", {}, plotlySource));
+  return window.Plotly;
 }
