@@ -13,7 +13,9 @@ from airside.flights.settings import IngestSettings
 from airside.flights.tracks import Tracks
 from airside.prediction import PathModel, TrajectoryModel, predict_paths, predict_trajectories
 from airside.prediction.ensemble.hindsight import with_hindsight
+from airside.prediction.ensemble.intent import Aims
 from airside.prediction.forks import merged
+from airside.prediction.moments import observe
 from airside.prediction.similar.growing import GrowingLibrary
 from airside.prediction.track_record import BOUNDS, KIND, TrackRecord
 from tests.prediction.junction import LATER, through_fork
@@ -149,6 +151,26 @@ def test_hindsight_selects_the_level_that_a_climb_ends_at_or_a_step_on_the_way()
     assert selected[climbing].nunique() > 2
 
 
+@pytest.mark.parametrize(
+    ("climb_fpm", "speed_kt", "selected_ft", "since_s", "counts"),
+    [
+        pytest.param(1200, 300, 25_000, 0, True, id="on its way"),
+        pytest.param(1200, 300, 7000, 0, False, id="left behind"),
+        pytest.param(0, 300, 4000, 0, False, id="never begun"),
+        pytest.param(0, 300, 4000, 160, True, id="just selected"),
+        pytest.param(-700, 140, 9000, 0, True, id="missed approach"),
+    ],
+)
+def test_a_selected_altitude_counts_until_it_goes_unheeded(climb_fpm, speed_kt, selected_ft, since_s, counts):
+    points = clean_flights(manoeuvre((240, 0, climb_fpm), speed_kt=speed_kt))
+    is_selected = points["timestamp"] >= NOON + pd.Timedelta(seconds=since_s)
+    points["selected_altitude"] = np.where(is_selected, selected_ft, 9000)
+
+    aims = Aims.of(points, observe(Tracks.of(points), np.zeros(1, int), np.array([NOON.timestamp() + 180])))
+
+    assert (aims.altitude_ft[0] == selected_ft) == counts
+
+
 def on_final(airport, runway, ground_ft, start=NOON, rolls=False, **columns):
     """Down a three-degree slope at 140 kt, to 2 km from the threshold or to a roll along the runway."""
     end = runway_ends().set_index(["airport", "runway"]).loc[airport, runway]
@@ -186,16 +208,18 @@ def test_an_arrival_stops_on_its_runway_and_never_under_it(model, airport, runwa
     assert not predictions["landed"].iloc[:3].any()
 
 
-@pytest.mark.parametrize("offset_ft", [-500, 600])
-def test_earlier_landings_show_the_pressure_altitude_of_the_ground(model, offset_ft):
+@pytest.mark.parametrize(("offset_ft", "rolls"), [(-500, True), (600, True), (900, False)])
+def test_earlier_landings_show_the_pressure_altitude_of_the_ground(model, offset_ft, rolls):
     starts = [NOON + pd.Timedelta(minutes=10 * at) for at in range(4)]
     landings = [
-        on_final("EIDW", "28L", 242 + offset_ft, start, True, icao24=f"4ca00{at}")[0] for at, start in enumerate(starts)
+        on_final("EIDW", "28L", 242 + offset_ft, start, rolls, icao24=f"4ca00{at}")[0]
+        for at, start in enumerate(starts)
     ]
 
     last = model.predict(pd.concat(landings)).query("icao24 == '4ca003'")
 
-    assert last["altitude"].min() == pytest.approx(242 + offset_ft, abs=5)
+    assert last["altitude"].min() == pytest.approx(242 + offset_ft, abs=5 if rolls else 30)
+    assert last["landed"].any()
 
 
 def test_a_flight_high_above_a_runway_does_not_land_on_it(model):

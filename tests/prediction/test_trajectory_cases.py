@@ -27,6 +27,7 @@ def test_with_a_model_of_0_4_each_case_shows_its_rows(airside, open_page, tmp_pa
 
     assert "of Toulouse, landing times" in page.headline
     assert any("no saved model of landings" in notice for notice in page.notices)
+    assert any("gives one path" in notice for notice in page.notices)
     arrival = page.cases("trajectory.arrival_cases").open("arrival")
     assert [arrival.facts[name] for name in ("Flight", "Landed at", "Landed", "Then expected")] == [
         HOSTILE,

@@ -12,7 +12,8 @@ from airside.airports.places import elevations_ft, has_airline_service, nearest_
 from airside.airports.runways import along_and_across
 from airside.arrays import Bools, Floats, Ints, wrap_deg
 from airside.flights.geodesy import EARTH_RADIUS_M, offsets, unit_vectors
-from airside.flights.tracks import ALTITUDE, CLIMB, SPEED, X, Y, Z
+from airside.flights.tracks import ALTITUDE, CLIMB, SPEED, TRACK, X, Y, Z
+from airside.flights.units import MPS_PER_KT
 from airside.prediction.ensemble.intent import runways_by_airport
 from airside.prediction.forks import PLACES
 from airside.prediction.moments import Moments
@@ -23,9 +24,11 @@ from airside.prediction.similar.library import Library
 _HIGHEST_AIRPORT_FT, _LOWEST_GROUND_FT = 15_000.0, -1500.0
 _AIRPORTS_AROUND, _ITS_GROUND_M = 4, 20_000.0
 # Pressure altitude on the ground differs from the elevation by 27 ft a hectopascal. The latest tracks that ended
-# at an airport show by how much. One that stops short proves no higher ground, so that takes several landing rolls.
+# at an airport show by how much. One that stops short proves no higher ground, so that takes several landing rolls,
+# or several that end on a short final, whose slope leads down to it.
 _AT_AIRPORT_M, _MOST_OFFSET_FT, _PRESSURE_LASTS_S = 5000.0, 1200.0, 6 * 3600.0
 _LATEST_TRACKS, _FEWEST_ROLLS, _ROLLING_KT, _ROLLING_FPM = 5, 3, 110.0, 200.0
+_SHORT_FINAL_M, _USUAL_FT_PER_M, _STEEPEST_FT_PER_M = 6000.0, 0.172, 0.35
 # On final: this near to the threshold, lined up within these, and no higher than this above a steep glide slope.
 _FINAL_M, _RUNWAYS_AROUND = 22_000.0, 24
 _ASIDE_M, _ASIDE_PER_M, _OFF_COURSE_DEG = 120.0, 0.02, 8.0
@@ -116,6 +119,8 @@ def _pressure_offsets(library: Library) -> pd.DataFrame:
     last = library.states[library.bounds[1:] - 1]
     latitude, longitude = np.degrees([np.arcsin(last[:, Z].clip(-1, 1)), np.arctan2(last[:, Y], last[:, X])])
     away_m, airport = (each[:, 0] for each in nearest_airports(latitude, longitude))
+    finals = _short_finals(latitude, longitude, last)
+    airport[finals.index] = finals["airport"]
     ends = pd.DataFrame(
         {
             "airport": airport.astype(np.int64),
@@ -124,16 +129,27 @@ def _pressure_offsets(library: Library) -> pd.DataFrame:
             "rolls": (last[:, SPEED] < _ROLLING_KT) & (np.abs(last[:, CLIMB]) < _ROLLING_FPM),
         }
     )
-    ends = ends[(away_m < _AT_AIRPORT_M) & (ends["offset_ft"].abs() < _MOST_OFFSET_FT)].sort_values(
-        "seconds", kind="stable"
-    )
-    earlier = [ends.groupby("airport")[["seconds", "offset_ft", "rolls"]].shift(back) for back in range(_LATEST_TRACKS)]
-    latest = np.array([each.to_numpy(float) for each in earlier])
+    ends["below_slope_ft"] = ends["offset_ft"] - finals["to_descend_ft"]
+    is_near = (away_m < _AT_AIRPORT_M) & (ends["offset_ft"].abs() < _MOST_OFFSET_FT)
+    ends = ends[is_near | (ends["below_slope_ft"].abs() < _MOST_OFFSET_FT)].sort_values("seconds", kind="stable")
+    by_airport = ends.groupby("airport")[["seconds", "offset_ft", "rolls", "below_slope_ft"]]
+    latest = np.array([by_airport.shift(back).to_numpy(float) for back in range(_LATEST_TRACKS)])
     latest[~(latest[..., 0] > ends["seconds"].to_numpy() - _PRESSURE_LASTS_S)] = np.nan
-    lowest_ft, rolls = np.nanmin(latest[..., 1], axis=0), np.nansum(latest[..., 2], axis=0)
-    return ends[["airport", "seconds"]].assign(
-        offset_ft=np.where(rolls >= _FEWEST_ROLLS, lowest_ft, lowest_ft.clip(max=0))
-    )
+    _, offset_ft, rolls, below_slope_ft = np.moveaxis(latest, -1, 0)
+    has_slopes = np.isfinite(below_slope_ft).sum(axis=0) >= _FEWEST_ROLLS
+    proven_ft = np.where(has_slopes, np.fmin.reduce(below_slope_ft, axis=0), 0).clip(0)
+    proven_ft[np.nansum(rolls, axis=0) >= _FEWEST_ROLLS] = np.inf
+    return ends[["airport", "seconds"]].assign(offset_ft=np.minimum(np.nanmin(offset_ft, axis=0), proven_ft))
+
+
+def _short_finals(latitude: Floats, longitude: Floats, states: Floats) -> pd.DataFrame:
+    """By row of the states that descend on one: its `airport`, and the height `to_descend_ft` to the touchdown."""
+    rows = np.flatnonzero((states[:, SPEED] < _FASTEST_FINAL_KT) & (states[:, CLIMB] < -_ROLLING_FPM))
+    finals = _lined_up(rows, latitude, longitude, states[:, SPEED], states[:, TRACK])
+    finals = finals[(finals["to_go_m"] < _SHORT_FINAL_M).to_numpy()]
+    finals = finals[~finals.index.duplicated()]
+    slope = -states[finals.index, CLIMB] / 60 / (states[finals.index, SPEED] * MPS_PER_KT)
+    return finals.assign(to_descend_ft=finals["to_go_m"] * slope.clip(_USUAL_FT_PER_M, _STEEPEST_FT_PER_M))
 
 
 @cache
@@ -149,22 +165,27 @@ def _finals(moments: Moments, pressure: pd.DataFrame) -> pd.DataFrame:
     may_be = np.flatnonzero(
         (has_descended > _DESCENDED_FT) & is_slow & (moments.numbers[:, State.CLIMB] < _ROLLING_FPM)
     )
+    latitude, longitude, altitude, speed, track, _ = moments.start
+    finals = _lined_up(may_be, latitude, longitude, speed, track)
+    row = finals.index.to_numpy()
+    height_ft = altitude[row] - _ground_ft(finals["airport"].to_numpy(), moments.issued_s[row], pressure)
+    finals = finals[height_ft < _ABOVE_SLOPE_FT + _SLOPE_FT_PER_M * finals["to_go_m"].to_numpy()]
+    return finals[~finals.index.duplicated()]
+
+
+def _lined_up(rows: Ints, latitude: Floats, longitude: Floats, speed: Floats, track: Floats) -> pd.DataFrame:
+    """Each of these rows, in the frame of each runway that it is lined up with, at any height. The best fits first."""
     ends, tree = _thresholds()
-    chords, near = tree.query(
-        unit_vectors(*moments.start[POSITION, may_be]), _RUNWAYS_AROUND, distance_upper_bound=_FINAL_M / EARTH_RADIUS_M
-    )
+    where = unit_vectors(latitude[rows], longitude[rows])
+    chords, near = tree.query(where, _RUNWAYS_AROUND, distance_upper_bound=_FINAL_M / EARTH_RADIUS_M)
     each, rank = np.nonzero(np.isfinite(chords))
-    row, runway = may_be[each], {name: values.to_numpy()[near[each, rank]] for name, values in ends.items()}
-    latitude, longitude, altitude, speed, track, _ = moments.start[:, row]
-    offset_m = offsets(runway["latitude"], runway["longitude"], latitude, longitude)
+    row, runway = rows[each], {name: values.to_numpy()[near[each, rank]] for name, values in ends.items()}
+    offset_m = offsets(runway["latitude"], runway["longitude"], latitude[row], longitude[row])
     past_m, right_m = along_and_across(offset_m, runway["bearing_deg"])
-    to_go_m, turn_deg = (_TOUCHDOWN_M - past_m).clip(0), wrap_deg(runway["bearing_deg"] - track)
-    height_ft = altitude - _ground_ft(runway["airport"], moments.issued_s[row], pressure)
+    to_go_m, turn_deg = (_TOUCHDOWN_M - past_m).clip(0), wrap_deg(runway["bearing_deg"] - track[row])
     aside = np.abs(right_m) / (_ASIDE_M + _ASIDE_PER_M * to_go_m)
     fits = (aside < 1) & (np.abs(turn_deg) < _OFF_COURSE_DEG) & (past_m < runway["length_m"])
-    fits &= height_ft < _ABOVE_SLOPE_FT + _SLOPE_FT_PER_M * to_go_m
-    fits &= (speed < _AIRLINER_KT) | (runway["length_m"] > _AIRLINER_RUNWAY_M)
+    fits &= (speed[row] < _AIRLINER_KT) | (runway["length_m"] > _AIRLINER_RUNWAY_M)
     stop_m = np.minimum(runway["length_m"], np.maximum(_LONGEST_ROLL_M, past_m + _TOUCHDOWN_M))
     table = {"past_m": past_m, "right_m": right_m, "turn_deg": turn_deg, "stop_m": stop_m, "airport": runway["airport"]}
-    finals = pd.DataFrame(table | {"aside": aside}, row)[fits].sort_values("aside", kind="stable")
-    return finals[~finals.index.duplicated()]
+    return pd.DataFrame(table | {"to_go_m": to_go_m, "aside": aside}, row)[fits].sort_values("aside", kind="stable")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from airside.airports.places import airports, elevations_ft, positions
 from airside.airports.runways import along_and_across, runway_ends
-from airside.arrays import Floats, Ints, ranges, wrap_deg
+from airside.arrays import Bools, Floats, Ints, ranges, wrap_deg
 from airside.flights.geodesy import offsets
 from airside.flights.tracks import Tracks
 from airside.prediction.features import FLIPS, KEEPS, Features, squash
@@ -22,6 +22,10 @@ _CHANGED_WITHIN_S = 30.0
 _SLOWEST_FPM, _USUAL_FPM = 300.0, 1200.0
 # Nearer than this, a level aircraft is at its selected altitude, on a local pressure setting.
 _ALREADY_THERE_FT = 700.0
+# A selection that has stood so long, with the aircraft not on its way there, is stale or waits for a later clearance.
+_UNHEEDED_S = 60.0
+# On an approach it is rightly above the aircraft, at the altitude of the intercept or of the missed approach.
+_APPROACH_KT, _MISSED_APPROACH_FT = 220.0, 6000.0
 _TERMINAL_M, _CIRCUIT_M = 60_000.0, 20_000.0
 # In choosing a runway, what a metre to go and a metre past its threshold count for, beside one off its centre line.
 _TO_GO_COSTS, _PAST_COSTS = 0.02, 0.5
@@ -78,7 +82,10 @@ class Aims:
             earlier = Tracks.of(flights).last_point(moments.segment, moments.issued_s - _CHANGED_WITHIN_S)
             earlier_heading_deg = selected[SELECTED_HEADING].iloc[earlier].to_numpy(float, na_value=np.nan)
         # A selector that was never set reads 0.
-        return cls(np.where(altitude_ft > 0, altitude_ft, np.nan), heading_deg, earlier_heading_deg, airport)
+        altitude_ft = np.where(altitude_ft > 0, altitude_ft, np.nan)
+        if np.isfinite(altitude_ft).any():
+            altitude_ft[_is_unheeded(flights, moments, altitude_ft)] = np.nan
+        return cls(altitude_ft, heading_deg, earlier_heading_deg, airport)
 
     def climb_ft(self, moments: Moments, ahead_s: Floats) -> Floats:
         """As (moment, horizon): at the present rate towards the selected altitude, or a usual one, and then level."""
@@ -118,6 +125,16 @@ class Aims:
         }
         scaled = np.column_stack([values[feature] / feature.scale for feature in Intent])
         return squash(np.nan_to_num(scaled)).astype(np.float32)
+
+
+def _is_unheeded(flights: pd.DataFrame, moments: Moments, selected_ft: Floats) -> Bools:
+    earlier = Tracks.of(flights).last_point(moments.segment, moments.issued_s - _UNHEEDED_S)
+    has_stood = flights[SELECTED_ALTITUDE].iloc[earlier].to_numpy(float, na_value=np.nan) == selected_ft
+    altitude, speed, climb = moments.start[[State.ALTITUDE, State.SPEED, State.CLIMB]]
+    to_go_ft = selected_ft - altitude
+    stays_away = (np.abs(to_go_ft) > _ALREADY_THERE_FT) & (climb * np.sign(to_go_ft) < _SLOWEST_FPM)
+    is_on_approach = (speed < _APPROACH_KT) & (to_go_ft > 0) & (to_go_ft < _MISSED_APPROACH_FT)
+    return has_stood & stays_away & ~is_on_approach
 
 
 def _nearest_final(airport: Ints, numbers: Floats) -> Floats:

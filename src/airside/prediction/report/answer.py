@@ -127,11 +127,14 @@ def _place(predictions: pd.DataFrame, arrivals: pd.DataFrame) -> str:
 def _on_paths(model: TrajectoryModel, familiar_share: float) -> list[str]:
     if not model.is_trained:
         return ["There were too few flights to learn from, so these predictions only carry on each aircraft's motion."]
+    notices = []
+    if not model.predictor.has_forks:
+        notices.append("The model is from an earlier release, and gives one path for each prediction. Train it again.")
     if 1 - familiar_share >= _UNFAMILIAR:
-        return [
+        notices.append(
             f"For {1 - familiar_share:.0%} of the predictions no similar flight had ended yet; their bounds are wider."
-        ]
-    return []
+        )
+    return notices
 
 
 def _on_landings(arrivals: pd.DataFrame, model: LandingModel | None) -> list[str]:
