@@ -17,6 +17,7 @@ from airside.storage import ChunkedTable
 from airside.turbulence import estimate_edr, estimate_profiles
 from airside.turbulence.profiles.rows import NARROW
 from airside.turbulence.profiles.table import profile_table
+from airside.turbulence.report.profiles import ProfileFindings
 from airside.turbulence.scans.blocks import measure_block
 from airside.turbulence.simulator.airport import gate_table
 from airside.turbulence.simulator.beams import Air, Lidar, simulate_beams
@@ -73,6 +74,26 @@ def test_a_jet_is_not_turbulence(pattern):
     )
 
     assert (with_jet / without).dropna().between(0.8, 1.25).sum() >= max(without.count() - 1, 4)
+
+
+def test_a_stated_pulse_that_is_wrong_is_overruled_and_told():
+    rays = simulate_beams(Air(edr=0.3), Lidar(pulse_ns=170), np.full(600, 90.0), np.random.default_rng(1))
+
+    right, wrong = (profiles_of(replace(rays, pulse_ns=pulse_ns)) for pulse_ns in (170, 270))
+
+    assert (wrong["edr"] / right["edr"]).median() == pytest.approx(1, abs=0.08)
+    assert ProfileFindings(right, None).notices == []
+    (notice,) = ProfileFindings(wrong, None).notices
+    assert "not the stated 270 ns" in notice
+
+
+def test_a_wind_along_the_beam_does_not_make_the_air_read_smoother():
+    air, lidar = Air(edr=0.3, wind_from_deg=0), Lidar(gates=40)
+
+    stares = (simulate_beams(air, lidar, np.full(600, 5.0), np.random.default_rng(seed)) for seed in range(3))
+    layers = pd.concat(map(profiles_of, stares))
+
+    assert (layers["edr"] / air.edr_at(layers["height_m"])).mean() == pytest.approx(1, abs=0.1)
 
 
 def test_smooth_air_above_a_rough_layer_stays_smooth():

@@ -88,11 +88,8 @@ class Calibration:
                 "If the LiDAR has changed, train again."
             )
         apart = abs(np.log(self.pulse_ns / (self.stated_pulse_ns or self.pulse_ns)))
-        if apart > max(np.log(_MISSTATED_RATIO), _MISSTATED_SIGMAS * self.pulse_sd):
-            return (
-                f"{scans} behave as if the pulse were {self.pulse_ns:.0f} ns, not the stated "
-                f"{self.stated_pulse_ns:g} ns, so {self.pulse_ns:.0f} ns was used."
-            )
+        if self.stated_pulse_ns and apart > max(np.log(_MISSTATED_RATIO), _MISSTATED_SIGMAS * self.pulse_sd):
+            return misstated_pulse(scans, self.pulse_ns, self.stated_pulse_ns)
         return None
 
     def summary(self) -> dict[str, Any]:
@@ -106,6 +103,13 @@ class Calibration:
             f"and noise that correlates by {self.noise_correlation:.2f} between gates, "
             f"{origin} {counted(self.sweeps, 'sweep')}."
         )
+
+
+def misstated_pulse(scans: str, fitted_ns: float, stated_ns: float) -> str:
+    return (
+        f"{scans} behave as if the pulse were {fitted_ns:.0f} ns, not the stated {stated_ns:g} ns, "
+        f"so {fitted_ns:.0f} ns was used."
+    )
 
 
 def joint_evidence(evidence: Floats) -> Floats:

@@ -29,7 +29,7 @@ _NOISE_PRIOR = np.array([0.72, 0.08, 0.06, 0.06, 0.04, 0.04])
 # Most stated pulses are right, some are a fifth out, and a few belong to another mode of the instrument.
 _RIGHT, _OUT, _UNRELATED = 0.75, 0.23, 0.02
 _OUT_SD = 0.22
-_FURTHEST_OUT = 1.7
+FURTHEST_OUT = 1.7
 
 
 def _noise_spectrum(next_gate: float, next_but_one: float) -> Floats:
@@ -68,16 +68,12 @@ def instrument_response(instrument: Instrument, pulse_range_ns: tuple[float, flo
     nominal_ns = instrument.pulse_ns or float(np.sqrt(shortest_ns * longest_ns))
     if instrument.pulse_ns:
         shortest_ns, longest_ns = (
-            min(shortest_ns, nominal_ns / _FURTHEST_OUT),
-            max(longest_ns, nominal_ns * _FURTHEST_OUT),
+            min(shortest_ns, nominal_ns / FURTHEST_OUT),
+            max(longest_ns, nominal_ns * FURTHEST_OUT),
         )
     first = min(int(np.searchsorted(_PULSES_NS, shortest_ns)), len(_PULSES_NS) - 2)
     tried = np.s_[first : max(int(np.searchsorted(_PULSES_NS, longest_ns)), first + 2)]
     pulses_ns = _PULSES_NS[tried]
-    prior: Floats = np.full(len(pulses_ns), 1 / len(pulses_ns))
-    if instrument.pulse_ns:
-        right, out = (pulses_near(pulses_ns, nominal_ns, sd) for sd in (PULSE_TOLERANCE, _OUT_SD))
-        prior = _RIGHT * right + _OUT * out + _UNRELATED * prior
     log_spectra, powers, swept_m = _tables(
         instrument.gate_spacing_m, instrument.gate_length_m, instrument.swept_share > 0
     )
@@ -85,11 +81,20 @@ def instrument_response(instrument: Instrument, pulse_range_ns: tuple[float, flo
         log_spectra[tried],
         powers[tried],
         pulses_ns,
-        np.outer(prior, _NOISE_PRIOR),
+        np.outer(pulse_prior(pulses_ns, instrument.pulse_ns), _NOISE_PRIOR),
         swept_m,
         _stretching(instrument.gate_spacing_m),
         nominal_ns,
     )
+
+
+def pulse_prior(pulses_ns: Floats, stated_ns: float | None) -> Floats:
+    """The chance of each pulse, before any scan is seen."""
+    even = np.full(len(pulses_ns), 1 / len(pulses_ns))
+    if not stated_ns:
+        return even
+    right, out = (pulses_near(pulses_ns, stated_ns, sd) for sd in (PULSE_TOLERANCE, _OUT_SD))
+    return _RIGHT * right + _OUT * out + _UNRELATED * even
 
 
 def pulses_near(pulses_ns: Floats, pulse_ns: float, log_sd: float) -> Floats:

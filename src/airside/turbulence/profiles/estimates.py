@@ -7,13 +7,14 @@ from scipy.special import chdtri, ndtri, softmax
 from airside.arrays import Floats
 from airside.storage.tables import ChunkedTable
 from airside.turbulence.instrument import PULSE_TOLERANCE
+from airside.turbulence.measuring.response import FURTHEST_OUT, pulse_prior
 
 VAGUE = "too few eddies were seen"
 PULSES = 15
 # For each pulse that might be true: a layer's log EDR, and the log evidence of its whole scan.
 LOG_EDRS = [f"log_edr_{number}" for number in range(PULSES)]
 EVIDENCE = [f"evidence_{number}" for number in range(PULSES)]
-FIT_COLUMNS = ["instrument", "stated_pulse_ns", "gate_m", "freedom", "model_variance", *LOG_EDRS, *EVIDENCE]
+FIT_COLUMNS = ["instrument", "gate_m", "freedom", "model_variance", *LOG_EDRS, *EVIDENCE]
 
 _TAIL = 0.05
 _VAGUEST_RATIO = 4.0
@@ -26,17 +27,22 @@ _NEIGHBOURS_CORRELATION = 0.3  # of their errors, since a band reaches into the 
 
 def pulse_grid(stated_ns: float | None, range_ns: tuple[float, float]) -> tuple[Floats, Floats]:
     """The pulses that might be true, and the logarithm of their prior."""
-    if stated_ns is None or np.isnan(stated_ns):
-        return np.geomspace(0.9 * range_ns[0], 1.1 * range_ns[1], PULSES), np.zeros(PULSES)
-    sigmas = np.linspace(-4, 4, PULSES)
-    return stated_ns * np.exp(PULSE_TOLERANCE * sigmas), -(sigmas**2) / 2
+    if stated_ns:
+        pulses_ns = np.geomspace(stated_ns / FURTHEST_OUT, stated_ns * FURTHEST_OUT, PULSES)
+    else:
+        pulses_ns = np.geomspace(0.9 * range_ns[0], 1.1 * range_ns[1], PULSES)
+    return pulses_ns, np.log(pulse_prior(pulses_ns, stated_ns))
 
 
 def pulse_weights(layers: ChunkedTable, range_ns: tuple[float, float]) -> dict[str, pd.Series]:
     """For each instrument, the chance of each pulse (the index, in ns), from all its stares and RHIs."""
     evidence: dict[tuple[str, float], Floats] = {}
     for chunk in layers:
-        scans = chunk.reindex(columns=["scan_id", *FIT_COLUMNS]).dropna(subset="freedom").drop_duplicates("scan_id")
+        scans = (
+            chunk.reindex(columns=["scan_id", "stated_pulse_ns", *FIT_COLUMNS])
+            .dropna(subset="freedom")
+            .drop_duplicates("scan_id")
+        )
         for name, its in scans.groupby("instrument"):
             key = (str(name), its["stated_pulse_ns"].fillna(0).iloc[0])
             evidence[key] = evidence.get(key, 0) + its[EVIDENCE].to_numpy().sum(axis=0)

@@ -21,7 +21,7 @@ UNEVEN = "the wind is far from uniform"
 
 _MEASURED = [
     *["height_m", "edr", "edr_low", "edr_high", "wind_speed_mps", "wind_direction_deg", "wind_error_mps"],
-    *["signal_share", "pulse_ns", "range_m"],
+    *["signal_share", "pulse_ns", "stated_pulse_ns", "range_m"],
 ]
 _LEAST_SIGNAL_SHARE = {"stare": 0.5, "rhi": 0.0}  # an RHI's layer runs on far past the signal
 _LEAST_SHARE_FOR_A_SECTOR = 0.1

@@ -69,7 +69,7 @@ def summarise_profiles(profiles: ChunkedTable) -> pd.DataFrame:
         facts = chunk.drop_duplicates("scan_id").set_index("scan_id")
         answered = chunk.dropna(subset=["edr", "wind_speed_mps"], how="all")
         heights = answered.groupby("scan_id")["height_m"].agg(lowest_m="min", highest_m="max")
-        roughest = _highest(chunk, "edr")[["height_m", *ESTIMATES, "category", "pulse_ns"]]
+        roughest = _highest(chunk, "edr")[["height_m", *ESTIMATES, "category", "pulse_ns", "stated_pulse_ns"]]
         windiest = _highest(chunk, "wind_speed_mps")[["height_m", "wind_speed_mps", "wind_direction_deg"]]
         summaries.append(
             facts[["timestamp", "duration_s", "scan_kind", "azimuth", "elevation", "source", "simulated"]].join(

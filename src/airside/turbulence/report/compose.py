@@ -17,7 +17,7 @@ from airside.turbulence.report.cases.layers import Backdrop
 from airside.turbulence.report.cases.player import scan_player
 from airside.turbulence.report.crews import pilot_section
 from airside.turbulence.report.headline import headline, headline_metrics, tiles, worst_moment, worst_sector
-from airside.turbulence.report.profiles import PROFILE_TABLE, ProfileFindings
+from airside.turbulence.report.profiles import PROFILE_TABLE, ProfileFindings, describe_kinds
 from airside.turbulence.report.sections import approaches_section, scans_section, shear_section, when
 from airside.turbulence.report.shear_words import alerts_of, runways_named, shear_notices
 from airside.turbulence.report.validation import METHOD_NAMES, accuracy_sentence, pulse_case, score_metrics
@@ -84,7 +84,7 @@ def compose_report(
     return Report(
         title="Turbulence",
         headline=f"In simulated scans, {finding[0].lower()}{finding[1:]}" if files.simulated else finding,
-        basis=_basis(files, scans, left_out, settings),
+        basis=_basis(files, scans, profiles, left_out, settings),
         simulated=files.simulated,
         key_figures=tiles(scans, approaches, shear, profiles.roughest),
         sections=[
@@ -117,6 +117,7 @@ def compose_report(
             *shear_notices(shear, runways, settings),
             *_unseen_finals(approaches),
             *filter(None, (calibration.notice() for calibration in calibrations)),
+            *profiles.notices,
             *_narrow_intervals(model.evaluation, settings.method, pulse),
         ],
         tables=_TABLES | PROFILE_TABLE | {"turbulence/edr.geojson": _geojson_content(scans, settings.geojson_sectors)},
@@ -148,13 +149,21 @@ def _narrow_intervals(evaluation: dict[str, Any], method: str, pulse: str) -> li
     ]
 
 
-def _basis(files: InputFiles, scans: pd.DataFrame, left_out: pd.DataFrame, settings: TurbulenceSettings) -> str:
+def _basis(
+    files: InputFiles,
+    scans: pd.DataFrame,
+    profiles: ProfileFindings,
+    left_out: pd.DataFrame,
+    settings: TurbulenceSettings,
+) -> str:
     thresholds = settings.thresholds
+    others = profiles.scans[profiles.scans["scan_kind"] != "ppi"]
     skipped = left_out.loc[left_out["whole_file"], "source"].nunique() if len(left_out) else 0
     return (
         f"This rests on {counted(len(scans), 'simulated sweep' if files.simulated else 'real sweep')} in "
         f"{counted(scans['source'].nunique(), 'file')} ({files.name}), "
         f"from {when(scans['timestamp'].min())} to {when(scans['timestamp'].max())} UTC. "
+        + (f"The profiles also use {describe_kinds(others)}. " if len(others) else "")
         + (f"{counted(skipped, 'other file')} gave no sweep. " if skipped else "")
         + (f"Data: {files.credit}. " if files.credit else "")
         + f"Moderate starts at an EDR of {thresholds.moderate:g} and severe at {thresholds.severe:g}. "

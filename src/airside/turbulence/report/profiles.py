@@ -12,6 +12,7 @@ from airside.reporting.style import Picture
 from airside.reporting.viewer import Cases
 from airside.reporting.words import counted, listed, number
 from airside.storage.tables import ChunkedTable
+from airside.turbulence.calibration import misstated_pulse
 from airside.turbulence.classes import SMOOTH_CLASSES
 from airside.turbulence.report.profile_cases import KIND_NAMES
 from airside.turbulence.report.profile_charts import curtains_of, time_by_height
@@ -19,6 +20,8 @@ from airside.turbulence.report.shear_words import at_time
 from airside.turbulence.settings import Thresholds
 
 PROFILE_TABLE = {"turbulence/profiles.csv": "EDR and wind for each scan and height"}
+# A pulse that is stated rightly is mostly fitted within this.
+_MISSTATED_RATIO = 1.15
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,15 @@ class ProfileFindings:
         rows = {"roughest_layer": self.roughest, "strongest_wind": _highest(self.scans, "wind_speed_mps")}
         found = {name: None if row is None else row.to_dict() for name, row in rows.items()}
         return {"scans": self.scans["scan_kind"].value_counts().to_dict(), **found}
+
+    @property
+    def notices(self) -> list[str]:
+        pulses = self.scans[["pulse_ns", "stated_pulse_ns"]].dropna().drop_duplicates()
+        return [
+            misstated_pulse("Stares and RHIs", fitted_ns, stated_ns)
+            for fitted_ns, stated_ns in pulses.to_numpy()
+            if max(fitted_ns / stated_ns, stated_ns / fitted_ns) > _MISSTATED_RATIO
+        ]
 
     def __deepcopy__(self, _: object) -> "ProfileFindings":
         return self  # Kedro copies what passes between nodes, and this is never changed
@@ -73,7 +85,7 @@ def profile_findings(profiles: ChunkedTable, cases: Cases, thresholds: Threshold
     if pulses := [f"{pulse_ns:.0f}" for pulse_ns in sorted(scans["pulse_ns"].dropna().unique())]:
         parts.append(
             f"Stares and RHIs are corrected for a pulse of {listed(pulses)} ns, fitted to all the scans that share "
-            "their gates. Stating turbulence.instrument.pulse_ns keeps the fit near that value."
+            "their gates. A stated turbulence.instrument.pulse_ns is believed unless the scans contradict it."
         )
     return ProfileFindings(scans, Section("Profiles", parts, simulated))
 
@@ -119,7 +131,8 @@ def profiles_report(
             "Strongest wind (kt)": None if windiest is None else windiest["wind_speed_mps"] / MPS_PER_KT,
         },
         notices=[
-            "No scan is a PPI, so there are no maps, and wind shear, approaches and pilot reports were not assessed."
+            "No scan is a PPI, so there are no maps, and wind shear, approaches and pilot reports were not assessed.",
+            *found.notices,
         ],
         tables=PROFILE_TABLE,
     )
