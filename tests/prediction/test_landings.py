@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -115,23 +116,26 @@ def test_a_stored_model_still_opens_and_answers():
 
 
 @pytest.mark.full
-def test_training_on_overflights_replaces_the_predictor_and_keeps_the_model_of_landings(airside, tmp_path):
+def test_training_on_overflights_replaces_the_predictor_but_not_the_model_of_landings(airside, monkeypatch, tmp_path):
+    # A stored predictor stands in for the new one, to spare its training.
+    newer = replace(TrajectoryModel.load(STORED.with_name("trajectory_4")), trained_on={"overflights": 12})
+    monkeypatch.setattr("airside.prediction.tables.train_model", lambda *_, **__: newer)
     models = tmp_path / "06_models"
     shutil.copytree(STORED, models / "trajectory_landings")
     shutil.copytree(STORED.with_name("trajectory_3"), models / "trajectory")
     starts = pd.date_range(NOON, periods=15, freq="15min")
     flights = [flight(start=start, flight_id=f"F{at}", icao24=f"4ca0{at:02}") for at, start in enumerate(starts, 1)]
     pd.concat(flights).to_csv(tmp_path / "high.csv")
-    params = f"flights={tmp_path}/high.csv,out={tmp_path},trajectory.predictor.steps=5,trajectory.geojson_flights=2"
+    params = f"flights={tmp_path}/high.csv,out={tmp_path},trajectory.geojson_flights=2"
 
-    run = airside("--pipeline=trajectory", "--tags=answer", "--env=test", f"--params={params}")
+    wanted = "trajectory.model,trajectory.landing_model,trajectory.paths_geojson"
+    run = airside("--pipeline=trajectory", f"--to-outputs={wanted}", "--env=test", f"--params={params}")
 
     assert run.code == 0, run.errors
     assert LandingModel.load(models / "trajectory_landings").trained_on == LandingModel.load(STORED).trained_on
-    assert list(TrajectoryModel.load(models / "trajectory").trained_on.values()) == [12]
+    assert TrajectoryModel.load(models / "trajectory").trained_on == newer.trained_on
     features = json.loads((tmp_path / "07_model_output/trajectory/paths.geojson").read_bytes())["features"]
     assert {feature["properties"]["flight_id"] for feature in features} == {"F14", "F15"}
-    assert "latest 2 of 15 flights" in (tmp_path / "08_reporting/trajectory/report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.full

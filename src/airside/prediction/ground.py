@@ -118,7 +118,8 @@ def _pressure_offsets(library: Library) -> pd.DataFrame:
     """For each `airport`, from `seconds` on: the `offset_ft` of pressure altitude on its ground."""
     last = library.states[library.bounds[1:] - 1]
     latitude, longitude = np.degrees([np.arcsin(last[:, Z].clip(-1, 1)), np.arctan2(last[:, Y], last[:, X])])
-    away_m, airport = (each[:, 0] for each in nearest_airports(latitude, longitude))
+    distances_m, nearest = nearest_airports(latitude, longitude)
+    away_m, airport = distances_m[:, 0], nearest[:, 0]
     finals = _short_finals(latitude, longitude, last)
     airport[finals.index] = finals["airport"]
     ends = pd.DataFrame(

@@ -150,7 +150,7 @@ class TrajectoryPredictor:
             return
         # A lone path is the best estimate itself.
         forks = np.where((chances[:, 1] > 0)[:, None, None, None], forks + (answer - best)[:, None, :, :PLACES], 0)
-        forecast.forks[rows] = np.where(learnt[:, None], forks, 0)
+        forecast.forks[rows] = np.where(np.reshape(learnt, (-1, 1)), forks, 0)
         forecast.chances[rows] = tempered(chances, self.calibration.fork_power)
 
 

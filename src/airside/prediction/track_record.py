@@ -61,10 +61,10 @@ class TrackRecord:
     @cached_property
     def _history(self) -> dict[str, tuple[Floats, Floats]]:
         """By kind: the periods, and the factors before the first and after each, as (period, horizon, bound)."""
-        history = {}
+        history: dict[str, tuple[Floats, Floats]] = {}
         for kind, by_period in self._counts.items():
             periods, remembered = sorted(by_period), np.zeros(1)
-            factors = [np.ones((len(self._horizons_s), len(BOUNDS)))]
+            factors: list[Floats] = [np.ones((len(self._horizons_s), len(BOUNDS)))]
             for counts in map(by_period.__getitem__, periods):
                 remembered = remembered * np.exp(-counts.sum(axis=-1, keepdims=True) / _REMEMBERED) + counts
                 factors.append(_holding_factors(remembered))

@@ -99,7 +99,8 @@ class Aims:
         altitude, track, climb = moments.start[[State.ALTITUDE, State.TRACK, State.CLIMB]]
         to_go_ft = self.altitude_ft - altitude
         to_go_s = 60 * np.abs(to_go_ft) / (climb * np.sign(to_go_ft)).clip(1)
-        ahead_m, right_m = along_and_across(offsets(*moments.start[POSITION], *positions(self.airport)), track)
+        latitude, longitude = moments.start[POSITION]
+        ahead_m, right_m = along_and_across(offsets(latitude, longitude, *positions(self.airport)), track)
         away_m = np.where(self.airport >= 0, np.hypot(ahead_m, right_m) + 1000, np.nan)
         slope = (altitude - elevations_ft(self.airport)) / away_m / _DESCENT_FT_PER_M
         past_m, right_of_runway_m, turn_rad = _nearest_final(self.airport, moments.numbers)

@@ -202,7 +202,8 @@ def destinations(rows: pd.DataFrame) -> pd.Series:
 
 def airports_reached(last: pd.DataFrame) -> pd.Series:
     """By hindsight, for the last points of tracks: the airport at which each one ends, if any."""
-    away_m, rows = nearest_airports(*last[["latitude", "longitude"]].to_numpy(float).T, _AIRPORTS_AROUND)
+    latitude, longitude = last[["latitude", "longitude"]].to_numpy(float).T
+    away_m, rows = nearest_airports(latitude, longitude, _AIRPORTS_AROUND)
     # Many tracks stop short, above some smaller field.
     rank = (away_m * np.where(has_airline_service(rows), 1, 4)).argmin(axis=1)
     away_m, row = (each[np.arange(len(last)), rank] for each in (away_m, rows))
