@@ -12,11 +12,16 @@ from benchmarks._timing import kedro
 from benchmarks.scale import write_weeks
 
 _WEEKS = 52
+_SCREEN_DRAWN = """document.body.ariaBusy === "false" &&
+    [...document.querySelectorAll("[aria-busy=true]")].every(each => each.getBoundingClientRect().top > innerHeight)"""
 _SETTLED = "!document.querySelector('[aria-busy=true]') && document.querySelector('.main-svg')"
 
 
 def opening_times(path: Path) -> dict[str, float]:
-    """Until every chart is drawn. The CPU time is that of the page's process, which a busy machine does not stretch."""
+    """Until the first screen is drawn, then the rest, then another case.
+
+    The CPU time is that of the page's process, which a busy machine does not stretch.
+    """
     from playwright.sync_api import sync_playwright
 
     times = {}
@@ -29,11 +34,15 @@ def opening_times(path: Path) -> dict[str, float]:
             metrics = tools.send("Performance.getMetrics")["metrics"]
             return next(each["value"] for each in metrics if each["name"] == "ProcessTime")
 
-        steps = {"open": lambda: page.goto(path.as_uri()), "flight": lambda: page.click(".cases .next")}
-        for name, step in steps.items():
+        steps = {
+            "open": (lambda: page.goto(path.as_uri()), _SCREEN_DRAWN),
+            "rest": (lambda: None, _SETTLED),
+            "flight": (lambda: page.click(".cases .next"), _SETTLED),
+        }
+        for name, (step, is_done) in steps.items():
             start, cpu_before_s = time.perf_counter(), 0.0 if name == "open" else cpu_s()
             step()
-            page.wait_for_function(_SETTLED, polling=50)
+            page.wait_for_function(is_done, polling=50)
             times |= {f"{name}_s": time.perf_counter() - start, f"{name}_cpu_s": cpu_s() - cpu_before_s}
     return times
 
