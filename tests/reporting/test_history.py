@@ -41,6 +41,7 @@ def test_the_index_draws_real_runs_apart_from_simulated_ones_and_leaves_the_unkn
 
     case, rows = page.case("3 runs on real data"), page.grid("The last 3 of 3 runs").rows()
     assert [case.traces(panel=panel)[0]["y"] for panel in (0, 1)] == [[1250, None, 30], [0.0425, 0.25, 0.125]]
+    assert case.drawn_text().count("0") == 2  # both axes start there
     assert pd.to_datetime(case.traces()[0]["x"]).day.tolist() == [1, 3, 4]
     assert [(row[MINUTES], row[SHARE]) for row in rows] == [("30", "0.125"), ("–", "0.25"), ("1,250", "0.0425")]
     assert rows[0]["Headline"] == f"{HOSTILE} held."

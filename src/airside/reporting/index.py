@@ -14,6 +14,7 @@ from airside.reporting.viewer import Case, Chart, Line
 from airside.reporting.words import counted, number
 
 _NOTICE = re.compile(r"<!--notice-->.*?<!--/notice-->", re.DOTALL)
+_HEADROOM = 1.1
 
 
 def index_page(names: Iterable[str], read: Callable[[str], bytes | None], outdated: Mapping[str, str]) -> str:
@@ -48,11 +49,16 @@ def _metric_names(runs: Sequence[PastRun]) -> list[str]:
 def _charts(runs: Sequence[PastRun]) -> Case:
     times = pd.to_datetime([run.finished_at for run in runs], utc=True)
     figures = pd.DataFrame([run.headline_metrics for run in runs], columns=_metric_names(runs), dtype=float)
-    charts = [
-        Chart("", [Line("", times, values, marker_size=7)], x_title="End of the run (UTC)", title=str(name))
-        for name, values in figures.dropna(axis="columns", how="all").items()
-    ]
+    charts = [_chart(str(name), times, values) for name, values in figures.dropna(axis="columns", how="all").items()]
     return Case(f"{runs[0].pipeline.capitalize()}: {counted(len(runs), 'run')} on {runs[0].badge.lower()}", charts)
+
+
+def _chart(name: str, times: pd.DatetimeIndex, values: pd.Series) -> Chart:
+    """Its axis takes in zero, so that a small change looks small."""
+    low, high = min(values.min(), 0), max(values.max(), 0)
+    y_range = (_HEADROOM * low, _HEADROOM * high) if low < high else (0, 1)
+    line = Line("", times, values, marker_size=7)
+    return Chart("", [line], x_title="End of the run (UTC)", title=name, y_range=y_range)
 
 
 def _table(runs: Sequence[PastRun]) -> Grid:
