@@ -287,6 +287,16 @@ def test_a_hovering_helicopter_is_watched(speed_kt):
     assert (loss["least_horizontal_m"], loss["counted"]) == (pytest.approx(120, abs=2), True)
 
 
+def test_a_helicopter_that_stops_at_its_level_is_watched_however_high_the_nearest_airport_stands():
+    eiffel_tower = 48.86, 2.3  # Villacoublay is 500 ft above the Seine
+    arrives = passing(0, 0, 100, eiffel_tower, 60, seconds=100, altitude=1000)
+    hovers = flight(*eiffel_tower, seconds=200, speed_kt=0, altitude=1000, start=arrives["timestamp"].max())
+
+    loss = only(register(pd.concat([arrives, hovers[1:]]), passing(90, 100, 200, eiffel_tower, 110, altitude=1000)))
+
+    assert (loss["least_horizontal_m"], loss["counted"]) == (pytest.approx(100, abs=5), True)
+
+
 @pytest.mark.parametrize("speed_kt", [15, 110])
 def test_an_aircraft_on_the_ground_loses_no_separation_on_a_day_of_low_pressure(speed_kt):
     end = runway_ends().query("airport == 'LFPG' and runway == '26R'").iloc[0]

@@ -103,22 +103,26 @@ def screen_reports(
         says_ground = on_ground[at] or at_zero
         # Noisy positions alone can make an aircraft at its stand look fast.
         is_fast = speed_mps > TAXIING_MPS and not numbers[SPEED, at] * MPS_PER_KT < TAXIING_MPS
+        # No roll lasts as long as this altitude has been flown at.
+        is_level = (
+            flying >= 0
+            and seconds[at] - seconds[flying] <= _LONGEST_ROLL_S
+            and seconds[flying] - seconds[level] >= _LONGEST_ROLL_S
+            and abs(altitude - numbers[ALTITUDE, level]) <= _LEVEL_FT
+        )
         if not (says_ground and is_fast) or (last >= 0 and seconds[at] - seconds[last] > TURNAROUND_S):
             rolling_since_s = np.inf
         elif has_path:
             rolling_since_s = min(rolling_since_s, seconds[at])
-            is_level = (
-                flying >= 0
-                and seconds[at] - seconds[flying] <= _LONGEST_ROLL_S
-                and seconds[flying] - seconds[level] >= _LONGEST_ROLL_S
-                and abs(altitude - numbers[ALTITUDE, level]) <= _LEVEL_FT
-            )
             if is_level or min(speed_mps, numbers[SPEED, at] * MPS_PER_KT) > _FASTEST_ROLL_MPS:
                 rolling_since_s = -np.inf
         is_flying = seconds[at] - rolling_since_s > _LONGEST_ROLL_S
         was_fast = was_fast or min(speed_mps / MPS_PER_KT, numbers[SPEED, at]) > _FASTEST_ROTOR_KT
+        # The nearest airport may stand above the ground here, but what slows without descending has not landed.
+        slows_in_flight = is_level and not says_ground and not numbers[SPEED, at] * MPS_PER_KT >= min_speed_mps
+        is_aloft = may_hover[at] or slows_in_flight
         # A radar's first plot of an aircraft has no true speed.
-        hovers = may_hover[at] and last >= 0 and not was_fast and (not is_frozen or numbers[SPEED, at] < _STILL_KT)
+        hovers = is_aloft and last >= 0 and not was_fast and (not is_frozen or numbers[SPEED, at] < _STILL_KT)
         is_too_slow = speed_mps < min_speed_mps and not hovers
         if (says_ground and not is_flying) or (is_too_slow and not altitude > HIGHEST_AIRPORT_FT):
             verdict[at], is_taxiing[at] = Point.ON_THE_GROUND, not is_fast
