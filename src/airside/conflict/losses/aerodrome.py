@@ -151,7 +151,8 @@ def in_the_circuit(encounter: Encounter, on_one_final: Bools) -> Bools:
 
 def _flies_a_circuit(aircraft: Aircraft, is_inside: Bools) -> bool:
     turned_deg = np.ptp(np.unwrap(aircraft.track[is_inside], period=360))
-    return not aircraft.is_airliner and (np.nanmax(aircraft.speed_kt) < _LIGHT_KT or turned_deg >= _CIRCUIT_TURN_DEG)
+    is_slow_or_turns = np.nanmax(aircraft.speed_kt) < _LIGHT_KT or turned_deg >= _CIRCUIT_TURN_DEG
+    return bool(is_slow_or_turns) and not aircraft.is_airliner
 
 
 def _on_the_plane(encounter: Encounter, latitude: Floats, longitude: Floats) -> Floats:
