@@ -42,7 +42,7 @@ def open_case(cases: str, key: str, out: str | Path = "data") -> "CasePage":
 
     Args:
         cases: The table's name, such as `holding.flight_cases`. docs/reports.md lists them.
-        key: The row's key, or its first words for all the rows that share them.
+        key: The row's key, or its first words for all the rows that share them, or a callsign.
 
     Returns:
         A page that shows itself in a notebook. `save(path)` writes it as one HTML file.

@@ -76,11 +76,16 @@ def test_a_flight_shows_its_rows_and_a_command_draws_one_that_the_page_lacks(air
     assert open_page(drawn).cases(CASES).open().facts["Additional (min)"] == minutes(
         arrivals.at["BAW1", "additional_s"]
     )
-    assert "SEA1" in open_case(CASES, holdings.at["SEA1", "flight_id"], out).html()
+    assert open_case(CASES, "SEA1", out).packed.cases.rows["flight_id"].tolist() == [holdings.at["SEA1", "flight_id"]]
     with pytest.raises(AirsideError, match=r"no flight 'hold'.* Did you mean"):
         open_case(CASES, "hold", out)
     assert "Did you mean 'holding.flight_cases'" in airside("--case", "holding.flights", "x").errors
     assert "no holding results" in airside("--case", CASES, "x", f"--params=out={tmp_path}/none").errors
+
+    saved = out / "07_model_output/holding/arrivals.parquet"
+    pd.read_parquet(saved).drop(columns="additional_s").to_parquet(saved)
+    monkeypatch.setattr("airside.runs.cases.source_fingerprint", lambda: "a later release's")
+    assert "from another version of Airside" in airside(*arguments).errors
 
 
 def test_heathrows_report_names_and_holds_all_39_flights(airside, open_page, tmp_path):

@@ -135,7 +135,7 @@ def test_a_plain_run_reuses_what_is_current_unless_the_code_has_changed(holding,
 
     assert not {"ingest.points", "holding.model"} & made_again(tmp_path / "out", holding)
 
-    monkeypatch.setattr(recipes, "_source_fingerprint", lambda: "edited")
+    monkeypatch.setattr(recipes, "source_fingerprint", lambda: "edited")
     assert "holding: current" in holding("--status").printed
     assert {"ingest.points", "holding.model"} <= made_again(tmp_path / "out", holding)
 

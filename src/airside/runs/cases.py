@@ -11,7 +11,7 @@ from kedro.io import DataCatalog
 from airside.errors import AirsideError, nearest
 from airside.project.config import AirsideConfigLoader
 from airside.runs.ledger import LEDGER, read_ledger
-from airside.runs.recipes import Recipes, pipeline_of
+from airside.runs.recipes import Recipes, pipeline_of, source_fingerprint
 from airside.runs.status import why_outdated
 from airside.storage.record import RunContext
 
@@ -42,8 +42,16 @@ def saved_case(name: str, key: str, config: AirsideConfigLoader) -> "CasePage":
     as_run = AirsideConfigLoader(last.conf if is_from_here else config.conf_source, last.environment, given)
     as_run.project_path = Path(last.project) if is_from_here else config.project_path
     trains = any(entry.trained for entry in runs if entry.run == last.run)
-    with chdir(last.folder if is_from_here else "."):
-        return CasePage.of(_made_again(name, as_run, trains), key, config.out, why)
+    try:
+        with chdir(last.folder if is_from_here else "."):
+            return CasePage.of(_made_again(name, as_run, trains), key, config.out, why)
+    except (KeyError, AttributeError) as error:  # as pandas meets a column that is not there
+        if last.code == source_fingerprint():
+            raise
+        raise AirsideError(
+            f"The {pipeline} results in {config.out} are from another version of Airside, and lack what this one "
+            f"draws ({error}). Run the pipeline again; --tags=apply keeps its model."
+        ) from error
 
 
 def _made_again(name: str, config: AirsideConfigLoader, trains: bool) -> Any:

@@ -38,7 +38,7 @@ class Recipes:
         # What a user's node saves is an input like any other.
         inputs = set(filter(self.entry_of, users_nodes(self.whole).all_outputs()))
         self.producers = {name: node for node in self.whole.nodes for name in node.outputs if name not in inputs}
-        self._code = _source_fingerprint()
+        self._code = source_fingerprint()
 
     def dataset(self, name: str) -> Any:
         return self._catalog.get(name)
@@ -129,7 +129,7 @@ def _flattened(key: str, value: Any) -> Iterator[tuple[str, Any]]:
         yield from _flattened(f"{key}.{name}" if key else str(name), each)
 
 
-def _source_fingerprint() -> str:
+def source_fingerprint() -> str:
     """A user's own pipeline is left out unless it has our tags, so that work on it retrains nothing."""
     package = Path(__file__).parents[1]
     own = [package / "pipelines" / name for name, each in pipelines.items() if users_nodes(each).nodes == each.nodes]

@@ -79,10 +79,11 @@ def compose_report(
         *cleaning_sections(counts, read, files.simulated_datasets),
     ]
     sections.insert(1, Section("The minima that were assumed", [minima.assumed(), _OWN_MINIMA]))
+    headline = findings.headline(lead.losses.rows, lead.loss_rates)
     credit = f" Data: {files.credit}." if files.credit else ""
     return Report(
         title="Losses of separation",
-        headline=findings.headline(lead.losses.rows, lead.loss_rates),
+        headline=f"Simulated: {headline[0].lower()}{headline[1:]}" if is_simulated else headline,
         basis=(
             f"This rests on {counted(len(flights), 'simulated flight' if is_simulated else 'flight')} ({files.name}), "
             f"from {flights['start'].min():%Y-%m-%d %H:%M} to {flights['stop'].max():%Y-%m-%d %H:%M} UTC.{credit}"

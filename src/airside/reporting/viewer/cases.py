@@ -93,9 +93,13 @@ class Cases:
         return first.str.cat(others, sep=" ") if others else first
 
     def find(self, key: str) -> Self:
-        """The row with this key, or else all those whose keys start with these words."""
+        """The row with this key, or else those whose keys start with these words, or else those that they name."""
         keys = self.keys()
-        return self.where(keys == key if (keys == key).any() else keys.str.startswith(f"{key} "))
+        for is_wanted in (keys == key, keys.str.startswith(f"{key} ")):
+            if is_wanted.any():
+                return self.where(is_wanted)
+        names = pd.Series(self.columns[0].cells(self.rows), self.rows.index, "string")
+        return self.where((" " + names + " ").str.contains(f" {key} ", regex=False))
 
     def grid(self) -> Grid:
         cells = pd.DataFrame({column.heading: column.cells(self.rows) for column in self.columns})
