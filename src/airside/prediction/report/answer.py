@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from airside.airports.names import city_near, city_of
+from airside.airports.names import city_near, city_of, is_one_place
 from airside.flights.report import cleaning_metrics, cleaning_sections
 from airside.prediction.landings.model import LandingModel
 from airside.prediction.model import TrajectoryModel
@@ -80,7 +80,7 @@ def answer_report(
     arrivals = arrival_cases.rows[arrival_cases.rows["simulated"] == simulated]
     opening = Opening.of(main, scores, by_airport, places, int(model.predictor.horizons_s.max()))
     familiar_share = sample["familiar"][sample["simulated"] == simulated].mean()
-    notices = [*_on_paths(model, familiar_share), *_on_landings(arrivals, landing_model), *storms.notices]
+    notices = [*_on_paths(model, familiar_share), *_on_landings(arrivals, landing_model)]
     return Report(
         title="Trajectory prediction",
         headline=opening.headline(),
@@ -106,7 +106,7 @@ def answer_report(
         record=record,
         is_mixed=len(main) < len(flights),
         headline_metrics=opening.headline_metrics(),
-        notices=[*notices, *_on_simulated(len(flights) - len(main))],
+        notices=[*notices, *_on_simulated(len(flights) - len(main)), *storms.notices],
         tables=_TABLES | _geojson(len(flights), geojson_flights) | (_SCORES if record["mode"] != "apply" else {}),
     )
 
@@ -117,7 +117,9 @@ def _geojson(flights: int, most: int) -> dict[str, str]:
 
 
 def _place(predictions: pd.DataFrame, arrivals: pd.DataFrame) -> str:
-    """The city to which many of these flights are bound, or else one in their midst."""
+    """The city to which many of these flights are bound, or else one in their midst. Empty if they range widely."""
+    if not is_one_place(predictions):
+        return ""
     flight_ids = predictions["flight_id"].unique()
     bound_for = arrivals["airport"][arrivals["flight_id"].isin(flight_ids)].value_counts()
     is_bound_there = len(bound_for) and bound_for.iloc[0] > _BOUND_THERE * len(flight_ids)

@@ -12,6 +12,7 @@ from airside.prediction.report.wording import shown_horizon_s
 from airside.reporting.words import counted, number
 
 _MOST_WORDS = 30
+_UNNAMED = "on other routes"  # beside a place that has a name
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,8 @@ class Opening:
 
     def _by_place(self) -> pd.Series:
         sums = self.positions.eval("miss_m = airside_m * predictions").groupby("place", sort=False)
-        return sums["miss_m"].sum() / sums["predictions"].sum()
+        misses = sums["miss_m"].sum() / sums["predictions"].sum()
+        return misses.rename({"": _UNNAMED}) if len(misses) > 1 else misses
 
 
 def _miss_s(totals: pd.DataFrame) -> float:
@@ -109,4 +111,4 @@ def _length(metres: float) -> str:
 
 
 def _around(place: object) -> str:
-    return f" around {place}" if place else ""
+    return f" {place}" if place == _UNNAMED else f" around {place}" if place else ""
