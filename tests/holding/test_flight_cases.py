@@ -82,6 +82,11 @@ def test_a_flight_shows_its_rows_and_a_command_draws_one_that_the_page_lacks(air
     assert "Did you mean 'holding.flight_cases'" in airside("--case", "holding.flights", "x").errors
     assert "no holding results" in airside("--case", CASES, "x", f"--params=out={tmp_path}/none").errors
 
+    pictures = open_case(CASES, "SEA1", out).packed.pictures
+    direct.to_csv(tmp_path / "other.csv")
+    assert airside("--pipeline=ingest", f"--params=flights={tmp_path}/other.csv,out={out}").code == 0
+    assert open_case(CASES, "SEA1", out).packed.pictures == pictures
+
     saved = out / "07_model_output/holding/arrivals.parquet"
     pd.read_parquet(saved).drop(columns="additional_s").to_parquet(saved)
     monkeypatch.setattr("airside.runs.cases.source_fingerprint", lambda: "a later release's")

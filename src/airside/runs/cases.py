@@ -1,6 +1,7 @@
 """Any case of a report, drawn again from the saved results by the nodes that drew the report's own."""
 
 import logging
+from collections.abc import Collection
 from contextlib import chdir
 from functools import cache, reduce
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from kedro.io import DataCatalog
 
+from airside.datasets import InputDataset
 from airside.errors import AirsideError, nearest
 from airside.project.config import AirsideConfigLoader
 from airside.runs.ledger import LEDGER, read_ledger
@@ -42,9 +44,11 @@ def saved_case(name: str, key: str, config: AirsideConfigLoader) -> "CasePage":
     as_run = AirsideConfigLoader(last.conf if is_from_here else config.conf_source, last.environment, given)
     as_run.project_path = Path(last.project) if is_from_here else config.project_path
     trains = any(entry.trained for entry in runs if entry.run == last.run)
+    # A later run of another pipeline may have cleaned other flights into the tables that they share.
+    replaced = {each for each, entry in ledger.items() if pipeline_of(each) == "ingest" and entry.run > last.run}
     try:
         with chdir(last.folder if is_from_here else "."):
-            return CasePage.of(_made_again(name, as_run, trains), key, config.out, why)
+            return CasePage.of(_made_again(name, as_run, trains, replaced), key, config.out, why)
     except (KeyError, AttributeError) as error:  # as pandas meets a column that is not there
         if last.code == source_fingerprint():
             raise
@@ -54,8 +58,8 @@ def saved_case(name: str, key: str, config: AirsideConfigLoader) -> "CasePage":
         ) from error
 
 
-def _made_again(name: str, config: AirsideConfigLoader, trains: bool) -> Any:
-    """Runs the nodes between the saved datasets and this one. Nothing is written."""
+def _made_again(name: str, config: AirsideConfigLoader, trains: bool, replaced: Collection[str]) -> Any:
+    """Runs the nodes between the saved datasets and this one, and those behind the `replaced`. No result is written."""
     catalog = DataCatalog.from_config(config["catalog"], config["credentials"])
     recipes = Recipes(config, catalog)
 
@@ -68,11 +72,13 @@ def _made_again(name: str, config: AirsideConfigLoader, trains: bool) -> Any:
             return reduce(_part, dataset.removeprefix("params:").split("."), config["parameters"])
         if dataset == "run_context":
             return RunContext(config.parameters, config.env or "base", trains)
-        if not recipes.entry_of(dataset):
+        if dataset in replaced or not recipes.entry_of(dataset):
             return outputs(recipes.producers[dataset])[dataset]
         if dataset in recipes.producers and not catalog.exists(dataset):
             raise AirsideError(f"{dataset} is missing from {config.out}, and is needed to draw this. Run it again.")
-        return catalog[dataset].load()
+        if isinstance(saved := catalog[dataset], InputDataset):
+            saved.given = config.parameters["chosen_inputs"][pipeline_of(name)].get(saved.parameter, saved.given)
+        return saved.load()
 
     return value(name)
 
