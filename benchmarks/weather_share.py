@@ -40,10 +40,10 @@ def simulated_periods() -> pd.DataFrame:
     return numbered(periods.assign(given=causes.astype("string")))
 
 
-def trials(periods: pd.DataFrame, hiding: str) -> pd.DataFrame:
+def trials(periods: pd.DataFrame, hiding: str, seeds: int) -> pd.DataFrame:
     """A row for each seed and measure: the shares as in the report, the `truth`, and that by `weather_alone`."""
     settings, is_weather, rows = HoldingSettings(), periods["given"] == "weather", []
-    for seed in range(20 if hiding == "at random" else 5):
+    for seed in range(seeds):
         is_hidden = np.random.default_rng(seed).random(len(periods)) < HIDING[hiding](periods)
         seen = periods.assign(given=periods["given"].mask(is_hidden))
         seen["split"] = split_periods(seen, settings.learning)
@@ -75,7 +75,9 @@ def summary(table: pd.DataFrame) -> pd.DataFrame:
 def run() -> dict[str, Any]:
     bodies = {"paper": labelled_periods(), "simulated": simulated_periods()}
     summaries = {
-        (name, hiding): summary(trials(periods, hiding)) for name, periods in bodies.items() for hiding in HIDING
+        (name, hiding): summary(trials(periods, hiding, seeds=20 if hiding == "at random" else 5))
+        for name, periods in bodies.items()
+        for hiding in HIDING
     }
     table = pd.concat(summaries, names=["data", "hidden"]).reset_index()
     print(table.to_string(index=False))

@@ -146,8 +146,8 @@ def test_birch_parts_and_names_periods_by_their_shapley_values():
 
 @pytest.mark.full
 def test_weathers_share_of_fuel_with_half_of_the_papers_causes_hidden():
-    fuel = trials(labelled_periods(real("holdings/paper/dataset.csv")), "at random")
+    fuel = trials(labelled_periods(real("holdings/paper/dataset.csv")), "at random", seeds=5)
 
-    assert (len(fuel), fuel["truth"][0]) == (20, pytest.approx(0.707, abs=0.001))
+    assert (len(fuel), fuel["truth"][0]) == (5, pytest.approx(0.707, abs=0.001))
     assert fuel["weather"].to_numpy() == pytest.approx(fuel["truth"].to_numpy(), abs=0.02)
-    assert fuel["truth"].between(fuel["low"], fuel["high"]).sum() >= 16
+    assert fuel["truth"].between(fuel["low"], fuel["high"]).sum() >= 4

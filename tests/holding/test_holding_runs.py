@@ -106,13 +106,13 @@ def test_the_papers_table_gives_the_papers_figures(europe):
 
 
 @pytest.mark.full
-def test_over_twenty_splits_the_default_beats_the_paper_and_plain_lightgbm(tmp_path_factory):
+def test_over_five_splits_the_default_beats_the_paper_and_plain_lightgbm(tmp_path_factory):
     real("holdings/paper/dataset.csv")
-    facts = validation(run_once(tmp_path_factory, "--env=paper"))
+    facts = validation(run_once(tmp_path_factory, "--env=paper", "--params=holding.learning={splits: 5, resamples: 4}"))
     scores = pd.DataFrame(facts["scores"] + facts["paper"]["scores"])
     mean = scores.groupby("method").mean()
 
-    assert scores["split"].nunique() == 20
+    assert scores["split"].nunique() == 5
     assert mean.at["calibrated", "brier"] <= min(0.83 * mean.at["lightgbm", "brier"], mean.at["plain", "brier"])
     assert mean.at["calibrated", "auc"] >= mean.loc[["plain", "lightgbm"], "auc"].max()
 

@@ -54,8 +54,8 @@ def test_each_polygon_holds_its_sectors_place_and_values(default_run):
     assert (feature["properties"]["edr"], feature["properties"]["category"]) == (round(worst["edr"], 3), "severe")
 
 
-def test_what_a_case_shows_is_its_row(default_run, open_page):
-    out = default_run[0]
+def test_what_a_case_shows_is_its_row(whole, open_page):
+    out = whole / "data"
     page = open_page(out / "08_reporting/turbulence/report.html")
     scans, approaches, shear = (table(out, name) for name in ("scans", "approaches", "shear"))
 
