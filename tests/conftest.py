@@ -26,7 +26,7 @@ LONGEST = ["test_whole", "test_storm_runs", "test_estimates", "test_conflict_run
 def pytest_collection_modifyitems(items):
     """Tests that need the slowest runs, or several runs, are `full`. Long files go first, to balance the processes."""
     for item in items:
-        if {"trained", "whole", "holding", "run_holding", "chromium"} & set(item.fixturenames):
+        if {"trained", "whole", "holding", "run_holding", "europe", "chromium"} & set(item.fixturenames):
             item.add_marker("full")
     items.sort(key=lambda item: LONGEST.index(item.path.stem) if item.path.stem in LONGEST else len(LONGEST))
 

@@ -15,9 +15,8 @@ pytestmark = pytest.mark.full
 def arrivals(airside, tmp_path):
     def run(*flights):
         out = tmp_path / f"out{len(list(tmp_path.glob('out*')))}"
-        done = airside(
-            "--pipeline=holding", "--env=test", f"--params=out={out},flights={json.dumps(list(map(str, flights)))}"
-        )
+        inputs = f"--params=out={out},flights={json.dumps(list(map(str, flights)))}"
+        done = airside("--pipeline=holding", "--env=test", "--to-outputs=holding.arrivals", inputs)
         assert done.code == 0, done.errors
         return pd.read_parquet(out / "07_model_output" / "holding" / "arrivals.parquet")
 

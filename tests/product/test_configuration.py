@@ -34,13 +34,17 @@ def test_every_parameter_is_read_by_the_code():
     source = "\n".join(path.read_text(encoding="utf-8") for path in (ROOT / "src").rglob("*.py"))
     catalogs = "\n".join(path.read_text(encoding="utf-8") for path in (ROOT / "conf" / "base").glob("catalog*.yml"))
 
+    attributes = set(re.findall(r"\.(\w+)\b(?!\()", source))
+    passed_whole = set(re.findall(r"(\w+)\.model_dump\(", source))
+
     def is_read(key):
         *blocks, leaf = key.split(".")
-        is_passed_whole = bool(blocks) and re.search(rf"\b{blocks[-1]}\.model_dump\(", source)
         return (
-            re.search(rf'\.{leaf}\b(?!\()|"{leaf}"|"params:{key}"', source)
+            leaf in attributes
+            or f'"{leaf}"' in source
+            or f'"params:{key}"' in source
             or f"parameter: {leaf}" in catalogs
-            or is_passed_whole
+            or passed_whole.intersection(blocks[-1:])
         )
 
     assert [key for key in _keys(Parameters) if not is_read(key)] == []

@@ -68,7 +68,9 @@ def test_the_commands_run(page, folder, monkeypatch):
         # test_dask has the scheduler.
         if arguments in folder[1] or "scheduler=" in text:
             continue
-        done = CliRunner().invoke(run, [*arguments, "--env=test"], catch_exceptions=False)
+        # Predicting all of DeepTP's month takes half a minute, and test_storm_runs predicts a flight of it.
+        until = ["--to-outputs=trajectory.model"] if "public:deeptp" in text else []
+        done = CliRunner().invoke(run, [*arguments, "--env=test", *until], catch_exceptions=False)
         assert done.exit_code == 0, (text, done.stderr)
         folder[1].append(arguments)
 

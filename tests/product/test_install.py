@@ -31,7 +31,7 @@ def environment(tmp_path_factory):
 
 
 def test_the_wheel_runs_in_an_empty_folder(environment, tmp_path):
-    log = call(environment / "bin/airside", "--pipeline=turbulence", "--env=test", cwd=tmp_path)
+    log = call(environment / "bin/airside", "--pipeline=turbulence", "--tags=answer", "--env=test", cwd=tmp_path)
 
     assert log.strip().endswith(str(tmp_path / "data/08_reporting/turbulence/report.html"))
     assert [path.name for path in tmp_path.iterdir()] == ["data"]

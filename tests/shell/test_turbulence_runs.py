@@ -222,8 +222,8 @@ def test_bad_input_is_one_message_with_no_traceback(tmp_path):
 @pytest.mark.full
 def test_the_same_seed_gives_the_same_results(airside, tmp_path):
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
-        params = f"out={tmp_path / name},seed={seed}"
-        assert airside("--pipeline=turbulence", "--env=test", "--tags=answer", f"--params={params}").code == 0
+        options = ["--env=test", "--tags=answer", "--to-outputs=turbulence.edr"]
+        assert airside("--pipeline=turbulence", *options, f"--params=out={tmp_path / name},seed={seed}").code == 0
 
     pd.testing.assert_frame_equal(edr_of(tmp_path / "a"), edr_of(tmp_path / "b"))
     assert not edr_of(tmp_path / "a")["edr"].equals(edr_of(tmp_path / "c")["edr"])
