@@ -10,7 +10,7 @@ import pandas as pd
 from airside.airports.fixes import fixes
 from airside.airports.places import airports
 from airside.airports.runways import runway_ends
-from airside.arrays import Floats
+from airside.arrays import Floats, wrap_deg
 from airside.flights.geodesy import EARTH_RADIUS_M
 from airside.reporting.style import INK, MUTED
 from airside.reporting.viewer.maps import Layer, Map, Marks, Position, Track, on_plane_m
@@ -70,7 +70,7 @@ def _within(table: pd.DataFrame, centre: Position, reach_m: float) -> pd.DataFra
     reach_deg = np.degrees(_BEYOND_REACH * reach_m / EARTH_RADIUS_M)
     north_deg, east_deg = table["latitude"].to_numpy() - centre[0], table["longitude"].to_numpy() - centre[1]
     rows = np.flatnonzero(np.abs(north_deg) < reach_deg)
-    rows = rows[np.abs((east_deg[rows] + 180) % 360 - 180) * np.cos(np.radians(centre[0])) < reach_deg]
+    rows = rows[np.abs(wrap_deg(east_deg[rows])) * np.cos(np.radians(centre[0])) < reach_deg]
     near = table.take(rows)
     east_m, north_m = on_plane_m(near, centre)
     return near.drop(columns=["latitude", "longitude"]).assign(east_m=east_m, north_m=north_m)

@@ -9,7 +9,7 @@ import pandas as pd
 import shapely
 from shapely.affinity import translate
 
-from airside.arrays import Floats
+from airside.arrays import Floats, wrap_deg
 
 _DECIMALS = 6  # about 0.1 m
 
@@ -92,7 +92,7 @@ def _cut_line(places: Floats) -> list[list[Floats]]:
 
 
 def _wrapped(places: Floats) -> Floats:
-    return np.column_stack([(places[:, 0] + 180) % 360 - 180, places[:, 1:]])
+    return np.column_stack([wrap_deg(places[:, 0]), places[:, 1:]])
 
 
 def _unwrapped(places: Floats) -> Floats:

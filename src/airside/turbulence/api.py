@@ -55,7 +55,7 @@ def estimate_edr(
         edr = estimate_edr("my/scans", site={"latitude": 36.5, "longitude": 103.6})
         edr.nlargest(5, "edr")
     """
-    settings = settings or validated(TurbulenceSettings, user_parameters()["turbulence"], "turbulence")
+    settings = settings or _users_settings()
     files, (place, _) = as_input("scans", scans, timezone=timezone), site_and_file(site)
     measured = spooled(measure_files(files, place, settings))
     if not _has_sweeps(measured):
@@ -85,11 +85,15 @@ def estimate_profiles(
         profiles = estimate_profiles("my/stares")
         profiles.pivot_table("edr", "timestamp", "height_m")
     """
-    settings = settings or validated(TurbulenceSettings, user_parameters()["turbulence"], "turbulence")
+    settings = settings or _users_settings()
     place, _ = site_and_file(site)
     measured = spooled(measure_files(as_input("scans", scans, timezone=timezone), place, settings))
     edr = _sector_edr(measured, model, place, settings, seed) if _has_sweeps(measured) else measured["sectors"]
     return profile_table(measured["layers"], edr, settings.instrument, settings.thresholds).to_pandas()
+
+
+def _users_settings() -> TurbulenceSettings:
+    return validated(TurbulenceSettings, user_parameters()["turbulence"], "turbulence")
 
 
 def _has_sweeps(measured: dict[str, ChunkedTable]) -> bool:
@@ -138,7 +142,7 @@ def assess_shear(
         shear = assess_shear("my/scans", airport="VHHH", site={"latitude": 22.31, "longitude": 113.92})
         shear.query("alert == 'microburst'")
     """
-    settings = settings or validated(TurbulenceSettings, user_parameters()["turbulence"], "turbulence")
+    settings = settings or _users_settings()
     files, (place, _) = as_input("scans", scans, timezone=timezone), site_and_file(site)
     placed = (at_site(rays, place) for _, rays in read_blocks(files, settings))
     first = next((rays for rays in placed if rays.latitude is not None), place)
