@@ -1,0 +1,6 @@
+"""Answers as the data comes, by the code of a batch run."""
+
+import lazy_loader
+
+# The names are listed in __init__.pyi, and each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
