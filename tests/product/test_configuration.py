@@ -26,7 +26,7 @@ def test_every_catalog_entry_is_used_and_every_free_input_is_declared(pipeline):
     declared = set(open_catalog().keys())
 
     assert declared <= pipeline.datasets()
-    assert {name for name in pipeline.inputs() if not name.startswith("params:")} - declared == {"run_context"}
+    assert {name for name in pipeline.inputs() if not name.startswith("params:")} - declared == {"run_context", "memo"}
     assert pipeline.outputs() <= declared
 
 

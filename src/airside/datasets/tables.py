@@ -63,11 +63,8 @@ class PartsDataset(FolderDataset):
     def load(self) -> storage.ChunkedTable | dict[str, storage.ChunkedTable]:
         parts = [Path(file.key) for file in Place.of(self.local_path() / self.listing).listed()]
         if self._tables is None:
-            return storage.ChunkedTable.from_parquet(parts)
-        return {
-            name: storage.ChunkedTable.from_parquet([path for path in parts if path.name.startswith(f"{name}-")])
-            for name in self._tables
-        }
+            return _of_parts(parts)
+        return {name: _of_parts([path for path in parts if path.name.startswith(f"{name}-")]) for name in self._tables}
 
     def fill(self, data: Any, folder: Path) -> None:
         for name, table in data.items() if isinstance(data, dict) else [("part", data)]:
@@ -75,6 +72,10 @@ class PartsDataset(FolderDataset):
 
     def preview(self) -> TablePreview:  # type: ignore[override]
         return _preview(next(iter(tables.values())) if isinstance(tables := self.load(), dict) else tables)
+
+
+def _of_parts(parts: list[Path]) -> storage.ChunkedTable:
+    return storage.ChunkedTable.from_parquet(parts, [path.stem.partition("-")[2] or path.stem for path in parts])
 
 
 def _preview(table: Any) -> TablePreview:

@@ -6,6 +6,7 @@ from typing import Any
 from kedro.framework.hooks import hook_impl
 from kedro.pipeline import Node, Pipeline
 
+from airside import storage
 from airside.runs.recipes import pipeline_of
 from airside.runs.run import Run
 from airside.storage.record import RunContext
@@ -24,6 +25,7 @@ class RunHooks:
     @hook_impl
     def after_catalog_created(self, catalog: Any) -> None:
         catalog["run_context"] = RunContext(self._config.parameters, self._config.env or "base", trains=True)
+        catalog["memo"] = storage.Memo()
 
     @hook_impl(tryfirst=True)
     def before_pipeline_run(self, run_params: dict[str, Any], pipeline: Pipeline, catalog: Any) -> None:

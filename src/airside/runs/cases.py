@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from kedro.io import DataCatalog
 
+from airside import storage
 from airside.datasets import InputDataset
 from airside.errors import AirsideError, nearest
 from airside.project.config import AirsideConfigLoader
@@ -72,6 +73,8 @@ def _made_again(name: str, config: AirsideConfigLoader, trains: bool, replaced: 
             return reduce(_part, dataset.removeprefix("params:").split("."), config["parameters"])
         if dataset == "run_context":
             return RunContext(config.parameters, config.env or "base", trains)
+        if dataset == "memo":
+            return storage.Memo()
         if dataset in replaced or not recipes.entry_of(dataset):
             return outputs(recipes.producers[dataset])[dataset]
         if dataset in recipes.producers and not catalog.exists(dataset):

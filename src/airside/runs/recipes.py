@@ -18,6 +18,7 @@ from airside.readers.urls import without_secrets
 from airside.runs.ledger import Entry, Recipe
 
 APPLY, ANSWER, PAPER = "apply", "answer", "paper"
+FROM_THE_RUN = ("run_context", "memo")
 
 
 def pipeline_of(name: str) -> str:
@@ -38,7 +39,7 @@ class Recipes:
         # What a user's node saves is an input like any other.
         inputs = set(filter(self.entry_of, users_nodes(self.whole).all_outputs()))
         self.producers = {name: node for node in self.whole.nodes for name in node.outputs if name not in inputs}
-        self._code = source_fingerprint()
+        self.code = source_fingerprint()
 
     def dataset(self, name: str) -> Any:
         return self._catalog.get(name)
@@ -68,7 +69,7 @@ class Recipes:
         files: dict[str, list] = {}
         sources = self._sources(name, trains, without)
         unchecked = []
-        for source in sorted(sources.difference(without, ["run_context"])):
+        for source in sorted(sources.difference(without, FROM_THE_RUN)):
             if source.startswith("params:") or source == "parameters":
                 parameters |= self._parameters(source.partition(":")[2])
             elif isinstance(dataset := self.dataset(source), InputDataset):
@@ -86,7 +87,7 @@ class Recipes:
                     unchecked.append(source)
         is_shaped = "run_context" in sources or any(not self.is_tagged(each, APPLY) for each in self._behind(name))
         trained = trains if is_shaped else None
-        return Recipe(without_secrets(parameters), files, trained, self._code, sorted(sources & {*without}), unchecked)
+        return Recipe(without_secrets(parameters), files, trained, self.code, sorted(sources & {*without}), unchecked)
 
     def is_users(self, name: str) -> bool:
         """Whether a dataset lies outside `out` or has versions, so that it is Kedro's affair when it is saved."""

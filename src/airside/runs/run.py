@@ -11,6 +11,7 @@ from typing import Any
 from kedro.io import AbstractDataset, DatasetError
 from kedro.pipeline import Pipeline
 
+from airside import storage
 from airside.datasets import InputDataset, ModelDataset, PageDataset
 from airside.datasets.stand_ins import Absent, with_working_copies
 from airside.datasets.stored import StoredDataset
@@ -72,7 +73,8 @@ class Run:
         during = {name: self._staged.get(name) or recipes.dataset(name) for name in used}
         during = with_working_copies(during, self._config.out, self._transaction.staging)
         context = RunContext(without_secrets(parameters), self._options["env"] or "base", plan.trains)
-        self._replace(during | dict.fromkeys(plan.absent, Absent()) | {"run_context": context})
+        memo = storage.Memo(self._transaction.memo_folder, recipes.code)
+        self._replace(during | dict.fromkeys(plan.absent, Absent()) | {"run_context": context, "memo": memo})
 
     def _entry(self, name: str) -> Entry:
         return Entry(

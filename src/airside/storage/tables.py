@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import pandas as pd
 import pyarrow as pa
@@ -15,7 +15,38 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 import pyarrow.parquet as pq
 
+from airside.storage.fingerprints import file_fingerprint, fingerprint
+
 Table: TypeAlias = pd.DataFrame
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """A chunk of a table, which is read only if it is asked for: a row group of a Parquet file, or rows in memory."""
+
+    source: Path | Table
+    row_group: int = 0
+
+    @property
+    def fingerprint(self) -> str:
+        content = file_fingerprint(self.source) if isinstance(self.source, Path) else self.source
+        return fingerprint(content, self.row_group)
+
+    def load(self, columns: list[str] | None = None) -> Table:
+        if not isinstance(self.source, Path):
+            return self.source if columns is None else self.source[columns]
+        with pq.ParquetFile(self.source) as file:
+            return file.read_row_group(self.row_group, columns).to_pandas()
+
+
+def loading(function: Callable[[Table], Result]) -> Callable[[Chunk], Result]:
+    """The same function, for a chunk in the place of its rows."""
+    return partial(_on_rows, function)
+
+
+def _on_rows(function: Callable[[Table], Result], chunk: Chunk) -> Result:
+    return function(chunk.load())
 
 
 @dataclass(frozen=True)
@@ -24,9 +55,16 @@ class ChunkedTable:
 
     read: Callable[[], Iterator[Table]]
     paths: Sequence[Path] = ()  # the Parquet files that it is, if it is no more than that
+    labels: Sequence[str] = ()  # for each of these, if they have names of their own
 
     def __iter__(self) -> Iterator[Table]:
         return self.read()
+
+    def chunks(self) -> Iterator[Chunk]:
+        """Those that have rows. Of files, none is read."""
+        if not self.paths:
+            return (Chunk(rows) for rows in self if len(rows))
+        return (Chunk(path, group) for path in self.paths for group in _groups_with_rows(pq.read_metadata(path)))
 
     def map(self, function: Callable[[Table], Table]) -> "ChunkedTable":
         return ChunkedTable(partial(map, function, self))
@@ -47,16 +85,28 @@ class ChunkedTable:
         return table if isinstance(table, ChunkedTable) else cls(partial(iter, [table]))
 
     @classmethod
-    def from_parquet(cls, paths: Sequence[Path]) -> "ChunkedTable":
+    def from_parquet(cls, paths: Sequence[Path], labels: Sequence[str] = ()) -> "ChunkedTable":
         """One chunk for each row group, which is each chunk as it was written. With no rows, one empty chunk."""
-        return cls(partial(_row_groups, paths), paths)
+        return cls(partial(_row_groups, paths), paths, labels)
 
     def write_parts(self, folder: Path, name: str) -> None:
-        """A file for each chunk, as NAME-0000000.parquet. Files that it has already keep what follows their dash."""
-        for path in self.paths:
-            shutil.copyfile(path, folder / f"{name}-{path.name.partition('-')[2] or path.name}")
+        """A file for each chunk, as NAME-LABEL.parquet. Without labels they are numbered."""
+        for number, path in enumerate(self.paths):
+            label = self.labels[number] if self.labels else f"{number:07d}"
+            _link_or_copy(path, folder / f"{name}-{label}.parquet")
         for number, chunk in enumerate(() if self.paths else self):
-            write_table([chunk], folder / f"{name}-{number:07d}.parquet", with_csv=False)
+            (folder / f"{name}-{number:07d}.parquet").write_bytes(parquet_bytes(chunk))
+
+
+def _link_or_copy(source: Path, target: Path) -> None:
+    try:
+        target.hardlink_to(source)
+    except OSError:  # another disk, or one without links
+        shutil.copyfile(source, target)
+
+
+def _groups_with_rows(metadata: pq.FileMetaData) -> list[int]:
+    return [group for group in range(metadata.num_row_groups) if metadata.row_group(group).num_rows]
 
 
 def _untyped(chunk: Table) -> list[str]:
@@ -67,21 +117,22 @@ def _row_groups(paths: Sequence[Path]) -> Iterator[Table]:
     has_rows = False
     for path in paths:
         with pq.ParquetFile(path) as file:
-            for group in range(file.num_row_groups if file.metadata.num_rows else 0):
+            for group in _groups_with_rows(file.metadata):
                 has_rows = True
                 yield file.read_row_group(group).to_pandas()
     if paths and not has_rows:
         yield pq.read_table(paths[0]).to_pandas()
 
 
-class _Spooled(list[Path]):
-    """Temporary files, whose folder goes when the last table that reads from it does."""
+class TemporaryFiles(list[Path]):
+    """Files whose temporary folders go when the last table that reads from them does."""
 
-    def __init__(self, folder: TemporaryDirectory[str]) -> None:
-        self.folder = folder
+    def __init__(self, folders: object, paths: Iterable[Path] = ()) -> None:
+        super().__init__(paths)
+        self.folders = folders
 
-    def __deepcopy__(self, _: object) -> "_Spooled":
-        return self  # a MemoryDataset copies what it holds, and a copy would not keep the folder
+    def __deepcopy__(self, _: object) -> "TemporaryFiles":
+        return self  # a MemoryDataset copies what it holds, and a copy would not keep the folders
 
 
 def spooled(
@@ -92,15 +143,24 @@ def spooled(
     A node that yields several outputs would not do: Kedro holds dozens of their chunks in memory.
     """
     folder = TemporaryDirectory(prefix="airside-")
-    paths: dict[str, _Spooled] = {}
+    paths: dict[str, dict[str, Path]] = {}
     for number, partition in enumerate(partitions):
         label = name_of(partition) if name_of else f"{number:07d}"
         for name, chunk in partition.items():
             # An empty chunk is kept only to give an empty table its columns.
             if len(chunk) or name not in paths:
-                paths.setdefault(name, _Spooled(folder)).append(Path(folder.name, f"{name}-{label}.parquet"))
-                write_table([chunk], paths[name][-1], with_csv=False)
-    return {name: ChunkedTable.from_parquet(its) for name, its in paths.items()}
+                paths.setdefault(name, {})[label] = Path(folder.name, f"{name}-{label}.parquet")
+                paths[name][label].write_bytes(parquet_bytes(chunk))
+    return {
+        name: ChunkedTable.from_parquet(TemporaryFiles(folder, its.values()), list(its)) for name, its in paths.items()
+    }
+
+
+def parquet_bytes(table: Table) -> bytes:
+    """A Parquet file of one row group."""
+    file = pa.BufferOutputStream()
+    pq.write_table(pa.Table.from_pandas(table, preserve_index=False), file, row_group_size=max(len(table), 1))
+    return file.getvalue().to_pybytes()
 
 
 def write_table(chunks: Iterable[Table], path: Path, *, with_csv: bool) -> None:

@@ -29,6 +29,7 @@ class Transaction:
         self.out, self._work = out, out / _WORK
         self._journal = self._work / "journal.json"
         self._to_remove: list[str] = []
+        self.memo_folder = Path((self._work / "memo").key) if out.is_local else None
         try:
             self._begin()
         except Timeout:
@@ -111,7 +112,9 @@ class Transaction:
 
     def _is_unchanged(self, name: str) -> bool:
         target = self.out / name
-        return target.is_local and target.is_file() and filecmp.cmp(self.staging / name, target.key, shallow=False)
+        if not (target.is_local and target.is_file()):
+            return False
+        return (self.staging / name).samefile(target.key) or filecmp.cmp(self.staging / name, target.key, shallow=False)
 
     def _move_into_place(self, new: list[str], gone: list[str]) -> None:
         for name in gone:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from airside import storage
 from airside.holding.settings import FuelSettings, LearningSettings, Prices, TerminalArea
-from airside.parallel.workers import mapped
 from airside.readers.sources import InputFiles
 
 if TYPE_CHECKING:
@@ -30,6 +29,7 @@ def measure_flights(
     detector: Detector,
     max_distance_nm: float,
     radius_nm: float,
+    memo: storage.Memo,
 ) -> Parts:
     from airside.holding.efficiency import measure
 
@@ -44,7 +44,8 @@ def measure_flights(
         radius_nm=radius_nm,
         simulated_datasets=files.simulated_datasets,
     )
-    return storage.spooled(mapped(measure_partition, filter(len, ingested["points"])))
+    with memo.step("holding.measured", measure_partition.keywords) as step:
+        return storage.joined(step.each(storage.loading(measure_partition), ingested["points"].chunks()))
 
 
 def survey_flights(measured: Parts, runways: storage.Table, airports: list[str]) -> tuple[storage.Table, storage.Table]:

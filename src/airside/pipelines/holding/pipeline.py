@@ -27,6 +27,7 @@ def _measuring() -> list[Node]:
             detector="params:holding.detector",
             max_distance_nm="params:holding.max_distance_nm",
             radius_nm="params:holding.terminal_area.radius_nm",
+            memo="memo",
         ),
         node(
             nodes.survey_flights,
