@@ -24,7 +24,8 @@ from airside.flights.report import lost_notes
 from airside.flights.settings import IngestSettings
 from airside.parallel.threads import prefetched
 from airside.parallel.workers import mapped
-from airside.readers.flights.files import read_files
+from airside.readers.flights.files import check_reads, flight_files, read_batch, reading_of
+from airside.readers.flights.lists import by_flight_id, labelled, lacking_labels
 from airside.readers.sources import InputFiles
 from airside.storage.labels import in_order_of_labels
 from airside.storage.regroup import Shelf, regroup
@@ -36,21 +37,30 @@ def ingest_flights(files: InputFiles, settings: IngestSettings) -> Iterator[dict
     Last come the `counts` of points by data set and fate, and the `files`.
     """
     read_log: list[dict[str, Any]] = []
+    flight_lists: list[pd.DataFrame] = []
     simulated = files.simulated_datasets
 
     def tables() -> Iterator[pd.DataFrame]:
-        for read in prefetched(read_files(files, settings.layouts, settings.day_first)):
-            facts = {name: value for name, value in vars(read).items() if name != "points"}
-            read_log.append(facts | {"rows": 0 if read.points is None else len(read.points)})
+        for read in prefetched(
+            read_batch(flight_files(files), reading_of(files, settings.layouts, settings.day_first))
+        ):
+            read_log.append(read.facts)
+            if read.flight_list is not None:
+                flight_lists.append(read.flight_list)
             if read.points is not None:
-                yield read.points
+                yield read.points.assign(lacking=lacking_labels(read.points))
+        check_reads(read_log, files.name)
+
+    def with_labels(points: pd.DataFrame) -> pd.DataFrame:
+        lacking = points.pop("lacking").to_numpy()
+        return labelled(points, by_flight_id(flight_lists), lacking) if flight_lists else points
 
     groups = regroup(tables(), lambda points: aircraft_hashes(points).astype(np.uint16), settings.partition_points)
     clean = partial(clean_recordings, settings=settings.cleaning, simulated_datasets=simulated)
     lists, counted, lost, twice = [], [], [], []
     with TemporaryDirectory(prefix="airside-") as folder:
         shelf = Shelf(Path(folder))
-        for number, group in enumerate(mapped(clean, (part.rows for part in groups))):
+        for number, group in enumerate(mapped(clean, (with_labels(part.rows) for part in groups))):
             keys = shelf.put(group.points, group.listed["points"].to_numpy())
             lists.append(group.listed.assign(key=keys, track=group.listed["track"] + number * 2**40))
             counted.append(group.counts)

@@ -1,7 +1,7 @@
 """Read each file of flights by its content: a table in some layout, a readsb trace or an SBS log."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from airside.errors import AirsideError
-from airside.parallel.progress import track
 from airside.readers.files.content import check_not_junk, named_faults, read_head, table_format
 from airside.readers.files.kinds import is_seldom_data
-from airside.readers.flights.choice import ADVICE, NotFlights, choose_layout, layout_of_file
+from airside.readers.flights.choice import ADVICE, Choice, NotFlights, choose_layout, layout_of_file
 from airside.readers.flights.json_files import read_json
 from airside.readers.flights.layouts import LABELS, Layout, Units, user_layouts
+from airside.readers.flights.lists import by_flight_id, labelled, lacking_labels
 from airside.readers.flights.plausibility import check_units
 from airside.readers.flights.points import as_labels, as_points
 from airside.readers.flights.sbs import RECEIVER_CLOCK, is_sbs, read_sbs, unknown_zone
@@ -30,20 +30,46 @@ from airside.storage.labels import concat_tables
 
 _AS_TEXT = ("timestamp", "utc_time", "position_time", "position", "onground", *LABELS)
 _ROWS_A_PIECE = 1_000_000
+_JOINED, _NOT_JOINED = "a list of flights, joined to the positions", "a list of flights, with no positions"
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 @dataclass(frozen=True)
+class FlightFile:
+    path: Path
+    source: str  # its name in the tables
+    dataset: str
+    origin: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How the files of one input are read."""
+
+    layouts: Mapping[str, Layout]
+    clock: Clock
+    skip_damaged: bool = False
+    among_others: bool = False
+
+
+@dataclass(frozen=True)
 class FileRead:
-    """One file's points, or the reason why it gave none."""
+    """One file, or a piece of a large one: its points, or the reason why it gave none."""
 
     source: str
     dataset: str
     layout: str = ""
     caveat: str = ""
-    points: pd.DataFrame | None = None
     skipped: str = ""
     clock: str = ""  # RECEIVER_CLOCK, where the zone of the times is unknown and may well not be UTC
+    rows: int = 0
+    # Files that are read together may put all their points with one of them, since each point names its source.
+    points: pd.DataFrame | None = None
+    flight_list: pd.DataFrame | None = None
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in {"points", "flight_list"}}
 
 
 @dataclass(frozen=True)
@@ -52,6 +78,7 @@ class _Opened:
     read_as: str
     layout: Layout | None = None
     clock: str = ""
+    flight_list: pd.DataFrame | None = None
 
 
 def read_flights(
@@ -63,48 +90,66 @@ def read_flights(
     `Flight`. `layouts` replace those of conf/base and conf/local. `day_first` settles dates such as 01/02/2024, and
     `timezone` is the IANA zone of times that carry none.
     """
-    reads = read_files(as_input("flights", where, timezone=timezone), layouts or user_layouts(), day_first)
-    return concat_tables([read.points for read in reads if read.points is not None])
+    files = as_input("flights", where, timezone=timezone)
+    reads = list(read_batch(flight_files(files), reading_of(files, layouts or user_layouts(), day_first)))
+    check_reads([read.facts for read in reads], files.name)
+    points = concat_tables([read.points for read in reads if read.points is not None])
+    lists = [read.flight_list for read in reads if read.flight_list is not None]
+    return labelled(points, by_flight_id(lists), lacking_labels(points)) if lists else points
 
 
-def read_files(files: InputFiles, layouts: Mapping[str, Layout], day_first: bool | None) -> Iterator[FileRead]:
-    """One file at a time, and a large one in pieces. Lists of flights are read first, to label the points."""
-    labels, lists, clock = files.labels(), {}, Clock(files.timezone, day_first)
-    if any(layout.is_flight_list for layout in layouts.values()) and len(labels) > 1:
-        lists = {path: table for path in labels if (table := _flight_list(path, layouts)) is not None}
-    known = _by_flight_id(list(lists.values())) if lists else None
-    skipped = []
-    first_by_clock: dict[str, str] = {}
-    for path, label in track(labels.items(), "Flight files"):
-        dataset, rows = files.dataset_of(path), 0
+def flight_files(files: InputFiles) -> list[FlightFile]:
+    found = []
+    for path, label in files.labels().items():
+        dataset = files.dataset_of(path)
         # A sample's rows must not depend on which other samples were cleaned with it.
         source = dataset if dataset.startswith("sample:") else label
-        try:
-            if path in lists:
-                raise NotFlights("a list of flights, joined to the positions")
-            opened = _open(path, layouts, clock)
-            for table in opened.tables:
-                points = _checked_points(_with_folder_labels(table, str(files.origin_of(path))), opened, clock)
-                points = _labelled(points, known, source=source, dataset=dataset)
-                rows += len(points)
-                first_by_clock.setdefault(opened.clock, source)
-                caveat = opened.layout.caveat if opened.layout else ""
-                yield FileRead(source, dataset, opened.read_as, caveat, points, clock=opened.clock)
-        except (NotFlights, EmptyTable) as error:
-            reason = "no rows" if isinstance(error, EmptyTable) else str(error)
-        except AirsideError as error:
-            reason = damage(error, path, files.skip_damaged, len(labels) > 1)
-            reason += f", after {rows:,} sound rows" if rows else ""
-        else:
-            if len(first_by_clock) > 1:
-                raise unknown_zone(first_by_clock[RECEIVER_CLOCK], [first_by_clock[""]])
-            for sheet, reason in sheets_left_out(path, source).items():
-                yield FileRead(sheet, dataset, skipped=reason)
-            continue
-        skipped.append(f"{source}: {reason}")
-        yield FileRead(source, dataset, skipped=reason)
+        found.append(FlightFile(path, source, dataset, str(files.origin_of(path))))
+    return found
+
+
+def reading_of(files: InputFiles, layouts: Mapping[str, Layout], day_first: bool | None) -> Reading:
+    return Reading(layouts, Clock(files.timezone, day_first), files.skip_damaged, len(files.paths) > 1)
+
+
+def read_batch(batch: Sequence[FlightFile], reading: Reading) -> Iterator[FileRead]:
+    """The unit of reading. What a file gives must not depend on the others in its batch."""
+    for file in batch:
+        yield from _read_file(file, reading)
+
+
+def check_reads(facts: Sequence[Mapping[str, Any]], name: str) -> None:
+    """What can only be told from the facts of all the files."""
+    first_by_clock = {each["clock"]: each["source"] for each in reversed(facts) if each["layout"]}
+    if len(first_by_clock) > 1:
+        raise unknown_zone(first_by_clock[RECEIVER_CLOCK], [first_by_clock[""]])
     if not first_by_clock:
-        raise AirsideError(f"flights: '{files.name}' holds no positions. {'; '.join(skipped[:5])}.")
+        reasons = [f"{each['source']}: {each['skipped'].replace(_JOINED, _NOT_JOINED)}" for each in facts[:5]]
+        raise AirsideError(f"flights: '{name}' holds no positions. {'; '.join(reasons)}.")
+
+
+def _read_file(file: FlightFile, reading: Reading) -> Iterator[FileRead]:
+    path, source, dataset, rows = file.path, file.source, file.dataset, 0
+    try:
+        opened = _open(path, reading.layouts, reading.clock)
+        if opened.flight_list is not None:
+            yield FileRead(source, dataset, skipped=_JOINED, flight_list=opened.flight_list)
+            return
+        caveat = opened.layout.caveat if opened.layout else ""
+        for table in opened.tables:
+            points = _checked_points(_with_folder_labels(table, file.origin), opened, reading.clock)
+            for key, value in {"source": source, "dataset": dataset}.items():
+                points[key] = pd.Categorical.from_codes(np.zeros(len(points), np.int8), [value])
+            rows += len(points)
+            yield FileRead(source, dataset, opened.read_as, caveat, clock=opened.clock, rows=len(points), points=points)
+    except (NotFlights, EmptyTable) as error:
+        yield FileRead(source, dataset, skipped="no rows" if isinstance(error, EmptyTable) else str(error))
+    except AirsideError as error:
+        reason = damage(error, path, reading.skip_damaged, reading.among_others)
+        yield FileRead(source, dataset, skipped=reason + (f", after {rows:,} sound rows" if rows else ""))
+    else:
+        for sheet, reason in sheets_left_out(path, source).items():
+            yield FileRead(sheet, dataset, skipped=reason)
 
 
 def _with_folder_labels(table: UserTable, origin: str) -> UserTable:
@@ -129,26 +174,6 @@ def _checked_points(table: UserTable, opened: _Opened, clock: Clock) -> pd.DataF
     return points
 
 
-def _labelled(points: pd.DataFrame, by_id: pd.DataFrame | None, **origin: str) -> pd.DataFrame:
-    for name, labels in [] if by_id is None else by_id.items():
-        if points[name].isna().all():
-            points[name] = points["flight_id"].map(labels).astype(object).astype("category")
-    for key, value in origin.items():
-        points[key] = pd.Categorical.from_codes(np.zeros(len(points), np.int8), [value])
-    return points
-
-
-def _by_flight_id(lists: list[pd.DataFrame]) -> pd.DataFrame:
-    flights = pd.concat([table.astype(object) for table in lists]).dropna(subset="flight_id")
-    # One aircraft's recordings do not all name its type.
-    flights["typecode"] = flights["typecode"].mask(
-        flights["typecode"].isna(), flights.groupby("icao24")["typecode"].transform("first")
-    )
-    # An id that comes back on another day may be another aircraft, and the id alone cannot tell which.
-    by_id = flights.groupby("flight_id")
-    return by_id.first().where(by_id.nunique() == 1)
-
-
 def _kind(path: Path) -> tuple[str, str, str]:
     """`table`, `json` or `sbs`, and of text its first lines and encoding."""
     if is_seldom_data(path.name):
@@ -166,13 +191,11 @@ def _kind(path: Path) -> tuple[str, str, str]:
     return "sbs" if is_sbs(head) else "table", head, encoding
 
 
-def _flight_list(path: Path, layouts: Mapping[str, Layout]) -> pd.DataFrame | None:
+def _flight_list(path: Path, choice: Choice) -> pd.DataFrame:
     try:
-        if _kind(path)[0] != "table" or not (choice := layout_of_file(path, layouts)).layout.is_flight_list:
-            return None
         return as_labels(read_table(path, choice.spellings, choice.layout.required, ADVICE, LABELS))
     except AirsideError:
-        return None  # whatever is wrong with it is told when it is read
+        raise NotFlights(_NOT_JOINED) from None
 
 
 def _open(path: Path, layouts: Mapping[str, Layout], clock: Clock) -> _Opened:
@@ -189,7 +212,9 @@ def _open(path: Path, layouts: Mapping[str, Layout], clock: Clock) -> _Opened:
     headings = [] if content is None else frame_headings(content)
     choice = layout_of_file(path, layouts) if content is None else choose_layout(path, headings, layouts)
     if choice.layout.is_flight_list:
-        raise NotFlights("a list of flights, with no positions")
+        if kind != "table":
+            raise NotFlights(_NOT_JOINED)
+        return _Opened([], choice.name, flight_list=_flight_list(path, choice))
     if content is None:
         tables = read_in_pieces(path, choice.spellings, choice.layout.required, ADVICE, _AS_TEXT, _ROWS_A_PIECE)
         return _Opened(tables, choice.name, choice.layout)
