@@ -172,10 +172,16 @@ def write_table(chunks: Iterable[Table], path: Path, *, with_csv: bool) -> None:
             parquet = parquet or files.enter_context(pq.ParquetWriter(path, table.schema))
             parquet.write_table(table.cast(parquet.schema), row_group_size=max(len(table), 1))
             if with_csv:
-                headings = _for_spreadsheets(pa.chunked_array([table.column_names])).to_pylist()
-                cells = pa.table([_for_spreadsheets(column) for column in table.columns], headings)
-                csv = csv or files.enter_context(arrow_csv.CSVWriter(path.with_suffix(".csv"), cells.schema))
-                csv.write_table(cells)
+                is_first, csv = csv is None, csv or files.enter_context(path.with_suffix(".csv").open("wb"))
+                csv.write(csv_bytes(table, with_header=is_first))
+
+
+def csv_bytes(table: pa.Table, *, with_header: bool) -> bytes:
+    """Rows as spreadsheets open them safely."""
+    headings = _for_spreadsheets(pa.chunked_array([table.column_names], pa.string())).to_pylist()
+    cells, text = pa.table([_for_spreadsheets(column) for column in table.columns], headings), pa.BufferOutputStream()
+    arrow_csv.write_csv(cells, text, arrow_csv.WriteOptions(include_header=with_header))
+    return text.getvalue().to_pybytes()
 
 
 def _for_spreadsheets(column: pa.ChunkedArray) -> pa.ChunkedArray:

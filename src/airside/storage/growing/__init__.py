@@ -1,0 +1,1 @@
+"""Tables that grow while others read them."""
