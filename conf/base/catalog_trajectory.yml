@@ -58,6 +58,12 @@ trajectory.landing_model:
   kind: airside.prediction.landings.model.LandingModel
   metadata: {kedro-viz: {layer: models}}
 
+trajectory.landing_parts:
+  type: airside.datasets.PartsDataset
+  filepath: ${globals:out}/07_model_output/trajectory/landing_parts
+  tables: [details, landings]
+  metadata: {kedro-viz: {layer: model_output}}
+
 # The estimates of landings, with what then happened.
 trajectory.landing_details:
   type: airside.datasets.TableDataset

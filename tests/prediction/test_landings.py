@@ -21,6 +21,7 @@ from airside.prediction.landings.training import train_landings
 from airside.prediction.splits import split_flights
 from airside.readers import read_flights
 from airside.readers.sources import as_input
+from airside.storage import Memo, spooled
 from tests.support import NOON, ROOT, flight, real
 
 STORED = ROOT / "tests" / "stored" / "trajectory_landings_1"
@@ -49,6 +50,12 @@ def straight_in(name, lands_at=NOON, runway="32L", slower=1.0, **columns):
         "track": track % 360,
     }
     return pd.DataFrame(points | columns)
+
+
+def estimated(points, listed, model, memo):
+    return estimate_all(spooled({"points": each} for each in points)["points"], listed, model, runway_ends(), memo)[
+        "details"
+    ]
 
 
 def miss_s(rows, landed_at):
@@ -165,7 +172,7 @@ def test_real_landing_times_beat_extra_trees(name):
     listed = split_flights(listed, 0.2)
 
     model = train_landings(points, listed, runway_ends(), 10**6, seed=0)
-    scores = score_landings(estimate_all(points, listed, model, runway_ends()), seed=0)
+    scores = score_landings(estimated(points, listed, model, Memo()), seed=0)
 
     assert (scores["ratio"] < 0.8).all(), scores
     assert (scores["covers"] >= 0.86).all(), scores

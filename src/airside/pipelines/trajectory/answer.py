@@ -30,7 +30,7 @@ def create_pipeline() -> Pipeline:
     drawn = {"geojson_flights": "params:trajectory.geojson_flights"}
     nodes = [
         node(list_prediction_cases, cases["predictions"], **on_maps, **predicted),
-        node(list_arrival_cases, cases["arrivals"], flights="trajectory.flights", details=landings.DETAILS, **on_maps),
+        node(list_arrival_cases, cases["arrivals"], flights="trajectory.flights", landed=landings.PARTS, **on_maps),
         node(draw_path_lines, "trajectory.paths_geojson", **predicted, **drawn),
         node(
             write_report,
@@ -38,7 +38,7 @@ def create_pipeline() -> Pipeline:
             files="trajectory.flight_files",
             model="trajectory.model",
             landing_model=landings.MODEL,
-            details=landings.DETAILS,
+            landed=landings.PARTS,
             context="run_context",
             **on_maps,
             **predicted,
@@ -57,10 +57,10 @@ def list_prediction_cases(ingested: Tables, flights: Table, predicted: Tables, r
     return prediction_cases(ingested["points"], flights, predicted, runways)
 
 
-def list_arrival_cases(ingested: Tables, flights: Table, details: ChunkedTable, runways: Table) -> Cases:
+def list_arrival_cases(ingested: Tables, flights: Table, landed: Tables, runways: Table) -> Cases:
     from airside.prediction.report.arrivals import arrival_cases
 
-    return arrival_cases(ingested["points"], flights, details, runways)
+    return arrival_cases(ingested["points"], flights, landed["details"], runways)
 
 
 def draw_path_lines(flights: Table, predicted: Tables, geojson_flights: int) -> ChunkedTable:
@@ -75,7 +75,7 @@ def write_report(
     runways: Table,
     flights: Table,
     predicted: Tables,
-    details: ChunkedTable,
+    landed: Tables,
     predictions: Cases,
     arrivals: Cases,
     model: TrajectoryModel,
@@ -100,7 +100,7 @@ def write_report(
         runways=runways,
         flights=flights,
         predicted=predicted,
-        landings=details,
+        landings=landed["details"],
         prediction_cases=predictions,
         arrival_cases=arrivals,
         model=model,

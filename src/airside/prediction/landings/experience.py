@@ -10,6 +10,7 @@ import pandas as pd
 
 from airside.arrays import Floats, Ints
 from airside.learning.intervals import COVERAGE
+from airside.prediction.landings.memory import stacked
 from airside.prediction.landings.routes import CUSHION_S
 
 # An airport learns anew at each multiple of this, from so many of its latest estimates.
@@ -22,7 +23,7 @@ _KEYS = ["issued_s", "seconds", "latitude"]
 
 
 def lessons_of(arrivals: pd.DataFrame) -> pd.DataFrame:
-    """What `first_s` missed by, with the terms `x_*` that may explain it. Each term is scaled to its likely effect."""
+    """The terms `x_*` that may explain what `first_s` misses by. Each term is scaled to its likely effect."""
     time_s, unfamiliar = arrivals["first_s"] + CUSHION_S, arrivals["unfamiliar"]
     terms = {
         "constant": 0.3,
@@ -49,12 +50,19 @@ def lessons_of(arrivals: pd.DataFrame) -> pd.DataFrame:
         "lost_ahead": arrivals["lost_ahead_s"] / 1000,
         "holding_ahead": np.log1p(arrivals["holding_ahead"]) / 10,
     }
-    left_s = (arrivals["ended_landing_s"] - arrivals["seconds"]).clip(lower=0)
-    return arrivals[["airport", "ended_s", "first_s", *_KEYS]].assign(
-        missed=np.log((left_s + CUSHION_S) / time_s),
-        spread=_spread(arrivals),
-        **{f"x_{name}": term for name, term in terms.items()},
+    own = {name: arrivals[name] for name in ("flight_id", "airport", "first_s", *_KEYS)}
+    return pd.DataFrame(own | {"spread": _spread(arrivals)} | {f"x_{name}": term for name, term in terms.items()})
+
+
+def with_outcomes(lessons: pd.DataFrame, ended: pd.DataFrame) -> pd.DataFrame:
+    """With what each `missed` by, if it landed, and since when that is known: `ended_s`. Both are empty till then."""
+    names = ["flight_id", "issued_s"]
+    outcomes = (
+        lessons[names].merge(ended[[*names, "ended_s", "ended_landing_s"]], "left", names).set_axis(lessons.index)
     )
+    left_s = (outcomes["ended_landing_s"] - lessons["seconds"]).clip(lower=0)
+    missed = np.log((left_s + CUSHION_S) / (lessons["first_s"] + CUSHION_S))
+    return lessons.assign(ended_s=outcomes["ended_s"], missed=missed)
 
 
 def _spread(arrivals: pd.DataFrame) -> pd.Series:
@@ -74,8 +82,7 @@ def _spread(arrivals: pd.DataFrame) -> pd.Series:
 
 def joined(earlier: pd.DataFrame | None, lessons: pd.DataFrame) -> pd.DataFrame:
     """Those with a landing, in the order in which they became known. One that is in both stays as it was."""
-    both = pd.concat([earlier, lessons]) if earlier is not None and len(earlier) else lessons
-    both = both.dropna(subset="missed").drop_duplicates(_KEYS)
+    both = stacked(earlier, lessons.dropna(subset="missed").drop(columns="flight_id")).drop_duplicates(_KEYS)
     return both.sort_values(["airport", "ended_s", *_KEYS], ignore_index=True)
 
 

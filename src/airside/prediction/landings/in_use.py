@@ -46,8 +46,7 @@ def on_short_final(sighted: pd.DataFrame) -> pd.Series:
     return sighted["airport"][sighted["is_arrival"] & (sighted["before_m"] < _SHORT_FINAL_M)]
 
 
-def in_order(*tables: pd.DataFrame) -> pd.DataFrame:
-    seen = pd.concat(tables, ignore_index=True)
+def in_order(seen: pd.DataFrame) -> pd.DataFrame:
     return seen.sort_values(list(seen), ignore_index=True)
 
 

@@ -38,12 +38,18 @@ def remembered(states: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def joined(*memories: pd.DataFrame) -> pd.DataFrame:
+def stacked(earlier: pd.DataFrame | None, later: pd.DataFrame) -> pd.DataFrame:
+    """End to end. An empty table does not blur the other's types."""
+    tables = [table for table in (earlier, later) if table is not None and len(table)]
+    return pd.concat(tables or [later], ignore_index=True)
+
+
+def joined(earlier: pd.DataFrame | None, states: pd.DataFrame) -> pd.DataFrame:
     """Each state once, by cell and then in the order in which they became known."""
-    memory = pd.concat([each for each in memories if len(each)] or memories[:1], ignore_index=True)
-    memory = memory.drop_duplicates(["seconds", "latitude", "longitude"], keep="last")
-    memory = memory.assign(cell=_cells(_searched(memory)))
-    return memory.sort_values(["cell", "ended_s", "seconds", "latitude"], ignore_index=True)
+    memory = stacked(earlier, states.assign(cell=_cells(_searched(states))))
+    rows = np.flatnonzero(~memory.duplicated(["seconds", "latitude", "longitude"], keep="last"))
+    order = np.lexsort([memory[name].to_numpy()[rows] for name in ("latitude", "seconds", "ended_s", "cell")])
+    return memory.take(rows[order]).reset_index(drop=True)
 
 
 def without_forgotten(memory: pd.DataFrame, now_s: float) -> pd.DataFrame:

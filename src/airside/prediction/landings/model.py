@@ -12,6 +12,7 @@ import pandas as pd
 from airside.airports.places import airports
 from airside.arrays import Bools, Floats
 from airside.prediction.landings.states import NO_AIRPORT
+from airside.storage.fingerprints import fingerprint
 from airside.storage.models import read_model, write_model
 
 FORMAT_VERSION = 1
@@ -47,6 +48,11 @@ class LandingModel:
     def is_trained(self) -> bool:
         """False if there were too few arrivals for the trees. Such a model never replaces a trained one."""
         return self.trees is not None
+
+    @property
+    def fingerprint(self) -> str:
+        trees = self.trees and self.trees.model_to_string()
+        return fingerprint(self.trained, trees, self.memory, self.lessons, self.simulated)
 
     @property
     def trained_on(self) -> dict[str, int]:

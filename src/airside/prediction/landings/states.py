@@ -1,5 +1,8 @@
 """Each aircraft at each minute: what it is doing and has lately done, and apart from that, how its flight ended."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -11,6 +14,7 @@ from airside.flights.geodesy import distances_m
 from airside.flights.point_arrays import Points
 from airside.flights.tracks import Tracks
 from airside.flights.units import MPS_PER_KT
+from airside.readers.flights.layouts import NUMBERS
 from airside.readers.spelling.airports import icao_codes
 
 EVERY_S = 60.0
@@ -24,13 +28,17 @@ _CLIMB_OUT_S, _LONGEST_APPROACH_S = 1200.0, 7200.0
 _LANDING_MPS = 140 * MPS_PER_KT
 # A track that is lost below this, or while it descends, may have landed out of sight.
 _EN_ROUTE_FT, _DESCENDING_FT = 15_000.0, 500.0
+_LANDING = ["airport", "runway", "bearing_deg", "latitude", "longitude", "landing_s"]
+# What `observe` reads.
+COLUMNS = ["flight_id", "callsign", "destination", "dataset", "segment", "timestamp", *NUMBERS]
 
 
-def minute_states(flights: pd.DataFrame, runways: pd.DataFrame) -> pd.DataFrame:
-    """A row for each cleaned flight and whole minute at which its position is fresh. Airports are rows of `airports()`.
+def observe(flights: pd.DataFrame, runways: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The `states` and the `endings` of cleaned flights. Airports are rows of `airports()`.
 
-    The columns `true_*` are hindsight, for training and scoring. The columns `ended_*` tell the same from only the
-    unbroken stretch of track that the row is in, and are known from `ended_s` on.
+    There is a state for each flight and whole minute at which its position is fresh. Its columns `true_*` are
+    hindsight, for scoring. An ending tells the same from only one unbroken stretch of track, from `start_s` to
+    `stop_s`. What comes after a pause cannot change it, so it is known from `ended_s` on, wherever the input is cut.
     """
     tracks, points = Tracks.of(flights), Points.of(flights)
     segment, issued_s = tracks.ticks(EVERY_S, beyond_s=_FRESH_AT_MOST_S)
@@ -40,15 +48,48 @@ def minute_states(flights: pd.DataFrame, runways: pd.DataFrame) -> pd.DataFrame:
     is_latest = ~pd.DataFrame({"flight": points.flight_of(at), "issued_s": issued_s}).duplicated(keep="last")
     at, issued_s = at[is_latest], issued_s[is_latest]
 
-    labels = flights[["flight_id", "callsign", "destination"]].take(at).astype("string").reset_index(drop=True)
-    destination = airports().index.get_indexer(icao_codes(labels["destination"]).astype(object))
-    operator = labels["callsign"].str.extract(r"^([A-Z]{3})\d", expand=False).fillna("")
-    states = labels.assign(destination=destination, operator=operator, issued_s=issued_s, **_motion(points, at))
     bounds = np.union1d(points.bounds, np.flatnonzero(np.diff(points.seconds) > PAUSE_S) + 1)
-    stretches = points.take(np.arange(len(points.seconds)), bounds)
-    states["is_departing"] = _is_departing(stretches, at)
-    truth = _next_landings(points, at, runways)[["airport", "runway", "landing_s"]]
-    return pd.concat([states, truth.add_prefix("true_"), _endings(stretches, at, runways)], axis=1)
+    stretches = replace(points, bounds=bounds)
+    landings, truth = _landings(points, stretches, at, runways)
+    states = {
+        **_labels(flights, at),
+        "issued_s": issued_s,
+        **_motion(points, at),
+        "is_departing": _is_departing(stretches, at),
+        **{f"true_{name}": truth[name].array for name in ("airport", "runway", "landing_s")},
+    }
+    flight_ids = flights["flight_id"].take(bounds[:-1]).astype("string").array
+    return {"states": pd.DataFrame(states), "endings": _endings(stretches, landings).assign(flight_id=flight_ids)}
+
+
+def with_endings(states: pd.DataFrame, endings: pd.DataFrame) -> pd.DataFrame:
+    """Each state with the columns `ended_*` of the stretch that it is in."""
+    ended = pd.merge_asof(
+        states[["flight_id", "seconds"]].reset_index().sort_values("seconds"),
+        endings.sort_values("stop_s"),
+        left_on="seconds",
+        right_on="stop_s",
+        by="flight_id",
+        direction="forward",
+    ).set_index("index")
+    landing = ended[[f"ended_{name}" for name in _LANDING]]
+    is_near = ~(ended["ended_landing_s"] - ended["seconds"] >= _LONGEST_APPROACH_S)
+    states = states.join([landing.where(is_near), ended[["ended_s", "ended_mark"]]])
+    return states.assign(
+        ended_airport=states["ended_airport"].fillna(NO_AIRPORT).astype(int),
+        ended_s=np.maximum(states["ended_s"], states["issued_s"]),
+    )
+
+
+def _labels(flights: pd.DataFrame, at: Ints) -> dict[str, Any]:
+    labels = {name: flights[name].take(at).astype("string").array for name in COLUMNS[:4]}
+    (callsign, callsigns), (named, names) = (
+        pd.factorize(pd.Series(labels[name]), use_na_sentinel=False) for name in ("callsign", "destination")
+    )
+    return labels | {
+        "destination": airports().index.get_indexer(icao_codes(names.to_series()).astype(object))[named],
+        "operator": callsigns.str.extract(r"^([A-Z]{3})\d", expand=False).fillna("").array[callsign],
+    }
 
 
 def _motion(points: Points, at: Ints) -> dict[str, Floats]:
@@ -83,6 +124,19 @@ def _is_departing(stretches: Points, at: Ints) -> Bools:
     return has_climbed & (stretches.seconds[at] - stretches.seconds[first] < _CLIMB_OUT_S)
 
 
+def _landings(points: Points, stretches: Points, at: Ints, runways: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The landing of each stretch, and the one that truly follows each of these points."""
+    # A flight without a pause is a stretch already. The others are searched whole too, as flights after the stretches.
+    count, sizes = len(points.seconds), np.diff(points.bounds)
+    has_pause = np.diff(np.searchsorted(stretches.bounds, points.bounds)) > 1
+    again = np.flatnonzero(np.repeat(has_pause, sizes))
+    bounds = np.append(stretches.bounds, count + np.cumsum(sizes[has_pause]))
+    both = points.take(np.append(np.arange(count), again), bounds)
+    whole_at = np.where(has_pause[points.flight_of(at)], count + np.searchsorted(again, at), at)
+    found = _next_landings(both, np.append(stretches.bounds[1:] - 1, whole_at), runways)
+    return found.iloc[: len(stretches.bounds) - 1], found.iloc[len(stretches.bounds) - 1 :]
+
+
 def _next_landings(points: Points, at: Ints, runways: pd.DataFrame) -> pd.DataFrame:
     """For each of these points. Where a track stops short, the distance that is left is flown at 140 kt."""
     found = find_landings(points, runways)
@@ -107,13 +161,11 @@ def _next_landings(points: Points, at: Ints, runways: pd.DataFrame) -> pd.DataFr
     return following.fillna({"airport": NO_AIRPORT}).astype({"airport": int})
 
 
-def _endings(stretches: Points, at: Ints, runways: pd.DataFrame) -> pd.DataFrame:
-    """What comes after a pause cannot change these, so they are the same wherever the input is cut."""
-    stretch = stretches.flight_of(at)
-    last = stretches.bounds[stretch + 1] - 1
-    endings = _next_landings(stretches, at, runways)
+def _endings(stretches: Points, landings: pd.DataFrame) -> pd.DataFrame:
+    last = stretches.bounds[1:] - 1
     stop_s, altitude = stretches.seconds[last], stretches.altitude[last]
-    climbed_ft = altitude - stretches.altitude[stretches.latest(stretch, stop_s - 120)]
+    climbed_ft = altitude - stretches.altitude[stretches.latest(np.arange(len(last)), stop_s - 120)]
     flies_on = climbed_ft > np.where(altitude > _EN_ROUTE_FT, -_DESCENDING_FT, _DESCENDING_FT)
-    endings.loc[(endings["airport"] == NO_AIRPORT) & ~flies_on, "airport"] = UNSEEN
-    return endings.assign(s=stop_s + _ENDED_AFTER_S, mark=stop_s + stretches.latitude[last]).add_prefix("ended_")
+    airport = landings["airport"].mask((landings["airport"] == NO_AIRPORT) & ~flies_on, UNSEEN)
+    endings = landings.assign(airport=airport, s=stop_s + _ENDED_AFTER_S, mark=stop_s + stretches.latitude[last])
+    return endings.add_prefix("ended_").assign(start_s=stretches.seconds[stretches.bounds[:-1]], stop_s=stop_s)

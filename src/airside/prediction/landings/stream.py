@@ -1,53 +1,76 @@
-"""Partitions of flights in, arrivals out, in order of time and with a bounded memory of what went before."""
+"""States of flights in, arrivals out, in order of time and with a bounded memory of what went before."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
 from airside.prediction.landings import in_use
 from airside.prediction.landings.features import describe_arrivals
-from airside.prediction.landings.memory import joined, remembered, without_forgotten
-from airside.prediction.landings.states import minute_states
-from airside.prediction.landings.trails import of_trails, trails_of
+from airside.prediction.landings.memory import joined, remembered, stacked, without_forgotten
+from airside.prediction.landings.states import with_endings
+from airside.prediction.landings.trails import of_trails, still_of_use, trails_of
 
-_STATES_A_BLOCK = 50_000
+STATES_A_BLOCK = 40_000
 
 
 class Watch:
-    """Follows the traffic. `memory` grows by each flight that ends."""
+    """Follows the traffic. `memory` grows by each flight that ends. `state` carries on from another's `state()`."""
 
-    def __init__(self, runways: pd.DataFrame, memory: pd.DataFrame | None = None) -> None:
-        self.runways, self.memory = runways, memory
-        self._trails: pd.DataFrame | None = None
-        self._seen: list[pd.DataFrame] = []
+    def __init__(
+        self, runways: pd.DataFrame, memory: pd.DataFrame | None = None, state: Mapping[str, pd.DataFrame] | None = None
+    ) -> None:
+        state = state or {}
+        self.runways, self.memory = runways, state.get("memory", memory)
+        self.answered_s = state["clock"]["answered_s"].item() if state else -np.inf
+        self._trails, self._seen = state.get("trails"), state.get("seen")
+        # Of the stretches of track that have not yet ended.
+        self._states, self._endings = state.get("states"), state.get("endings")
 
-    def arrivals(self, points: Iterable[pd.DataFrame], flights: pd.DataFrame) -> Iterator[pd.DataFrame]:
-        """Blocks of the listed flights' arrivals, with all their features. None is empty."""
-        for states in _whole_minutes(points, flights, self.runways):
-            earlier = [] if self.memory is None else [self.memory]
-            memory = joined(*earlier, remembered(states))
-            sighted = in_use.sightings(states, self.runways)
-            seen = in_use.in_order(*self._seen, sighted)
-            states = states.assign(on_final_to=in_use.on_short_final(sighted).reindex(states.index, fill_value=-1))
-            if len(arrivals := describe_arrivals(states, memory, seen, self.runways)):
-                self._trails = trails_of(arrivals, self._trails)
-                yield arrivals.join(of_trails(arrivals, self._trails))
-            self.memory, self._seen = without_forgotten(memory, states["issued_s"].max()), [in_use.latest(seen)]
+    def state(self) -> dict[str, pd.DataFrame | None]:
+        tables = {"memory": self.memory, "trails": self._trails, "seen": self._seen}
+        clock = pd.DataFrame({"answered_s": [self.answered_s]})
+        return tables | {"states": self._states, "endings": self._endings, "clock": clock}
 
+    def advance(
+        self, observed: Mapping[str, pd.DataFrame], until_s: float
+    ) -> Iterator[tuple[pd.DataFrame | None, pd.DataFrame]]:
+        """For each block of minutes: its arrivals with their features, if any, and the states whose ending came in."""
+        if observed:
+            self._take(observed["states"], observed["endings"])
+        if self._states is not None and self._endings is not None and len(self._states):
+            states = with_endings(self._states, self._endings)
+            issued_s, ended_s = states["issued_s"].to_numpy(), states["ended_s"].to_numpy()
+            due_s = issued_s[(issued_s >= self.answered_s) & (issued_s < until_s)]
+            for stop_s in [*np.unique(due_s[STATES_A_BLOCK::STATES_A_BLOCK]), until_s]:
+                due, ended = (states[(each >= self.answered_s) & (each < stop_s)] for each in (issued_s, ended_s))
+                memory = joined(self.memory, remembered(ended))
+                arrivals = self._arrivals(due[list(self._states)].reset_index(drop=True), memory) if len(due) else None
+                self.answered_s = max(self.answered_s, stop_s)
+                self.memory = without_forgotten(memory, np.append(ended["ended_s"], -np.inf).max())
+                yield arrivals, ended
+            self._states = self._states[ended_s >= self.answered_s]
+            self._endings = self._endings[self._endings["flight_id"].isin(self._states["flight_id"])]
+        self.answered_s = max(self.answered_s, until_s)
 
-def _whole_minutes(
-    points: Iterable[pd.DataFrame], flights: pd.DataFrame, runways: pd.DataFrame
-) -> Iterator[pd.DataFrame]:
-    """A minute waits until no flight of a later partition can be in it."""
-    to_come, waiting = flights.set_index("flight_id")["start"], list[pd.DataFrame]()
-    for partition in points:
-        chunk = partition[partition["flight_id"].isin(to_come.index)]
-        if chunk.empty:
-            continue
-        to_come = to_come[~to_come.index.isin(chunk["flight_id"].unique())]
-        states = pd.concat([*waiting, minute_states(chunk, runways)]).sort_values("issued_s", kind="stable")
-        is_whole = states["issued_s"] < (to_come.min().timestamp() if len(to_come) else np.inf)
-        whole, waiting = states[is_whole], [states[~is_whole]]
-        before = np.searchsorted(whole["issued_s"], whole["issued_s"])
-        yield from (block.reset_index(drop=True) for _, block in whole.groupby(before // _STATES_A_BLOCK))
+    def _take(self, states: pd.DataFrame, endings: pd.DataFrame) -> None:
+        """What is told of a flight again replaces its endings since then, and the states that are not yet answered."""
+        if self._states is not None and self._endings is not None:
+            since_s = endings.groupby("flight_id")["start_s"].min()
+            is_replaced = self._states["flight_id"].isin(since_s.index) & (self._states["issued_s"] >= self.answered_s)
+            self._states = self._states[~is_replaced]
+            self._endings = self._endings[~(self._endings["stop_s"] >= self._endings["flight_id"].map(since_s))]
+        states = stacked(self._states, states[states["issued_s"] >= self.answered_s])
+        self._states = states.sort_values("issued_s", kind="stable", ignore_index=True)
+        self._endings = stacked(self._endings, endings)
+
+    def _arrivals(self, states: pd.DataFrame, memory: pd.DataFrame) -> pd.DataFrame | None:
+        sighted = in_use.sightings(states, self.runways)
+        seen = in_use.in_order(stacked(self._seen, sighted))
+        states = states.assign(on_final_to=in_use.on_short_final(sighted).reindex(states.index, fill_value=-1))
+        arrivals, self._seen = describe_arrivals(states, memory, seen, self.runways), in_use.latest(seen)
+        if arrivals.empty:
+            return None
+        trails = trails_of(arrivals, self._trails)
+        self._trails = still_of_use(trails, states["issued_s"].max())
+        return arrivals.join(of_trails(arrivals, trails))

@@ -1,46 +1,32 @@
-"""From listed flights to the table of landings. The nodes and the Python API share this."""
+"""From partitions of flights to the table of landings. The nodes and the Python API share this."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from airside.airports.places import airports
 from airside.airports.runways import runway_ends
-from airside.arrays import Floats, Ints
-from airside.flights.frames import as_times
 from airside.flights.ingest import ingest_flights
 from airside.flights.settings import IngestSettings
-from airside.learning.splits import TEST, TRAIN
-from airside.prediction.landings import experience
+from airside.prediction.landings.estimator import LandingEstimator, no_rows, published
 from airside.prediction.landings.model import LandingModel
-from airside.prediction.landings.routes import CUSHION_S
-from airside.prediction.landings.stream import Watch
+from airside.prediction.landings.states import COLUMNS, observe
+from airside.prediction.landings.stream import STATES_A_BLOCK
 from airside.prediction.landings.training import train_landings
-from airside.prediction.landings.trees import by_trees
 from airside.prediction.settings import TrajectorySettings
 from airside.prediction.splits import main_flights, split_flights
 from airside.readers.sources import as_input
+from airside.storage.fingerprints import fingerprint
+from airside.storage.memo import Kept, Memo, Step, joined
+from airside.storage.tables import Chunk, ChunkedTable, spooled
 
-_TIME, _TEXT = "datetime64[ns, UTC]", "string"
-LANDINGS = {
-    **dict.fromkeys(["flight_id", "callsign"], _TEXT),
-    "issued_at": _TIME,
-    **dict.fromkeys(["airport", "runway"], _TEXT),
-    **dict.fromkeys(["landing_at", "landing_low", "landing_high"], _TIME),
-    **dict.fromkeys(["distance_nm", "airport_probability", "runway_probability"], "float64"),
-    "ahead": "int64",
-    **dict.fromkeys(["is_holding", "simulated"], "bool"),
-    "split": _TEXT,
-}
-# Beside them for the scores and the report: what the baselines take, and what happened.
-_DETAILS = {
-    **dict.fromkeys(["latitude", "longitude", "altitude", "groundspeed", "track", "plain_s"], "float64"),
-    **dict.fromkeys(["dataset", "true_airport", "true_runway"], _TEXT),
-    "landed_at": _TIME,
-}
+_DAY_S = 86_400
+_MOST_PARTITIONS_A_BLOCK = 16
+_RESULTS = ("details", "landings")
 
 
 def predict_landings(
@@ -69,69 +55,100 @@ def predict_landings(
 
     Example:
         >>> landings = predict_landings("sample:quickstart", "data/06_models/trajectory_landings")
-        >>> landings.query("airport == 'LFPO' and issued_at == '2021-10-07 14:30Z'").sort_values("landing_at")
+        >>> now = landings[landings["issued_at"] == "2021-10-07 14:30Z"]
+        >>> orly = now[now["airport"] == "LFPO"].sort_values("landing_at")
     """
-    *partitions, _ = ingest_flights(as_input("flights", flights), ingest)
-    points, runways = [each["points"] for each in partitions], runway_ends() if runways is None else runways
-    listed = split_flights(pd.concat(each["flights"] for each in partitions), settings.test_share)
+    ingested = spooled(ingest_flights(as_input("flights", flights), ingest))
+    points, runways = ingested["points"], runway_ends() if runways is None else runways
+    listed = split_flights(ingested["flights"].to_pandas(), settings.test_share)
     if model is None:
         model = train_landings(points, main_flights(listed), runways, settings.predictor.training_points, seed)
     elif not isinstance(model, LandingModel):
         model = LandingModel.load(model)
-    chunks = list(estimate_all(points, listed, model, runways))
-    return published(pd.concat(chunks[1:] or chunks, ignore_index=True))
+    return estimate_all(points, listed, model, runways, Memo())["landings"].to_pandas()
 
 
-def published(details: pd.DataFrame) -> pd.DataFrame:
-    return details[list(LANDINGS)]
+@dataclass(frozen=True)
+class _Turn:
+    """A partition's place in the chain of estimates. Its `key` stands for it and for all that went before."""
+
+    key: str
+    observed: Kept | None
+    states: int
+    until_s: float
 
 
 def estimate_all(
-    points: Iterable[pd.DataFrame], flights: pd.DataFrame, model: LandingModel, runways: pd.DataFrame
-) -> Iterator[pd.DataFrame]:
-    """Chunks of `LANDINGS` with their details, of which the first is empty. Simulated flights keep to themselves."""
-    yield pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in (LANDINGS | _DETAILS).items()})
-    for simulated, listed in flights.groupby("simulated"):
-        its_model = model if model.simulated == simulated else LandingModel()
-        known, datasets = its_model.lessons, listed.set_index("flight_id")["dataset"]
-        for arrivals in Watch(runways, its_model.memory).arrivals(points, listed):
-            estimates, known = _estimates(arrivals, its_model, known)
-            rows = _rows(arrivals, estimates).assign(
-                simulated=simulated,
-                split=np.where(its_model.is_of_training(arrivals), TRAIN, TEST),
-                dataset=arrivals["flight_id"].map(datasets),
-            )
-            yield rows[[*LANDINGS, *_DETAILS]].astype(LANDINGS | _DETAILS)
+    points: ChunkedTable, flights: pd.DataFrame, model: LandingModel, runways: pd.DataFrame, memo: Memo
+) -> dict[str, ChunkedTable]:
+    """The `landings`, and the same with their `details`. Simulated flights keep to themselves.
+
+    Each estimate rests on all that came before it, so the work is done anew from the first partition that is new.
+    """
+    with memo.step("trajectory.landing_states", runways) as step:
+        partitions = step.each(partial(_observed, runways=runways), points.chunks(), are_small=True)
+    spans = [partition["spans"] for partition in partitions]
+    with memo.step("trajectory.landings", model, runways) as step:
+        blocks = [step.keep("no rows", {"details": no_rows(), "landings": published(no_rows())})]
+        for simulated, datasets in flights.groupby("simulated")["dataset"].unique().items():
+            start = partial(LandingEstimator, model, runways, bool(simulated))
+            turns = _turns(partitions, spans, sorted(datasets), bool(simulated))
+            blocks += _blocks(step, turns, start, sorted(datasets))
+    return {name: table for name, table in joined(blocks).items() if name in _RESULTS}
 
 
-def _estimates(arrivals: pd.DataFrame, model: LandingModel, known: pd.DataFrame | None) -> tuple[Floats, pd.DataFrame]:
-    """The corrections for the estimate and its two bounds, as (row, 3), and the lessons that later ones can use."""
-    lessons = experience.lessons_of(arrivals)
-    correction = experience.corrections(lessons, experience.joined(known, lessons))
-    if model.trees:
-        correction += model.trust(arrivals) * (by_trees(model.trees, arrivals) - correction)
-    known = experience.joined(known, lessons.assign(error=lessons["missed"] - correction))
-    estimates = np.column_stack([correction, correction[:, None] + experience.bounds(lessons, known)])
-    return estimates, experience.without_forgotten(known, arrivals["issued_s"].max())
+def _observed(chunk: Chunk, runways: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    observed = observe(chunk.load(COLUMNS), runways)
+    spans = observed["states"].groupby("dataset")["issued_s"].agg(["min", "size"])
+    return observed | {"spans": spans.reset_index()}
 
 
-def _rows(arrivals: pd.DataFrame, corrections: Floats) -> pd.DataFrame:
-    seconds, first_s, issued_s = (arrivals[name].to_numpy()[:, None] for name in ("seconds", "first_s", "issued_s"))
-    times_s = np.maximum(
-        seconds + (first_s + CUSHION_S) * np.exp(corrections) - CUSHION_S, issued_s + np.array([1, 0, 2])
-    )
-    landing_at, landing_low, landing_high = (as_times(each) for each in times_s.round().T)
-    return arrivals.assign(
-        issued_at=as_times(issued_s[:, 0]),
-        airport=_codes(arrivals["airport"].to_numpy()),
-        landing_at=landing_at,
-        landing_low=landing_low,
-        landing_high=landing_high,
-        plain_s=(seconds - issued_s)[:, 0] + arrivals["plain_s"],
-        true_airport=_codes(arrivals["true_airport"].to_numpy()),
-        landed_at=pd.to_datetime(arrivals["true_landing_s"].round(), unit="s", utc=True),
-    ).round({"distance_nm": 1, "airport_probability": 3, "runway_probability": 3})
+def _turns(partitions: list[Kept], spans: list[pd.DataFrame], datasets: list[str], simulated: bool) -> list[_Turn]:
+    """A minute waits until no later partition can be in it. A last turn answers those that still wait."""
+    own = [span[span["dataset"].isin(datasets)] for span in spans]
+    taken = [(partition, span) for partition, span in zip(partitions, own, strict=True) if len(span)]
+    first_s = np.array([span["min"].min() for _, span in taken])
+    next_s = np.minimum.accumulate(np.append(first_s[1:], np.inf)[::-1])[::-1]
+    # By stopping at midnight, a day's turn stays the same when the next day comes.
+    until_s = np.minimum(next_s, (first_s // _DAY_S + 1) * _DAY_S)
+    turns, key = [], fingerprint(simulated)
+    for (partition, span), its_s in zip(taken, until_s.tolist(), strict=True):
+        key = fingerprint(key, [Chunk(path) for path in partition.paths.values()], span["dataset"].tolist(), its_s)
+        turns.append(_Turn(key, partition, span["size"].sum(), its_s))
+    return [*turns, _Turn(fingerprint(key), None, 0, np.inf)]
 
 
-def _codes(rows: Ints) -> np.ndarray:
-    return airports().index[rows].where(rows >= 0).to_numpy()
+def _blocks(step: Step, turns: list[_Turn], start: partial[LandingEstimator], datasets: list[str]) -> Iterator[Kept]:
+    """Runs of turns, since one alone is mostly overhead. Each is kept with the estimator's state after it."""
+    first, before, estimator = 0, None, None
+    while first < len(turns):
+        ends = range(min(first + _MOST_PARTITIONS_A_BLOCK, len(turns)), first, -1)
+        recalled = ((end, step.recall((turns[first].key, turns[end - 1].key))) for end in ends)
+        end, block = next(((end, kept) for end, kept in recalled if kept), (_end_of_block(turns, first), None))
+        if block is None:
+            estimator = estimator or start(state=before and _state(before))
+            rows = estimator.feed_observed(_together(turns[first:end], datasets), turns[end - 1].until_s)
+            tables = {"details": rows, "landings": published(rows), **estimator.state()}
+            block = step.keep((turns[first].key, turns[end - 1].key), tables)
+        else:
+            estimator = None
+        yield block
+        first, before = end, block
+
+
+def _end_of_block(turns: list[_Turn], first: int) -> int:
+    """The last partition is the likeliest to change, and so is a block of its own."""
+    states = np.cumsum([turn.states for turn in turns[first:-2][:_MOST_PARTITIONS_A_BLOCK]])
+    return first + max(int((states <= STATES_A_BLOCK).sum()), 1)
+
+
+def _state(block: Kept) -> dict[str, pd.DataFrame]:
+    return {name: block[name] for name in block.paths if name not in _RESULTS}
+
+
+def _together(turns: list[_Turn], datasets: list[str]) -> dict[str, pd.DataFrame]:
+    if not (partitions := [turn.observed for turn in turns if turn.observed]):
+        return {}
+    states, endings = (pd.concat([each[name] for each in partitions]) for name in ("states", "endings"))
+    states = states[states["dataset"].isin(datasets)]
+    return {"states": states, "endings": endings[endings["flight_id"].isin(states["flight_id"])]}

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from airside.prediction.landings.memory import MOTION, joined, similar_flights
+from airside.prediction.landings.memory import MOTION, joined, similar_flights, stacked
 from airside.prediction.landings.routes import CUSHION_S
 
 LASTS_S = 1500.0
@@ -11,15 +11,18 @@ _KEPT = [*MOTION, "flight_id", "issued_s", "airport", "plain_s", "first_s"]
 
 
 def trails_of(arrivals: pd.DataFrame, earlier: pd.DataFrame | None) -> pd.DataFrame:
-    """These arrivals' rows, after those of the minutes before them that still matter."""
-    recent = [] if earlier is None else [earlier[earlier["issued_s"] >= arrivals["issued_s"].min() - LASTS_S]]
-    return pd.concat([*filter(len, recent), arrivals[_KEPT]], ignore_index=True)
+    """These arrivals' rows, after those of the minutes before them."""
+    return stacked(earlier, arrivals[_KEPT])
+
+
+def still_of_use(trails: pd.DataFrame, now_s: float) -> pd.DataFrame:
+    return trails[trails["issued_s"] >= now_s - LASTS_S]
 
 
 def of_trails(arrivals: pd.DataFrame, trails: pd.DataFrame) -> pd.DataFrame:
     """By how much longer than our first estimate the leaders are taking from here, as the log of a ratio."""
     marked = trails.assign(ended_s=trails["issued_s"], ended_mark=pd.factorize(trails["flight_id"])[0])
-    leaders = similar_flights(joined(marked), arrivals, within_s=LASTS_S)
+    leaders = similar_flights(joined(None, marked), arrivals, within_s=LASTS_S)
     follower = arrivals.take(leaders["state"]).reset_index(drop=True)
     is_leader = (leaders["flight_id"] != follower["flight_id"]) & (leaders["airport"] == follower["airport"])
     leaders, follower = leaders[is_leader.to_numpy(bool)], follower[is_leader.to_numpy(bool)]

@@ -13,6 +13,7 @@ from airside.prediction.landings import experience
 from airside.prediction.landings.memory import near_arrivals
 from airside.prediction.landings.model import LandingModel
 from airside.prediction.landings.routes import CUSHION_S
+from airside.prediction.landings.states import COLUMNS, observe
 from airside.prediction.landings.stream import Watch
 from airside.prediction.landings.trees import by_trees, fit_trees
 
@@ -27,11 +28,13 @@ def train_landings(
     """From the listed flights, which are in order of time and have a `split`."""
     model = LandingModel(simulated=bool(flights["simulated"].all()))
     watch = Watch(runways)
-    blocks = list(watch.arrivals(points, _watched(flights, most_points)))
-    if not blocks or watch.memory is None:
+    blocks = list(watch.advance(_observed(points, _watched(flights, most_points), runways), np.inf))
+    found = [arrivals for arrivals, _ in blocks if arrivals is not None]
+    if not found or watch.memory is None:
         return model
-    arrivals = pd.concat(blocks, ignore_index=True).dropna(subset="ended_landing_s")
-    arrivals = arrivals.join(flights.set_index("flight_id")[["dataset", "split"]], on="flight_id")
+    ended = pd.concat([ended for _, ended in blocks]).set_index(["flight_id", "issued_s"]).filter(regex="^ended_")
+    arrivals = pd.concat(found, ignore_index=True).join(ended, on=ended.index.names).dropna(subset="ended_landing_s")
+    arrivals = arrivals.join(flights.set_index("flight_id")["split"], on="flight_id")
     until_s = arrivals["dataset"].map(_training_ends_s(arrivals, flights)).astype(float)
     is_learnt = (arrivals["split"] == TRAIN) & (arrivals["ended_landing_s"] <= until_s)
     arrivals = arrivals.assign(until_s=until_s)[is_learnt].sort_values("issued_s", kind="stable", ignore_index=True)
@@ -43,7 +46,7 @@ def train_landings(
     is_of_training = watch.memory["flight_id"].isin(flights["flight_id"][flights["split"] == TRAIN])
     memory = near_arrivals(watch.memory[is_of_training]).drop(columns="flight_id")
     model = replace(model, trained=trained.assign(trust=0.0), memory=memory)
-    lessons = experience.lessons_of(arrivals)
+    lessons = experience.with_outcomes(experience.lessons_of(arrivals), arrivals)
     missed, out_of_fold = lessons["missed"].to_numpy(), np.zeros(len(arrivals))
     as_it_went = experience.corrections(lessons, experience.joined(None, lessons))
     flight = pd.factorize(arrivals["flight_id"])[0]
@@ -57,6 +60,12 @@ def train_landings(
         model = replace(model, trees=fit_trees(arrivals, missed, seed), trained=trained.assign(trust=trust.to_numpy()))
     lessons["error"] = missed - as_it_went - model.trust(arrivals) * (out_of_fold - as_it_went)
     return replace(model, lessons=experience.without_forgotten(experience.joined(None, lessons), np.inf))
+
+
+def _observed(points: Iterable[pd.DataFrame], flights: pd.DataFrame, runways: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    chunks = (chunk.loc[chunk["flight_id"].isin(flights["flight_id"]), COLUMNS] for chunk in points)
+    parts = [observe(chunk, runways) for chunk in chunks if len(chunk)]
+    return {name: pd.concat([part[name] for part in parts]) for name in parts[0]} if parts else {}
 
 
 def _trust(arrivals: pd.DataFrame, error: Floats, change: Floats) -> pd.Series:

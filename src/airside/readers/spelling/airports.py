@@ -10,9 +10,10 @@ from airside.errors import AirsideError
 
 
 @cache
-def _by_any_code() -> dict[str, str]:
+def _by_any_code() -> pd.Series:
     airports = airportsdata.load()
-    return {each["iata"]: icao for icao, each in airports.items() if each["iata"]} | {icao: icao for icao in airports}
+    by_iata = {each["iata"]: icao for icao, each in airports.items() if each["iata"]}
+    return pd.Series(by_iata | {icao: icao for icao in airports})
 
 
 def icao_codes(codes: pd.Series) -> pd.Series:
