@@ -1,5 +1,6 @@
 """The user's own parameters outside a run, so that the Python readers know the layouts that the pipelines do."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,11 @@ def user_parameters() -> dict[str, Any]:
     conf, parameters = user_conf(), default_parameters()
     for environment in ("base", "local"):
         for path in sorted((conf / environment).rglob("parameters*.y*ml")):
-            check_yaml(path)
-            parameters = merged(parameters, yaml.load(path.read_bytes(), yaml.CSafeLoader) or {})
+            parameters = merged(parameters, _content(path, path.stat().st_mtime_ns, path.stat().st_size))
     return parameters
+
+
+@lru_cache(maxsize=64)
+def _content(path: Path, *_: int) -> dict[str, Any]:
+    check_yaml(path)
+    return yaml.load(path.read_bytes(), yaml.CSafeLoader) or {}

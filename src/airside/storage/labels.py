@@ -26,6 +26,8 @@ def in_order_of_labels(table: pd.DataFrame) -> pd.DataFrame:
 
 def concat_tables(tables: list[pd.DataFrame]) -> pd.DataFrame:
     """Join tables of the same columns end to end, keeping their labels as categories."""
+    if len(tables) == 1:
+        return tables[0].set_axis(pd.RangeIndex(len(tables[0])), copy=False)
     labels = {name for table in tables for name in _label_columns(table)}
 
     def joined(name: str) -> pd.Series | pd.Categorical:

@@ -131,7 +131,7 @@ def check_no_holes(path: Path, encoding: str) -> None:
         return
     with path.open("rb") as stream:
         while block := stream.read(BLOCK_BYTES):
-            if hole in block:
+            if 0 in block and hole in block:  # one byte is far quicker to seek
                 raise AirsideError(f"{path} has a stretch of zero bytes in place of text. {_CURE}")
 
 

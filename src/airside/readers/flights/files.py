@@ -1,8 +1,9 @@
-"""Read each file of flights by its content: a table in some layout, a readsb trace or an SBS log."""
+"""From files of flights to their points, and to what became of each file."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby, islice, pairwise
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -11,26 +12,24 @@ import numpy as np
 import pandas as pd
 
 from airside.errors import AirsideError
-from airside.readers.files.content import check_not_junk, named_faults, read_head, table_format
-from airside.readers.files.kinds import is_seldom_data
-from airside.readers.flights.choice import ADVICE, Choice, NotFlights, choose_layout, layout_of_file
-from airside.readers.flights.json_files import read_json
+from airside.readers.flights.choice import NotFlights
 from airside.readers.flights.layouts import LABELS, Layout, Units, user_layouts
 from airside.readers.flights.lists import by_flight_id, labelled, lacking_labels
+from airside.readers.flights.motion import plain_columns, rows_of
+from airside.readers.flights.opening import NOT_JOINED, Opened, open_file
 from airside.readers.flights.plausibility import check_units
-from airside.readers.flights.points import as_labels, as_points
-from airside.readers.flights.sbs import RECEIVER_CLOCK, is_sbs, read_sbs, unknown_zone
+from airside.readers.flights.points import as_points
+from airside.readers.flights.sbs import RECEIVER_CLOCK, unknown_zone
+from airside.readers.flights.together import likeness_of, open_together
 from airside.readers.sources import InputFiles, as_input, damage
-from airside.readers.table import EmptyTable, UserTable, read_in_pieces, read_table
-from airside.readers.table.headings import Wanted
-from airside.readers.table.records import frame_as_table, frame_headings
+from airside.readers.table import EmptyTable, UserTable
 from airside.readers.table.workbook import sheets_left_out
 from airside.readers.times import Clock
 from airside.storage.labels import concat_tables
 
-_AS_TEXT = ("timestamp", "utc_time", "position_time", "position", "onground", *LABELS)
-_ROWS_A_PIECE = 1_000_000
-_JOINED, _NOT_JOINED = "a list of flights, joined to the positions", "a list of flights, with no positions"
+_JOINED = "a list of flights, joined to the positions"
+_FOLDER_LABEL = re.compile(r"/(\w+)=([^/]+)(?=/)")
+_MOST_TOGETHER = 128
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -72,15 +71,6 @@ class FileRead:
         return {name: value for name, value in vars(self).items() if name not in {"points", "flight_list"}}
 
 
-@dataclass(frozen=True)
-class _Opened:
-    tables: Iterable[UserTable]
-    read_as: str
-    layout: Layout | None = None
-    clock: str = ""
-    flight_list: pd.DataFrame | None = None
-
-
 def read_flights(
     where: Any, layouts: Mapping[str, Layout] | None = None, day_first: bool | None = None, timezone: str | None = None
 ) -> pd.DataFrame:
@@ -114,8 +104,10 @@ def reading_of(files: InputFiles, layouts: Mapping[str, Layout], day_first: bool
 
 def read_batch(batch: Sequence[FlightFile], reading: Reading) -> Iterator[FileRead]:
     """The unit of reading. What a file gives must not depend on the others in its batch."""
-    for file in batch:
-        yield from _read_file(file, reading)
+    for likeness, alike in groupby(batch, _likeness):
+        while files := list(islice(alike, _MOST_TOGETHER)):
+            reads = _read_together(files, reading) if likeness and len(files) > 1 else []
+            yield from reads or (read for file in files for read in _read_file(file, reading))
 
 
 def check_reads(facts: Sequence[Mapping[str, Any]], name: str) -> None:
@@ -124,22 +116,40 @@ def check_reads(facts: Sequence[Mapping[str, Any]], name: str) -> None:
     if len(first_by_clock) > 1:
         raise unknown_zone(first_by_clock[RECEIVER_CLOCK], [first_by_clock[""]])
     if not first_by_clock:
-        reasons = [f"{each['source']}: {each['skipped'].replace(_JOINED, _NOT_JOINED)}" for each in facts[:5]]
+        reasons = [f"{each['source']}: {each['skipped'].replace(_JOINED, NOT_JOINED)}" for each in facts[:5]]
         raise AirsideError(f"flights: '{name}' holds no positions. {'; '.join(reasons)}.")
+
+
+def _likeness(file: FlightFile) -> Hashable:
+    has_folder_labels = any(name in LABELS for name, _ in _FOLDER_LABEL.findall(file.origin))
+    return None if has_folder_labels else likeness_of(file.path)
+
+
+def _read_together(files: Sequence[FlightFile], reading: Reading) -> list[FileRead]:
+    """Nothing where a file has a fault, or needs a judgement of its own."""
+    try:
+        opened, table, sizes = open_together([file.path for file in files], reading.layouts, reading.clock)
+        points = _checked_points(table, opened, reading.clock, files, np.cumsum(sizes)[:-1].tolist())
+    except AirsideError:
+        return []
+    caveat = opened.layout.caveat if opened.layout else ""
+    first, *others = (
+        FileRead(file.source, file.dataset, opened.read_as, caveat, rows=rows)
+        for file, rows in zip(files, sizes, strict=True)
+    )
+    return [replace(first, points=points), *others]
 
 
 def _read_file(file: FlightFile, reading: Reading) -> Iterator[FileRead]:
     path, source, dataset, rows = file.path, file.source, file.dataset, 0
     try:
-        opened = _open(path, reading.layouts, reading.clock)
+        opened = open_file(path, reading.layouts, reading.clock)
         if opened.flight_list is not None:
             yield FileRead(source, dataset, skipped=_JOINED, flight_list=opened.flight_list)
             return
         caveat = opened.layout.caveat if opened.layout else ""
         for table in opened.tables:
-            points = _checked_points(_with_folder_labels(table, file.origin), opened, reading.clock)
-            for key, value in {"source": source, "dataset": dataset}.items():
-                points[key] = pd.Categorical.from_codes(np.zeros(len(points), np.int8), [value])
+            points = _checked_points(_with_folder_labels(table, file.origin), opened, reading.clock, [file])
             rows += len(points)
             yield FileRead(source, dataset, opened.read_as, caveat, clock=opened.clock, rows=len(points), points=points)
     except (NotFlights, EmptyTable) as error:
@@ -154,7 +164,7 @@ def _read_file(file: FlightFile, reading: Reading) -> Iterator[FileRead]:
 
 def _with_folder_labels(table: UserTable, origin: str) -> UserTable:
     """A partitioned data set keeps some of its columns in the names of its folders, as in `icao24=400abc`."""
-    in_folders = dict(re.findall(r"/(\w+)=([^/]+)(?=/)", origin))
+    in_folders = dict(_FOLDER_LABEL.findall(origin))
     labels = {
         name: unquote(value)
         for name, value in in_folders.items()
@@ -165,64 +175,20 @@ def _with_folder_labels(table: UserTable, origin: str) -> UserTable:
     return replace(table, cells=table.cells.assign(**labels), headings=table.headings | {name: name for name in labels})
 
 
-def _checked_points(table: UserTable, opened: _Opened, clock: Clock) -> pd.DataFrame:
+def _checked_points(
+    table: UserTable, opened: Opened, clock: Clock, files: Sequence[FlightFile], ends: Sequence[int] = ()
+) -> pd.DataFrame:
+    """The table has the rows of these files, one after another. `ends` are where each but the last ends."""
     units = opened.layout.units if opened.layout else Units()
     points = as_points(table, units, clock)
     read_in = {name: (name in table.cells and table.stated_unit(name)) or unit for name, unit in units}
-    check_units(points, read_in, table.path, opened.read_as)
+    columns, edges = plain_columns(points), [0, *ends, len(points)]
+    for file, (first, end) in zip(files, pairwise(edges), strict=True):
+        check_units(rows_of(columns, slice(first, end)), read_in, file.path, opened.read_as)
     points["max_gap_s"] = np.float32(opened.layout.max_gap_s if opened.layout else 0)
+    for name in ("source", "dataset"):
+        labels = pd.Categorical([getattr(file, name) for file in files])
+        points[name] = pd.Categorical.from_codes(
+            labels.codes.repeat(np.diff(edges)), dtype=labels.dtype, validate=False
+        )
     return points
-
-
-def _kind(path: Path) -> tuple[str, str, str]:
-    """`table`, `json` or `sbs`, and of text its first lines and encoding."""
-    if is_seldom_data(path.name):
-        raise NotFlights("not a file of flights")
-    with named_faults(path):
-        if not path.stat().st_size:
-            check_not_junk(path, "")
-            raise NotFlights("an empty file")
-        if (form := table_format(path)) != "text":
-            return "json" if form == "json" else "table", "", ""
-        head, encoding = read_head(path)
-    check_not_junk(path, head)
-    if not head:
-        raise NotFlights("neither text nor a table")
-    return "sbs" if is_sbs(head) else "table", head, encoding
-
-
-def _flight_list(path: Path, choice: Choice) -> pd.DataFrame:
-    try:
-        return as_labels(read_table(path, choice.spellings, choice.layout.required, ADVICE, LABELS))
-    except AirsideError:
-        raise NotFlights(_NOT_JOINED) from None
-
-
-def _open(path: Path, layouts: Mapping[str, Layout], clock: Clock) -> _Opened:
-    kind, head, encoding = _kind(path)
-    if kind == "sbs":
-        log, has_zone = read_sbs(path, head, encoding, clock)
-        return _Opened(_if_any(log), "SBS", clock="" if has_zone else RECEIVER_CLOCK)
-    with named_faults(path):
-        content = read_json(path, clock) if kind == "json" else None
-    if isinstance(content, UserTable):
-        return _Opened(_if_any(content), "readsb")
-    if content is not None and content.empty:
-        raise NotFlights("no rows")
-    headings = [] if content is None else frame_headings(content)
-    choice = layout_of_file(path, layouts) if content is None else choose_layout(path, headings, layouts)
-    if choice.layout.is_flight_list:
-        if kind != "table":
-            raise NotFlights(_NOT_JOINED)
-        return _Opened([], choice.name, flight_list=_flight_list(path, choice))
-    if content is None:
-        tables = read_in_pieces(path, choice.spellings, choice.layout.required, ADVICE, _AS_TEXT, _ROWS_A_PIECE)
-        return _Opened(tables, choice.name, choice.layout)
-    positions = Wanted(choice.spellings).positions(path, headings)
-    return _Opened([frame_as_table(path, content, positions)], choice.name, choice.layout)
-
-
-def _if_any(table: UserTable) -> list[UserTable]:
-    if table.cells.empty:
-        raise NotFlights("no positions")
-    return [table]

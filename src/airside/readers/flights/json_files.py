@@ -48,33 +48,40 @@ _STATE_FIELDS = [
     None,  # the geometric altitude
     "squawk",
 ]
-_SIDE_FILES = {"receiver.json", "receivers.json", "stats.json", "status.json", "outline.json"}
+SIDE_FILES = {"receiver.json", "receivers.json", "stats.json", "status.json", "outline.json"}
 
 
 def read_json(path: Path, clock: Clock) -> pd.DataFrame | UserTable:
     """A readsb trace under our names, or any other table under its own."""
-    if path.name in _SIDE_FILES:
+    if path.name in SIDE_FILES:
         raise NotFlights("a side file of readsb")
     content = load_json(path)
-    records = content if isinstance(content, list) else [content]
+    recorded = read_records(path, content if isinstance(content, list) else [content], clock)
+    return as_frame(path, content) if recorded is None else recorded[0]
+
+
+def read_records(path: Path, records: list[Any], clock: Clock) -> tuple[pd.DataFrame | UserTable, list[int]] | None:
+    """Traces or snapshots as one table, and the number of rows that each gave. None for any other content."""
+    if not records or not all(isinstance(each, dict) for each in records):
+        return None
     try:
-        if isinstance(content, dict) and "trace" in content:
-            return _trace(path, content, clock)
-        if records and all(isinstance(each, dict) and "states" in each and "time" in each for each in records):
-            states = [state for each in records for state in each["states"] or []]
-            return _with_positions([_named_state(state) for state in states], "latitude", "baro_altitude")
-        if records and all(_is_snapshot(each) for each in records):
-            heard = [plane | {"now": each["now"]} for each in records for plane in _aircraft_in(each)]
+        if all("trace" in each for each in records):
+            return _traces(path, records, clock), [len(each["trace"]) for each in records]
+        if all("states" in each and "time" in each for each in records):
+            states = [[_named_state(state) for state in each["states"] or []] for each in records]
+            return _with_positions(states, "latitude", "baro_altitude")
+        if all(map(_is_snapshot, records)):
+            heard = [[plane | {"now": each["now"]} for plane in _aircraft_in(each)] for each in records]
             return _with_positions(heard, "lat", "alt_baro")
     except AirsideError:
         raise
     except (ValueError, KeyError, TypeError) as error:
         raise AirsideError(f"{path} is not a readable trace or snapshot ({error}). Mend it or move it.") from None
-    return as_frame(path, content)
+    return None
 
 
-def _is_snapshot(content: Any) -> bool:
-    return isinstance(content, dict) and "now" in content and ("aircraft" in content or "ac" in content)
+def _is_snapshot(content: dict[str, Any]) -> bool:
+    return "now" in content and ("aircraft" in content or "ac" in content)
 
 
 def _aircraft_in(snapshot: dict[str, Any]) -> list[dict[str, Any]]:
@@ -87,26 +94,35 @@ def _named_state(state: Any) -> dict[str, Any]:
     return {name: value for name, value in zip(_STATE_FIELDS, state, strict=False) if name}
 
 
-def _with_positions(aircraft: list[dict[str, Any]], latitude: str, altitude: str) -> pd.DataFrame:
+def _with_positions(
+    snapshots: list[list[dict[str, Any]]], latitude: str, altitude: str
+) -> tuple[pd.DataFrame, list[int]]:
     """A snapshot leaves out whatever was not heard, so a quiet one may lack whole columns."""
-    table = pd.DataFrame([each for each in aircraft if each.get(latitude) is not None])
+    placed = [[each for each in aircraft if each.get(latitude) is not None] for aircraft in snapshots]
+    table = pd.DataFrame([each for aircraft in placed for each in aircraft])
     if table.empty:
         raise NotFlights("no positions")
-    return table if {altitude, "altitude"} & set(table) else table.assign(**{altitude: float("nan")})
+    table = table if {altitude, "altitude"} & set(table) else table.assign(**{altitude: float("nan")})
+    return table, list(map(len, placed))
 
 
-def _trace(path: Path, content: dict[str, Any], clock: Clock) -> UserTable:
-    cells = pd.DataFrame([entry[: len(_TRACE_FIELDS)] for entry in content["trace"]])
+def _traces(path: Path, traces: list[dict[str, Any]], clock: Clock) -> UserTable:
+    cells = pd.DataFrame([entry[: len(_TRACE_FIELDS)] for each in traces for entry in each["trace"]])
     cells = cells.reindex(columns=range(len(_TRACE_FIELDS))).set_axis(_TRACE_FIELDS, axis=1).set_axis(cells.index + 1)
-    header = UserTable(
-        path, pd.DataFrame({"timestamp": [content["timestamp"]]}, [1]), {"timestamp": "timestamp"}, "point"
+    headers = pd.DataFrame(
+        [(each["timestamp"], each["icao"], each.get("t")) for each in traces],
+        range(1, len(traces) + 1),
+        ["timestamp", "icao24", "typecode"],
     )
-    offsets = pd.to_timedelta((cells["offset_s"].astype(float) * 1000).round(), unit="ms")
-    cells["timestamp"] = utc_times(header, "timestamp", clock).iloc[0] + offsets
+    headers["timestamp"] = utc_times(UserTable(path, headers, {"timestamp": "timestamp"}, "point"), "timestamp", clock)
+    cells[list(headers)] = headers.loc[headers.index.repeat([len(each["trace"]) for each in traces])].set_axis(
+        cells.index
+    )
+    cells["timestamp"] += pd.to_timedelta((cells["offset_s"].astype(float) * 1000).round(), unit="ms")
     is_geometric = cells["flags"].astype(float).fillna(0).astype(int) & _GEOMETRIC_ALTITUDE_FLAG > 0
     cells["altitude"] = cells["altitude"].mask(is_geometric & (cells["altitude"] != "ground"))
+    details = [each if isinstance(each, dict) else {} for each in cells["details"].tolist()]
     for name, key in _TRACE_DETAILS.items():
-        cells[name] = [details.get(key) if isinstance(details, dict) else None for details in cells["details"]]
-    cells = cells.assign(icao24=content["icao"], typecode=content.get("t"))
+        cells[name] = [each.get(key) for each in details]
     cells = cells.drop(columns=["offset_s", "flags", "details"])
     return UserTable(path, cells, {name: name for name in cells}, "point")

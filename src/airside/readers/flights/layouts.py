@@ -123,4 +123,7 @@ def shipped_layouts() -> Mapping[str, Layout]:
 
 def user_layouts() -> Mapping[str, Layout]:
     """The shipped layouts, and those in the project's conf/local."""
-    return validated(_Layouts, {"layouts": user_parameters()["ingest"]["layouts"]}, "ingest").layouts
+    given = user_parameters()["ingest"]["layouts"]
+    if given == default_parameters("ingest")["layouts"]:
+        return shipped_layouts()
+    return validated(_Layouts, {"layouts": given}, "ingest").layouts

@@ -1,25 +1,18 @@
 """Refuse a file whose values fit another unit clearly better than their own, and say which."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 
 import numpy as np
-import pandas as pd
 
-from airside.arrays import Bools, Floats, wrap_deg
+from airside.arrays import Floats, wrap_deg
 from airside.errors import AirsideError
 from airside.readers.flights.layouts import OUR_UNITS
+from airside.readers.flights.motion import IDENTITIES, Columns, Motion, rows_of, steps_m
 from airside.readers.spelling.units import factor, size
 
-_MOST_PAIRS = 20_000
-_MOTION_COLUMNS = ("timestamp", "latitude", "longitude", "altitude", "groundspeed", "track", "vertical_rate")
 _FEWEST_PAIRS = 30
 _FEWEST_LEVELS = 6
-_PAIR_SECONDS = (20, 150)
-_FLYING_KT = (40, 800)
-_M_PER_DEGREE = 111_195.0
 # The units that each column is often in.
 _RIVALS = {
     "altitude": ("ft", "m", "FL"),
@@ -33,74 +26,49 @@ _TRANSPONDER_STEP_M = 25 * size("ft", "m")
 Fault = tuple[str, str]  # the problem and its cure
 
 
-@dataclass(frozen=True)
-class _Motion:
-    """What the positions and altitudes do between near points, beside what the file says."""
-
-    first: pd.DataFrame
-    second: pd.DataFrame
-    seconds: Floats
-    speed_kt: Floats
-    is_flying: Bools
-
-    @classmethod
-    def of(cls, first: pd.DataFrame, second: pd.DataFrame) -> Self:
-        seconds = (second["timestamp"] - first["timestamp"]).dt.total_seconds().to_numpy()
-        speed_kt = np.hypot(*_steps_m(first, second, "latitude", "longitude")) / seconds * size("m/s", "kt")
-        return cls(first, second, seconds, speed_kt, (speed_kt > _FLYING_KT[0]) & (speed_kt < _FLYING_KT[1]))
-
-    def said(self, name: str) -> Floats:
-        return (self.first[name] + self.second[name]).to_numpy() / 2
-
-    @property
-    def turn_deg(self) -> Floats:
-        return wrap_deg((self.second["track"] - self.first["track"]).to_numpy())
-
-
-def check_units(points: pd.DataFrame, units: Mapping[str, str], path: Path, layout: str) -> None:
+def check_units(points: Columns, units: Mapping[str, str], path: Path, layout: str) -> None:
     """`units` are those in which the columns were read."""
     for problem, cure in _faults(points, units):
         raise AirsideError(f"{path}: {problem}. {cure}, in a layout under ingest.layouts (it was read as '{layout}').")
 
 
-def _faults(points: pd.DataFrame, units: Mapping[str, str]) -> Iterator[Fault]:
-    latitude = points["latitude"].dropna()
-    if len(latitude) and (latitude.abs() > 90).mean() > 0.5:
-        yield f"latitudes reach {latitude.abs().max():g}", "Give degrees, or swap latitude and longitude"
-    if points[["flight_id", "icao24", "callsign"]].isna().all(axis=None) and _jumps_about(points):
+def _faults(points: Columns, units: Mapping[str, str]) -> Iterator[Fault]:
+    latitude = points["latitude"]
+    if (beyond := np.count_nonzero(np.abs(latitude) > 90)) and beyond > np.isfinite(latitude).sum() / 2:
+        yield f"latitudes reach {_largest(latitude):g}", "Give degrees, or swap latitude and longitude"
+    if all(points[name].max(initial=-1) < 0 for name in IDENTITIES) and _jumps_about(points):
         yield "it seems to hold several aircraft, but no column tells them apart", "Map icao24, flight_id or callsign"
-    first, second = _pairs(points)
-    if len(first) >= _FEWEST_PAIRS:
-        motion = _Motion.of(first, second)
+    motion = Motion.of(points)
+    if len(motion.seconds) >= _FEWEST_PAIRS:
         yield from _position_faults(motion)
         yield from _speed_faults(motion, units)
         yield from _altitude_faults(motion, units)
         yield from _climb_faults(motion, units)
 
 
-def _position_faults(motion: _Motion) -> Iterator[Fault]:
+def _position_faults(motion: Motion) -> Iterator[Fault]:
     first, speed_kt, said_kt = motion.first, motion.speed_kt, motion.said("groundspeed")
     # Where a few aircraft share an address, many pairs are of two of them.
-    if np.quantile(speed_kt, 0.2) > 900:
+    if _quantile(speed_kt, 0.2) > 900:
         yield f"the positions move at {_median(speed_kt):,.0f} kt", "Check the columns of time, position and aircraft"
-    could_be_radians = first["latitude"].abs().max() <= np.pi / 2 and first["longitude"].abs().max() <= 2 * np.pi
+    could_be_radians = _largest(first["latitude"]) <= np.pi / 2 and _largest(first["longitude"]) <= 2 * np.pi
     if could_be_radians and _median((speed_kt / said_kt.clip(1))[(said_kt > 80) & (speed_kt > 0)]) < 0.05:
         yield "the positions hardly move at the stated speed, as if in radians", "Give degrees"
 
     def off_deg(track: Floats, latitude: str, longitude: str) -> float:
-        moving = np.degrees(np.arctan2(*_steps_m(first, motion.second, latitude, longitude)))
+        moving = np.degrees(np.arctan2(*steps_m(first, motion.second, latitude, longitude)))
         return _median(np.abs(wrap_deg(moving - track))[motion.is_flying])
 
-    track = first["track"].to_numpy() + motion.turn_deg / 2
-    if first["track"].any() and (off := off_deg(track, "latitude", "longitude")) > 35:
+    track = first["track"] + motion.turn_deg / 2
+    if _largest(first["track"]) > 0 and (off := off_deg(track, "latitude", "longitude")) > 35:
         problem = f"the track is typically {off:.0f}° from the direction of movement"
-        if first["track"].abs().max() < 7 and off_deg(np.degrees(track), "latitude", "longitude") < off / 3:
+        if _largest(first["track"]) < 7 and off_deg(np.degrees(track), "latitude", "longitude") < off / 3:
             yield problem, "It is probably in radians: say so"
-        if first["longitude"].abs().max() <= 90 and off_deg(track, "longitude", "latitude") < off / 3:
+        if _largest(first["longitude"]) <= 90 and off_deg(track, "longitude", "latitude") < off / 3:
             yield problem, "Latitude and longitude are probably swapped: name them the other way round"
 
 
-def _speed_faults(motion: _Motion, units: Mapping[str, str]) -> Iterator[Fault]:
+def _speed_faults(motion: Motion, units: Mapping[str, str]) -> Iterator[Fault]:
     # In a turn, the straight line between two points is shorter than what was flown.
     usable = motion.is_flying & ~(np.abs(motion.turn_deg) > 20)
     share = _median(motion.said("groundspeed")[usable] / motion.speed_kt[usable])
@@ -112,12 +80,12 @@ def _speed_faults(motion: _Motion, units: Mapping[str, str]) -> Iterator[Fault]:
         yield problem, f"It is probably in {likely}, not {units['groundspeed']}: say so"
 
 
-def _altitude_faults(motion: _Motion, units: Mapping[str, str]) -> Iterator[Fault]:
+def _altitude_faults(motion: Motion, units: Mapping[str, str]) -> Iterator[Fault]:
     altitude, speed_kt = motion.said("altitude")[motion.is_flying], motion.speed_kt[motion.is_flying]
     # Nothing civil does 180 kt without ever reaching 600 ft, or 430 kt for long under 14,000 ft, or flies at 65,000 ft.
-    if np.isfinite(typical := _median(altitude[speed_kt > 180])) and 0 < np.quantile(altitude, 0.99) < 600:
+    if np.isfinite(typical := _median(altitude[speed_kt > 180])) and 0 < _quantile(altitude, 0.99) < 600:
         problem = f"aircraft do {_median(speed_kt[speed_kt > 180]):.0f} kt at {typical:,.0f} ft, and never climb"
-        yield problem, f"Altitude is probably in {'FL' if np.quantile(altitude, 0.99) > 20 else 'km'}: say so"
+        yield problem, f"Altitude is probably in {'FL' if _quantile(altitude, 0.99) > 20 else 'km'}: say so"
     if (speed_kt > 430).sum() > 0.15 * len(speed_kt) and (typical := _median(altitude[speed_kt > 430])) < 14_000:
         yield f"cruising aircraft are at {typical:,.0f} ft", "Altitude is probably in m: say so"
     if (typical := _median(altitude)) > 65_000:
@@ -125,22 +93,22 @@ def _altitude_faults(motion: _Motion, units: Mapping[str, str]) -> Iterator[Faul
     steps = np.union1d(motion.first["altitude"], motion.second["altitude"]) / _TRANSPONDER_STEP_M
     if (
         units["altitude"] == "ft"
-        and len(np.unique(steps.round())) >= _FEWEST_LEVELS
         and (np.abs(steps - steps.round()) < 0.07).mean() > 0.95
+        and len(np.unique(steps.round())) >= _FEWEST_LEVELS
     ):
         yield "the altitudes go in steps of 7.62, which is a transponder's 25 ft", "Altitude is probably in m: say so"
 
 
-def _climb_faults(motion: _Motion, units: Mapping[str, str]) -> Iterator[Fault]:
+def _climb_faults(motion: Motion, units: Mapping[str, str]) -> Iterator[Fault]:
     said = motion.said("vertical_rate")
-    seen = (motion.second["altitude"] - motion.first["altitude"]).to_numpy() / motion.seconds * 60
+    seen = (motion.second["altitude"] - motion.first["altitude"]) / motion.seconds * 60
     usable = motion.is_flying & np.isfinite(said) & (said != 0) & (seen != 0)
     said, seen = said[usable], seen[usable]
     if len(said) < _FEWEST_PAIRS:
         return
-    of_extremes = np.divide(*np.quantile(np.abs([said, seen]), 0.95, axis=1))
+    of_extremes = _quantile(np.abs(said), 0.95) / _quantile(np.abs(seen), 0.95)
     # No lag makes a rate so small, as long as it follows the altitudes at all.
-    if of_extremes < 1 / 40 and np.quantile(np.abs(said), 0.99) < 40 and (said * seen > 0).mean() > 0.6:
+    if of_extremes < 1 / 40 and _quantile(np.abs(said), 0.99) < 40 and (said * seen > 0).mean() > 0.6:
         unit = "m/s" if of_extremes < 1 / 110 else "ft/s"
         if units["vertical_rate"] == OUR_UNITS["vertical_rate"]:
             problem = f"vertical_rate is {of_extremes:.2g} times what the altitudes show"
@@ -165,39 +133,23 @@ def _rival(name: str, units: Mapping[str, str], needed: float) -> str | None:
     return best if errors[best] < min(_CLEARLY_BETTER * abs(np.log(needed)), np.log(1.5)) else None
 
 
-def _steps_m(first: pd.DataFrame, second: pd.DataFrame, latitude: str, longitude: str) -> Floats:
-    """East and north, on a flat Earth, which is near enough to tell units apart."""
-    north_deg, east_deg = (second[name].to_numpy() - first[name].to_numpy() for name in (latitude, longitude))
-    shrink = np.cos(np.radians(first[latitude].to_numpy() + north_deg / 2))
-    return _M_PER_DEGREE * np.stack([wrap_deg(east_deg) * shrink, north_deg])
-
-
-def _jumps_about(points: pd.DataFrame) -> bool:
-    points = points.dropna(subset=["latitude", "longitude"]).sort_values("timestamp", kind="stable")
-    jump_m = np.hypot(*_steps_m(points[:-1], points[1:], "latitude", "longitude"))
-    reach_m = 1000 * (points["timestamp"].diff().dt.total_seconds().to_numpy()[1:] + 2)
+def _jumps_about(points: Columns) -> bool:
+    placed = np.flatnonzero(np.isfinite(points["latitude"] + points["longitude"]))
+    order = placed[np.argsort(points["timestamp"][placed], kind="stable")]
+    jump_m = np.hypot(*steps_m(rows_of(points, order[:-1]), rows_of(points, order[1:])))
+    reach_m = 1000 * (np.diff(points["timestamp"][order]) / np.timedelta64(1, "s") + 2)
     return len(jump_m) >= _FEWEST_PAIRS and (jump_m > reach_m).mean() > 0.3
+
+
+def _largest(values: Floats) -> float:
+    return np.fmax.reduce(np.abs(values))
+
+
+def _quantile(values: Floats, share: float) -> float:
+    """The nearest of the values. On a small file's few, NumPy's own takes ten times as long."""
+    return np.sort(values)[round(share * (len(values) - 1))]
 
 
 def _median(values: Floats) -> float:
     values = values[np.isfinite(values)]
-    return float(np.median(values)) if len(values) >= _FEWEST_PAIRS else np.nan
-
-
-def _pairs(points: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Points of one aircraft in the air, each with the next that is far enough off in time to show its motion."""
-    usable = np.flatnonzero(
-        np.isfinite(points["latitude"] + points["longitude"] + points["altitude"])
-        & points["timestamp"].notna()
-        & ~points["onground"]
-    )
-    aircraft = points.groupby(["flight_id", "icao24", "callsign"], observed=True, dropna=False).ngroup().to_numpy()
-    key = aircraft * 2**33 + points["timestamp"].to_numpy("datetime64[s]").astype(np.int64)
-    order = usable[np.argsort(key[usable], kind="stable")]
-    key, starts = key[order], np.arange(0, len(order), max(len(order) // _MOST_PAIRS, 1))
-    later = np.searchsorted(key, key[starts] + _PAIR_SECONDS[0]).clip(max=len(key) - 1)
-    apart = key[later] - key[starts]
-    near = (apart >= _PAIR_SECONDS[0]) & (apart <= _PAIR_SECONDS[1])
-    motion = pd.DataFrame({name: points[name] for name in _MOTION_COLUMNS}, copy=False)
-    first, second = (motion.take(order[each[near]]).reset_index(drop=True) for each in (starts, later))
-    return first, second
+    return _quantile(values, 0.5) if len(values) >= _FEWEST_PAIRS else np.nan

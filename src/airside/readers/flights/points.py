@@ -7,12 +7,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from airside.arrays import Ints
 from airside.readers.flights.layouts import LABELS, OUR_UNITS, SELECTED_UNITS, Units
 from airside.readers.table import UserTable
 from airside.readers.times import Clock, own_times, utc_times
+from airside.storage.labels import compact
 
 _TRUE_WORDS = {"true", "t", "1", "1.0", "-1", "-1.0", "yes", "y", "wahr", "vrai"}
 _NO_LABEL = {"", "0", "000000", "nan", "none", "null", "n/a", "unknown"}
+_NO_LABELS = pd.CategoricalDtype(pd.Index([], dtype=object))
 _MANGLED = re.compile(r"\d[.,]\d+E\+\d+")
 _SQUAWK = re.compile(r"([0-7]{1,4})(?:[.,]0)?")
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,12})(?:[.,]0)?")
@@ -30,14 +33,13 @@ def as_points(table: UserTable, units: Units, clock: Clock) -> pd.DataFrame:
     time = _times(table, clock, aircraft)
     points = {"timestamp": time, "onground": on_ground, "position_age_s": np.nan}
     for name, unit in OUR_UNITS.items():
-        points[name] = np.full(len(cells), np.nan)
-        if name in cells:
-            points[name] = table.numbers(name, unit=unit, assumed=getattr(units, name))
+        is_given = name in cells
+        points[name] = table.numbers(name, unit=unit, assumed=getattr(units, name)) if is_given else np.nan
     for name, unit in SELECTED_UNITS.items():
         points[name] = np.full(len(cells), np.nan, np.float32)
         if name in cells:
             points[name][:] = table.numbers(name, unit=unit, assumed=getattr(units, name), remarks=_SELECTED_REMARKS)
-    if not any((np.abs(points[name]) > 0).any() for name in ("groundspeed", "track")):
+    if not any(np.any(np.abs(points[name]) > 0) for name in ("groundspeed", "track")):
         points["groundspeed"] = points["track"] = np.nan  # zeros that stand for nothing
     if "position_age" in cells:
         points["position_age_s"] = table.numbers("position_age", unit="s")
@@ -96,10 +98,13 @@ def as_labels(table: UserTable) -> pd.DataFrame:
     """The columns of text, trimmed. An ICAO address is six hex digits in lower case."""
     labels = {}
     for name in LABELS:
-        codes, spellings = (
-            pd.factorize(table.cells[name]) if name in table.cells else (np.full(len(table.cells), -1), [])
-        )
-        texts = [_as_text(spelling).strip() for spelling in np.asarray(spellings, object)]
+        if name not in table.cells:
+            labels[name] = pd.Categorical.from_codes(
+                np.full(len(table.cells), -1, np.int8), dtype=_NO_LABELS, validate=False
+            )
+            continue
+        codes, spellings = _coded(table.cells[name])
+        texts = [_as_text(spelling).strip() for spelling in spellings]
         if name == "icao24":
             if any(mangled := [bool(_MANGLED.fullmatch(text)) for text in texts]):
                 wrong = pd.Series(np.append(mangled, False)[codes], table.cells.index)
@@ -109,8 +114,18 @@ def as_labels(table: UserTable) -> pd.DataFrame:
             texts = list(map(_as_squawk, texts))
         no_label = {""} if name == "flight_id" else _NO_LABEL
         merged, names = pd.factorize(np.array([None if text.lower() in no_label else text for text in texts], object))
-        labels[name] = pd.Categorical.from_codes(np.append(merged, -1)[codes], pd.Index(names, dtype=object))
-    return pd.DataFrame(labels, table.cells.index)
+        each = pd.Categorical.from_codes(np.append(merged, -1), pd.Index(names, dtype=object))
+        labels[name] = pd.Categorical.from_codes(each.codes.take(codes), dtype=each.dtype, validate=False)
+    return pd.DataFrame(labels, table.cells.index, copy=False)
+
+
+def _coded(column: pd.Series) -> tuple[Ints, np.ndarray]:
+    """A code for each row, or -1, and the spellings that occur."""
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        codes, spellings = pd.factorize(column)
+        return codes, np.asarray(spellings, object)
+    labels = compact(column.to_frame()).iloc[:, 0].array
+    return labels.codes, np.asarray(labels.categories, object)
 
 
 def _in_hex(addresses: list[str]) -> list[str]:
@@ -150,5 +165,8 @@ def _as_text(value: object) -> str:
 
 def _mapped(column: pd.Series, convert: Callable[[pd.Series], pd.Series], if_empty: bool) -> np.ndarray:
     """Convert each distinct spelling once."""
-    codes, spellings = pd.factorize(column)
-    return np.append(convert(pd.Series(spellings, dtype=object).astype(str).str.strip()), if_empty)[codes]
+    if column.dtype == bool:
+        codes, spellings = column.to_numpy().view(np.int8), np.array([False, True])
+    else:
+        codes, spellings = _coded(column)
+    return np.append(convert(pd.Series(spellings, dtype=object).astype(str).str.strip()), if_empty).take(codes)

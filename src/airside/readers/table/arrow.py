@@ -9,11 +9,12 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pyarrow import feather
 
-from airside.readers.files.content import BLOCK_BYTES, check_size, is_compressed, read_bytes
+from airside.readers.files.content import check_size, is_compressed, read_bytes
 from airside.readers.table.headings import Wanted, with_time_index
 from airside.readers.table.user_table import UserTable, without_blank_rows
 
 _TEXT_TYPES = (pa.string(), pa.large_string())
+_BUFFER_BYTES = 2**20
 _A_DATE = "2000-01-01"
 
 
@@ -49,9 +50,10 @@ def read_parquet(path: Path, wanted: Wanted) -> Iterator[UserTable]:
     positions = wanted.positions(path, _headings(schema))
     fields = {name: schema.field(at) for name, at in positions.items()}
     labels = [fields[name].name for name in wanted.as_text if name in fields and fields[name].type in _TEXT_TYPES]
-    with pq.ParquetFile(content, read_dictionary=labels, pre_buffer=False, buffer_size=BLOCK_BYTES) as file:
+    is_small = pq.read_metadata(content).num_rows <= wanted.rows_each
+    buffer_size = 0 if is_small else _BUFFER_BYTES  # without a buffer, a row group is read whole
+    with pq.ParquetFile(content, read_dictionary=labels, pre_buffer=False, buffer_size=buffer_size) as file:
         columns = [field.name for field in fields.values()]
-        is_small = file.metadata.num_rows <= wanted.rows_each
         batches = [file.read(columns)] if is_small else file.iter_batches(wanted.rows_each, columns=columns)
         yield from _pieces(path, schema, positions, batches)
 

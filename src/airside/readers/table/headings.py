@@ -98,18 +98,29 @@ def locate(headings: Sequence[str], spellings: Spellings) -> dict[str, int]:
 
 def _candidates(headings: Sequence[str], name: str, choices: Sequence[str | int]) -> list[int]:
     """The columns that fit a name best. There are several only if nothing tells them apart."""
-    for form in (plain, _stem):
+    for places in _places(tuple(headings)):
         for choice in choices:
             if isinstance(choice, int):
                 found = [choice - 1] if 1 <= choice <= len(headings) else []
             else:
-                found = [at for at, heading in enumerate(headings) if form(heading) == plain(choice)]
+                found = places.get(plain(choice), [])
             if len(found) > 1:
                 as_spelt = [at for at in found if _letters(headings[at]) == _letters(str(choice))]
                 found = as_spelt or [at for at in found if zones.zone_in_heading(headings[at]) == "UTC"] or found
             if found:
                 return found
     return [headings.index(_TIME_INDEX)] if name in {"time", "timestamp"} and _TIME_INDEX in headings else []
+
+
+@lru_cache(256)
+def _places(headings: tuple[str, ...]) -> list[dict[str, list[int]]]:
+    """Where each plain heading stands, and then each stem."""
+    forms = [list(map(form, headings)) for form in (plain, _stem)]
+    places: list[dict[str, list[int]]] = [{} for _ in forms]
+    for words, its_places in zip(forms, places, strict=True):
+        for at, word in enumerate(words):
+            its_places.setdefault(word, []).append(at)
+    return places
 
 
 def with_time_index(headings: Sequence[str], first_row: Sequence[object]) -> list[str]:

@@ -62,15 +62,16 @@ class UserTable:
             if wrong.any():
                 self.refuse(name, pd.Series(wrong, column.index), "is not a number. Correct it or drop the row.")
             column = pd.Series(np.append(values, np.nan)[codes], column.index)
-        column = column.astype(float)
+        numbers = column.astype(float, copy=False).to_numpy()
         if unit and (scale := self._factor(name, unit, assumed, remarks)) != 1:
-            column = column * scale
-        if needed and not np.isfinite(column).all():
-            self.refuse(name, ~np.isfinite(column), "stands where a number is needed. Fill it or drop the row.")
-        if within and (outside := (column < within[0]) | (column > within[1])).any():
+            numbers = numbers * scale
+        if needed and (lacking := ~np.isfinite(numbers)).any():
+            problem = "stands where a number is needed. Fill it or drop the row."
+            self.refuse(name, pd.Series(lacking, column.index), problem)
+        if within and (outside := (numbers < within[0]) | (numbers > within[1])).any():
             span = f"{within[0]:g} to {within[1]:g} {unit or ''}".rstrip()
-            self.refuse(name, outside, f"is outside {span}. Check the column's unit.")
-        return column.to_numpy()
+            self.refuse(name, pd.Series(outside, column.index), f"is outside {span}. Check the column's unit.")
+        return numbers
 
     def _factor(self, name: str, unit: str, assumed: str | None, remarks: Collection[str]) -> float:
         stated = self.stated_unit(name, remarks) or assumed or unit

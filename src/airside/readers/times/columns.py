@@ -58,7 +58,8 @@ def read_times(table: UserTable, name: str, clock: Clock, by: pd.Series | None =
             "came twice, as summer time ended, and the order of the rows does not tell which this is. "
             "Write it with its offset, or in UTC.",
         )
-    return Times(times.dt.tz_localize("UTC"), has_zone=not shown["zone"].isin(["", LOCAL]).any())
+    has_zone = not {"", LOCAL}.intersection(_zones_in(shown))
+    return Times(pd.Series(times.array.tz_localize("UTC"), times.index, name=times.name, copy=False), has_zone)
 
 
 def in_utc(wall: NDArray[np.datetime64], path: Path, clock: Clock, zone: str = "") -> NDArray[np.datetime64]:
@@ -127,7 +128,7 @@ def _readings(table: UserTable, name: str, clock: Clock, shown: pd.DataFrame) ->
             table.refuse(name, early.isna(), problem)
         return early, late
 
-    zone_names = shown["zone"].unique()
+    zone_names = _zones_in(shown)
     if len(zone_names) == 1:
         return of_zone(zone_names[0], shown["wall"])
     early, late = shown["wall"].copy(), shown["wall"].copy()
@@ -135,6 +136,11 @@ def _readings(table: UserTable, name: str, clock: Clock, shown: pd.DataFrame) ->
         rows = (shown["zone"] == zone_name).to_numpy()
         early[rows], late[rows] = (times.to_numpy() for times in of_zone(zone_name, shown["wall"][rows]))
     return early, late
+
+
+def _zones_in(shown: pd.DataFrame) -> list[str]:
+    zones = shown["zone"].astype("category", copy=False)
+    return list(zones.cat.categories if len(zones.cat.categories) == 1 and len(zones) else zones.unique())
 
 
 def _zone(table: UserTable, name: str, clock: Clock, zone_name: str, wall: pd.Series) -> tzinfo:

@@ -12,6 +12,8 @@ from airside.readers.times.spellings import UnknownOrder, from_numbers, from_tex
 
 _TIME_OF_DAY = r"\s*\d\d?:\d\d[^/]*"
 _ROUNDED_BY_A_SPREADSHEET = r"\d[.,]\d{1,5}E\+\d\d"
+_DECIMAL_COMMA = r"(^\d+|:\d\d:\d\d),(?=\d+(?![\d/.-]))"
+_NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
 _MOST_HOURS = 14
 
 
@@ -19,20 +21,20 @@ def as_shown(table: UserTable, name: str, clock: Clock) -> pd.DataFrame:
     """For each row, the `wall` time and the name of its `zone`, which is empty if the file has none."""
     table = _with_dates(table, name)
     shown = _parsed(table, name, clock)
-    if shown["wall"].hasnans:
+    wall, (first, last) = shown["wall"], clock.years
+    if wall.hasnans:
         problem = "is not a date and time. Write it as 2024-02-01 13:05:00, or as Unix seconds."
-        table.refuse(name, shown["wall"].isna(), problem)
-    first, last = clock.years
-    if (wrong := ~shown["wall"].between(pd.Timestamp(first, 1, 1), pd.Timestamp(last, 1, 1))).any():
+        table.refuse(name, wall.isna(), problem)
+    if (wrong := (wall < pd.Timestamp(first, 1, 1)) | (wall > pd.Timestamp(last, 1, 1))).any():
         problem = f"is not a date and time from {first} to {last}. Write it as 2024-02-01 13:05:00, or as Unix seconds."
         table.refuse(name, wrong, problem)
-    zone = shown["zone"].astype("category")
+    zone = shown["zone"].astype("category", copy=False)
     if clock.heeds_headings:
         zone = _or_else(zone, zone_in_heading(table.headings[name]))
         if "its_zone" in table.cells and (zone == "").any():
             zone = zone.astype(object).mask(zone == "", _zone_names(table.cells["its_zone"])).astype("category")
         zone = _or_else(zone, zone_in_titles(table.titles))
-    return pd.DataFrame({"wall": shown["wall"].dt.as_unit("ns"), "zone": zone}, copy=False)
+    return pd.DataFrame({"wall": wall.astype("datetime64[ns]", copy=False), "zone": zone}, copy=False)
 
 
 def zone_of_column(table: UserTable, name: str) -> str:
@@ -67,19 +69,24 @@ def _with_dates(table: UserTable, name: str) -> UserTable:
 def _parsed(table: UserTable, name: str, clock: Clock) -> pd.DataFrame:
     column = table.cells[name]
     if isinstance(column.dtype, pd.DatetimeTZDtype):
-        return in_zone(column.dt.tz_convert(None), "UTC")
+        return in_zone(pd.Series(column.array.tz_convert(None), column.index, copy=False), "UTC")
     if pd.api.types.is_datetime64_any_dtype(column):
         return in_zone(column, "")
     if pd.api.types.is_numeric_dtype(column):
         return from_numbers(column.astype(float))
     codes, spellings = pd.factorize(column)
-    text = pd.Series(np.asarray(spellings).astype(str), dtype=object).str.strip()
+    # Arrow's strings, since each row may have a spelling of its own.
+    text = pd.Series(np.asarray(spellings, object), dtype="string[pyarrow]").str.strip()
     if len(text) and text.head(100).str.fullmatch(_ROUNDED_BY_A_SPREADSHEET).all():
         table.refuse(name, column.notna(), "is a time that a spreadsheet rounded. Export it with all its digits.")
-    text = text.str.replace(r"(^\d+|:\d\d:\d\d),(?=\d+(?![\d/.-]))", r"\1.", regex=True)
-    numbers = pd.to_numeric(text, errors="coerce")
+    if text.str.contains(",", regex=False).any():
+        text = text.astype(object).str.replace(_DECIMAL_COMMA, r"\1.", regex=True).astype(text.dtype)
+    is_number = text.str.fullmatch(_NUMBER).astype(bool)
     try:
-        parsed = from_numbers(numbers) if numbers.notna().mean() > 0.5 else from_text(text, clock.day_first)
+        if is_number.mean() > 0.5:
+            parsed = from_numbers(text.where(is_number).astype("float64[pyarrow]").astype(float))
+        else:
+            parsed = from_text(text, clock.day_first)
     except UnknownOrder as choices:
         table.refuse(
             name, column.notna(), f"could be {choices}. Write dates as 2024-02-01, or set {clock.day_first_key}."

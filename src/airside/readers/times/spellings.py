@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from airside.readers.spelling.zones import IANA_NAME, OFFSET
 
-_PLAIN_ISO = (
+PLAIN_ISO = (
     r"^(?P<wall>\d{4}[-/]\d\d[-/]\d\d[T ](?:[01]\d|2[0-3]):\d\d(?::\d\d(?:\.\d+)?)?) ?(?P<zone>Z|UTC|[+-]\d\d:?\d\d|)$"
 )
 _CLOCK = re.compile(r"\d:\d\d(:\d\d(\.\d+)?)?|\d{8}[T ]?\d{4}(\d\d(\.\d+)?)?")
@@ -50,15 +50,16 @@ def from_numbers(numbers: pd.Series) -> pd.DataFrame:
 
 
 def in_zone(wall: pd.Series, zone: str) -> pd.DataFrame:
-    return pd.DataFrame({"wall": wall, "zone": pd.Categorical.from_codes(np.zeros(len(wall), np.int8), [zone])})
+    zones = pd.Categorical.from_codes(np.zeros(len(wall), np.int8), [zone], validate=False)
+    return pd.DataFrame({"wall": wall, "zone": zones}, copy=False)
 
 
 def from_text(text: pd.Series, day_first: bool | None) -> pd.DataFrame:
     """`wall`, empty for what is no time, and `zone`, an empty string where none is named."""
-    plain = pc.extract_regex(pa.array(text, pa.string()), _PLAIN_ISO)
+    plain = pc.extract_regex(pa.array(text, pa.string()), PLAIN_ISO)
     wall, zone = (pd.Series(pc.struct_field(plain, name).to_numpy(False), text.index) for name in ("wall", "zone"))
     times = pd.to_datetime(wall, format="ISO8601", errors="coerce")
-    if len(others := text[wall.isna()]):
+    if len(others := text[wall.isna()].astype(object)):
         parts = pd.DataFrame(map(split_zone, others), others.index, ["wall", "zone"])
         times[others.index] = _parsed(_year_first(parts["wall"], day_first))
         zone[others.index] = parts["zone"]

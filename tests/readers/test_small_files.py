@@ -1,0 +1,90 @@
+"""Small files are read together, and each must give what it gives alone."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from airside.errors import AirsideError
+from airside.readers import read_flights
+from airside.readers.flights import files
+from airside.storage.labels import concat_tables
+
+
+def flight(number, **changes):
+    """Five minutes northwards at 300 kt."""
+    seconds = np.arange(0, 300, 3)
+    columns = {
+        "timestamp": pd.Timestamp("2024-03-13 10:00") + pd.to_timedelta(seconds, "s"),
+        "icao24": f"40000{number}",
+        "callsign": f"TEST{number}",
+        "latitude": 50 + seconds * 300 / 3600 / 60,
+        "longitude": 1.5 + number,
+        "altitude": 20_000.0,
+        "groundspeed": 300.0,
+        "track": 0.0,
+    }
+    return pd.DataFrame(columns).assign(**changes)
+
+
+def as_trace(table, path):
+    start = table["timestamp"].iloc[0]
+    rows = [
+        [(row.timestamp - start).seconds, row.latitude, row.longitude, row.altitude, row.groundspeed, row.track, 0, 0]
+        for row in table.itertuples()
+    ]
+    path.write_text(json.dumps({"icao": table["icao24"][0], "timestamp": start.timestamp(), "trace": rows}))
+
+
+def saved(folder, tables, suffix="csv"):
+    writers = {"csv": lambda table, path: table.to_csv(path, index=False), "json": as_trace}
+    paths = [folder / f"{number}.{suffix}" for number in range(len(tables))]
+    for table, path in zip(tables, paths, strict=True):
+        writers.get(suffix, pd.DataFrame.to_parquet)(table, path)
+    return paths
+
+
+def assert_as_alone(folder, paths):
+    together, alone = read_flights(folder), concat_tables([read_flights(path) for path in paths])
+    pd.testing.assert_frame_equal(
+        *(each.drop(columns="dataset") for each in (together, alone)), check_categorical=False
+    )
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "json"])
+def test_plain_files_are_opened_once(tmp_path, monkeypatch, suffix):
+    paths = saved(tmp_path, [flight(number) for number in range(3)], suffix)
+    assert_as_alone(tmp_path, paths)
+    monkeypatch.delattr(files, "_read_file")
+    assert read_flights(tmp_path)["source"].value_counts().to_dict() == {path.name: 100 for path in paths}
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({}, {"groundspeed": 0.0}),
+        ({}, {"icao24": None}),
+        ({"icao24": "4000001"}, {"icao24": "400002"}),
+        (
+            {"timestamp": lambda table: table["timestamp"].dt.strftime("%d/%m/%Y %H:%M:%S")},
+            {"timestamp": lambda table: table["timestamp"].dt.strftime("%m/%d/%Y %H:%M:%S")},
+        ),
+        (
+            {"timestamp": lambda table: table["timestamp"].astype("int64") // 10**9},
+            {"timestamp": lambda table: table["timestamp"].astype("int64") // 10**6},
+        ),
+    ],
+)
+def test_no_file_settles_anything_for_another(tmp_path, first, second):
+    assert_as_alone(tmp_path, saved(tmp_path, [flight(1, **first), flight(2, **second)]))
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [({"groundspeed": 154.3}, "2.csv: groundspeed is 0.51"), ({"altitude": "high"}, "2.csv, line 2, column")],
+)
+def test_one_wrong_file_among_many_is_named(tmp_path, fault, message):
+    saved(tmp_path, [flight(number, **fault if number == 2 else {}) for number in range(6)])
+    with pytest.raises(AirsideError, match=message):
+        read_flights(tmp_path)
