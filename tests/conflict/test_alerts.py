@@ -11,9 +11,9 @@ from airside.conflict import ConflictModel
 from airside.conflict.alerts.events import event_rows
 from airside.conflict.alerts.replay import Replay
 from airside.conflict.minima import Minima
-from airside.conflict.pairs.states import state_table
 from airside.conflict.settings import Envelope, Zone
 from airside.flights import clean_flights
+from airside.storage import ChunkedTable, Memo
 from tests.support import NOON, ROOT, flight, manoeuvre
 
 STORED = ConflictModel.load(ROOT / "tests" / "stored" / "conflict_3")
@@ -21,14 +21,13 @@ OF_ONE_ZONE = ConflictModel.load(ROOT / "tests" / "stored" / "conflict_1")
 models = pytest.mark.parametrize("model", [STORED, ConflictModel()], ids=["trained", "geometry"])
 
 
-def replayed(flights, model=STORED, states_each=10**6, minima=Minima()):  # noqa: B008
-    replay = Replay(model=model, minima=minima, envelope=Envelope(), threshold=None, every_s=10)
-    cleaned = clean_flights(pd.concat(flights).assign(source="test", dataset="test"))
-    parts = list(replay.of([state_table(cleaned, 10, 130)], states_each))
-    alerts, encounters = (
-        pd.concat([part[name] for part in parts], ignore_index=True) for name in ("alerts", "encounters")
+def replayed(flights, model=STORED, size_each=10**6, minima=Minima()):  # noqa: B008
+    replay = Replay(
+        model=model, paths=None, minima=minima, envelope=Envelope(), threshold=None, every_s=10, max_gap_s=130
     )
-    return alerts, event_rows(encounters)
+    cleaned = clean_flights(pd.concat(flights).assign(source="test", dataset="test"))
+    tables = replay.of(ChunkedTable.of(cleaned), Memo(), size_each)
+    return tables["alerts"].to_pandas(), event_rows(tables["encounters"].to_pandas())
 
 
 def meeting(
@@ -122,7 +121,7 @@ def test_alerts_use_only_the_past():
 
 
 def test_an_encounter_across_partitions_comes_out_once_and_whole():
-    for whole, cut in zip(replayed(meeting()), replayed(meeting(), states_each=8), strict=True):
+    for whole, cut in zip(replayed(meeting()), replayed(meeting(), size_each=80), strict=True):
         assert len(whole)
         pd.testing.assert_frame_equal(whole, cut)
 

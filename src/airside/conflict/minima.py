@@ -21,6 +21,7 @@ from airside.errors import AirsideError
 from airside.flights.geodesy import surface_points_m
 from airside.flights.units import M_PER_FT, M_PER_NM
 from airside.readers.airspace import read_airspace
+from airside.storage.fingerprints import fingerprint
 
 EN_ROUTE = "en route"
 _HIGH_VERTICAL_FT = 2000.0
@@ -29,7 +30,7 @@ _ABOVE_FL400_FT, _ABOVE_FL410_FT = 40_200.0, 41_200.0
 _NAMED_AIRPORTS = 12
 
 
-@numba.vectorize(cache=True)
+@numba.vectorize(["float64(float64, float64, float64, float64)"], cache=True)
 def pair_minimum_ft(altitude_a: float, minimum_a: float, altitude_b: float, minimum_b: float) -> float:
     """The greater of two aircraft's vertical minima, for arrays or in compiled code.
 
@@ -62,6 +63,11 @@ class Minima:
     def of(cls, zone: Zone, airports: Iterable[str], airspace: pd.DataFrame) -> Self:
         """`airports` may repeat, as in the column of `find_movements`."""
         return cls(zone, tuple(sorted(set(airports))), airspace)
+
+    @property
+    def fingerprint(self) -> str:
+        shapes = [shape.wkb for shape in self.airspace["geometry"]]
+        return fingerprint(self.zone, self.airports, self.airspace.drop(columns="geometry"), shapes)
 
     @property
     def is_round(self) -> bool:

@@ -1,6 +1,7 @@
 """The saved conflict model, and the chance of conflict that it gives a pair."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -23,6 +24,7 @@ from airside.errors import AirsideError
 from airside.flights.units import M_PER_NM
 from airside.learning.calibration import calibrated
 from airside.readers.flights.layouts import NUMBERS
+from airside.storage.fingerprints import fingerprint
 from airside.storage.models import read_model, write_model
 
 # Formats 1 and 2 serve one zone, and have no thresholds. Format 1 also held the test scores and the paper's results.
@@ -75,6 +77,10 @@ class ConflictModel:
     def method(self) -> str:
         return next((name for name, kind in SCORERS.items() if isinstance(self.scorer, kind)), GEOMETRY)
 
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(vars(self) | {"scorer": self.scorer and self.scorer.to_bytes()})
+
     def predict(self, flights: Any, paths: PathSource | None = None, **options: Any) -> pd.DataFrame:
         """The alerts on these flights, as `find_alerts` gives them, and with its options."""
         from airside.conflict.alerts.finding import find_alerts
@@ -124,12 +130,24 @@ class ConflictModel:
                 "Copy both from one run, or run the whole pipeline."
             )
 
-    def score(self, zones: Zones, envelope: Envelope, threshold: float | None, rows: Ints | None = None) -> Scored:
+    def score(
+        self,
+        zones: Zones,
+        envelope: Envelope,
+        threshold: float | None,
+        rows: Ints | None = None,
+        with_paths: Callable[[Ints], States] | None = None,
+    ) -> Scored:
+        """Paths cost most, and only near pairs need them. So `with_paths` is asked for just those of the states."""
         states, pairs = zones.states, screen(zones, envelope, rows)
         sizes = zones.of(pairs)
         straight = straight_features(states, pairs, sizes, self.look_ahead_s)
         near = np.flatnonzero(straight[:, Straight.STEADY] < NEAR)
-        features = feature_table(straight[near], states, pairs[near], zones.of(pairs[near]), self.look_ahead_s)
+        near_pairs, near_sizes = pairs[near], zones.of(pairs[near])
+        if with_paths:
+            used, among_used = np.unique(near_pairs, return_inverse=True)
+            states, near_pairs = with_paths(used), among_used.reshape(-1, 2)
+        features = feature_table(straight[near], states, near_pairs, near_sizes, self.look_ahead_s)
         thresholds = self.thresholds_for(straight[:, Straight.UPPER_FT], sizes.radius_m, threshold)
         probability = rules.far_probability(self.far_chance(straight[:, Straight.STEADY]), thresholds)
         probability[near] = self.near_probability(features, thresholds[near])

@@ -18,6 +18,9 @@ from airside.readers.flights.layouts import NUMBERS
 X, Y, Z, ALTITUDE, SPEED, TRACK, CLIMB = range(7)
 _FRESH_S = 15.0
 _STEPS_BACK = 4
+# After the first of these Unix seconds, and up to the second.
+Between = tuple[float, float]
+ALWAYS = (-np.inf, np.inf)
 
 
 def in_flight_order(flights: pd.DataFrame) -> pd.DataFrame:
@@ -40,7 +43,8 @@ class Tracks:
     @classmethod
     def of(cls, flights: pd.DataFrame) -> Self:
         """From the output of `clean_flights` or of `in_flight_order`."""
-        flight = pd.factorize(flights["flight_id"])[0]
+        ids = flights["flight_id"]
+        flight = ids.cat.codes.to_numpy() if isinstance(ids.dtype, pd.CategoricalDtype) else pd.factorize(ids)[0]
         changes = (np.diff(flight, prepend=-1) != 0) | (np.diff(flights["segment"].to_numpy(), prepend=-1) != 0)
         numbers = np.stack([flights[name].to_numpy(float) for name in NUMBERS])
         return cls(
@@ -55,10 +59,13 @@ class Tracks:
     def stop_s(self) -> Floats:
         return self.seconds[self.bounds[1:] - 1]
 
-    def ticks(self, step_s: float, after_s: float = 0.0, beyond_s: float = 0.0) -> tuple[Ints, Floats]:
+    def ticks(
+        self, step_s: float, after_s: float = 0.0, beyond_s: float = 0.0, between: Between = ALWAYS
+    ) -> tuple[Ints, Floats]:
         """The segment and time of each multiple of the step, from `after_s` into a segment to `beyond_s` past it."""
-        first = np.ceil((self.start_s + after_s) / step_s - 1e-7)
-        counts = (np.floor((self.stop_s + beyond_s) / step_s + 1e-7) - first + 1).clip(0).astype(np.int64)
+        first = np.ceil((self.start_s + after_s) / step_s - 1e-7).clip(np.floor(between[0] / step_s + 1e-7) + 1)
+        last = np.floor(np.minimum(self.stop_s + beyond_s, between[1]) / step_s + 1e-7)
+        counts = (last - first + 1).clip(0).astype(np.int64)
         segment, tick = ranges(first.astype(np.int64), counts)
         return segment, tick.astype(float) * step_s
 

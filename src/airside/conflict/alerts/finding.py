@@ -1,8 +1,6 @@
 """From flights to the tables of alerts and events, in one call."""
 
 import logging
-from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +10,12 @@ from airside.conflict.alerts.events import alert_rows, event_rows, with_flight_f
 from airside.conflict.alerts.replay import Replay
 from airside.conflict.losses.finding import minima_of
 from airside.conflict.model import ConflictModel
-from airside.conflict.pairs.states import PathSource, state_table
+from airside.conflict.pairs.states import PathSource
 from airside.conflict.settings import ConflictSettings
 from airside.flights.ingest import ingest_flights
 from airside.flights.settings import IngestSettings
-from airside.parallel.workers import mapped
 from airside.readers.sources import as_input
+from airside.storage.memo import Memo
 from airside.storage.tables import ChunkedTable, spooled
 
 logger = logging.getLogger(__name__)
@@ -80,13 +78,6 @@ def find_events(
     return events_table(*_replayed(flights, model, paths, airspace, runways, settings, ingest))
 
 
-def states_of(
-    points: ChunkedTable, flights: pd.DataFrame, every_s: int, paths: PathSource | None
-) -> Iterator[pd.DataFrame]:
-    """The table of states of each partition of the points."""
-    return mapped(partial(state_table, every_s=every_s, max_gap_s=flights["max_gap_s"].max(), path_model=paths), points)
-
-
 def alerts_table(replayed: dict[str, ChunkedTable], flights: pd.DataFrame) -> ChunkedTable:
     by_id = flights.set_index("flight_id")
     return replayed["alerts"].map(lambda alerts: with_flight_facts(alert_rows(alerts), by_id))
@@ -116,9 +107,13 @@ def _replayed(
         logger.warning("Without its predicted paths the model misses more conflicts. Give them as `paths`.")
     ingested = spooled(ingest_flights(as_input("flights", flights), ingest or IngestSettings()))
     listed = ingested["flights"].to_pandas()
-    states = states_of(ingested["points"], listed, settings.every_s, paths)
-    minima = minima_of(ingested["points"], settings.zone, airspace, runways)
     replay = Replay(
-        model=model, minima=minima, envelope=settings.envelope, threshold=settings.threshold, every_s=settings.every_s
+        model=model,
+        paths=paths,
+        minima=minima_of(ingested["points"], settings.zone, airspace, runways),
+        envelope=settings.envelope,
+        threshold=settings.threshold,
+        every_s=settings.every_s,
+        max_gap_s=listed["max_gap_s"].max(),
     )
-    return spooled(replay.of(states)), listed
+    return replay.of(ingested["points"], Memo()), listed

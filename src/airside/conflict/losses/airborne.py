@@ -1,6 +1,7 @@
 """The points that the register watches: those in the air, with what the whole track says about them."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ from airside.arrays import Bools, Ints
 from airside.flights.identity.likeness import follows
 from airside.flights.point_arrays import Points
 from airside.readers.flights.layouts import NUMBERS
+from airside.storage.memo import Memo, joined
+from airside.storage.tables import Chunk, ChunkedTable
 
 _HIGHEST_RUNWAY_FT = 15_000.0
 _SLOWEST_ROLL_KT, _FASTEST_ROLL_KT = 40.0, 200.0
@@ -24,6 +27,16 @@ _JUMP_WITHIN_S, _LONGEST_STRAY_S = 130.0, 180.0
 # What cruises faster than the first cannot fly as slowly as the second. A turboprop landing in a wind comes near.
 _AIRLINER_KT, _STALLED_KT = 220.0, 60.0
 _BEFORE_STALL_S, _AFTER_STALL_S = 300.0, 600.0
+
+
+def airborne_of(points: ChunkedTable, runways: pd.DataFrame, memo: Memo) -> ChunkedTable:
+    """The partitions of cleaned points, `in_the_air`."""
+    with memo.step("conflict.airborne", runways) as step:
+        return joined(step.each(partial(_airborne, runways=runways), points.chunks(), are_small=True))["points"]
+
+
+def _airborne(chunk: Chunk, runways: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    return {"points": in_the_air(chunk.load(), runways)}
 
 
 def in_the_air(flights: pd.DataFrame, runways: pd.DataFrame) -> pd.DataFrame:

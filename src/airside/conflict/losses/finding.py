@@ -16,11 +16,11 @@ from airside.conflict.minima import Minima
 from airside.conflict.settings import ConflictSettings, Zone
 from airside.flights.ingest import ingest_flights
 from airside.flights.settings import IngestSettings
-from airside.parallel.workers import mapped
 from airside.readers.airspace import read_airspace
 from airside.readers.runways import read_runways
 from airside.readers.sources import as_input
-from airside.storage.tables import ChunkedTable, spooled
+from airside.storage.memo import Memo, joined
+from airside.storage.tables import Chunk, ChunkedTable, spooled
 
 _SILENCE = pd.Timedelta(seconds=120)
 
@@ -73,11 +73,17 @@ def find_loss_rates(
         by_place = find_loss_rates("sample:quickstart").groupby("place")[["counted", "flight_hours"]].sum()
     """
     losses, points, register = _registered(flights, airspace, runways, settings, ingest)
-    return loss_rates(losses, points, register.minima, register.runways)
+    return loss_rates(losses, points, register.minima, register.runways, Memo())
 
 
-def movements_of(points: ChunkedTable, runways: pd.DataFrame) -> pd.DataFrame:
-    return pd.concat(mapped(partial(find_movements, runways=runways), points), ignore_index=True)
+def movements_of(points: ChunkedTable, runways: pd.DataFrame, memo: Memo = Memo()) -> pd.DataFrame:  # noqa: B008
+    with memo.step("conflict.movements", runways) as step:
+        kept = step.each(partial(_movements, runways=runways), points.chunks(), are_small=True)
+    return joined(kept)["movements"].to_pandas()
+
+
+def _movements(chunk: Chunk, runways: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    return {"movements": find_movements(chunk.load(), runways=runways)}
 
 
 def minima_of(points: ChunkedTable, zone: Zone, airspace: Any = None, runways: Any = None) -> Minima:

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Floats
-from airside.conflict.losses.airborne import by_segment, in_the_air
+from airside.conflict.losses.airborne import airborne_of, by_segment
 from airside.conflict.minima import Minima
-from airside.parallel.workers import mapped
-from airside.storage.tables import ChunkedTable
+from airside.storage.memo import Memo, joined
+from airside.storage.tables import Chunk, ChunkedTable
 
 # Each band of levels, with its top in feet. Those above FL195 end between two levels, so that noise moves no flight.
 LEVELS = {
@@ -21,11 +21,17 @@ LEVELS = {
     "above FL410": np.inf,
 }
 _GROUP = ["dataset", "day", "level", "place"]
+_NO_HOURS = pd.DataFrame(columns=[*_GROUP, "flight_hours"]).astype({"flight_hours": float})
 
 
-def loss_rates(losses: pd.DataFrame, points: ChunkedTable, minima: Minima, runways: pd.DataFrame) -> pd.DataFrame:
+def loss_rates(
+    losses: pd.DataFrame, points: ChunkedTable, minima: Minima, runways: pd.DataFrame, memo: Memo
+) -> pd.DataFrame:
     """A row for each data set, UTC day, band of levels and place, also where it had no loss."""
-    hours = pd.concat(mapped(partial(_hours, minima=minima, runways=runways), points))
+    airborne = airborne_of(points, runways, memo)
+    with memo.step("conflict.hours", minima) as step:
+        kept = step.each(partial(_hours, minima=minima), airborne.chunks(), are_small=True)
+    hours = joined(kept)["hours"].to_pandas() if kept else _NO_HOURS
     groups = _groups(losses["dataset"], losses["worst_at"], losses["altitude"].to_numpy(), losses["place"])
     counts = groups.assign(losses=1, counted=losses["counted"].to_numpy(int))
     labels = dict.fromkeys(["dataset", "day", "place"], "string")
@@ -38,15 +44,15 @@ def with_rate(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(counted_per_hour=table["counted"] / table["flight_hours"].where(table["flight_hours"] > 0))
 
 
-def _hours(flights: pd.DataFrame, minima: Minima, runways: pd.DataFrame) -> pd.DataFrame:
+def _hours(chunk: Chunk, minima: Minima) -> dict[str, pd.DataFrame]:
     """Each point stands for the time until the next. Gaps in a track are not watched, so they are not counted."""
-    airborne = in_the_air(flights, runways)
+    airborne = chunk.load()
     points = by_segment(airborne)
     spans_s = np.diff(points.seconds, append=0)
     spans_s[points.bounds[1:] - 1] = 0
     places = minima.places(points.latitude, points.longitude, points.altitude)
     groups = _groups(airborne["dataset"], airborne["timestamp"], points.altitude, places)
-    return _summed(groups.assign(flight_hours=spans_s / 3600))
+    return {"hours": _summed(groups.assign(flight_hours=spans_s / 3600))}
 
 
 def _summed(rows: pd.DataFrame) -> pd.DataFrame:

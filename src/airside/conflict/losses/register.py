@@ -1,8 +1,7 @@
 """The register: each loss that the search finds, measured and judged on the tracks around it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ import pandas as pd
 from airside.airports.places import elevations_ft, nearest_airports
 from airside.arrays import ranges
 from airside.conflict.losses.aerodrome import movements_by_flight
-from airside.conflict.losses.airborne import in_the_air
+from airside.conflict.losses.airborne import airborne_of
 from airside.conflict.losses.context import judge
 from airside.conflict.losses.encounter import AROUND_S, Encounter, as_arrays
 from airside.conflict.losses.search import PAIR, search
@@ -19,10 +18,12 @@ from airside.conflict.minima import Minima
 from airside.conflict.settings import LossSettings
 from airside.flights.frames import as_times, unix_seconds
 from airside.flights.point_arrays import Points
-from airside.parallel.workers import mapped
+from airside.flights.timeline import Timeline
+from airside.storage.memo import Memo, joined
 from airside.storage.regroup import Part, regroup
-from airside.storage.tables import ChunkedTable
+from airside.storage.tables import Chunk, ChunkedTable
 
+_DAY_S = 86_400
 _JUDGED = {"closure_kt": float, "vertical_closure_fpm": float, "geometry": "string", "severity": "string"}
 _JUDGED |= {"tcas_reached": bool, "context": "string", "counted": bool, "squawk_a": "string", "squawk_b": "string"}
 _DECIMALS = {"duration_s": 1, "kept_share": 3, "latitude": 5, "longitude": 5, "altitude": 0, "closure_kt": 0}
@@ -38,17 +39,45 @@ _COLUMNS = [
 
 
 @dataclass(frozen=True, eq=False)
+class _Day:
+    """The losses that began on one day, with all that judging them needs."""
+
+    losses: pd.DataFrame
+    airborne: list[Chunk]
+    movements: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
 class Register:
     minima: Minima
     runways: pd.DataFrame  # of `runway_ends`
     settings: LossSettings
     points_each: int = 1_000_000  # in memory at a time
+    memo: Memo = Memo()  # noqa: RUF009 (frozen)
 
     def of(self, points: ChunkedTable, flights: pd.DataFrame, movements: pd.DataFrame) -> pd.DataFrame:
         """A row for each loss, from the partitions of cleaned points, the list of flights and their movements."""
-        airborne = mapped(partial(in_the_air, runways=self.runways), points)
-        losses = _with_labels(search(airborne, self.minima, flights["max_gap_s"].max(), self.points_each), flights)
-        parts = regroup(self._around(points, losses), lambda rows: rows["side"].to_numpy() // 2, self.points_each)
+        airborne = Timeline.of(airborne_of(points, self.runways, self.memo), self.memo, "conflict.airborne_minutes")
+        max_gap_s = flights["max_gap_s"].max()
+        losses = with_labels(search(airborne, self.minima, max_gap_s, self.points_each, self.memo), flights)
+        days = [
+            _Day(
+                its.reset_index(drop=True),
+                airborne.chunks_between(its["start_s"].min() - max_gap_s, its["stop_s"].max() + max_gap_s),
+                movements[movements["flight_id"].isin(its[PAIR].to_numpy(object).ravel())],
+            )
+            for _, its in losses.groupby(losses["start_s"] // _DAY_S)
+        ]
+        with self.memo.step("conflict.judged", self.minima, self.settings) as step:
+            judged = joined(step.each(self._judged_day, days))["losses"].to_pandas() if days else None
+        return self.judged(losses, [], movements) if judged is None else judged
+
+    def _judged_day(self, day: _Day) -> dict[str, pd.DataFrame]:
+        return {"losses": self.judged(day.losses, map(Chunk.load, day.airborne), day.movements)}
+
+    def judged(self, losses: pd.DataFrame, airborne: Iterable[pd.DataFrame], movements: pd.DataFrame) -> pd.DataFrame:
+        """The register's rows for these losses, which are numbered from 0 and have their labels."""
+        parts = regroup(self._around(airborne, losses), lambda rows: rows["side"].to_numpy() // 2, self.points_each)
         judged = [row for part in parts for row in self._judged(part, losses, movements)]
         losses = losses.join(pd.DataFrame(judged, columns=list(_JUDGED)).astype(_JUDGED)).assign(
             **{name: as_times(losses[f"{name}_s"].to_numpy(float)) for name in ("start", "stop")},
@@ -58,13 +87,13 @@ class Register:
         )
         return losses[_COLUMNS].round(_DECIMALS).astype({"place": "string"})
 
-    def _around(self, points: ChunkedTable, losses: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    def _around(self, chunks: Iterable[pd.DataFrame], losses: pd.DataFrame) -> Iterator[pd.DataFrame]:
         """The points around each loss. Their `side` is twice the loss's number, and one more for aircraft b."""
         wanted = losses[PAIR].to_numpy(object).ravel()
         start_s, stop_s = (losses[name].to_numpy(float).repeat(2) for name in ("start_s", "stop_s"))
-        for chunk in points:
+        for chunk in chunks:
             if (is_wanted := chunk["flight_id"].isin(wanted)).any():
-                airborne = in_the_air(chunk[is_wanted], self.runways)
+                airborne = chunk[is_wanted]
                 its = Points.of(airborne)
                 flight = pd.Index(airborne["flight_id"].take(its.bounds[:-1]).astype(object)).get_indexer(wanted)
                 sides = np.flatnonzero(flight >= 0)
@@ -95,7 +124,7 @@ class Register:
             }
 
 
-def _with_labels(losses: pd.DataFrame, flights: pd.DataFrame) -> pd.DataFrame:
+def with_labels(losses: pd.DataFrame, flights: pd.DataFrame) -> pd.DataFrame:
     by_id = flights.set_index("flight_id")
     a, b = (by_id.loc[losses[name]].set_axis(losses.index) for name in PAIR)
     labels = {

@@ -1,6 +1,5 @@
 """Every stretch of time in which two aircraft were within the minima, on straight lines between their points."""
 
-from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
@@ -11,12 +10,11 @@ from airside.arrays import Floats, Ints, ranges
 from airside.conflict.losses.airborne import by_segment
 from airside.conflict.losses.steps import Steps
 from airside.conflict.minima import Minima
-from airside.flights.frames import unix_seconds
 from airside.flights.geodesy import surface_degrees, surface_points_m
 from airside.flights.point_arrays import Points
+from airside.flights.timeline import Span, Timeline
 from airside.flights.units import M_PER_NM
-from airside.parallel.workers import mapped
-from airside.storage.regroup import Part, regroup
+from airside.storage.memo import Memo, joined
 
 PAIR = ["flight_id_a", "flight_id_b"]
 # A near mid-air collision, as collision-avoidance work has it: 500 ft across and 100 ft up.
@@ -33,24 +31,30 @@ _OVER_THE_LOSS = {
 }
 
 
-def search(airborne: Iterable[pd.DataFrame], minima: Minima, max_gap_s: float, points_each: int) -> pd.DataFrame:
+def search(airborne: Timeline, minima: Minima, max_gap_s: float, points_each: int, memo: Memo) -> pd.DataFrame:
     """A row for each loss, in order of start: its `PAIR`, its times in Unix seconds, and its distances.
 
-    The spans of time overlap by two gaps, so each moment is whole in one of them. What two of them find is joined.
+    Each span of time has a gap for its margins, so its moments are whole. What two spans find is joined.
     """
-    parts = regroup(airborne, _minute, points_each, margin=int(2 * max_gap_s // 60) + 2)
-    losses = _joined(pd.concat(mapped(partial(_search_part, minima=minima), parts), ignore_index=True))
-    return losses.drop(columns="rank").sort_values(["start_s", *PAIR], ignore_index=True)
+    spans = airborne.spans(points_each, max_gap_s + 1, max_gap_s + 1)
+    with memo.step("conflict.searched", minima) as step:
+        found = joined(step.each(partial(_search_span, minima=minima), spans, are_small=True))
+    return in_order(found["losses"].to_pandas() if found else losses_among(airborne.points.to_pandas(), minima))
 
 
-def _minute(points: pd.DataFrame) -> Ints:
-    return (unix_seconds(points["timestamp"]) // 60).astype(np.int64)
+def in_order(pieces: pd.DataFrame) -> pd.DataFrame:
+    return _joined(pieces).drop(columns="rank").sort_values(["start_s", *PAIR], ignore_index=True)
 
 
-def _search_part(part: Part, minima: Minima) -> pd.DataFrame:
-    points = by_segment(part.rows)
+def _search_span(span: Span, minima: Minima) -> dict[str, pd.DataFrame]:
+    return {"losses": losses_among(span.load(), minima)}
+
+
+def losses_among(airborne: pd.DataFrame, minima: Minima) -> pd.DataFrame:
+    """Those of these points alone. `in_order` joins them with what other points gave."""
+    points = by_segment(airborne)
     place = np.c_[surface_points_m(points.latitude, points.longitude), points.altitude].T.copy()
-    flight, names = pd.factorize(part.rows["flight_id"].take(points.bounds[:-1]).to_numpy(object), sort=True)
+    flight, names = pd.factorize(airborne["flight_id"].take(points.bounds[:-1]).to_numpy(object), sort=True)
     pairs, start_s, stop_s = _near_slots(points, place, minima)
     pairs = np.take_along_axis(pairs, flight[pairs].argsort(axis=1), axis=1)
     rows = np.flatnonzero(flight[pairs[:, 0]] != flight[pairs[:, 1]])

@@ -1,6 +1,6 @@
 """Each aircraft at each tick of the clock: what was known then, and apart from that, where it really went."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import Protocol, Self
@@ -13,7 +13,7 @@ from airside.conflict.pairs.geometry import UP
 from airside.conflict.pairs.runways import is_on_ground
 from airside.flights.geodesy import directions, surface_points_m
 from airside.flights.identity import aircraft_hashes
-from airside.flights.tracks import Tracks
+from airside.flights.tracks import ALWAYS, Between, Tracks
 from airside.flights.units import MPS_PER_KT
 
 _LAGS_S = (10.0, 30.0, 60.0)
@@ -55,45 +55,84 @@ class PathSource(Protocol):
         """
 
 
+@dataclass(frozen=True)
+class Ticks:
+    """Segments of cleaned flights at ticks of the clock. Its tables have a row for each."""
+
+    flights: pd.DataFrame
+    tracks: Tracks
+    every_s: int
+    segment: Ints
+    seconds: Floats
+
+    @classmethod
+    def of(cls, flights: pd.DataFrame, every_s: int, max_gap_s: float, between: Between = ALWAYS) -> Self:
+        tracks = Tracks.of(flights)
+        segment, seconds = tracks.ticks(every_s, beyond_s=max_gap_s, between=between)
+        kept = tracks.is_known(segment, seconds) | (seconds <= tracks.stop_s[segment])
+        return cls(flights, tracks, every_s, segment[kept], seconds[kept])
+
+    def take(self, rows: Ints) -> Self:
+        return replace(self, segment=self.segment[rows], seconds=self.seconds[rows])
+
+    def rows_of(self, flight_ids: np.ndarray, seconds: Floats) -> Ints:
+        """Where these flights are at these ticks. At a break in a track, the earlier segment counts while fresh."""
+        flight, names = pd.factorize(self.flights["flight_id"].take(self.tracks.bounds[:-1]).to_numpy(object))
+        is_stale = ~self.tracks.is_known(self.segment, self.seconds)
+        ours = flight[self.segment] * 2**40 + np.round(self.seconds).astype(np.int64)
+        wanted = pd.Index(names).get_indexer(pd.Index(flight_ids)) * 2**40 + np.round(seconds).astype(np.int64)
+        order = np.lexsort([is_stale, ours])
+        return order[np.searchsorted(ours[order], wanted)]
+
+    def known(self) -> pd.DataFrame:
+        """What was known at the tick."""
+        flights, tracks, segment, seconds = self.flights, self.tracks, self.segment, self.seconds
+        point = tracks.last_point(segment, seconds)
+        seen_s, last = tracks.seconds[point], flights.take(point).reset_index(drop=True)
+        labels = last[[name for name in (*_LABELS, "segment") if name in flights]]
+        latitude, longitude, altitude, speed, track, climb = now = tracks.at(segment, seen_s)
+        is_down = is_on_ground(latitude, longitude, altitude, speed, climb, seconds - seen_s)
+        trends = _trends(tracks, segment, seen_s, now)
+        return labels.assign(
+            aircraft=aircraft_hashes(labels).view(np.int64),
+            tick=np.round(seconds / self.every_s).astype(np.int64),
+            age_s=seconds - seen_s,
+            is_known=tracks.is_known(segment, seconds) & ~is_down,
+            latitude=latitude,
+            longitude=longitude,
+            altitude=altitude,
+            groundspeed=speed,
+            track=track,
+            vertical_rate=climb,
+            selected_altitude=last.reindex(columns=["selected_altitude"]).to_numpy(np.float32)[:, 0],
+            **{trend.name.lower(): values.astype(np.float32) for trend, values in trends.items()},
+        )
+
+    def predicted(self, path_model: PathSource | None) -> pd.DataFrame:
+        """The `ahead_` columns, if there is a predictor."""
+        if not path_model or not path_model.horizons_s:
+            return pd.DataFrame(index=range(len(self.segment)))
+        predicted = path_model.forks(self.flights, self.tracks, self.segment, self.seconds)
+        return _path_columns(path_model.horizons_s, *predicted)
+
+    def flown(self) -> pd.DataFrame:
+        """The `flown_` columns: where it really went until the next tick."""
+        steps, columns = int(np.ceil(self.every_s / _FINEST_S)), {}
+        for step in range(steps):
+            latitude, longitude, altitude, *_ = self.tracks.at(self.segment, self.seconds + step * self.every_s / steps)
+            flown = np.c_[surface_points_m(latitude, longitude), altitude].astype(np.float32)
+            columns |= {f"flown_{step}_{axis}": values for axis, values in zip(_PLACE, flown.T, strict=True)}
+        return pd.DataFrame(columns)
+
+
 def state_table(
     flights: pd.DataFrame, every_s: int, max_gap_s: float, path_model: PathSource | None = None
 ) -> pd.DataFrame:
     """A row for each cleaned flight and tick. Only the `flown_` columns look beyond the tick."""
-    tracks = Tracks.of(flights)
-    segment, seconds = tracks.ticks(every_s, beyond_s=max_gap_s)
-    is_known = tracks.is_known(segment, seconds)
-    kept = is_known | (seconds <= tracks.stop_s[segment])
-    segment, seconds, is_known = segment[kept], seconds[kept], is_known[kept]
-    point = tracks.last_point(segment, seconds)
-    seen_s, labels = (
-        tracks.seconds[point],
-        flights[[name for name in (*_LABELS, "segment") if name in flights]].take(point),
-    )
-    latitude, longitude, altitude, speed, track, climb = tracks.at(segment, seen_s)
-    table = labels.reset_index(drop=True).assign(
-        aircraft=aircraft_hashes(labels).view(np.int64),
-        tick=np.round(seconds / every_s).astype(np.int64),
-        age_s=seconds - seen_s,
-        is_known=is_known & ~is_on_ground(latitude, longitude, altitude, speed, climb, seconds - seen_s),
-        latitude=latitude,
-        longitude=longitude,
-        altitude=altitude,
-        groundspeed=speed,
-        track=track,
-        vertical_rate=climb,
-        selected_altitude=flights.reindex(columns=["selected_altitude"]).to_numpy(np.float32)[point, 0],
-        **{trend.name.lower(): values.astype(np.float32) for trend, values in _trends(tracks, segment, seen_s).items()},
-    )
-    if path_model and path_model.horizons_s:
-        known = np.flatnonzero(table["is_known"])
-        predicted = path_model.forks(flights, tracks, segment[known], seconds[known])
-        table = table.join(_path_columns(path_model.horizons_s, *predicted).set_axis(known))
-    steps = int(np.ceil(every_s / _FINEST_S))
-    for step in range(steps):
-        latitude, longitude, altitude, *_ = tracks.at(segment, seconds + step * every_s / steps)
-        flown = np.c_[surface_points_m(latitude, longitude), altitude]
-        table[[f"flown_{step}_{axis}" for axis in _PLACE]] = flown.astype(np.float32)
-    return table
+    ticks = Ticks.of(flights, every_s, max_gap_s)
+    table = ticks.known()
+    known = np.flatnonzero(table["is_known"])
+    return table.join(ticks.take(known).predicted(path_model).set_axis(known)).join(ticks.flown())
 
 
 def _path_columns(horizons_s: list[int], best: Floats, forks: Floats, chances: Floats) -> pd.DataFrame:
@@ -107,8 +146,8 @@ def _path_columns(horizons_s: list[int], best: Floats, forks: Floats, chances: F
     return pd.DataFrame(np.hstack(flat, dtype=np.float32), columns=names)
 
 
-def _trends(tracks: Tracks, segment: Ints, seen_s: Floats) -> dict[Trend, Floats]:
-    latitude, longitude, altitude, speed, track, climb = tracks.at(segment, seen_s)
+def _trends(tracks: Tracks, segment: Ints, seen_s: Floats, now: Floats) -> dict[Trend, Floats]:
+    latitude, longitude, altitude, speed, track, climb = now
     # Early in a segment, the past reaches back only to its start.
     back_s = np.minimum(np.array(_LAGS_S)[:, None], seen_s - tracks.start_s[segment]).clip(1e-3)
     past = np.stack([tracks.at(segment, seen_s - each) for each in back_s], axis=1)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from airside.conflict.minima import Minima
@@ -69,7 +70,9 @@ def compose_report(
     hours = replayed["hours"].to_pandas().groupby("dataset").sum()
     hours = hours[hours.index.isin(flights["dataset"])]
     watched = hours["flight_hours"].sum()
-    alerted = rates_of(lead.events.rows, watched) | {"with_paths": hours["with_paths"].sum() / (watched or 1)}
+    # Only aircraft that come near another are given paths.
+    with_paths = hours["with_paths"].sum() / hours["near"].sum() if hours["near"].any() else np.nan
+    alerted = rates_of(lead.events.rows, watched) | {"with_paths": with_paths}
     alert_rates = rates_by_dataset(traffic.events.rows, replayed)
     tests = {name: test for name, test in scores.get("tests", {}).items() if name in hours.index}
     sections = [

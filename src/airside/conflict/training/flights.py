@@ -1,10 +1,14 @@
 """Which flights train, validate and test the detector, and a bounded sample of their states."""
 
+from collections.abc import Iterator
+from functools import partial
+
 import pandas as pd
 
-from airside.conflict.pairs.states import state_table
+from airside.conflict.pairs.states import PathSource, state_table
 from airside.flights.selection import latest_flights, points_of
 from airside.learning.splits import TEST, split_by_time
+from airside.parallel.workers import mapped
 from airside.storage.tables import ChunkedTable
 
 _VALIDATION_SHARE = 0.2
@@ -25,6 +29,15 @@ def sample_states(points: ChunkedTable, flights: pd.DataFrame, most_states: int,
     chosen = pd.concat([latest_flights(its, most_states * shares[split]) for split, its in sized.groupby("split")])
     states = state_table(points_of(points, chosen), every_s, flights["max_gap_s"].max())
     return states.assign(split=states["flight_id"].astype(object).map(flights.set_index("flight_id")["split"]))
+
+
+def states_of(
+    points: ChunkedTable, flights: pd.DataFrame, flight_ids: pd.Series, every_s: int, paths: PathSource
+) -> Iterator[pd.DataFrame]:
+    """The states of these flights with their paths, for each partition that has any."""
+    wanted = flight_ids.unique()
+    describe = partial(state_table, every_s=every_s, max_gap_s=flights["max_gap_s"].max(), path_model=paths)
+    return mapped(describe, filter(len, (chunk[chunk["flight_id"].isin(wanted)] for chunk in points)))
 
 
 def with_paths(sample: pd.DataFrame, states: ChunkedTable) -> pd.DataFrame:

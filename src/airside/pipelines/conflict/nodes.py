@@ -58,11 +58,11 @@ def copy_predictor(shared: prediction.TrajectoryModel, use_paths: bool) -> predi
     return prediction.PathModel(shared.predictor if use_paths else None)
 
 
-def describe_states(ingested: Parts, paths: prediction.PathModel, every_s: int) -> Parts:
-    """Note each aircraft's state and predicted path at each tick."""
-    from airside.conflict.alerts.finding import states_of
+def describe_states(ingested: Parts, sample: storage.Table, paths: prediction.PathModel, every_s: int) -> Parts:
+    """Predict each sampled aircraft's path at each tick."""
+    from airside.conflict.training.flights import states_of
 
-    states = states_of(ingested["points"], ingested["flights"].to_pandas(), every_s, paths)
+    states = states_of(ingested["points"], ingested["flights"].to_pandas(), sample["flight_id"], every_s, paths)
     return storage.spooled({"states": each} for each in states)
 
 
@@ -135,7 +135,7 @@ def score_detector(
 
 def replay(
     *,
-    states: Parts,
+    ingested: Parts,
     model: conflict.ConflictModel,
     paths: prediction.PathModel,
     minima: Minima,
@@ -143,14 +143,23 @@ def replay(
     every_s: int,
     envelope: Envelope,
     threshold: float | None,
+    memo: storage.Memo,
 ) -> Parts:
     """Replay the traffic as it was flown."""
     from airside.conflict.alerts.replay import Replay
 
     model.check(minima.zone, look_ahead_s)
     model.check_paths(paths)
-    replaying = Replay(model=model, minima=minima, envelope=envelope, threshold=threshold, every_s=every_s)
-    return storage.spooled(replaying.of(states["states"]))
+    replaying = Replay(
+        model=model,
+        paths=paths,
+        minima=minima,
+        envelope=envelope,
+        threshold=threshold,
+        every_s=every_s,
+        max_gap_s=ingested["flights"].to_pandas()["max_gap_s"].max(),
+    )
+    return replaying.of(ingested["points"], memo)
 
 
 def publish_tables(

@@ -36,16 +36,9 @@ def _to_apply() -> list[Node]:
             predictor_test_share="params:trajectory.test_share",
         ),
         node(
-            nodes.describe_states,
-            "conflict.states",
-            ingested="conflict.ingested",
-            paths="conflict.path_model",
-            every_s=_EVERY,
-        ),
-        node(
             nodes.replay,
             "conflict.replayed",
-            states="conflict.states",
+            ingested="conflict.ingested",
             model="conflict.model",
             paths="conflict.path_model",
             minima=_MINIMA,
@@ -53,6 +46,7 @@ def _to_apply() -> list[Node]:
             every_s=_EVERY,
             envelope=_ENVELOPE,
             threshold=_THRESHOLD,
+            memo="memo",
         ),
         node(
             nodes.publish_tables,
@@ -76,6 +70,14 @@ def _to_train() -> list[Node]:
             ingested="conflict.ingested",
             flights="conflict.flights",
             most_states="params:conflict.learning.states",
+            every_s=_EVERY,
+        ),
+        node(
+            nodes.describe_states,
+            "conflict.states",
+            ingested="conflict.ingested",
+            sample="conflict.sampled_states",
+            paths="conflict.path_model",
             every_s=_EVERY,
         ),
         node(

@@ -21,11 +21,18 @@ Parts = dict[str, "storage.ChunkedTable"]
 
 
 def register_nodes() -> list[Node]:
-    traffic = {"ingested": "conflict.ingested", "minima": "conflict.minima", "runways": "conflict.runways"}
+    traffic = {
+        "ingested": "conflict.ingested",
+        "minima": "conflict.minima",
+        "runways": "conflict.runways",
+        "memo": "memo",
+    }
     return [
         reading("airspace", "conflict.airspace_files", has_times=False),
         *listing_runways("conflict"),
-        node(find_movements, "conflict.movements", ingested="conflict.ingested", runways="conflict.runways"),
+        node(
+            find_movements, "conflict.movements", ingested="conflict.ingested", runways="conflict.runways", memo="memo"
+        ),
         node(
             settle_minima,
             "conflict.minima",
@@ -44,10 +51,10 @@ def register_nodes() -> list[Node]:
     ]
 
 
-def find_movements(ingested: Parts, runways: storage.Table) -> storage.Table:
+def find_movements(ingested: Parts, runways: storage.Table, memo: storage.Memo) -> storage.Table:
     from airside.conflict.losses.finding import movements_of
 
-    return movements_of(ingested["points"], runways)
+    return movements_of(ingested["points"], runways, memo)
 
 
 def settle_minima(zone: Zone, movements: storage.Table, airspace: InputFiles) -> Minima:
@@ -62,15 +69,23 @@ def settle_minima(zone: Zone, movements: storage.Table, airspace: InputFiles) ->
 
 
 def find_losses(
-    ingested: Parts, movements: storage.Table, minima: Minima, runways: storage.Table, settings: LossSettings
+    ingested: Parts,
+    movements: storage.Table,
+    minima: Minima,
+    runways: storage.Table,
+    settings: LossSettings,
+    memo: storage.Memo,
 ) -> storage.Table:
     """Find the losses of separation as flown."""
     from airside.conflict.losses.register import Register
 
-    return Register(minima, runways, settings).of(ingested["points"], ingested["flights"].to_pandas(), movements)
+    register = Register(minima, runways, settings, memo=memo)
+    return register.of(ingested["points"], ingested["flights"].to_pandas(), movements)
 
 
-def rate_losses(register: storage.Table, ingested: Parts, minima: Minima, runways: storage.Table) -> storage.Table:
+def rate_losses(
+    register: storage.Table, ingested: Parts, minima: Minima, runways: storage.Table, memo: storage.Memo
+) -> storage.Table:
     from airside.conflict.losses.rates import loss_rates
 
-    return loss_rates(register, ingested["points"], minima, runways)
+    return loss_rates(register, ingested["points"], minima, runways, memo)
