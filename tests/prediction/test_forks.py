@@ -222,6 +222,18 @@ def test_earlier_landings_show_the_pressure_altitude_of_the_ground(model, offset
     assert last["landed"].any()
 
 
+@pytest.mark.parametrize("rolls", [True, False])
+def test_the_first_arrivals_of_a_day_of_low_pressure_stay_above_the_runway(model, rolls):
+    # At 980 hPa, the runway is at a pressure altitude of 1,142 ft.
+    first, _ = on_final("EIDW", "28L", 1142, NOON, rolls)
+    second, _ = on_final("EIDW", "28L", 1142, NOON + pd.Timedelta(minutes=10), rolls, icao24="4ca002")
+
+    by_aircraft = model.predict(pd.concat([first, second])).groupby("icao24")
+
+    assert by_aircraft["altitude"].min().to_numpy() == pytest.approx([1142, 1142], abs=60)
+    assert by_aircraft["landed"].any().all()
+
+
 def test_a_flight_high_above_a_runway_does_not_land_on_it(model):
     points, _ = on_final("EIDW", "28L", 4000)
 
