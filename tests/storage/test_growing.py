@@ -9,7 +9,7 @@ import pytest
 
 from airside.storage.growing import table as growing
 from airside.storage.growing.table import GrowingTable
-from airside.storage.tables import write_table
+from airside.storage.writing import write_table
 from tests.support import NOON
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from airside.storage import ChunkedTable, Memo, joined, loading, spooled
+from airside.storage import ChunkedTable, Memo, joined, loading, spooled, writing
 from airside.storage.fingerprints import fingerprint
 
 
@@ -67,3 +67,30 @@ def test_different_things_have_different_fingerprints():
     things = [1, 1.0, "1", None, [1], [[1]], ["a", "b"], ["ab"], [["a"], "b"], {"a": 1}, {"a": 2}, np.zeros(2)]
     things += [np.zeros((2, 1)), table, table[::-1], table.rename(columns={"a": "b"}), table.astype(float)]
     assert len(set(map(fingerprint, things))) == len(things)
+
+
+def test_a_table_is_the_same_whether_or_not_it_copies_from_the_earlier_one(tmp_path, monkeypatch):
+    earlier, fresh, later = (tmp_path / f"{name}.parquet" for name in ("earlier", "fresh", "later"))
+    writing.write_table(days(0, 20, 30), earlier, with_csv=True)
+    earlier.with_suffix(".csv").write_text(earlier.with_suffix(".csv").read_text().replace("31", "99"))
+    writing.write_table(days(0, 10, 20, 30), fresh, with_csv=True)
+    spelt, spell = [], writing.csv_bytes
+    monkeypatch.setattr(
+        writing, "csv_bytes", lambda rows, **how: spelt.extend(rows["x"].to_pylist()) or spell(rows, **how)
+    )
+    writing.write_table(days(0, 10, 20, 30), later, with_csv=True, earlier=earlier)
+    assert sorted(spelt) == [10, 11, 30, 31]
+    assert later.read_bytes() == fresh.read_bytes()
+    for table in (pd.read_parquet(later), pd.read_csv(later.with_suffix(".csv"))):
+        assert table["x"].tolist() == [0, 1, 10, 11, 20, 21, 30, 31]
+
+
+def test_parts_may_differ_in_their_types(tmp_path):
+    parts = [
+        {"name": [None], "kind": pd.Categorical(["a"])},
+        {"name": ["=b"] * 200, "kind": pd.Categorical(map(str, range(200)))},
+    ]
+    table = spooled({"rows": pd.DataFrame(part)} for part in parts)["rows"]
+    writing.write_table(table, tmp_path / "table.parquet", with_csv=True)
+    assert pd.read_parquet(tmp_path / "table.parquet").iloc[[0, -1]].to_numpy().tolist() == [[None, "a"], ["=b", "199"]]
+    assert pd.read_csv(tmp_path / "table.csv")["name"].iloc[-1] == "'=b"

@@ -12,8 +12,8 @@ from airside.errors import AirsideError
 from airside.storage import ChunkedTable, spooled
 from airside.storage.models import read_model, write_model
 from airside.storage.places import LISTING, Place
-from airside.storage.tables import write_table
 from airside.storage.transaction import Transaction
+from airside.storage.writing import write_table
 
 
 def stage(out, **files):

@@ -21,6 +21,11 @@ class TableDataset(StoredDataset):
     def __init__(self, filepath: str, csv: bool = False, chunked: bool = False, **options: Any) -> None:
         super().__init__(filepath, **options)
         self._csv, self._chunked = csv, chunked
+        self._earlier: Path | None = None
+
+    def will_replace(self, earlier: TableDataset) -> None:
+        """Rows that have not changed are then copied from its CSV."""
+        self._earlier = Path(earlier.place.key) if earlier.place.is_local else None
 
     def files(self) -> list[Place]:
         csv = self.place.parent / Path(self.place.name).with_suffix(".csv").name
@@ -31,9 +36,9 @@ class TableDataset(StoredDataset):
         return chunks if self._chunked else chunks.to_pandas()
 
     def write(self, data: storage.Table | storage.ChunkedTable, path: Path) -> None:
-        from airside.storage.tables import write_table
+        from airside.storage.writing import write_table
 
-        write_table(storage.ChunkedTable.of(data), path, with_csv=self._csv)
+        write_table(storage.ChunkedTable.of(data), path, with_csv=self._csv, earlier=self._earlier)
 
     def preview(self) -> TablePreview:
         return _preview(self.load())

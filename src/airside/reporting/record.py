@@ -9,7 +9,7 @@ from functools import cache
 from importlib.metadata import PackageNotFoundError, requires, version
 from typing import Any
 
-from airside.readers.files.copies import sha256
+from airside.readers.files.copies import checksums
 from airside.readers.files.input_files import SHEET_LACKS_COLUMNS, InputFiles
 from airside.reporting.words import counted, listed
 from airside.storage.record import RunContext
@@ -27,16 +27,21 @@ def run_record(
         "environment": context.environment,
         "mode": "train and apply" if context.trains else "apply",
         "parameters": context.parameters,
-        "inputs": {
-            name: [{"file": str(files.origin_of(path)), "sha256": sha256(path)} for path in files.paths]
-            for name, files in inputs.items()
-        },
+        "inputs": {name: _with_checksums(name, files, context) for name, files in inputs.items()},
         "notices": [*(unread_notice(name, reasons) for name, reasons in unread.items()), *notices],
         "unread_files": unread,
         "copies": {name: files.copies for name, files in inputs.items() if files.copies},
         "versions": _versions(),
         "assumptions": list(assumptions),
     }
+
+
+def _with_checksums(name: str, files: InputFiles, context: RunContext) -> list[dict[str, str]]:
+    noted_in = context.memo_folder and context.memo_folder / f"{name}_checksums.json"
+    return [
+        {"file": str(files.origin_of(path)), "sha256": checksum}
+        for path, checksum in zip(files.paths, checksums(files.paths, noted_in), strict=True)
+    ]
 
 
 def unread_notice(key: str, reasons: Mapping[str, str]) -> str:

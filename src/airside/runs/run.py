@@ -12,7 +12,7 @@ from kedro.io import AbstractDataset, DatasetError
 from kedro.pipeline import Pipeline
 
 from airside import storage
-from airside.datasets import InputDataset, ModelDataset, PageDataset
+from airside.datasets import InputDataset, ModelDataset, PageDataset, TableDataset
 from airside.datasets.stand_ins import Absent, with_working_copies
 from airside.datasets.stored import StoredDataset
 from airside.errors import AirsideError
@@ -72,8 +72,8 @@ class Run:
         used = {*plan.saved, *plan.inputs.intersection(recipes.producers)}
         during = {name: self._staged.get(name) or recipes.dataset(name) for name in used}
         during = with_working_copies(during, self._config.out, self._transaction.staging)
-        context = RunContext(without_secrets(parameters), self._options["env"] or "base", plan.trains)
         memo = storage.Memo(self._transaction.memo_folder, recipes.code)
+        context = RunContext(without_secrets(parameters), self._options["env"] or "base", plan.trains, memo.folder)
         self._replace(during | dict.fromkeys(plan.absent, Absent()) | {"run_context": context, "memo": memo})
 
     def _entry(self, name: str) -> Entry:
@@ -100,7 +100,10 @@ class Run:
         entry.pop("credentials", None)
         entry.pop("models", None)
         self._paths[name] = self._transaction.staging / entry["filepath"].removeprefix(f"{self._config.out}/")
-        return AbstractDataset.from_config(name, entry | {"filepath": self._paths[name].as_posix()})
+        staged = AbstractDataset.from_config(name, entry | {"filepath": self._paths[name].as_posix()})
+        if isinstance(staged, TableDataset):
+            staged.will_replace(self._recipes.dataset(name))
+        return staged
 
     def _replace(self, datasets: dict[str, Any]) -> None:
         # Kedro warns of each replacement.

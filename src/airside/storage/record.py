@@ -1,6 +1,7 @@
 """What a run knows about itself."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 
@@ -11,3 +12,4 @@ class RunContext:
     parameters: dict[str, Any]
     environment: str
     trains: bool
+    memo_folder: Path | None = None

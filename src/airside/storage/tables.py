@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,8 +10,6 @@ from typing import TypeAlias, TypeVar
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv as arrow_csv
 import pyarrow.parquet as pq
 
 from airside.storage.fingerprints import file_fingerprint, fingerprint
@@ -156,40 +153,10 @@ def spooled(
     }
 
 
-def parquet_bytes(table: Table) -> bytes:
-    """A Parquet file of one row group."""
+def parquet_bytes(table: Table | pa.Table) -> bytes:
+    """A Parquet file of one row group. A dictionary would take twice as long for measured numbers, and save little."""
+    rows = table if isinstance(table, pa.Table) else pa.Table.from_pandas(table, preserve_index=False)
+    repeating = [field.name for field in rows.schema if not pa.types.is_floating(field.type)]
     file = pa.BufferOutputStream()
-    pq.write_table(pa.Table.from_pandas(table, preserve_index=False), file, row_group_size=max(len(table), 1))
+    pq.write_table(rows, file, row_group_size=max(len(rows), 1), use_dictionary=repeating)
     return file.getvalue().to_pybytes()
-
-
-def write_table(chunks: Iterable[Table], path: Path, *, with_csv: bool) -> None:
-    """Write Parquet and, if asked, a CSV beside it that spreadsheets open safely."""
-    with ExitStack() as files:
-        parquet = csv = None
-        for chunk in chunks:
-            table = pa.Table.from_pandas(chunk, preserve_index=False)
-            parquet = parquet or files.enter_context(pq.ParquetWriter(path, table.schema))
-            parquet.write_table(table.cast(parquet.schema), row_group_size=max(len(table), 1))
-            if with_csv:
-                is_first, csv = csv is None, csv or files.enter_context(path.with_suffix(".csv").open("wb"))
-                csv.write(csv_bytes(table, with_header=is_first))
-
-
-def csv_bytes(table: pa.Table, *, with_header: bool) -> bytes:
-    """Rows as spreadsheets open them safely."""
-    headings = _for_spreadsheets(pa.chunked_array([table.column_names], pa.string())).to_pylist()
-    cells, text = pa.table([_for_spreadsheets(column) for column in table.columns], headings), pa.BufferOutputStream()
-    arrow_csv.write_csv(cells, text, arrow_csv.WriteOptions(include_header=with_header))
-    return text.getvalue().to_pybytes()
-
-
-def _for_spreadsheets(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
-    if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
-        # A leading apostrophe stops a spreadsheet from running the text as a formula.
-        return pc.replace_substring_regex(column, r"^([=+\-@\t\r])", r"'\1")
-    if pa.types.is_timestamp(column.type):
-        return column.cast(pa.timestamp("ms", column.type.tz), safe=False)
-    return column

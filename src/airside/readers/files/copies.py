@@ -1,9 +1,13 @@
 """Files that have the same bytes."""
 
 import hashlib
+import json
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
+
+from airside.parallel.threads import threaded
 
 _HEAD_BYTES = 2**14
 
@@ -11,6 +15,20 @@ _HEAD_BYTES = 2**14
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def checksums(paths: Sequence[Path], noted_in: Path | None) -> list[str]:
+    """The SHA-256 of each. One that is `noted_in` that file, with the same size and time, is not read again."""
+    marked = {f"{path} {path.stat().st_size} {path.stat().st_mtime_ns}": path for path in paths}
+    known: dict[str, str] = {}
+    with suppress(OSError, ValueError):
+        known = json.loads(noted_in.read_bytes()) if noted_in else {}
+    new = [mark for mark in marked if mark not in known]
+    known |= zip(new, threaded(sha256, map(marked.__getitem__, new)), strict=True)
+    if noted_in and paths:
+        noted_in.parent.mkdir(parents=True, exist_ok=True)
+        noted_in.write_text(json.dumps({mark: known[mark] for mark in marked}), encoding="utf-8")
+    return [known[mark] for mark in marked]
 
 
 def identical_files(paths: Iterable[Path]) -> list[list[Path]]:

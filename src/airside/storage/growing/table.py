@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from airside.storage.growing.splicing import MAGIC, Footer
 from airside.storage.growing.twins import TwinFile
-from airside.storage.tables import csv_bytes
+from airside.storage.writing import csv_bytes
 
 # New rows join the last row group until it has this many, or a day's footer would outgrow its rows.
 _ROWS_A_GROUP = 20_000
