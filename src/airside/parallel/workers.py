@@ -1,12 +1,18 @@
 """Apply a function to each partition: here, or on the Dask cluster that AIRSIDE_SCHEDULER names."""
 
+import logging
 import os
+import socket
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any, TypeVar
 
 from airside.errors import AirsideError
 from airside.parallel.threads import results_in_order, threaded
+
+logger = logging.getLogger(__name__)
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -33,6 +39,45 @@ def mapped(function: Callable[[Item], Result], items: Iterable[Item], are_small:
                 return client.submit(_call, _Sealed(function), _Sealed(item), pure=False)
 
         yield from results_in_order(map(submit, items), lambda: sum(client.nthreads().values()))
+
+
+def mapped_near(
+    function: Callable[[Item], Result], items: Iterable[Item], folder: Path, files: Sequence[Path], label: str
+) -> Iterator[Result]:
+    """`mapped`, for work that reads `files` and writes in `folder`. It stays here unless every worker has those."""
+    if os.environ.get(SCHEDULER_VARIABLE):
+        # A folder of the same name may be another machine's own, so a new file in it is the proof.
+        with connect() as client, NamedTemporaryFile(dir=folder) as proof:
+            os.chmod(proof.name, 0o644)  # noqa: PTH101
+            lacked = _lacked(client, [Path(proof.name), *files])
+        if lacked:
+            worker, path = lacked
+            logger.warning(
+                "  %s: done on this machine, since the worker %s cannot reach %s. See docs/scale.md.",
+                *(label, worker, folder if path.parent == folder else path),
+            )
+            return threaded(function, items)
+    return mapped(function, items, are_small=True)
+
+
+def check_reach(paths: Iterable[Path]) -> None:
+    """For a worker that joined after the others were asked."""
+    for path in paths:
+        if not path.exists():
+            raise AirsideError(
+                f"{path} cannot be found on {socket.gethostname()}. "
+                "It must stay in place during the run, and Dask's workers need it at that same path."
+            )
+
+
+def _lacked(client: Any, paths: Sequence[Path]) -> tuple[str, Path] | None:
+    """A worker that cannot read one of these paths, and that path."""
+    answers = client.run(_first_unreadable, [path for path in paths if os.access(path, os.R_OK)], on_error="ignore")
+    return next(((worker, path) for worker, path in answers.items() if path), None)
+
+
+def _first_unreadable(paths: Sequence[Path]) -> Path | None:
+    return next((path for path in paths if not os.access(path, os.R_OK)), None)
 
 
 def connect() -> Any:

@@ -5,15 +5,21 @@ It is only a cache. What is missing or damaged is made again, so it lies outside
 
 import json
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
+from uuid import uuid4
 
-from airside.parallel.workers import mapped
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from airside.parallel.progress import track
+from airside.parallel.workers import check_reach, mapped, mapped_near
 from airside.storage.fingerprints import fingerprint
 from airside.storage.tables import ChunkedTable, Table, TemporaryFiles, parquet_bytes
 
@@ -33,6 +39,13 @@ class Kept:
         return ChunkedTable.from_parquet([self.paths[name]]).to_pandas()
 
 
+@dataclass(frozen=True)
+class Job(Generic[Item]):
+    key: Any
+    item: Item
+    needs: Sequence[Path] = ()  # the files outside the memo that it opens
+
+
 class Step:
     """One kind of work. A key is anything that has a `fingerprint`."""
 
@@ -44,25 +57,15 @@ class Step:
         entry = self._entry(key)
         try:
             sizes = json.loads((entry / _SIZES).read_bytes())
-            paths = {name: entry / f"{name}.parquet" for name in sizes}
-            is_whole = all(path.stat().st_size == sizes[name] for name, path in paths.items())
+            is_whole = all((entry / name).stat().st_size == size for name, size in sizes.items())
         except (OSError, ValueError):
             return None
-        return Kept(paths, self._temporary) if is_whole else None
+        return self._kept(entry, sizes) if is_whole else None
 
     def keep(self, key: Any, tables: Mapping[str, Table | bytes]) -> Kept:
         """A table may come as its `parquet_bytes`."""
-        entry = self._entry(key)
-        # Results may be links to these files, so none is written over.
-        shutil.rmtree(entry, ignore_errors=True)
-        entry.mkdir(parents=True)
-        paths = {name: entry / f"{name}.parquet" for name in tables}
-        sizes = {
-            name: paths[name].write_bytes(table if isinstance(table, bytes) else parquet_bytes(table))
-            for name, table in tables.items()
-        }
-        (entry / _SIZES).write_text(json.dumps(sizes), encoding="utf-8")
-        return Kept(paths, self._temporary)
+        self._folder.mkdir(parents=True, exist_ok=True)
+        return self._put_in_place(self._entry(key), *_fill(lambda *_: tables, self._folder, Job(key, None)))
 
     def each(
         self, function: Callable[[Item], Mapping[str, Table]], items: Iterable[Item], are_small: bool = False
@@ -84,6 +87,33 @@ class Step:
         for number, tables in enumerate(mapped(partial(_encoded, function), new_items(), are_small)):
             kept[new_keys[number]] = self.keep(new_keys[number], tables)
         return [kept[key] for key in keys]
+
+    def filled(
+        self, function: Callable[[Item, Path], Mapping[str, Table]], jobs: Sequence[Job[Item]], label: str
+    ) -> list[Kept]:
+        """Like `each`, but the work is kept where it is done, so that no table passes through this process.
+
+        The function gets a folder too. Any files that it writes there are kept with its tables.
+        """
+        keys = [fingerprint(job.key) for job in jobs]
+        kept: dict[str, Any] = {key: self.recall(key) for key in keys}
+        new = {key: replace(job, key=None) for key, job in zip(keys, jobs, strict=True) if kept[key] is None}
+        if new:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            needs = [path for job in new.values() for path in job.needs]
+            results = mapped_near(partial(_fill, function, self._folder), new.values(), self._folder, needs, label)
+            for key, result in zip(track(new, label), results, strict=True):
+                kept[key] = self._put_in_place(self._entry(key), *result)
+        return [kept[key] for key in keys]
+
+    def _put_in_place(self, entry: Path, folder: Path, sizes: dict[str, int]) -> Kept:
+        # Results may be links to the files of an entry, so none is written over.
+        shutil.rmtree(entry, ignore_errors=True)
+        folder.rename(entry)
+        return self._kept(entry, sizes)
+
+    def _kept(self, entry: Path, names: Iterable[str]) -> Kept:
+        return Kept({name.rpartition(".")[0]: entry / name for name in names}, self._temporary)
 
     def drop_unused(self) -> None:
         for entry in set(self._folder.glob("*")) - self._used:
@@ -124,6 +154,38 @@ def joined(kept: Iterable[Kept], labels: Iterable[str] | None = None) -> dict[st
         paths = {label: piece.paths[name] for label, piece in labelled if name in piece.paths}
         tables[name] = ChunkedTable.from_parquet(TemporaryFiles(folders, paths.values()), list(paths))
     return tables
+
+
+def gathered(kept: Sequence[Kept], name: str, number_as: str = "") -> Table:
+    """A small table of all the pieces, in memory. A column named `number_as` tells each row's piece."""
+    tables = {}
+    for number, piece in enumerate(kept):
+        if name in piece.paths:
+            with pq.ParquetFile(piece.paths[name]) as file:
+                tables[number] = file.read(use_threads=False)
+    if not tables:
+        return Table()
+    # A table with no rows may not know its types.
+    with_rows = [table for table in tables.values() if len(table)] or list(tables.values())[:1]
+    rows = pa.concat_tables(with_rows, promote_options="permissive").to_pandas(use_threads=False)
+    if number_as:
+        rows[number_as] = np.repeat(list(tables), list(map(len, tables.values())))
+    return rows
+
+
+def _fill(
+    function: Callable[[Item, Path], Mapping[str, Table | bytes]], parent: Path, job: Job[Item]
+) -> tuple[Path, dict[str, int]]:
+    """A folder of its own for each attempt, since a worker that is given up for dead may still be writing."""
+    check_reach([parent, *job.needs])
+    (folder := parent / f"new-{uuid4().hex}").mkdir()
+    names = []
+    for name, table in function(job.item, folder).items():
+        names.append(f"{name}.parquet")
+        (folder / names[-1]).write_bytes(table if isinstance(table, bytes) else parquet_bytes(table))
+    sizes = {name: (folder / name).stat().st_size for name in [*names, *sorted(path.name for path in folder.iterdir())]}
+    (folder / _SIZES).write_text(json.dumps(sizes), encoding="utf-8")
+    return folder, sizes
 
 
 def _encoded(function: Callable[[Item], Mapping[str, Table]], item: Item) -> dict[str, bytes]:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from airside.arrays import Ints, ranges
+from airside.arrays import Ints
 from airside.parallel.progress import track
 from airside.storage.labels import compact, concat_tables
 
@@ -56,51 +56,6 @@ class _Spool:
                 first, end = np.searchsorted(batch[_KEY], [low, high + 1])
                 # A copy, since a slice would keep the whole batch in memory.
                 yield batch if end - first == len(batch) else batch.take(np.arange(first, end))
-
-    def pick(self, keys: Ints) -> Iterator[pa.RecordBatch]:
-        """The rows that have one of these keys, which are sorted."""
-        is_needed = np.searchsorted(keys, self.last_keys, side="right") > np.searchsorted(keys, self.first_keys)
-        if is_needed.any():
-            with pa.OSFile(str(self.path)) as source:
-                file = pa.ipc.open_file(source)
-                for batch in map(file.get_batch, np.flatnonzero(is_needed)):
-                    yield batch.filter(np.isin(batch[_KEY].to_numpy(), keys))
-
-
-class Shelf:
-    """Runs of rows, to be fetched in any order. One table stays in memory; several wait in the folder."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._spools: list[_Spool] = []
-        self._sizes = np.zeros(0, np.int64)
-        self._only: pd.DataFrame | None = None
-
-    def put(self, rows: pd.DataFrame, sizes: Ints) -> Ints:
-        """Take a table of runs of these sizes, and give a key for each."""
-        keys = len(self._sizes) + np.arange(len(sizes))
-        if not len(self._sizes):
-            self._only = rows
-        elif len(sizes):
-            if self._only is not None:
-                self._spool(self._only, np.repeat(np.arange(len(self._sizes)), self._sizes))
-                self._only = None
-            self._spool(rows, np.repeat(keys, sizes))
-        self._sizes = np.append(self._sizes, sizes)
-        return keys
-
-    def get(self, keys: Ints) -> pd.DataFrame:
-        """These runs, one after another."""
-        if self._only is not None:
-            rows = ranges((np.cumsum(self._sizes) - self._sizes)[keys], self._sizes[keys])[1]
-            return self._only.take(rows).reset_index(drop=True)
-        wanted = np.sort(keys)
-        table = pa.Table.from_batches(batch for spool in self._spools for batch in spool.pick(wanted))
-        rows = ranges(np.searchsorted(table[_KEY].to_numpy(), keys), self._sizes[keys])[1]
-        return compact(table.drop_columns([_KEY, _PLACE]).take(rows).to_pandas())
-
-    def _spool(self, rows: pd.DataFrame, keys: Ints) -> None:
-        self._spools.append(_Spool.write(self._folder / f"{len(self._spools)}.arrow", compact(rows), keys, 0))
 
 
 def regroup(

@@ -8,7 +8,8 @@ from airside.flights.cleaning.screening import Point
 from airside.flights.identity.aircraft import IDENTIFIERS
 
 DERIVED = ("groundspeed", "track", "vertical_rate")
-FATES = [*(fate.name.lower() for fate in Point), *(f"derived_{name}" for name in DERIVED)]
+_VERDICTS = [fate.name.lower() for fate in Point]
+FATES = [*_VERDICTS, *(f"derived_{name}" for name in DERIVED)]
 _FAULTS = [
     Point.NO_TIME_OR_POSITION,
     Point.NO_PLAUSIBLE_ALTITUDE,
@@ -36,15 +37,26 @@ def count_fates(labels: pd.DataFrame, order: Ints, verdict: Ints, derived: Bools
     return pd.DataFrame(counts, pd.Index(names, name="dataset"), FATES)[counts.any(axis=1)]
 
 
-def lost_aircraft(labels: pd.DataFrame, order: Ints, track_of: Ints, verdict: Ints) -> pd.DataFrame:
-    """Those with more faulty points than kept ones. Taxiing and being recorded twice are no faults."""
+def track_fates(labels: pd.DataFrame, order: Ints, track_of: Ints, verdict: Ints) -> pd.DataFrame:
+    """A row for each track, with the labels of its first point and a column for each fate."""
     is_first = np.diff(track_of, prepend=-1) != 0
     counts = _by_group(np.cumsum(is_first) - 1, verdict, int(is_first.sum()))
+    firsts = labels.take(order[is_first]).reset_index(drop=True).filter([*IDENTIFIERS, "dataset"])
+    return pd.concat([firsts, pd.DataFrame(counts, columns=_VERDICTS)], axis=1)
+
+
+def lost_aircraft(tracks: pd.DataFrame) -> pd.DataFrame:
+    """Those with more faulty points than kept ones. Taxiing and being recorded twice are no faults.
+
+    `tracks` are rows of `track_fates`, each with its `track` and `first_s`. A track may have several.
+    """
+    tracks = tracks.sort_values(["track", "first_s"], na_position="first")
+    counts = tracks.groupby("track")[_VERDICTS].sum().to_numpy()
     faulty = counts[:, _FAULTS].sum(axis=1) + (counts[:, _REPEATS].sum(axis=1) - _USUAL_REPEATS).clip(0)
     kept = counts[:, Point.KEPT]
     only_taxied = (kept == 0) & (counts[:, Point.ON_THE_GROUND] > faulty)
     is_lost = (faulty > kept) & (faulty >= _FEWEST_LOST) & ~only_taxied
-    firsts = labels.take(order[is_first][is_lost]).reindex(columns=[*IDENTIFIERS, "dataset"]).astype("string")
+    firsts = tracks.drop_duplicates("track")[is_lost][[*IDENTIFIERS, "dataset"]].astype("string")
     faults = np.array([*_FAULTS, *_REPEATS])
     return firsts[["source", "dataset"]].assign(
         aircraft=firsts["icao24"].fillna(firsts["flight_id"]).fillna(firsts["callsign"]).fillna("one unnamed"),

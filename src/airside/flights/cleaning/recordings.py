@@ -8,7 +8,7 @@ import pandas as pd
 
 from airside.arrays import Bools, Floats, Ints, ranges
 from airside.errors import AirsideError
-from airside.flights.cleaning.fates import count_fates, lost_aircraft
+from airside.flights.cleaning.fates import count_fates, track_fates
 from airside.flights.cleaning.following import follow_tracks
 from airside.flights.cleaning.hovering import may_hover
 from airside.flights.cleaning.intent import selections
@@ -23,7 +23,7 @@ from airside.flights.cleaning.screening import (
     screen_reports,
 )
 from airside.flights.frames import as_times, unix_seconds
-from airside.flights.identity.aircraft import aircraft_hashes, namesakes
+from airside.flights.identity.aircraft import aircraft_hashes, namesakes, track_hashes
 from airside.flights.identity.feeds import out_of_step
 from airside.flights.listing import summarise
 from airside.flights.settings import Cleaning
@@ -40,21 +40,25 @@ class Recordings:
     points: pd.DataFrame  # one recording after another; `flight_id` is still the user's
     listed: pd.DataFrame  # a row for each recording
     counts: pd.DataFrame
-    lost: pd.DataFrame
+    tracks: pd.DataFrame  # the fates of each
 
 
-def clean_recordings(points: pd.DataFrame, settings: Cleaning, simulated_datasets: Sequence[str] = ()) -> Recordings:
-    """No verdict here rests on a later point, but for that on a segment's first 20 s."""
+def clean_recordings(
+    points: pd.DataFrame, settings: Cleaning, simulated_datasets: Sequence[str] = (), stretches: Ints | None = None
+) -> Recordings:
+    """No verdict here rests on a later point, but for that on a segment's first 20 s.
+
+    Points with different numbers in `stretches` are cleaned apart, as if by different calls.
+    """
     labels, seconds = _labels(points), unix_seconds(points["timestamp"])
-    hashes, given = aircraft_hashes(labels, simulated_datasets), labels["flight_id"].cat.codes.to_numpy(np.int64)
-    track_of = pd.factorize(hashes)[0]
-    if given.max(initial=-1) >= 0:
-        track_of = pd.factorize(track_of * (given.max() + 2) + given + 1)[0]
+    tracks, has_id = track_hashes(labels, simulated_datasets), labels["flight_id"].notna().to_numpy()
+    track_of = pd.factorize(tracks if stretches is None else tracks + stretches.astype(np.uint64))[0]
     order = _by_group_and_time(track_of, np.nan_to_num(seconds, nan=-1.0))
     track_of, seconds = track_of[order], seconds[order]
     numbers = np.stack([_numbers(points, name)[order] for name in NUMBERS])
     namesake = namesakes(track_of, seconds, numbers, labels["callsign"].cat.codes.to_numpy(np.int64)[order])
     if namesake.any():
+        tracks[order] += namesake.astype(np.uint64)
         track_of = track_of * (namesake.max() + 1) + namesake
         again = np.argsort(track_of, kind="stable")
         order, track_of, seconds, numbers = order[again], track_of[again], seconds[again], numbers.take(again, axis=1)
@@ -84,7 +88,7 @@ def clean_recordings(points: pd.DataFrame, settings: Cleaning, simulated_dataset
         age_s,
         verdict,
         is_taxiing,
-        given[order] >= 0,
+        has_id[order],
         max_gap_s,
         settings.new_flight_after_s,
     )
@@ -97,8 +101,8 @@ def clean_recordings(points: pd.DataFrame, settings: Cleaning, simulated_dataset
     kept, firsts = kept[is_long], np.flatnonzero(np.diff(journey, prepend=0))
     filled_labels = pd.DataFrame({name: column[is_long] for name, column in filled.items()})
     listed = summarise(filled_labels, seconds[kept], firsts).assign(
-        aircraft=hashes[order[kept[firsts]]],
-        track=track_of[kept[firsts]],
+        aircraft=aircraft_hashes(labels.take(order[kept[firsts]]), simulated_datasets),
+        track=tracks[order[kept[firsts]]],
         first_label=_first_labels(filled_labels.take(firsts)),
         max_gap_s=np.maximum.reduceat(max_gap_s[kept], firsts),
         **_extent(numbers[LATITUDE, kept], numbers[LONGITUDE, kept], firsts),
@@ -115,11 +119,12 @@ def clean_recordings(points: pd.DataFrame, settings: Cleaning, simulated_dataset
         cleaned[name] = selected[kept[rows]]
     others = [name for name in points if name not in {*cleaned, *_USED_UP}]
     cleaned[others] = points[others].take(order[kept[rows]]).reset_index(drop=True)
+    begins = np.flatnonzero(np.diff(track_of, prepend=-1))
     return Recordings(
         cleaned,
         listed.reset_index(drop=True),
         count_fates(labels, order, verdict, derived),
-        lost_aircraft(labels, order, track_of, verdict),
+        track_fates(labels, order, track_of, verdict).assign(track=tracks[order[begins]], first_s=seconds[begins]),
     )
 
 

@@ -1,11 +1,9 @@
 """From raw points to flights: each is one aircraft's one journey, however often it was recorded."""
 
-from collections.abc import Callable, Iterable, Iterator
-
 import numpy as np
 import pandas as pd
 
-from airside.arrays import Ints, ranges
+from airside.arrays import ranges
 from airside.flights.cleaning.fates import FATES
 from airside.flights.cleaning.recordings import clean_recordings
 from airside.flights.cleaning.screening import MIN_SEGMENT_S as MIN_SEGMENT_S
@@ -13,8 +11,6 @@ from airside.flights.frames import like_its_input
 from airside.flights.identity.matching import Batch, candidates, find_links, leaders
 from airside.flights.identity.merging import flight_names, merge_recordings
 from airside.flights.settings import Cleaning
-
-Mapper = Callable[[Callable[[Batch], list[tuple[int, int]]], Iterable[Batch]], Iterator[list[tuple[int, int]]]]
 
 
 @like_its_input
@@ -33,24 +29,19 @@ def clean_with_counts(
 ) -> tuple[pd.DataFrame, dict[str, int]]:
     """The flights, and how many points had each fate and how many velocities were derived."""
     recordings = clean_recordings(points, settings)
-    sizes = recordings.listed["points"].to_numpy()
-
-    def points_of(chosen: Ints) -> pd.DataFrame:
-        return recordings.points.take(ranges((np.cumsum(sizes) - sizes)[chosen], sizes[chosen])[1])
-
-    flights, twice = merge_recordings(recordings.points, identify(recordings.listed, points_of))
+    listed, sizes = recordings.listed, recordings.listed["points"].to_numpy()
+    links = []
+    for chosen, pairs in candidates(listed):
+        rows = ranges((np.cumsum(sizes) - sizes)[chosen], sizes[chosen])[1]
+        links += find_links(Batch(pairs, listed.take(chosen), recordings.points.take(rows)))
+    flights, twice = merge_recordings(recordings.points, identify(listed, links))
     totals = recounted(recordings.counts, twice).sum()
     return flights, {fate: int(totals[fate]) for fate in FATES}
 
 
-def identify(
-    listed: pd.DataFrame, points_of: Callable[[Ints], pd.DataFrame], points_each: float = np.inf, mapper: Mapper = map
-) -> pd.DataFrame:
+def identify(listed: pd.DataFrame, links: list[tuple[int, int]]) -> pd.DataFrame:
     """Recordings in order of start, each with the `leader` and `name` of its flight and its `rank` in it."""
-    batches = (
-        Batch(pairs, listed.take(chosen), points_of(chosen)) for chosen, pairs in candidates(listed, points_each)
-    )
-    leader, rank = leaders(listed, [link for links in mapper(find_links, batches) for link in links])
+    leader, rank = leaders(listed, links)
     names = flight_names(listed[leader == listed.index])
     return listed.assign(leader=leader, rank=rank, name=names.loc[leader].to_numpy())
 

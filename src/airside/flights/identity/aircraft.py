@@ -34,6 +34,11 @@ def aircraft_hashes(points: pd.DataFrame, simulated_datasets: Sequence[str] = ()
     return hashes
 
 
+def track_hashes(points: pd.DataFrame, simulated_datasets: Sequence[str] = ()) -> np.ndarray:
+    """The same for its track, which is an aircraft's points under one `flight_id`."""
+    return aircraft_hashes(points, simulated_datasets) + _label_hashes(points["flight_id"], "given")
+
+
 def _label_hashes(column: pd.Series, name: str) -> np.ndarray:
     """Zero where there is no label."""
     labels = column.astype("category").cat

@@ -4,7 +4,7 @@ Two ICAO addresses are two aircraft, however close. Recordings are matched where
 has none that ICAO assigned. This takes hindsight, so merging leaves the points of the earlier recording as they are.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numba
@@ -40,8 +40,11 @@ def has_icao_address(listed: pd.DataFrame) -> Bools:
     return ~listed["icao24"].str.startswith("~").to_numpy(bool, na_value=True)
 
 
-def candidates(listed: pd.DataFrame, points_each: float) -> Iterator[tuple[Ints, Ints]]:
-    """In batches: recordings, and the pairs among them that their labels, times and extents allow to be one flight."""
+def candidates(listed: pd.DataFrame, firsts: Sequence[int] = (0,)) -> Iterator[tuple[Ints, Ints]]:
+    """Recordings, and the pairs among them that their labels, times and extents allow to be one flight.
+
+    They come in batches by the later one of each pair, which begin at `firsts`.
+    """
     times = np.stack([unix_seconds(listed[name]) for name in ("start", "stop")])
     world = listed["dataset"].where(listed["simulated"])
     labels = np.stack(
@@ -49,7 +52,6 @@ def candidates(listed: pd.DataFrame, points_each: float) -> Iterator[tuple[Ints,
     )
     extent, is_icao = listed[["south", "north", "west", "east"]].to_numpy(float).T.copy(), has_icao_address(listed)
     earliest = np.searchsorted(np.maximum.accumulate(times[1]), times[0] - _LONGEST_SILENCE_S)
-    firsts = np.flatnonzero(np.diff(np.floor(listed["points"].to_numpy().cumsum() / points_each), prepend=-1))
     for first, end in zip(firsts, [*firsts[1:], len(listed)], strict=False):
         if len(pairs := _possible_pairs(int(first), int(end), earliest, times, labels, is_icao, extent)):
             recordings, positions = np.unique(pairs, return_inverse=True)

@@ -17,22 +17,20 @@ logger = logging.getLogger(__name__)
 Chosen = str | list[str] | None
 
 
-def clean_flights(files: InputFiles, settings: IngestSettings) -> dict[str, storage.Table | storage.ChunkedTable]:
-    from airside.flights.ingest import ingest_flights
+def clean_flights(
+    files: InputFiles, settings: IngestSettings, memo: storage.Memo
+) -> dict[str, storage.Table | storage.ChunkedTable]:
+    from airside.flights.ingest import ingested
     from airside.flights.report import cleaning_log_lines
 
     if not files.paths:
         return dict.fromkeys(["points", "flights", "counts", "files"], storage.Table({"dataset": []}, dtype="string"))
     logger.info("Ingest: Read and clean the flights")
-    tables = storage.spooled(ingest_flights(files, settings), _partition_name)
+    tables = ingested(files, settings, memo)
     small = {name: tables[name].to_pandas() for name in ("flights", "counts", "files")}
     for line in cleaning_log_lines(small["counts"], small["files"]):
         logger.info("  %s", line)
     return {"points": tables["points"], **small}
-
-
-def _partition_name(tables: dict[str, storage.Table]) -> str:
-    return tables["flights"]["partition"].iloc[0] if "flights" in tables else "all"
 
 
 def select_flights(

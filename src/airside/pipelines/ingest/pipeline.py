@@ -13,7 +13,7 @@ def create_pipeline() -> Pipeline:
         "ingest",
         [
             reading("flights", "ingest.flight_files"),
-            node(nodes.clean_flights, _TABLES, files="ingest.flight_files", settings="params:ingest"),
+            node(nodes.clean_flights, _TABLES, files="ingest.flight_files", settings="params:ingest", memo="memo"),
         ],
     )
 
