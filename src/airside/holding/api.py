@@ -6,7 +6,7 @@ from typing import Any, TypedDict, Unpack
 import pandas as pd
 
 from airside.airports.runways import runway_ends
-from airside.flights.ingest import ingest_flights
+from airside.flights.ingest import ingest_tables
 from airside.flights.report import check_clocks
 from airside.flights.settings import IngestSettings
 from airside.holding.causes.attribution import attribute
@@ -109,7 +109,7 @@ def _analysed(flights: Any, options: Options) -> tuple[dict[str, pd.DataFrame], 
     named, runways = named_airports(options.get("airport")), runway_ends(read_runways(options.get("runways")))
     files = as_input("flights", flights)
     timed = {name: as_input(name, options.get(name)) for name in ("metars", "regulations")}
-    ingested = spooled(ingest_flights(files, ingest))
+    ingested = ingest_tables(files, ingest)
     check_clocks(ingested["files"].to_pandas(), [name for name, given in timed.items() if given.paths])
 
     measure = partial(

@@ -12,11 +12,11 @@ from airside.conflict.losses.finding import minima_of
 from airside.conflict.model import ConflictModel
 from airside.conflict.pairs.states import PathSource
 from airside.conflict.settings import ConflictSettings
-from airside.flights.ingest import ingest_flights
+from airside.flights.ingest import ingest_tables
 from airside.flights.settings import IngestSettings
 from airside.readers.sources import as_input
 from airside.storage.memo import Memo
-from airside.storage.tables import ChunkedTable, spooled
+from airside.storage.tables import ChunkedTable
 
 logger = logging.getLogger(__name__)
 
@@ -105,7 +105,7 @@ def _replayed(
         model.check_paths(paths)
     elif model.wants_paths:
         logger.warning("Without its predicted paths the model misses more conflicts. Give them as `paths`.")
-    ingested = spooled(ingest_flights(as_input("flights", flights), ingest or IngestSettings()))
+    ingested = ingest_tables(as_input("flights", flights), ingest or IngestSettings())
     listed = ingested["flights"].to_pandas()
     replay = Replay(
         model=model,

@@ -14,13 +14,13 @@ from airside.conflict.losses.register import Register
 from airside.conflict.losses.search import PAIR
 from airside.conflict.minima import Minima
 from airside.conflict.settings import ConflictSettings, Zone
-from airside.flights.ingest import ingest_flights
+from airside.flights.ingest import ingest_tables
 from airside.flights.settings import IngestSettings
 from airside.readers.airspace import read_airspace
 from airside.readers.runways import read_runways
 from airside.readers.sources import as_input
 from airside.storage.memo import Memo, joined
-from airside.storage.tables import Chunk, ChunkedTable, spooled
+from airside.storage.tables import Chunk, ChunkedTable
 
 _SILENCE = pd.Timedelta(seconds=120)
 
@@ -111,7 +111,7 @@ def _registered(
 ) -> tuple[pd.DataFrame, ChunkedTable, Register]:
     settings, ingest = settings or ConflictSettings(), ingest or IngestSettings()
     volumes, ends = read_airspace(airspace), runway_ends(read_runways(runways))
-    ingested = spooled(ingest_flights(as_input("flights", flights), ingest))
+    ingested = ingest_tables(as_input("flights", flights), ingest)
     movements = movements_of(points := ingested["points"], ends)
     register = Register(
         Minima.of(settings.zone, movements["airport"], volumes), ends, settings.losses, ingest.partition_points

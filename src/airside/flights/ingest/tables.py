@@ -17,7 +17,7 @@ from airside.storage.memo import Memo
 from airside.storage.tables import ChunkedTable
 
 
-def ingested(files: InputFiles, settings: IngestSettings, memo: Memo | None = None) -> dict[str, ChunkedTable]:
+def ingest_tables(files: InputFiles, settings: IngestSettings, memo: Memo | None = None) -> dict[str, ChunkedTable]:
     """The `points` by partition, the list of `flights`, the `counts` of points by data set and fate, and the `files`.
 
     With a `memo`, only the work that new or changed files touch is done. The tables are the same either way.
@@ -40,7 +40,7 @@ def ingested(files: InputFiles, settings: IngestSettings, memo: Memo | None = No
 
 def ingest_flights(files: InputFiles, settings: IngestSettings) -> Iterator[dict[str, pd.DataFrame]]:
     """The `points` and `flights` of each partition, and last the `counts` and `files`."""
-    tables = ingested(files, settings)
+    tables = ingest_tables(files, settings)
     for points, (_, flights) in zip(tables["points"], tables["flights"].to_pandas().groupby("partition"), strict=True):
         yield {"points": points, "flights": flights.reset_index(drop=True)}
     yield {name: tables[name].to_pandas() for name in ("counts", "files")}

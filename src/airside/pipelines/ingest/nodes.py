@@ -20,13 +20,13 @@ Chosen = str | list[str] | None
 def clean_flights(
     files: InputFiles, settings: IngestSettings, memo: storage.Memo
 ) -> dict[str, storage.Table | storage.ChunkedTable]:
-    from airside.flights.ingest import ingested
+    from airside.flights.ingest import ingest_tables
     from airside.flights.report import cleaning_log_lines
 
     if not files.paths:
         return dict.fromkeys(["points", "flights", "counts", "files"], storage.Table({"dataset": []}, dtype="string"))
     logger.info("Ingest: Read and clean the flights")
-    tables = ingested(files, settings, memo)
+    tables = ingest_tables(files, settings, memo)
     small = {name: tables[name].to_pandas() for name in ("flights", "counts", "files")}
     for line in cleaning_log_lines(small["counts"], small["files"]):
         logger.info("  %s", line)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from airside.airports.runways import runway_ends
-from airside.flights.ingest import ingest_flights
+from airside.flights.ingest import ingest_tables
 from airside.flights.settings import IngestSettings
 from airside.prediction.landings.estimator import LandingEstimator, no_rows, published
 from airside.prediction.landings.model import LandingModel
@@ -22,7 +22,7 @@ from airside.prediction.splits import main_flights, split_flights
 from airside.readers.sources import as_input
 from airside.storage.fingerprints import fingerprint
 from airside.storage.memo import Kept, Memo, Step, joined
-from airside.storage.tables import Chunk, ChunkedTable, spooled
+from airside.storage.tables import Chunk, ChunkedTable
 
 _DAY_S = 86_400
 _MOST_PARTITIONS_A_BLOCK = 16
@@ -58,7 +58,7 @@ def predict_landings(
         >>> now = landings[landings["issued_at"] == "2021-10-07 14:30Z"]
         >>> orly = now[now["airport"] == "LFPO"].sort_values("landing_at")
     """
-    ingested = spooled(ingest_flights(as_input("flights", flights), ingest))
+    ingested = ingest_tables(as_input("flights", flights), ingest)
     points, runways = ingested["points"], runway_ends() if runways is None else runways
     listed = split_flights(ingested["flights"].to_pandas(), settings.test_share)
     if model is None:
