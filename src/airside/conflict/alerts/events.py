@@ -11,7 +11,7 @@ _LABELS = [*_PAIR, *_NAMES]
 _CLOSEST = ["closest_at", "closest_horizontal_m", "closest_vertical_m", "latitude", "longitude", "altitude"]
 _PREDICTED = ["probability", "threshold", "time_to_conflict_s", "min_horizontal_m", "min_vertical_m"]
 # After a longer silence, the same two flights are in a new encounter.
-_SAME_ENCOUNTER = pd.Timedelta(seconds=120)
+SAME_ENCOUNTER = pd.Timedelta(seconds=120)
 
 
 def merge_encounters(rows: pd.DataFrame) -> pd.DataFrame:
@@ -21,7 +21,7 @@ def merge_encounters(rows: pd.DataFrame) -> pd.DataFrame:
         rows = rows.assign(first_alert=rows["timestamp"], last_alert=rows["timestamp"], alerts=1, is_seen=is_seen)
         rows = rows.assign(alerts_near_runway=rows["near_runway"].astype(int))
     rows = rows.sort_values([*_PAIR, "first_alert"], ignore_index=True)
-    encounter = (~(rows["first_alert"] - rows.groupby(_PAIR)["last_alert"].shift() <= _SAME_ENCOUNTER)).cumsum()
+    encounter = (~(rows["first_alert"] - rows.groupby(_PAIR)["last_alert"].shift() <= SAME_ENCOUNTER)).cumsum()
     merged = rows.groupby(encounter).agg(
         dict.fromkeys([*_LABELS, "source", "dataset", "is_seen", "last_alert"], "last")
         | {

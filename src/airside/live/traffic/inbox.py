@@ -1,0 +1,120 @@
+"""Points that wait for their tick, and the time up to which the feed is taken to be complete."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from airside.arrays import Bools, Floats, Ints
+from airside.flights.frames import unix_seconds
+from airside.flights.identity import aircraft_hashes
+from airside.readers import read_flights
+from airside.readers.flights.layouts import LABELS, NUMBERS, SELECTED_UNITS
+from airside.storage.labels import concat_tables
+
+# After so long without a position, the feed is quiet. No prediction is made from an older one either.
+QUIET_S = 15.0
+_TEXTS = (*LABELS, "source", "dataset")
+_FLOATS = (*NUMBERS, *SELECTED_UNITS, "onground", "position_age_s", "max_gap_s")
+# Points further apart than this are on two timelines, until one of them proves to be the feed's.
+_JUMP_S = 130.0
+# A timeline is no stray if it has so many points over so long. Nothing could be answered from less.
+_FEWEST_POINTS, _SHORTEST_S = 3, 20.0
+# Among so many aircraft or more, the one whose clock runs furthest ahead does not set the time.
+_A_CROWD = 4
+# A later point is of no use, and one that has waited so long for its time has a wild timestamp.
+_LATEST_S, _LONGEST_WAIT_S = 120.0, 600.0
+
+
+def as_points(given: Any) -> pd.DataFrame:
+    """With the same columns whatever was given, and each point's `seconds` and `aircraft`."""
+    table = given if isinstance(given, pd.DataFrame) else getattr(given, "data", None)
+    # What has not come from the readers passes through them, as in a batch run.
+    if table is None or (len(table) and not {"dataset", "max_gap_s", *NUMBERS} <= set(table)):
+        table = read_flights(given)
+    blank = pd.Series(np.nan, table.index)
+    times = pd.to_datetime(table.get("timestamp", blank), utc=True, cache=False).astype("datetime64[ns, UTC]")
+    columns = {"timestamp": times.array, "seconds": unix_seconds(times)}
+    columns |= {name: table.get(name, blank).to_numpy(float, na_value=np.nan) for name in _FLOATS}
+    columns |= {name: _as_labels(table.get(name, blank)) for name in _TEXTS}
+    points = pd.DataFrame(columns)
+    return points.assign(aircraft=aircraft_hashes(points).view(np.int64))
+
+
+def _as_labels(column: pd.Series) -> pd.Categorical:
+    """Without the labels of a larger table that it was cut from."""
+    codes, names = pd.factorize(column)
+    return pd.Categorical.from_codes(codes, pd.Index(np.asarray(names, object), object), validate=False)
+
+
+class Inbox:
+    """Holds points until they are taken. `reached_s` follows their timestamps, but not the wild ones."""
+
+    def __init__(self) -> None:
+        self.waiting = as_points(pd.DataFrame()).assign(came_s=np.nan)
+        self.reached_s = -np.inf
+        # How far the next timeline had come when the present one was last heard.
+        self.rival_s = -np.inf
+        # The first and last time of the positions that have lately come without a break.
+        self.heard_s = [np.inf, -np.inf]
+        self.counts = {"points": 0, "late": 0, "wild": 0}
+
+    def put(self, points: pd.DataFrame, answered_s: float) -> None:
+        seconds = points["seconds"].to_numpy()
+        is_usable = seconds > answered_s - _LATEST_S
+        self.counts["points"] += len(points)
+        self.counts["late"] += int((seconds <= answered_s).sum())
+        self.counts["wild"] += int(np.isnan(seconds).sum())
+        if is_usable.any():
+            self.waiting = concat_tables([self.waiting, points[is_usable].assign(came_s=np.nan)])
+            self.waiting = self.waiting.sort_values("seconds", kind="stable", ignore_index=True)
+
+    def follow(self, now_s: float | None = None, is_last: bool = False) -> None:
+        """Move `reached_s` on to `now_s`, or else by the points that were put since. After the last, none will come."""
+        seconds, is_new = self.waiting["seconds"].to_numpy(), self.waiting["came_s"].isna().to_numpy()
+        self.reached_s = self._time_of_the_feed_s(is_new, is_last) if now_s is None else max(self.reached_s, now_s)
+        heard_s = seconds[(seconds > self.heard_s[1]) & (seconds <= self.reached_s) & self.waiting["latitude"].notna()]
+        if len(heard_s):
+            resumed_s = heard_s[np.diff(heard_s, prepend=self.heard_s[1]) > QUIET_S]
+            self.heard_s = [float(resumed_s[-1]) if len(resumed_s) else self.heard_s[0], float(heard_s[-1])]
+        came_s = np.where(is_new, max(self.reached_s, 0), self.waiting["came_s"])
+        is_wild = (self.reached_s - came_s > _LONGEST_WAIT_S) & (seconds > self.reached_s + _JUMP_S)
+        is_wild &= now_s is None
+        self.counts["wild"] += int(is_wild.sum())
+        self.waiting = self.waiting.assign(came_s=came_s)[~is_wild]
+
+    def _time_of_the_feed_s(self, is_new: Bools, is_last: bool) -> float:
+        seconds, aircraft = self.waiting["seconds"].to_numpy(), self.waiting["aircraft"].to_numpy()
+        reached_s = self.reached_s
+        jumps = np.flatnonzero(np.diff(seconds.clip(reached_s), prepend=reached_s) > _JUMP_S)
+        present, *later = np.split(np.arange(len(seconds)), jumps)
+        for rows in later:
+            ours, theirs = (len(np.unique(aircraft[each])) for each in (present, rows))
+            if len(rows) < _FEWEST_POINTS or np.ptp(seconds[rows]) < _SHORTEST_S:
+                continue
+            is_heard = is_new[present].any() and not is_last
+            has_outlasted = not is_heard and seconds[rows[-1]] - self.rival_s >= _SHORTEST_S
+            if not (has_outlasted or theirs >= min(ours, _A_CROWD) > 1):
+                self.rival_s = float(seconds[rows[-1]]) if is_heard else self.rival_s
+                break
+            reached_s, self.rival_s, present = float(seconds[rows[0]]), -np.inf, rows
+        if not len(present):
+            return reached_s
+        latest_s = seconds[present[-1]] if is_last else _latest_s(seconds[present], aircraft[present])
+        return max(reached_s, float(latest_s))
+
+    @property
+    def first_s(self) -> float:
+        return float(self.waiting["seconds"].iloc[0]) if len(self.waiting) else np.inf
+
+    def take(self, until_s: float) -> pd.DataFrame:
+        count = np.searchsorted(self.waiting["seconds"].to_numpy(), until_s, "right")
+        taken, self.waiting = self.waiting[:count], self.waiting[count:]
+        return taken.drop(columns="came_s")
+
+
+def _latest_s(seconds: Floats, aircraft: Ints) -> float:
+    """Of points in order of time."""
+    recent = np.searchsorted(seconds, seconds[-1] - _JUMP_S)
+    _, from_the_end = np.unique(aircraft[recent:][::-1], return_index=True)
+    return float(seconds[-1 - np.sort(from_the_end)[int(len(from_the_end) >= _A_CROWD)]])
