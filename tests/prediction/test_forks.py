@@ -17,7 +17,7 @@ from airside.prediction.ensemble.intent import Aims
 from airside.prediction.forks import merged
 from airside.prediction.moments import observe
 from airside.prediction.similar.growing import GrowingLibrary
-from airside.prediction.track_record import BOUNDS, KIND, TrackRecord
+from airside.prediction.track_record import BOUNDS, KIND, TrackRecord, counted
 from tests.prediction.junction import LATER, through_fork
 from tests.support import NOON, ROOT, flight, manoeuvre, metres_apart
 
@@ -122,14 +122,17 @@ def test_the_library_keeps_the_training_flights_and_only_the_latest_others(model
     points, starts = stream(12)
     learnt = model.predictor.library
 
-    library = GrowingLibrary(learnt, [clean_flights(points)], 240, 130).at(starts[-1].timestamp() + 3600)
+    growing = GrowingLibrary(learnt, 240, 130)
+    growing.add(clean_flights(points))
+    library = growing.at(starts[-1].timestamp() + 3600)
 
     assert library.began_s[len(learnt.flight) :].tolist() == [start.timestamp() for start in starts[-4:]]
 
 
 def test_bounds_grow_to_hold_misses_that_are_known_and_only_for_their_own_kind():
-    misses, record = np.random.default_rng(0).uniform(0, 2, (20_000, 1, 4)), TrackRecord(np.array([60.0]))
-    record.note("wild", np.full((len(misses), 1), NOON.timestamp() + 10), misses)
+    misses, record = np.random.default_rng(0).uniform(0, 2, (20_000, 4)), TrackRecord(np.array([60.0]))
+    kinds, known_s = pd.Categorical(["wild"] * len(misses)), np.full(len(misses), NOON.timestamp() + 10)
+    record.note(counted(kinds, known_s, np.zeros(len(misses), int), misses))
     asked = {"issued_at": NOON + pd.to_timedelta([4, 5, 5], "min"), "horizon_s": 60, KIND: ["wild", "wild", "calm"]}
 
     rows = record.rescaled(pd.DataFrame(asked | dict.fromkeys(BOUNDS, 100.0)))

@@ -1,9 +1,35 @@
 """A bounded sample of flights, for training on data that does not fit in memory."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
-from airside.storage.tables import ChunkedTable
+from airside.storage.tables import Chunk, ChunkedTable
+
+
+@dataclass(frozen=True)
+class ListedChunk:
+    """A chunk of cleaned points, and the list of some of its flights."""
+
+    chunk: Chunk
+    flights: pd.DataFrame
+
+    def load(self) -> pd.DataFrame:
+        """The points of those flights."""
+        points = self.chunk.load()
+        is_listed = points["flight_id"].isin(self.flights["flight_id"])
+        return points if is_listed.all() else points[is_listed]
+
+
+def listed_chunks(chunks: Iterable[Chunk], flights: pd.DataFrame) -> list[ListedChunk]:
+    """Each chunk with those of the listed flights that it holds, which may be none."""
+    ids, listed = pd.Index(flights["flight_id"], object), []
+    for chunk in chunks:
+        rows = ids.get_indexer(pd.Index(chunk.load(["flight_id"])["flight_id"].unique(), object))
+        listed.append(ListedChunk(chunk, flights.take(rows[rows >= 0])))
+    return listed
 
 
 def latest_flights(flights: pd.DataFrame, most_points: float) -> pd.Series:

@@ -80,6 +80,14 @@ class Tracks:
         is_fresh = seconds - self.seconds[point] <= np.maximum(_FRESH_S, 1.5 * self.step_s(segment, point))
         return is_fresh & (self.seconds[point] - self.start_s[segment] >= MIN_SEGMENT_S)
 
+    def segments_at(self, flights: pd.DataFrame, flight_ids: pd.Series, seconds: Floats) -> Ints:
+        """The segment that each of these flights had last begun by each time. `flights` are those of the tracks."""
+        flight, names = pd.factorize(flights["flight_id"].take(self.bounds[:-1]).to_numpy(object))
+        asked, asked_names = pd.factorize(flight_ids)
+        asked = pd.Index(names).get_indexer(pd.Index(asked_names, object))[asked]
+        # Complex numbers sort by their real part first.
+        return np.searchsorted(flight + 1j * self.start_s, asked + 1j * seconds, side="right") - 1
+
     def last_point(self, segment: Ints, seconds: Floats) -> Ints:
         """The latest point of each segment at or before each time."""
         return _last_points(self.seconds, self.bounds, segment, seconds)

@@ -6,21 +6,24 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from airside.arrays import Floats
 from airside.flights.frames import as_times
 from airside.flights.settings import Cleaning
-from airside.flights.tracks import Tracks
+from airside.flights.tracks import ALWAYS, Between, Tracks
 from airside.prediction.ground import Grounded
-from airside.prediction.moments import Moments, outcome
-from airside.prediction.motion import after_motion, track_misses
+from airside.prediction.moments import Moments, can_be_checked
+from airside.prediction.motion import Motion, State, after_motion, motion_between, track_misses
 from airside.prediction.predictor import TERMINAL_BELOW_FT, Forecast, TrajectoryPredictor, batches, misses
 from airside.prediction.similar.growing import GrowingLibrary
 from airside.prediction.storms.forecasting import Weather
-from airside.prediction.track_record import KIND, TrackRecord
+from airside.prediction.track_record import BOUNDS, KIND, Factors, TrackRecord, counted
 from airside.weather.severity import NO_DATA, SEVERE
 
 # The ground's own pressure altitude is no better known than this.
 _BOUND_BELOW_GROUND_FT = 200.0
 _CHANCE_DIGITS = 4
+_START, _MOTION = [f"start_{each.name.lower()}" for each in State], [f"motion_{each.name.lower()}" for each in Motion]
+_TEXT = pd.StringDtype("pyarrow")
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Issued:
     unaided: Forecast  # without the weather
     severity: np.ndarray  # of the weather ahead, by moment
     bound_kind: np.ndarray  # by moment: which cases' misses rescale its bounds, if any
+    is_noted: np.ndarray  # by moment: whether its own misses are among those
 
     @property
     def forecast(self) -> Forecast:
@@ -60,7 +64,7 @@ class Issued:
             half_height_ft=half_height_ft,
             landed=self.grounded.landed.ravel(),
             familiar=forecast.familiar[moment],
-            **{KIND: self.bound_kind[moment]},
+            **{KIND: self._kinds(moment)},
         )
         return rows.join(self._labels(moment, ["source"]))
 
@@ -78,6 +82,23 @@ class Issued:
             altitude=altitude.round(1),
         )
 
+    def awaited(self) -> pd.DataFrame:
+        """A row for each moment and horizon whose miss the record is to note, for `counted_misses`."""
+        moments, forecast = self.moments, self.forecast
+        moment, horizon = np.nonzero(self.is_noted[:, None] & can_be_checked(self.horizons_s, moments.step_s))
+        bounds = np.concatenate([forecast.bounds, forecast.track_bounds_m], axis=-1)
+        numbers = np.hstack([moments.numbers[moment], forecast.motion[moment, horizon], bounds[moment, horizon]])
+        return pd.DataFrame(numbers, columns=[*_START, *_MOTION, *BOUNDS]).assign(
+            flight_id=self._labels(moment, ["flight_id"])["flight_id"],
+            seen_s=self.tracks.seconds[moments.point[moment]],
+            due_s=moments.issued_s[moment] + self.horizons_s[horizon],
+            horizon_s=self.horizons_s[horizon],
+            **{KIND: self._kinds(moment)},
+        )
+
+    def _kinds(self, moment: np.ndarray) -> pd.arrays.ArrowStringArray:
+        return pd.array(self.bound_kind, _TEXT).take(moment)
+
     def _keys(self, moment: np.ndarray) -> pd.DataFrame:
         return self._labels(moment, ["flight_id", "icao24", "callsign"]).assign(
             issued_at=as_times(self.moments.issued_s[moment]),
@@ -85,12 +106,19 @@ class Issued:
         )
 
     def _labels(self, moment: np.ndarray, names: list[str]) -> pd.DataFrame:
-        labels = self.flights.filter(names).iloc[self.moments.point].astype("string")
+        labels = self.flights.iloc[self.moments.point].filter(names).astype(_TEXT)
         return labels.iloc[moment].reset_index(drop=True)
 
 
-def finished(draft: pd.DataFrame, record: TrackRecord) -> pd.DataFrame:
-    """Once the `record` has the misses of all batches."""
+def with_flight_facts(rows: pd.DataFrame, by_id: pd.DataFrame) -> pd.DataFrame:
+    """With the user's own id, `simulated` and `split`, from the list of flights."""
+    flight, names = pd.factorize(rows["flight_id"])
+    facts = by_id.loc[names, ["given_id", "simulated", "split"]].astype({"given_id": _TEXT, "split": _TEXT})
+    return rows.join(facts.take(flight).set_axis(rows.index))
+
+
+def finished(draft: pd.DataFrame, record: TrackRecord | Factors) -> pd.DataFrame:
+    """Once the `record` has the misses that were known when these were issued."""
     rows = record.rescaled(draft)
     half_height_ft = rows.pop("half_height_ft")
     rows["altitude_low"] = np.maximum(rows["altitude_low"], rows["altitude"] - half_height_ft)
@@ -102,14 +130,16 @@ def issue(
     flights: pd.DataFrame,
     predictor: TrajectoryPredictor,
     library: GrowingLibrary,
-    record: TrackRecord,
     every_s: float,
     cleaning: Cleaning,
     weather: Weather | None = None,
+    between: Between = ALWAYS,
 ) -> Iterator[Issued]:
-    """At least one batch, which may be empty. The misses of flights that were not trained on go in the `record`."""
+    """At least one batch, which may be empty."""
     tracks = Tracks.of(flights)
-    for moments in batches(tracks, every_s, cleaning, by_time=weather is not None, turns_s=library.turns_s):
+    for moments in batches(
+        tracks, every_s, cleaning, by_time=weather is not None, turns_s=library.turns_s, between=between
+    ):
         grown = library.at(moments.issued_s[0]) if len(moments) else predictor.library
         informed = replace(predictor, grown=grown)
         unaided = informed.forecast(flights, moments)
@@ -121,10 +151,8 @@ def issue(
 
         last = flights.iloc[moments.point]
         kind = _bound_kinds(last, forecast, severity) if predictor.recent_points else np.full(len(moments), "", object)
-        batch = Issued(flights, tracks, moments, predictor.horizons_s, grounded, unaided, severity, kind)
-        is_new = ~predictor.library.has_flown(last, moments.issued_s, moments.issued_s)
-        _note_misses(batch, is_new & (kind != ""), cleaning.max_gap_s, record)
-        yield batch
+        is_noted = (kind != "") & ~predictor.library.has_flown(last, moments.issued_s, moments.issued_s)
+        yield Issued(flights, tracks, moments, predictor.horizons_s, grounded, unaided, severity, kind, is_noted)
 
 
 def _bound_kinds(last: pd.DataFrame, forecast: Forecast, severity: np.ndarray) -> np.ndarray:
@@ -138,12 +166,15 @@ def _bound_kinds(last: pd.DataFrame, forecast: Forecast, severity: np.ndarray) -
     return kinds + " in " + last["dataset"].astype(str).to_numpy(object) if "dataset" in last else kinds
 
 
-def _note_misses(batch: Issued, counts: np.ndarray, max_gap_s: float, record: TrackRecord) -> None:
-    forecast, truth = batch.forecast, outcome(batch.tracks, batch.moments, batch.horizons_s, by_hindsight=False)
-    multiples = [misses(forecast.motion, truth) / forecast.bounds]
-    multiples.append(track_misses(forecast.motion, truth) / forecast.track_bounds_m)
-    # An outcome is known once the point after it has come.
-    known_s = batch.moments.issued_s[:, None] + batch.horizons_s + max_gap_s
-    for kind in set(batch.bound_kind[counts]):
-        its = counts & (batch.bound_kind == kind)
-        record.note(kind, known_s[its], np.concatenate(multiples, axis=-1)[its])
+def counted_misses(awaited: pd.DataFrame, flights: pd.DataFrame, horizons_s: Floats, max_gap_s: float) -> pd.DataFrame:
+    """For a `TrackRecord`. An outcome is known `max_gap_s` after its `due_s`, when the point after it has come.
+
+    The cleaned flights reach from each row's `seen_s` until then, or to their end.
+    """
+    tracks, due_s = Tracks.of(flights), awaited["due_s"].to_numpy()
+    segment = tracks.segments_at(flights, awaited["flight_id"], awaited["seen_s"].to_numpy())
+    truth = motion_between(awaited[_START].to_numpy().T, tracks.at(segment, due_s)[..., None])[:, 0]
+    motion = awaited[_MOTION].to_numpy()
+    multiples = np.hstack([misses(motion, truth), track_misses(motion, truth)]) / awaited[BOUNDS].to_numpy()
+    horizon = np.searchsorted(horizons_s, awaited["horizon_s"])
+    return counted(pd.Categorical(awaited[KIND]), due_s + max_gap_s, horizon, multiples)

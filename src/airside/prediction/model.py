@@ -10,7 +10,7 @@ import pandas as pd
 
 from airside.errors import AirsideError
 from airside.flights.settings import Cleaning
-from airside.prediction.issuing import Issued, finished, issue
+from airside.prediction.issuing import Issued, counted_misses, finished, issue
 from airside.prediction.predictor import TrajectoryPredictor, as_cleaned
 from airside.prediction.similar.growing import GrowingLibrary
 from airside.prediction.stored import Arrays, restore_predictor, store_predictor
@@ -18,6 +18,7 @@ from airside.prediction.storms.correction import StormCorrection
 from airside.prediction.storms.forecasting import Weather
 from airside.prediction.track_record import TrackRecord
 from airside.readers.echo_tops.frames import EchoTops
+from airside.storage.fingerprints import fingerprint
 from airside.storage.models import pack_arrays, read_model, unpack_arrays, write_model
 from airside.weather.settings import CubeSettings
 
@@ -53,6 +54,11 @@ class TrajectoryModel:
         """False if there were too few flights to learn from. It then lets each turn and climb fade out."""
         return bool(self.predictor.members)
 
+    @property
+    def fingerprint(self) -> str:
+        arrays, facts = self._stored()
+        return fingerprint(facts, arrays)
+
     def predict(
         self,
         flights: Any,
@@ -75,7 +81,8 @@ class TrajectoryModel:
             tell the `weather` ahead. Each flight informs the predictions that are issued after it has ended.
         """
         tables, record = [], TrackRecord(self.predictor.horizons_s)
-        for batch in self._issue(flights, tops, record, every_s, cleaning):
+        for batch in self._issue(flights, tops, every_s, cleaning):
+            record.note(counted_misses(batch.awaited(), batch.flights, batch.horizons_s, cleaning.max_gap_s))
             weather = {} if tops is None else {"weather": np.repeat(batch.severity, len(batch.horizons_s))}
             tables.append(batch.draft().assign(**weather))
         return finished(pd.concat(tables, ignore_index=True), record)
@@ -93,18 +100,17 @@ class TrajectoryModel:
             A row for each flight, `issued_at`, `path` (0 is the likeliest) and `horizon_s`, with the path's
             `probability` of being the nearest to the one flown, and its `latitude`, `longitude` and `altitude` (ft).
         """
-        batches = self._issue(flights, tops, TrackRecord(self.predictor.horizons_s), every_s, cleaning)
+        batches = self._issue(flights, tops, every_s, cleaning)
         return pd.concat([batch.paths() for batch in batches], ignore_index=True)
 
-    def _issue(
-        self, flights: Any, tops: EchoTops | None, record: TrackRecord, every_s: float, cleaning: Cleaning
-    ) -> Iterator[Issued]:
+    def _issue(self, flights: Any, tops: EchoTops | None, every_s: float, cleaning: Cleaning) -> Iterator[Issued]:
         flights = as_cleaned(flights, cleaning)
         predictor = self.predictor_for(next(iter(flights.get("dataset", [])), None))
         cubes = self.storms.predictor.cubes if self.storms.predictor else CubeSettings()
-        library = GrowingLibrary(predictor.library, [flights], predictor.recent_points, cleaning.max_gap_s)
+        library = GrowingLibrary(predictor.library, predictor.recent_points, cleaning.max_gap_s)
+        library.add(flights)
         return issue(
-            flights, predictor, library, record, every_s, cleaning, None if tops is None else self.weather(tops, cubes)
+            flights, predictor, library, every_s, cleaning, None if tops is None else self.weather(tops, cubes)
         )
 
     def predictor_for(self, dataset: str | None) -> TrajectoryPredictor:
@@ -136,6 +142,10 @@ class TrajectoryModel:
         return ""
 
     def save(self, folder: Path) -> None:
+        arrays, facts = self._stored()
+        write_model(folder, FORMAT_VERSION, facts, {name: pack_arrays(each) for name, each in arrays.items()})
+
+    def _stored(self) -> tuple[dict[str, Arrays], dict[str, Any]]:
         arrays: dict[str, Arrays] = {}
         facts = store_predictor(self.predictor, "", arrays) | {"trained_on": self.trained_on}
         facts[_SIMULATED] = {
@@ -143,7 +153,7 @@ class TrajectoryModel:
             for number, (dataset, predictor) in enumerate(self.simulated_predictors.items())
         }
         facts |= self.storms.stored(arrays)
-        write_model(folder, FORMAT_VERSION, facts, {name: pack_arrays(each) for name, each in arrays.items()})
+        return arrays, facts
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:

@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from airside.arrays import Floats, Ints
+from airside.arrays import Bools, Floats, Ints
 from airside.flights.cleaning.steps import MIN_SEGMENT_S
-from airside.flights.tracks import Tracks
+from airside.flights.tracks import ALWAYS, Between, Tracks
 from airside.prediction.motion import TURN, State, motion_between
 
 LAGS_S = np.array([4.0, 10, 20, 30, 45, 60, 90, 120, 180, 300])
@@ -65,9 +65,9 @@ class Moments:
         return self.age_s[:, None] + horizons_s
 
 
-def issue_times(tracks: Tracks, every_s: float, max_gap_s: float) -> tuple[Ints, Floats]:
+def issue_times(tracks: Tracks, every_s: float, max_gap_s: float, between: Between = ALWAYS) -> tuple[Ints, Floats]:
     """Each multiple of `every_s` at which a segment has some history and a fresh last point."""
-    segment, seconds = tracks.ticks(every_s, after_s=MIN_SEGMENT_S, beyond_s=max_gap_s)
+    segment, seconds = tracks.ticks(every_s, after_s=MIN_SEGMENT_S, beyond_s=max_gap_s, between=between)
     usable = tracks.is_known(segment, seconds)
     return segment[usable], seconds[usable]
 
@@ -92,17 +92,18 @@ def history(tracks: Tracks, segment: Ints, known_s: Floats, start: Floats, lags_
     return motion_between(start, _states(tracks, segment, known_s[:, None] - lags_s))
 
 
-def outcome(tracks: Tracks, moments: Moments, horizons_s: Floats, by_hindsight: bool = True) -> Floats:
-    """The motion that followed. NaN past the segment's end, and for a horizon shorter than the sampling step.
-
-    That step is the whole segment's only `by_hindsight`, and else the one at the moment of issue.
-    """
+def outcome(tracks: Tracks, moments: Moments, horizons_s: Floats) -> Floats:
+    """The motion that followed. NaN past the segment's end, and for a horizon shorter than the sampling step."""
     motion = motion_between(moments.start, _states(tracks, moments.segment, moments.issued_s[:, None] + horizons_s))
     typical_step_s = (tracks.stop_s - tracks.start_s) / np.maximum(np.diff(tracks.bounds) - 1, 1)
-    step_s = np.minimum(typical_step_s[moments.segment], moments.step_s.clip(1) * 2) if by_hindsight else moments.step_s
-    # A fifth of slack lets 60 s count for data that mostly comes every 60 s.
-    motion[horizons_s < 0.8 * step_s[:, None]] = np.nan
+    step_s = np.minimum(typical_step_s[moments.segment], moments.step_s.clip(1) * 2)
+    motion[~can_be_checked(horizons_s, step_s)] = np.nan
     return motion
+
+
+def can_be_checked(horizons_s: Floats, step_s: Floats) -> Bools:
+    """As (moment, horizon). A fifth of slack lets 60 s count for data that mostly comes every 60 s."""
+    return horizons_s >= 0.8 * step_s[:, None]
 
 
 def _states(tracks: Tracks, segment: Ints, seconds: Floats) -> Floats:

@@ -10,7 +10,7 @@ import pandas as pd
 from airside.arrays import Bools, Floats
 from airside.flights.cleaning.steps import clean_flights
 from airside.flights.settings import Cleaning
-from airside.flights.tracks import Tracks, in_flight_order
+from airside.flights.tracks import ALWAYS, Between, Tracks, in_flight_order
 from airside.learning.intervals import bound_at
 from airside.prediction.ensemble.averaging import ensemble
 from airside.prediction.ensemble.features import Inputs, base_motion, network_inputs, usual_size
@@ -161,13 +161,18 @@ def as_cleaned(flights: Any, cleaning: Cleaning) -> pd.DataFrame:
 
 
 def batches(
-    tracks: Tracks, every_s: float, cleaning: Cleaning, by_time: bool = False, turns_s: Floats | tuple[()] = ()
+    tracks: Tracks,
+    every_s: float,
+    cleaning: Cleaning,
+    by_time: bool = False,
+    turns_s: Floats | tuple[()] = (),
+    between: Between = ALWAYS,
 ) -> Iterator[Moments]:
     """At least one batch, which may be empty. Taken `by_time`, they need each frame of weather only once.
 
     No batch has moments from both sides of one of `turns_s`.
     """
-    segment, seconds = issue_times(tracks, every_s, cleaning.max_gap_s)
+    segment, seconds = issue_times(tracks, every_s, cleaning.max_gap_s, between)
     period = np.searchsorted(turns_s, seconds)
     order = np.argsort(seconds if by_time else period, kind="stable")
     for rows in np.split(order, np.flatnonzero(np.diff(period[order])) + 1):

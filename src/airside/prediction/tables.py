@@ -1,31 +1,21 @@
 """From listed flights to a trained model, and to the table of predictions. The nodes and the Python API share this."""
 
-from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from airside.errors import AirsideError
 from airside.flights.ingest import ingest_flights
 from airside.flights.report import check_clocks
 from airside.flights.settings import IngestSettings
-from airside.learning.splits import TEST, TRAIN
+from airside.learning.splits import TRAIN
 from airside.prediction.ensemble.training import train_predictor
-from airside.prediction.issuing import Issued, finished, issue
 from airside.prediction.model import TrajectoryModel
-from airside.prediction.moments import outcome
-from airside.prediction.motion import HORIZONTAL
-from airside.prediction.predictor import misses
-from airside.prediction.scoring import error_rows
+from airside.prediction.partitions import predict_all
 from airside.prediction.settings import PredictorSettings, TrajectorySettings
-from airside.prediction.similar.growing import GrowingLibrary
-from airside.prediction.splits import cleaning_of, main_flights, sample_points, split_as_learnt, split_flights
-from airside.prediction.storms.forecasting import Weather
+from airside.prediction.splits import cleaning_of, main_flights, sample_points, split_flights
 from airside.prediction.storms.survey import with_weather
-from airside.prediction.track_record import KIND, TrackRecord
 from airside.readers.echo_tops.files import read_echo_tops
 from airside.readers.sources import as_input
 from airside.storage.tables import ChunkedTable, spooled
@@ -100,16 +90,15 @@ def _predicted(
         raise AirsideError(
             "echo_tops need a model. Train one with kedro run --pipeline=trajectory, and pass its folder."
         )
-    *partitions, read = ingest_flights(as_input("flights", flights), ingest)
-    points = ChunkedTable(lambda: (partition["points"] for partition in partitions))
-    listed = split_flights(pd.concat(partition["flights"] for partition in partitions), settings.test_share)
+    ingested = spooled(ingest_flights(as_input("flights", flights), ingest))
+    points, listed = ingested["points"], split_flights(ingested["flights"].to_pandas(), settings.test_share)
     if model is None:
         model = train_model(points, main_flights(listed), settings.horizons_s, settings.predictor, seed)
     elif not isinstance(model, TrajectoryModel):
         model = TrajectoryModel.load(model)
     weather = None
     if echo_tops is not None:
-        check_clocks(read["files"], ["echo_tops"])
+        check_clocks(ingested["files"].to_pandas(), ["echo_tops"])
         files, cubes = as_input("echo_tops", echo_tops), settings.weather.cubes
         tops = read_echo_tops(files, settings.weather.delay_s)
         listed = with_weather(points, listed, tops, files.simulated, cubes)
@@ -124,68 +113,3 @@ def train_model(
     sample = sample_points(points, flights[flights["split"] == TRAIN], settings.training_points)
     trained_on = sample.groupby("dataset", observed=True)["flight_id"].nunique().to_dict()
     return TrajectoryModel(train_predictor(sample, horizons_s, settings, cleaning_of(flights), seed), trained_on)
-
-
-def predict_all(
-    points: ChunkedTable, flights: pd.DataFrame, model: TrajectoryModel, every_s: float, weather: Weather | None = None
-) -> dict[str, ChunkedTable]:
-    """The `predictions` and `paths` for the listed flights, and the `errors` of those not learnt from.
-
-    With `weather`, the flights must have been surveyed.
-    """
-    record = TrackRecord(model.predictor.horizons_s)
-    drafts = spooled(_drafts(points, flights, model, record, every_s, weather))
-    return {
-        "predictions": drafts["predictions"].map(partial(finished, record=record)),
-        "paths": drafts["paths"],
-        "errors": drafts["errors"].map(record.rescaled),
-    }
-
-
-def _drafts(
-    points: ChunkedTable,
-    flights: pd.DataFrame,
-    model: TrajectoryModel,
-    record: TrackRecord,
-    every_s: float,
-    weather: Weather | None,
-) -> Iterator[dict[str, pd.DataFrame]]:
-    has_any, cleaning = False, cleaning_of(flights)
-    own_predictor = flights["dataset"].where(flights["dataset"].isin(model.simulated_predictors), "")
-    # Simulated flights never inform real ones.
-    for (dataset, _), listed in flights.groupby([own_predictor, "simulated"]):
-        predictor = model.predictor_for(dataset)
-        by_id = listed.assign(split=split_as_learnt(listed, predictor.library)).set_index("flight_id")
-        library = GrowingLibrary(predictor.library, _parts(points, by_id), predictor.recent_points, cleaning.max_gap_s)
-        for is_covered, its in by_id.groupby(by_id["covered"] if weather else np.zeros(len(by_id), bool)):
-            for chunk in _parts(points, its):
-                for batch in issue(
-                    chunk, predictor, library, record, every_s, cleaning, weather if is_covered else None
-                ):
-                    if len(batch.moments):
-                        has_any = True
-                        yield _tables(batch, by_id, tells_weather=weather is not None)
-    if not has_any:
-        raise AirsideError(
-            f"flights: no flight is in the air at a multiple of {every_s:g} s with 20 s of track behind it, so nothing "
-            "can be predicted. Give longer tracks, or lower trajectory.issue_every_s."
-        )
-
-
-def _parts(points: ChunkedTable, by_id: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    return filter(len, (partition[partition["flight_id"].isin(by_id.index)] for partition in points))
-
-
-def _tables(batch: Issued, by_id: pd.DataFrame, tells_weather: bool) -> dict[str, pd.DataFrame]:
-    truth = outcome(batch.tracks, batch.moments, batch.horizons_s)
-    errors = error_rows(batch.flights, batch.moments, batch.forecast, truth, batch.horizons_s)
-    rows = batch.draft()
-    errors[KIND] = rows[KIND]
-    known = by_id.loc[rows["flight_id"]].reset_index()
-    rows = rows.assign(given_id=known["given_id"], simulated=known["simulated"], split=known["split"])
-    if tells_weather:
-        rows["weather"] = errors["weather"] = np.repeat(batch.severity, len(batch.horizons_s))
-        errors["flight_weather"] = known["weather"]
-        errors["unaided_m"] = misses(batch.unaided.motion, truth)[..., HORIZONTAL].ravel()
-    is_scored = (rows["split"] == TEST) & errors["airside_m"].notna()
-    return {"predictions": rows, "paths": batch.paths(), "errors": errors[is_scored]}

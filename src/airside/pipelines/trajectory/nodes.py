@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from airside.prediction.model import TrajectoryModel
     from airside.prediction.storms.correction import StormCorrection
     from airside.reporting.page import Chapter, Report
+    from airside.storage.memo import Memo
     from airside.storage.tables import ChunkedTable, Table
 
     Tables = dict[str, ChunkedTable]
@@ -65,14 +66,15 @@ def predict(
     every_s: int,
     delay_s: float,
     cubes: CubeSettings,
+    memo: Memo,
 ) -> Tables:
     """Predict for every flight, and measure the errors of those held out."""
-    from airside.prediction.tables import predict_all
+    from airside.prediction.partitions import predict_all
 
     model.check_horizons(horizons_s)
     tops = open_echo_tops(echo_tops, delay_s)
     weather = None if tops is None else model.weather(tops, cubes)
-    return predict_all(ingested["points"], flights, model, every_s, weather)
+    return predict_all(ingested["points"], flights, model, every_s, weather, memo)
 
 
 def publish_predictions(predicted: Tables) -> ChunkedTable:

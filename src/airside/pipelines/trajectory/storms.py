@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from airside.prediction.storms.correction import StormCorrection
     from airside.readers.echo_tops.frames import EchoTops
     from airside.reporting.page import Chapter
+    from airside.storage.memo import Memo
     from airside.storage.tables import ChunkedTable, Table
 
     Tables = dict[str, ChunkedTable]
@@ -33,7 +34,7 @@ def create_pipeline() -> Pipeline:
     to_apply = [
         reading("echo_tops", "trajectory.echo_top_files"),
         node(check_echo_tops, ECHO_TOPS["echo_tops"], files="trajectory.echo_top_files"),
-        node(survey_weather, "trajectory.flights", flights="trajectory.split_flights", **seen),
+        node(survey_weather, "trajectory.flights", flights="trajectory.split_flights", memo="memo", **seen),
     ]
     to_train = [
         node(
@@ -72,7 +73,7 @@ def check_echo_tops(files: InputFiles) -> InputFiles:
 
 
 def survey_weather(
-    ingested: Tables, flights: Table, echo_tops: InputFiles, delay_s: float, cubes: CubeSettings
+    ingested: Tables, flights: Table, echo_tops: InputFiles, delay_s: float, cubes: CubeSettings, memo: Memo
 ) -> Table:
     if (tops := open_echo_tops(echo_tops, delay_s)) is None:
         return flights
@@ -81,7 +82,7 @@ def survey_weather(
 
     logger.info("Trajectory: Find the weather that each flight met")
     check_clocks(ingested["files"].to_pandas(), ["echo_tops"])
-    return with_weather(ingested["points"], flights, tops, echo_tops.simulated, cubes)
+    return with_weather(ingested["points"], flights, tops, echo_tops.simulated, cubes, memo)
 
 
 def train_storm_correction(

@@ -13,6 +13,7 @@ import pyproj
 
 from airside.arrays import Floats, Ints, wrap_deg
 from airside.errors import AirsideError
+from airside.storage.fingerprints import file_fingerprint, fingerprint
 
 _HIGHEST_FT = 90_000.0
 # A frame serves until the next is well overdue, within these limits.
@@ -121,6 +122,14 @@ class EchoTops:
         """The last frame issued by each time, or -1 if there is none or it is stale."""
         frame = np.searchsorted(self.issued_s, seconds, side="right") - 1
         return np.where(seconds - self.issued_s[frame] <= self.fresh_s, frame, -1)
+
+    def fingerprint_between(self, first_s: float, last_s: float) -> str:
+        """Of all that is seen of the weather between these times."""
+        issued_s, file_of, number = self._index
+        seen = (issued_s >= first_s - self.fresh_s) & (issued_s <= last_s)
+        files, file = np.unique(file_of[seen], return_inverse=True)
+        contents = [file_fingerprint(self.files[each].path) for each in files]
+        return fingerprint(self.lattice, self.fresh_s, issued_s[seen], file, number[seen], contents)
 
     def frames(self, wanted: Sequence[int] | Ints) -> Iterator[Floats]:
         """One (y, x) array at a time. Rising order is fastest."""
