@@ -9,7 +9,7 @@ import pandas as pd
 
 from airside.flights.frames import unix_seconds
 from airside.storage.labels import compact, concat_tables
-from airside.storage.memo import Memo
+from airside.storage.memo import Memo, gathered
 from airside.storage.tables import Chunk, ChunkedTable
 
 _MINUTE_S, _MINUTES_A_DAY = 60, 1440
@@ -46,9 +46,9 @@ class Timeline:
     def of(cls, points: ChunkedTable, memo: Memo, step_name: str) -> Self:
         chunks = list(points.chunks())
         with memo.step(step_name) as step:
-            tables = [kept["minutes"] for kept in step.each(_minutes, chunks, are_small=True)]
-        minutes = pd.concat(tables or [pd.DataFrame({"minute": [], "size": []})], keys=range(max(len(chunks), 1)))
-        return cls(points, chunks, minutes.reset_index(level=0, names=["chunk", "row"]).sort_values("minute"))
+            kept = step.each(_minutes, chunks, are_small=True)
+        minutes = gathered(kept, "minutes", number_as="chunk").reindex(columns=["chunk", "minute", "size"])
+        return cls(points, chunks, minutes.sort_values("minute"))
 
     def spans(self, size_each: float, before_s: float, after_s: float) -> Iterator[Span]:
         """Each UTC day, or part of a busy one, that has points in it or in the margin before it.

@@ -10,7 +10,7 @@ from airside.arrays import Floats
 from airside.flights.frames import as_times
 from airside.flights.settings import Cleaning
 from airside.flights.tracks import ALWAYS, Between, Tracks
-from airside.prediction.ground import Grounded
+from airside.prediction.ground import Grounded, Thresholds
 from airside.prediction.moments import Moments, can_be_checked
 from airside.prediction.motion import Motion, State, after_motion, motion_between, track_misses
 from airside.prediction.predictor import TERMINAL_BELOW_FT, Forecast, TrajectoryPredictor, batches, misses
@@ -134,6 +134,7 @@ def issue(
     cleaning: Cleaning,
     weather: Weather | None = None,
     between: Between = ALWAYS,
+    thresholds: Thresholds | None = None,
 ) -> Iterator[Issued]:
     """At least one batch, which may be empty."""
     tracks = Tracks.of(flights)
@@ -146,8 +147,10 @@ def issue(
         forecast, severity = unaided, np.full(len(moments), NO_DATA)
         if weather:
             forecast, severity = weather.forecast(flights, tracks, moments, informed, unaided)
-        grounded = Grounded.of(moments, forecast, grown)
-        unaided = grounded.forecast if forecast is unaided else Grounded.of(moments, unaided, grown).forecast
+        grounded = Grounded.of(moments, forecast, grown, thresholds)
+        unaided = (
+            grounded.forecast if forecast is unaided else Grounded.of(moments, unaided, grown, thresholds).forecast
+        )
 
         last = flights.iloc[moments.point]
         kind = _bound_kinds(last, forecast, severity) if predictor.recent_points else np.full(len(moments), "", object)

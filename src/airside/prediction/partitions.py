@@ -14,6 +14,7 @@ from airside.flights.selection import ListedChunk, listed_chunks
 from airside.flights.settings import Cleaning
 from airside.learning.splits import TEST
 from airside.parallel.threads import threaded
+from airside.prediction.ground import Thresholds
 from airside.prediction.issuing import Issued, counted_misses, finished, issue, with_flight_facts
 from airside.prediction.model import TrajectoryModel
 from airside.prediction.moments import outcome
@@ -21,11 +22,12 @@ from airside.prediction.motion import HORIZONTAL
 from airside.prediction.predictor import TrajectoryPredictor, misses
 from airside.prediction.scoring import error_rows
 from airside.prediction.similar.growing import GrowingLibrary, library_part
+from airside.prediction.similar.library import label_codes
 from airside.prediction.splits import cleaning_of, split_as_learnt
 from airside.prediction.storms.forecasting import Weather
 from airside.prediction.track_record import KIND, Factors, TrackRecord
 from airside.storage.fingerprints import fingerprint
-from airside.storage.memo import Kept, Memo, Step, joined
+from airside.storage.memo import Kept, Memo, Step, gathered, joined
 from airside.storage.tables import Chunk, ChunkedTable
 
 _FACTS = ["flight_id", "given_id", "simulated", "split", "weather", "covered"]
@@ -57,6 +59,7 @@ def predict_all(
     model: TrajectoryModel,
     every_s: float,
     weather: Weather | None = None,
+    runways: pd.DataFrame | None = None,
     memo: Memo = Memo(),  # noqa: B008 (frozen)
 ) -> dict[str, ChunkedTable]:
     """The `predictions` and `paths` for the listed flights, and the `errors` of those not learnt from.
@@ -67,8 +70,10 @@ def predict_all(
     with memo.step("trajectory.library", cleaning) as step:
         parts = step.each(partial(_library_part, max_gap_s=cleaning.max_gap_s), chunks, are_small=True)
     shares = list(_shares(listed_chunks(chunks, flights), parts, model, weather, cleaning))
-    draft = partial(_draft, every_s=every_s, cleaning=cleaning, tells_weather=weather is not None)
-    with memo.step("trajectory.drafts", model, every_s, cleaning, weather and weather.cubes) as step:
+    draft = partial(
+        _draft, every_s=every_s, cleaning=cleaning, thresholds=Thresholds.of(runways), tells_weather=weather is not None
+    )
+    with memo.step("trajectory.drafts", model, every_s, cleaning, runways, weather and weather.cubes) as step:
         # The readers of radar files are not safe in threads.
         work = ((share.key, partial(draft, share)) for share in shares)
         drafts = _done(step, work, map if weather else threaded)
@@ -101,12 +106,13 @@ def _shares(
     chunks: list[ListedChunk], parts: list[Kept], model: TrajectoryModel, weather: Weather | None, cleaning: Cleaning
 ) -> Iterator[_Share]:
     flights = pd.concat([each.flights for each in chunks], keys=range(len(chunks)), names=["chunk", None])
+    segments = gathered(parts, "segments", number_as="part")
     own_predictor = flights["dataset"].where(flights["dataset"].isin(model.simulated_predictors), "")
     # Simulated flights never inform real ones.
     for (dataset, _), listed in flights.groupby([own_predictor, "simulated"]):
         predictor = model.predictor_for(dataset)
         library = GrowingLibrary(predictor.library, predictor.recent_points, cleaning.max_gap_s)
-        library.extend(parts, listed["flight_id"])
+        library.extend(parts, segments[segments["flight"].isin(label_codes(listed["flight_id"]))])
         listed = listed.assign(split=split_as_learnt(listed, predictor.library))
         is_covered = listed["covered"] if weather else np.zeros(len(listed), bool)
         for (number, covered), its in listed.groupby(["chunk", is_covered]):
@@ -115,12 +121,14 @@ def _shares(
             yield _Share(part, predictor, library, weather if covered else None, first_s, last_s)
 
 
-def _draft(share: _Share, every_s: float, cleaning: Cleaning, tells_weather: bool) -> Tables:
+def _draft(share: _Share, every_s: float, cleaning: Cleaning, thresholds: Thresholds, tells_weather: bool) -> Tables:
     """No tables, if there is nothing to predict."""
     points, by_id = share.part.load(), share.part.flights.set_index("flight_id")
     batches = [
         _tables(batch, by_id, tells_weather)
-        for batch in issue(points, share.predictor, share.library, every_s, cleaning, share.weather)
+        for batch in issue(
+            points, share.predictor, share.library, every_s, cleaning, share.weather, thresholds=thresholds
+        )
         if len(batch.moments)
     ]
     if not batches:

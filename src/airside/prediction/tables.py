@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from airside.errors import AirsideError
-from airside.flights.ingest import ingest_flights
+from airside.flights.ingest import ingest_tables
 from airside.flights.report import check_clocks
 from airside.flights.settings import IngestSettings
 from airside.learning.splits import TRAIN
@@ -18,7 +18,7 @@ from airside.prediction.splits import cleaning_of, main_flights, sample_points, 
 from airside.prediction.storms.survey import with_weather
 from airside.readers.echo_tops.files import read_echo_tops
 from airside.readers.sources import as_input
-from airside.storage.tables import ChunkedTable, spooled
+from airside.storage.tables import ChunkedTable
 
 
 def predict_trajectories(
@@ -26,6 +26,7 @@ def predict_trajectories(
     model: TrajectoryModel | str | Path | None = None,
     *,
     echo_tops: Any = None,
+    runways: pd.DataFrame | None = None,
     settings: TrajectorySettings = TrajectorySettings(),  # noqa: B008 (frozen)
     ingest: IngestSettings = IngestSettings(),  # noqa: B008
     seed: int = 0,
@@ -37,6 +38,7 @@ def predict_trajectories(
         model: A saved model or its folder, which sets the horizons. Without one, a predictor is first trained
             on the earlier flights.
         echo_tops: Files of radar echo tops. They need a `model`, since only the pipeline trains on storms.
+        runways: The result of `runway_ends`. By default, the packaged runways.
         settings: The parameters under `trajectory`, such as `TrajectorySettings(issue_every_s=30)`.
         ingest: How to read and clean the flights.
         seed: Of the training.
@@ -51,7 +53,7 @@ def predict_trajectories(
         >>> predictions = predict_trajectories("sample:quickstart", "data/06_models/trajectory")
         >>> predictions.groupby("horizon_s")["radius_m"].median()
     """
-    return _predicted("predictions", flights, model, echo_tops, settings, ingest, seed)
+    return _predicted("predictions", flights, model, echo_tops, runways, settings, ingest, seed)
 
 
 def predict_paths(
@@ -59,6 +61,7 @@ def predict_paths(
     model: TrajectoryModel | str | Path | None = None,
     *,
     echo_tops: Any = None,
+    runways: pd.DataFrame | None = None,
     settings: TrajectorySettings = TrajectorySettings(),  # noqa: B008 (frozen)
     ingest: IngestSettings = IngestSettings(),  # noqa: B008
     seed: int = 0,
@@ -74,7 +77,7 @@ def predict_paths(
         >>> paths = predict_paths("sample:quickstart", "data/06_models/trajectory")
         >>> paths.query("horizon_s == 120 and probability > 0.2")
     """
-    return _predicted("paths", flights, model, echo_tops, settings, ingest, seed)
+    return _predicted("paths", flights, model, echo_tops, runways, settings, ingest, seed)
 
 
 def _predicted(
@@ -82,6 +85,7 @@ def _predicted(
     flights: Any,
     model: TrajectoryModel | str | Path | None,
     echo_tops: Any,
+    runways: pd.DataFrame | None,
     settings: TrajectorySettings,
     ingest: IngestSettings,
     seed: int,
@@ -90,7 +94,7 @@ def _predicted(
         raise AirsideError(
             "echo_tops need a model. Train one with kedro run --pipeline=trajectory, and pass its folder."
         )
-    ingested = spooled(ingest_flights(as_input("flights", flights), ingest))
+    ingested = ingest_tables(as_input("flights", flights), ingest)
     points, listed = ingested["points"], split_flights(ingested["flights"].to_pandas(), settings.test_share)
     if model is None:
         model = train_model(points, main_flights(listed), settings.horizons_s, settings.predictor, seed)
@@ -103,7 +107,7 @@ def _predicted(
         tops = read_echo_tops(files, settings.weather.delay_s)
         listed = with_weather(points, listed, tops, files.simulated, cubes)
         weather = model.weather(tops, cubes)
-    return predict_all(points, listed, model, settings.issue_every_s, weather)[table].to_pandas()
+    return predict_all(points, listed, model, settings.issue_every_s, weather, runways)[table].to_pandas()
 
 
 def train_model(

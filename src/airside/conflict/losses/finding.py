@@ -19,7 +19,7 @@ from airside.flights.settings import IngestSettings
 from airside.readers.airspace import read_airspace
 from airside.readers.runways import read_runways
 from airside.readers.sources import as_input
-from airside.storage.memo import Memo, joined
+from airside.storage.memo import Memo, gathered
 from airside.storage.tables import Chunk, ChunkedTable
 
 _SILENCE = pd.Timedelta(seconds=120)
@@ -79,7 +79,7 @@ def find_loss_rates(
 def movements_of(points: ChunkedTable, runways: pd.DataFrame, memo: Memo = Memo()) -> pd.DataFrame:  # noqa: B008
     with memo.step("conflict.movements", runways) as step:
         kept = step.each(partial(_movements, runways=runways), points.chunks(), are_small=True)
-    return joined(kept)["movements"].to_pandas()
+    return gathered(kept, "movements")
 
 
 def _movements(chunk: Chunk, runways: pd.DataFrame) -> dict[str, pd.DataFrame]:

@@ -8,7 +8,7 @@ import pandas as pd
 from airside.arrays import Floats
 from airside.conflict.losses.airborne import airborne_of, by_segment
 from airside.conflict.minima import Minima
-from airside.storage.memo import Memo, joined
+from airside.storage.memo import Memo, gathered
 from airside.storage.tables import Chunk, ChunkedTable
 
 # Each band of levels, with its top in feet. Those above FL195 end between two levels, so that noise moves no flight.
@@ -31,7 +31,7 @@ def loss_rates(
     airborne = airborne_of(points, runways, memo)
     with memo.step("conflict.hours", minima) as step:
         kept = step.each(partial(_hours, minima=minima), airborne.chunks(), are_small=True)
-    hours = joined(kept)["hours"].to_pandas() if kept else _NO_HOURS
+    hours = gathered(kept, "hours") if kept else _NO_HOURS
     groups = _groups(losses["dataset"], losses["worst_at"], losses["altitude"].to_numpy(), losses["place"])
     counts = groups.assign(losses=1, counted=losses["counted"].to_numpy(int))
     labels = dict.fromkeys(["dataset", "day", "place"], "string")

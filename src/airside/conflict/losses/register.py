@@ -19,7 +19,7 @@ from airside.conflict.settings import LossSettings
 from airside.flights.frames import as_times, unix_seconds
 from airside.flights.point_arrays import Points
 from airside.flights.timeline import Timeline
-from airside.storage.memo import Memo, joined
+from airside.storage.memo import Memo, gathered
 from airside.storage.regroup import Part, regroup
 from airside.storage.tables import Chunk, ChunkedTable
 
@@ -69,8 +69,8 @@ class Register:
             for _, its in losses.groupby(losses["start_s"] // _DAY_S)
         ]
         with self.memo.step("conflict.judged", self.minima, self.settings) as step:
-            judged = joined(step.each(self._judged_day, days))["losses"].to_pandas() if days else None
-        return self.judged(losses, [], movements) if judged is None else judged
+            judged = step.each(self._judged_day, days)
+        return gathered(judged, "losses") if judged else self.judged(losses, [], movements)
 
     def _judged_day(self, day: _Day) -> dict[str, pd.DataFrame]:
         return {"losses": self.judged(day.losses, map(Chunk.load, day.airborne), day.movements)}

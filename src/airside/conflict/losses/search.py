@@ -14,7 +14,7 @@ from airside.flights.geodesy import surface_degrees, surface_points_m
 from airside.flights.point_arrays import Points
 from airside.flights.timeline import Span, Timeline
 from airside.flights.units import M_PER_NM
-from airside.storage.memo import Memo, joined
+from airside.storage.memo import Memo, gathered
 
 PAIR = ["flight_id_a", "flight_id_b"]
 # A near mid-air collision, as collision-avoidance work has it: 500 ft across and 100 ft up.
@@ -38,8 +38,8 @@ def search(airborne: Timeline, minima: Minima, max_gap_s: float, points_each: in
     """
     spans = airborne.spans(points_each, max_gap_s + 1, max_gap_s + 1)
     with memo.step("conflict.searched", minima) as step:
-        found = joined(step.each(partial(_search_span, minima=minima), spans, are_small=True))
-    return in_order(found["losses"].to_pandas() if found else losses_among(airborne.points.to_pandas(), minima))
+        found = step.each(partial(_search_span, minima=minima), spans, are_small=True)
+    return in_order(gathered(found, "losses") if found else losses_among(airborne.points.to_pandas(), minima))
 
 
 def in_order(pieces: pd.DataFrame) -> pd.DataFrame:

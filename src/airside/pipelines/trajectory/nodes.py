@@ -61,6 +61,7 @@ def predict(
     ingested: Tables,
     flights: Table,
     model: TrajectoryModel,
+    runways: Table,
     echo_tops: InputFiles,
     horizons_s: list[int],
     every_s: int,
@@ -74,7 +75,7 @@ def predict(
     model.check_horizons(horizons_s)
     tops = open_echo_tops(echo_tops, delay_s)
     weather = None if tops is None else model.weather(tops, cubes)
-    return predict_all(ingested["points"], flights, model, every_s, weather, memo)
+    return predict_all(ingested["points"], flights, model, every_s, weather, runways, memo)
 
 
 def publish_predictions(predicted: Tables) -> ChunkedTable:

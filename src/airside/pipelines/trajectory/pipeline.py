@@ -32,6 +32,7 @@ def create_pipeline() -> Pipeline:
             horizons_s=_HORIZONS,
             every_s="params:trajectory.issue_every_s",
             cubes="params:trajectory.weather.cubes",
+            runways="trajectory.runways",
             memo="memo",
             **_WEATHER,
         ),

@@ -1,6 +1,6 @@
 """A library that flights join as they end."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from threading import Lock
 from typing import Protocol
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Floats, ranges
-from airside.prediction.similar.library import Library, label_codes
+from airside.prediction.similar.library import Library
 
 _BY_SEGMENT = [each.name for each in fields(Library)[2:]]
 
@@ -48,23 +48,21 @@ class GrowingLibrary:
         self._built: dict[int, Library] = {}
         self._building = Lock()
         self.turns_s: Floats = np.zeros(0)  # when each generation but the first begins
-        self.extend([state] if state and "segments" in state else [])
+        if state and "segments" in state:
+            self.extend([state], state["segments"].assign(part=0))
 
     def add(self, flights: pd.DataFrame) -> None:
         """Take the cleaned points of whole segments."""
         if len(flights) and self._most_points:
-            self.extend([library_part(flights, self._max_gap_s)])
+            part = library_part(flights, self._max_gap_s)
+            self.extend([part], part["segments"].assign(part=0))
 
-    def extend(self, parts: Iterable[Part], flight_ids: pd.Series | None = None) -> None:
-        """Take these parts, or only some of their flights."""
-        tables = []
-        for part in parts if self._most_points else ():
-            tables.append(part["segments"].assign(part=len(self._parts)))
-            self._parts.append(part)
-        if not tables:
+    def extend(self, parts: Sequence[Part], segments: pd.DataFrame) -> None:
+        """Take these segments, each from the `part` that it names by its position."""
+        if not self._most_points:
             return
-        new = pd.concat(tables, ignore_index=True)
-        new = new if flight_ids is None else new[new["flight"].isin(label_codes(flight_ids))]
+        new = segments.assign(part=segments["part"] + len(self._parts))
+        self._parts += parts
         who = np.where(new["aircraft"] == 0, new["flight"], new["aircraft"])
         new = new[~self._learnt.overlaps(new[["began_s", "ended_s"]].assign(who=who))]
         self._deal(pd.concat([self._segments, new]) if len(self._segments) else new)

@@ -14,7 +14,7 @@ from airside.prediction.motion import State
 from airside.prediction.predictor import batches
 from airside.prediction.splits import cleaning_of
 from airside.readers.echo_tops.frames import EchoTops
-from airside.storage.memo import Memo, joined
+from airside.storage.memo import Memo, gathered
 from airside.storage.tables import ChunkedTable
 from airside.weather.cubes import views_ahead
 from airside.weather.settings import CubeSettings
@@ -50,7 +50,7 @@ def with_weather(
             frames = tops.fingerprint_between(first_s, last_s + cleaning.max_gap_s)
             key = part.chunk, part.flights["flight_id"], frames
             kept.append(step.recall(key) or step.keep(key, {"seen": _surveyed(part.load(), tops, cubes, cleaning)}))
-    seen = joined(kept)["seen"].to_pandas().set_index("flight_id")
+    seen = gathered(kept, "seen").set_index("flight_id")
     if not seen["covered"].any():
         has_frame = seen["has_frame"].any()
         raise AirsideError(_elsewhere(parts[0].load(), tops) if has_frame else _at_another_time(alike, tops))
