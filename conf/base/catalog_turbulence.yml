@@ -9,6 +9,17 @@ turbulence.measured:
   tables: [sectors, scans, layers, left_out]
   metadata: {kedro-viz: {layer: primary}}
 
+turbulence.estimated:
+  type: airside.datasets.PartsDataset
+  filepath: ${globals:out}/04_feature/turbulence/estimated
+  tables: [edr, summaries, rings]
+  metadata: {kedro-viz: {layer: feature}}
+
+turbulence.profile_summaries:
+  type: airside.datasets.TableDataset
+  filepath: ${globals:out}/04_feature/turbulence/profile_summaries.parquet
+  metadata: {kedro-viz: {layer: feature}}
+
 turbulence.simulated_sectors:
   type: airside.datasets.TableDataset
   filepath: ${globals:out}/04_feature/turbulence/simulated_sectors.parquet
@@ -25,6 +36,7 @@ turbulence.model:
   type: airside.datasets.ModelDataset
   filepath: ${globals:out}/06_models/turbulence
   models: ${globals:models}
+  optional: true  # only PPIs need it
   kind: airside.turbulence.model.TurbulenceModel
   metadata: {kedro-viz: {layer: models}}
 

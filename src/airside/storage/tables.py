@@ -30,6 +30,9 @@ class Chunk:
         content = file_fingerprint(self.source) if isinstance(self.source, Path) else self.source
         return fingerprint(content, self.row_group)
 
+    def columns(self) -> list[str]:
+        return pq.read_metadata(self.source).schema.names if isinstance(self.source, Path) else list(self.source)
+
     def load(self, columns: list[str] | None = None) -> Table:
         if not isinstance(self.source, Path):
             return self.source if columns is None else self.source[columns]

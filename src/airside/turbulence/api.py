@@ -1,5 +1,6 @@
 """The pipeline's main tables, each in one call."""
 
+from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -10,13 +11,13 @@ from airside.readers.runways import read_runways
 from airside.readers.site import Site
 from airside.readers.sources import as_input
 from airside.readers.spelling.airports import named_airports
-from airside.storage import ChunkedTable, spooled
+from airside.storage import ChunkedTable
 from airside.turbulence.model import TurbulenceModel
-from airside.turbulence.profiles.table import profile_table
-from airside.turbulence.results.edr import edr_table
-from airside.turbulence.scans.files import measure_files, read_blocks
-from airside.turbulence.scans.ground import at_site
+from airside.turbulence.profiles.table import profile_tables
+from airside.turbulence.results.edr import edr_tables
+from airside.turbulence.scans.files import measure_files
 from airside.turbulence.scans.runways import find_runways
+from airside.turbulence.scans.shelf import layout_of, read_files
 from airside.turbulence.scans.site import site_and_file
 from airside.turbulence.scans.survey import survey_scans
 from airside.turbulence.settings import TurbulenceSettings
@@ -55,12 +56,12 @@ def estimate_edr(
         edr = estimate_edr("my/scans", site={"latitude": 36.5, "longitude": 103.6})
         edr.nlargest(5, "edr")
     """
-    settings = settings or _users_settings()
+    settings = settings or users_settings()
     files, (place, _) = as_input("scans", scans, timezone=timezone), site_and_file(site)
-    measured = spooled(measure_files(files, place, settings))
+    measured = measure_files(files, place, settings)
     if not _has_sweeps(measured):
         raise AirsideError(f"scans: '{files.name}' holds no PPI sweep, which EDR maps need. Use estimate_profiles.")
-    return _sector_edr(measured, model, place, settings, seed).to_pandas()
+    return _sector_edr(measured, model, place, settings, seed)["edr"].to_pandas()
 
 
 def estimate_profiles(
@@ -85,14 +86,14 @@ def estimate_profiles(
         profiles = estimate_profiles("my/stares")
         profiles.pivot_table("edr", "timestamp", "height_m")
     """
-    settings = settings or _users_settings()
+    settings = settings or users_settings()
     place, _ = site_and_file(site)
-    measured = spooled(measure_files(as_input("scans", scans, timezone=timezone), place, settings))
-    edr = _sector_edr(measured, model, place, settings, seed) if _has_sweeps(measured) else measured["sectors"]
-    return profile_table(measured["layers"], edr, settings.instrument, settings.thresholds).to_pandas()
+    measured = measure_files(as_input("scans", scans, timezone=timezone), place, settings)
+    rings = _sector_edr(measured, model, place, settings, seed)["rings"]
+    return profile_tables(measured["layers"], rings, settings.instrument, settings.thresholds)["profiles"].to_pandas()
 
 
-def _users_settings() -> TurbulenceSettings:
+def users_settings() -> TurbulenceSettings:
     return validated(TurbulenceSettings, user_parameters()["turbulence"], "turbulence")
 
 
@@ -106,13 +107,13 @@ def _sector_edr(
     place: Site,
     settings: TurbulenceSettings,
     seed: int,
-) -> ChunkedTable:
+) -> dict[str, ChunkedTable]:
     survey = survey_scans(measured["scans"].to_pandas(), place, settings.instrument)
-    if model is None:
+    if model is None and survey.instruments:
         simulated = simulate_sectors(survey.instruments, settings, seed)
         check_enough(simulated)
         model = train_model(simulated, survey.instruments, settings, seed, survey.calibrations())
-    return edr_table(measured["sectors"], survey, model, settings)
+    return edr_tables(measured, survey, model, settings)
 
 
 def assess_shear(
@@ -142,12 +143,12 @@ def assess_shear(
         shear = assess_shear("my/scans", airport="VHHH", site={"latitude": 22.31, "longitude": 113.92})
         shear.query("alert == 'microburst'")
     """
-    settings = settings or _users_settings()
+    settings = settings or users_settings()
     files, (place, _) = as_input("scans", scans, timezone=timezone), site_and_file(site)
-    placed = (at_site(rays, place) for _, rays in read_blocks(files, settings))
-    first = next((rays for rays in placed if rays.latitude is not None), place)
+    read = (rays for content in read_files(files, files.labels(), layout_of(settings)) for _, rays in content)
+    first = next((each for each in chain([place], read) if each and each.latitude is not None), place)
     places = pd.DataFrame([{"latitude": first.latitude, "longitude": first.longitude}])
     found = find_runways(place, places, named_airports(airport), read_runways(runways))
     if found.lacking:
         raise AirsideError(f"Wind shear in '{files.name}' cannot be assessed, because {found.lacking}.")
-    return in_order(spooled(assess_files(files, found.site, settings))["shear"].to_pandas())
+    return in_order(assess_files(files, found.site, settings)["shear"].to_pandas())

@@ -30,6 +30,8 @@ _MISSTATED_RATIO, _MISSTATED_SIGMAS = 1.1, 2.0
 # An instrument's modes have pulses a factor of two apart.
 OTHER_MODE_RATIO = np.sqrt(2)
 
+Mixture = tuple[tuple[float, ...], ...]
+
 
 @dataclass(frozen=True)
 class Calibration:
@@ -40,7 +42,7 @@ class Calibration:
     first_range_m: float
     stated_pulse_ns: float | None
     # For each of `NOISE_CORRELATIONS`: its probability, the pulse that goes with it, and the SD of that pulse's log.
-    mixture: tuple[tuple[float, ...], ...]
+    mixture: Mixture
     sweeps: int
     dispersion: float  # how many times more the sweeps disagree than chance allows
     is_saved: bool = False  # it comes from the model, and not from these scans
@@ -64,7 +66,7 @@ class Calibration:
 
     def weights(self, response: Response) -> Floats:
         """Of each (pulse, noise) that the response holds."""
-        return np.transpose([share * pulses_near(response.pulses_ns, pulse, sd) for share, pulse, sd in self.mixture])
+        return mixture_weights(self.mixture, response)
 
     def is_for(self, other: "Calibration") -> bool:
         """Whether the files give no reason to think that the other is of another LiDAR or mode."""
@@ -103,6 +105,10 @@ class Calibration:
             f"and noise that correlates by {self.noise_correlation:.2f} between gates, "
             f"{origin} {counted(self.sweeps, 'sweep')}."
         )
+
+
+def mixture_weights(mixture: Mixture, response: Response) -> Floats:
+    return np.transpose([share * pulses_near(response.pulses_ns, pulse, sd) for share, pulse, sd in mixture])
 
 
 def misstated_pulse(scans: str, fitted_ns: float, stated_ns: float) -> str:

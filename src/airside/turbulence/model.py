@@ -11,6 +11,7 @@ import xgboost
 
 from airside.arrays import Floats
 from airside.errors import AirsideError
+from airside.storage.fingerprints import fingerprint
 from airside.storage.models import read_model, write_model
 from airside.turbulence.calibration import Calibration
 from airside.turbulence.classes import NO_DATA, classify
@@ -54,6 +55,10 @@ class TurbulenceModel:
     trained_with: dict[str, Any]
     evaluation: dict[str, Any] = field(default_factory=dict)
     calibrations: tuple[Calibration, ...] = ()  # of the LiDARs whose scans it was trained for
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self._stored())
 
     def predict(
         self, scans: Any, *, site: Any = None, settings: TurbulenceSettings | None = None, timezone: str | None = None
@@ -136,6 +141,9 @@ class TurbulenceModel:
         return faults
 
     def save(self, folder: Path) -> None:
+        write_model(folder, FORMAT_VERSION, *self._stored())
+
+    def _stored(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         boosters = {"correction.ubj": self.regressor.correction_, "spread.ubj": self.regressor.spread_}
         files = {name: bytes(each.save_raw()) for name, each in boosters.items()}
         facts = {
@@ -149,7 +157,7 @@ class TurbulenceModel:
         }
         if self.classifier:
             facts |= self.classifier.stored(files)
-        write_model(folder, FORMAT_VERSION, facts, files)
+        return facts, files
 
     @classmethod
     def load(cls, folder: str | Path) -> "TurbulenceModel":

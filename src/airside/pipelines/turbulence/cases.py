@@ -45,11 +45,11 @@ def case_nodes() -> list[Node]:
 
 
 def set_backdrop(
-    runways: Runways, model: TurbulenceModel, approaches: Approaches, method: Method, thresholds: Thresholds
+    runways: Runways, model: TurbulenceModel | None, approaches: Approaches, method: Method, thresholds: Thresholds
 ) -> Backdrop:
     from airside.turbulence.report.cases.layers import Backdrop
 
-    return Backdrop(runways.site, approaches, model.thresholds_of(method, thresholds))
+    return Backdrop(runways.site, approaches, model.thresholds_of(method, thresholds) if model else thresholds)
 
 
 def list_scans(edr: ChunkedTable, scans: Table, backdrop: Backdrop) -> Cases:

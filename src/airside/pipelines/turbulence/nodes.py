@@ -54,11 +54,11 @@ def read_site(given: Any) -> tuple[Site, InputFiles]:
     return site_and_file(given)
 
 
-def measure_scans(files: InputFiles, site: Site, **blocks: Any) -> dict[str, ChunkedTable]:
+def measure_scans(files: InputFiles, site: Site, memo: storage.Memo, **blocks: Any) -> dict[str, ChunkedTable]:
     """Read the scans and measure their sectors."""
     from airside.turbulence.scans.files import measure_files
 
-    return storage.spooled(measure_files(files, site, ProfilingSettings(**blocks)))
+    return measure_files(files, site, ProfilingSettings(**blocks), memo)
 
 
 def survey_instruments(measured: dict[str, ChunkedTable], site: Site, instrument: InstrumentSettings) -> Survey:
@@ -126,26 +126,27 @@ def write_validation(
     return validation_page(scores, instrument_scores, figure, survey.scans, files.credit, paper, shear_scores)
 
 
-def calibrate_instruments(survey: Survey, model: TurbulenceModel) -> tuple[Calibration, ...]:
-    calibrations = survey.calibrations(model.calibrations)
+def calibrate_instruments(survey: Survey, model: TurbulenceModel | None) -> tuple[Calibration, ...]:
+    calibrations = survey.calibrations(model.calibrations) if model else ()
     for calibration in calibrations:
         logger.info("  %s", calibration.notice() or calibration)
     return calibrations
 
 
 def estimate_edr(
-    measured: dict[str, ChunkedTable], survey: Survey, model: TurbulenceModel, **blocks: Any
-) -> ChunkedTable:
+    measured: dict[str, ChunkedTable], survey: Survey, model: TurbulenceModel | None, memo: storage.Memo, **blocks: Any
+) -> tuple[ChunkedTable, dict[str, ChunkedTable]]:
     """Estimate EDR in each sector."""
-    from airside.turbulence.results.edr import edr_table
+    from airside.turbulence.results.edr import edr_tables
 
-    return edr_table(measured["sectors"], survey, model, EstimatingSettings(**blocks))
+    estimated = edr_tables(measured, survey, model, EstimatingSettings(**blocks), memo)
+    return estimated["edr"], estimated
 
 
-def summarise_scans(edr: ChunkedTable, survey: Survey, calibrations: tuple[Calibration, ...]) -> Table:
-    from airside.turbulence.results import edr as results
+def summarise_scans(estimated: dict[str, ChunkedTable], survey: Survey, calibrations: tuple[Calibration, ...]) -> Table:
+    from airside.turbulence.results import edr
 
-    return results.summarise_scans(edr, results.calibrated_scans(survey, calibrations))
+    return edr.summarise_scans(survey, calibrations, estimated["summaries"].to_pandas())
 
 
 def grid_edr(edr: ChunkedTable, scans: Table) -> EdrField:
@@ -154,10 +155,12 @@ def grid_edr(edr: ChunkedTable, scans: Table) -> EdrField:
     return EdrField(edr, scans)
 
 
-def follow_approaches(edr: ChunkedTable, scans: Table, runways: Runways, approaches: Approaches) -> Table:
+def follow_approaches(
+    estimated: dict[str, ChunkedTable], scans: Table, runways: Runways, approaches: Approaches, memo: storage.Memo
+) -> Table:
     from airside.turbulence.results.approaches import worst_on_approaches
 
-    return worst_on_approaches(edr, scans, runways.site, approaches)
+    return worst_on_approaches(estimated["edr"], scans, runways.site, approaches, memo)
 
 
 def check_pilot_reports(

@@ -41,6 +41,7 @@ def _measuring() -> list[Node]:
             site="turbulence.site",
             reading="params:turbulence.reading",
             profiles="params:turbulence.profiles",
+            memo="memo",
             **_SWEEP_BLOCKS,
         ),
         node(
@@ -105,7 +106,8 @@ def _estimating() -> list[Node]:
         ),
         node(
             nodes.estimate_edr,
-            "turbulence.edr",
+            ["turbulence.edr", "turbulence.estimated"],
+            memo="memo",
             measured="turbulence.measured",
             survey="turbulence.survey",
             model="turbulence.model",
@@ -125,14 +127,15 @@ def _estimating() -> list[Node]:
         node(
             nodes.summarise_scans,
             "turbulence.scans",
-            edr="turbulence.edr",
+            estimated="turbulence.estimated",
             survey="turbulence.survey",
             calibrations="turbulence.calibrations",
         ),
         node(
             nodes.follow_approaches,
             "turbulence.approaches",
-            edr="turbulence.edr",
+            estimated="turbulence.estimated",
+            memo="memo",
             scans="turbulence.scans",
             runways="turbulence.runways",
             approaches="params:turbulence.approaches",

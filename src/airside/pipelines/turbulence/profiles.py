@@ -12,7 +12,7 @@ from airside.turbulence.settings import InstrumentSettings, Thresholds
 
 if TYPE_CHECKING:
     from airside.reporting.viewer import Cases
-    from airside.storage import ChunkedTable
+    from airside.storage import ChunkedTable, Memo, Table
     from airside.turbulence.report.profiles import ProfileFindings
 
 logger = logging.getLogger(__name__)
@@ -23,30 +23,35 @@ def profile_nodes() -> list[Node]:
     return [
         node(
             tabulate_profiles,
-            "turbulence.profiles",
+            ["turbulence.profiles", "turbulence.profile_summaries"],
             measured="turbulence.measured",
-            edr="turbulence.edr",
+            estimated="turbulence.estimated",
+            memo="memo",
             instrument="params:turbulence.instrument",
             thresholds="params:turbulence.thresholds",
         ),
-        node(list_profiles, "turbulence.profile_cases", **shared),
+        node(list_profiles, "turbulence.profile_cases", summaries="turbulence.profile_summaries", **shared),
         node(draw_profiles, "turbulence.profile_findings", cases="turbulence.profile_cases", **shared),
     ]
 
 
 def tabulate_profiles(
-    measured: dict[str, ChunkedTable], edr: ChunkedTable, instrument: InstrumentSettings, thresholds: Thresholds
-) -> ChunkedTable:
-    from airside.turbulence.profiles.table import profile_table
+    measured: dict[str, ChunkedTable],
+    estimated: dict[str, ChunkedTable],
+    instrument: InstrumentSettings,
+    thresholds: Thresholds,
+    memo: Memo,
+) -> tuple[ChunkedTable, Table]:
+    from airside.turbulence.profiles.table import profile_tables
 
-    return profile_table(measured["layers"], edr, instrument, thresholds)
+    tables = profile_tables(measured["layers"], estimated["rings"], instrument, thresholds, memo)
+    return tables["profiles"], tables["summaries"].to_pandas()
 
 
-def list_profiles(profiles: ChunkedTable, thresholds: Thresholds) -> Cases:
-    from airside.turbulence.profiles.table import summarise_profiles
+def list_profiles(profiles: ChunkedTable, summaries: Table, thresholds: Thresholds) -> Cases:
     from airside.turbulence.report.profile_cases import profile_cases
 
-    return profile_cases(profiles, summarise_profiles(profiles), thresholds)
+    return profile_cases(profiles, summaries, thresholds)
 
 
 def draw_profiles(profiles: ChunkedTable, cases: Cases, thresholds: Thresholds) -> ProfileFindings:

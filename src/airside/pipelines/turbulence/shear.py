@@ -38,6 +38,7 @@ def shear_nodes() -> list[Node]:
             ["turbulence.shear", "turbulence.headwinds"],
             files="turbulence.scan_files",
             runways="turbulence.runways",
+            memo="memo",
             **_BLOCKS,
         ),
     ]
@@ -61,12 +62,14 @@ def find_runways(site: Site, survey: Survey, airport: str | list[str] | None, fi
     return runways.find_runways(site, survey.scans, named_airports(airport), read_runways(files))
 
 
-def assess_shear(files: InputFiles, runways: Runways, **blocks: Any) -> tuple[storage.Table, storage.ChunkedTable]:
+def assess_shear(
+    files: InputFiles, runways: Runways, memo: storage.Memo, **blocks: Any
+) -> tuple[storage.Table, storage.ChunkedTable]:
     """Look for wind shear along each runway."""
     from airside.turbulence.report.shear_words import runway_lines
     from airside.turbulence.shear.table import assess_files, in_order
 
-    tables = storage.spooled(assess_files(files, runways.site, ShearSettings(**blocks)))
+    tables = assess_files(files, runways.site, ShearSettings(**blocks), memo)
     shear = in_order(tables["shear"].to_pandas())
     for line in runway_lines(shear):
         logger.info("  %s", line)

@@ -1,14 +1,14 @@
 """One stream of rays from many files: what was recorded twice is there once, and a sweep that was cut is whole."""
 
-import pickle
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from tempfile import TemporaryFile
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 
-from airside.parallel.progress import track
 from airside.readers.scans import matching
 from airside.readers.scans.rays import Rays
 from airside.readers.scans.sweeps import MAX_PAUSE_S, sweep_starts
@@ -18,21 +18,17 @@ Block = tuple[str, Rays]  # with the name of its file
 _LONGEST_PAUSE = np.timedelta64(int(MAX_PAUSE_S), "s")
 
 
-def in_time_order(blocks: Iterable[Block]) -> Iterator[Block]:
-    """The blocks by their first time. They wait on disk, so that memory does not grow with their number."""
-    with TemporaryFile() as shelf:
-        places = []
-        for source, whole in blocks:
-            for rays in _stretches(whole):
-                start = rays.time[0].astype("int64")  # the least of all where it is missing
-                places.append((start, shelf.tell()))
-                pickle.dump((source, rays), shelf, pickle.HIGHEST_PROTOCOL)
-        for _, place in track(sorted(places), "Scans"):
-            shelf.seek(place)
-            yield pickle.load(shelf)
+def in_time_order(blocks: Iterable[Block]) -> list[Block]:
+    cut = [(source, rays) for source, whole in blocks for rays in stretches(whole)]
+    return sorted(cut, key=lambda block: start_ns(block[1]))
 
 
-def _stretches(rays: Rays) -> list[Rays]:
+def start_ns(rays: Rays) -> int:
+    """Since 1970. It is the least of all where the time is missing."""
+    return int(rays.time[0].astype("datetime64[ns]").astype("int64"))
+
+
+def stretches(rays: Rays) -> list[Rays]:
     """Rays with no time or angle apart, and the others cut where time goes back, as in files that were joined."""
     is_pointed = rays.is_pointed
     pointed = np.flatnonzero(is_pointed)
@@ -58,17 +54,49 @@ class Joiner:
 
     def join(self, blocks: Iterable[Block]) -> Iterator[Block]:
         """Blocks that cut no sweep. A sweep goes by the file in which it begins."""
-        for source, rays in blocks:
-            if not rays.is_pointed.all():
-                yield source, rays
-                continue
-            yield from self._finished(rays.time[0])
-            self._add(_Recording(rays, np.full(len(rays.time), source, object)))
+        for block in blocks:
+            yield from self.add(*block)
+        yield from self.rest()
+
+    def add(self, source: str, rays: Rays) -> Iterator[Block]:
+        """Take one more block, and hand on those that it shows to be finished."""
+        if not rays.is_pointed.all():
+            yield source, rays
+            return
+        yield from self.finished(rays.time[0])
+        self._add(_Recording(rays, np.full(len(rays.time), source, object)))
+
+    def rest(self) -> Iterator[Block]:
+        """What is still held, as if nothing more were to come."""
         for recording in self._open:
             yield from _by_file(recording, len(recording.sources))
-        self._open = []
 
-    def _finished(self, now: np.datetime64) -> Iterator[Block]:
+    def sources(self) -> list[str]:
+        """The files of which some rays are still held."""
+        return list(dict.fromkeys(source for recording in self._open for source in recording.sources))
+
+    def state(self) -> bytes:
+        """What is still held, as Parquet with a row for each recording."""
+        rows = [{"sources": each.sources, **vars(each.rays)} for each in self._open]
+        columns = {
+            name: [row[name].ravel() if isinstance(row[name], np.ndarray) else row[name] for row in rows]
+            for name in ["sources", *(each.name for each in fields(Rays))]
+        }
+        pq.write_table(pa.table(columns), file := pa.BufferOutputStream(), use_dictionary=False)
+        return file.getvalue().to_pybytes()
+
+    @classmethod
+    def restored(cls, state: bytes) -> Self:
+        joiner, table = cls(), pq.ParquetFile(pa.BufferReader(state)).read() if state else pa.table({})
+        for at in range(len(table)):
+            row = {name: _plain(table[name][at]) for name in table.column_names}
+            for name in ("velocity_mps", "cnr_db"):
+                row[name] = None if row[name] is None else row[name].reshape(len(row["time"]), -1)
+            sources = row.pop("sources")
+            joiner._open.append(_Recording(Rays(**row), sources))
+        return joiner
+
+    def finished(self, now: np.datetime64) -> Iterator[Block]:
         """Hand on what no block that begins from now on can repeat or carry on."""
         still_open = []
         for recording in self._open:
@@ -115,6 +143,12 @@ class Joiner:
         rays, sources = matching.merged(main.rays, other.rays, twin), np.r_[main.sources, other.sources[twin < 0]]
         order = np.argsort(rays.time, kind="stable")
         return _Recording(rays.take_rays(order), sources[order])
+
+
+def _plain(cell: pa.Scalar) -> Any:
+    if isinstance(cell, pa.ListScalar) and cell.is_valid:
+        return cell.values.to_numpy(zero_copy_only=False, writable=True)
+    return cell.as_py()
 
 
 def _by_file(recording: _Recording, stop: int) -> Iterator[Block]:

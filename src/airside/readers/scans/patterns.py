@@ -24,8 +24,10 @@ _LEAST_DBS_SPREAD_DEG = 60.0
 _SHORT_STARE = f"a stare of under {MIN_STARE_RAYS} rays, or the vertical ray of a DBS cycle, which is too few for EDR"
 
 
-def split_scans(rays: Rays, stare_window_s: float) -> tuple[list[tuple[ScanKind, Rays]], Counter[str]]:
+def split_scans(rays: Rays, stare_window_s: float | None) -> tuple[list[tuple[ScanKind, Rays]], Counter[str]]:
     """The scans, and how many rays were left out for each reason. A long stare is cut into windows.
+
+    Without a window, only the PPIs are looked for.
 
     A stare is the rays of one direction, whether they follow each other or the head visits others in between. Its
     `swept_share` is the share of the time that the beam spent there.
@@ -33,7 +35,7 @@ def split_scans(rays: Rays, stare_window_s: float) -> tuple[list[tuple[ScanKind,
     sweeps, rest, reasons = sweeps_and_rest(rays)
     scans: list[tuple[ScanKind, Rays]] = [("ppi", sweep) for sweep in sweeps]
     left_out = Counter({NOT_POINTED: int((~rays.is_pointed).sum())})
-    if not len(rest.time):
+    if not len(rest.time) or stare_window_s is None:
         return scans, +left_out
     time_s = (rest.time - rest.time[0]) / np.timedelta64(1, "s")
     is_used = np.zeros(len(time_s), bool)

@@ -29,14 +29,25 @@ def with_features(
     observed: pd.DataFrame, instrument: Instrument, candidates: Candidates, constants: Floats | None = None
 ) -> pd.DataFrame:
     """One sweep's sectors, with features in place of their bands. `constants` is as for `Candidates.fit`."""
-    ranges = observed["range_m"].nunique()
-    powers, samples, weakness = (
-        observed[columns].to_numpy(float).reshape(-1, ranges, len(columns)) for columns in BAND_COLUMNS.values()
-    )
+    features = sweep_features(observed["range_m"].to_numpy(), bands_of(observed), instrument, candidates, constants)
+    return pd.concat([observed.drop(columns=OBSERVED_COLUMNS), pd.DataFrame(features, observed.index)], axis=1)
+
+
+def bands_of(observed: pd.DataFrame) -> Floats:
+    """As (power, samples or weakness; sector; band)."""
+    return np.stack([observed[columns].to_numpy(float) for columns in BAND_COLUMNS.values()])
+
+
+def sweep_features(
+    range_m: Floats, bands: Floats, instrument: Instrument, candidates: Candidates, constants: Floats | None
+) -> dict[str, Floats]:
+    """The same features as arrays, from the range and the bands of each sector."""
+    ranges = len(np.unique(range_m))
+    powers, samples, weakness = bands.reshape(len(bands), -1, ranges, len(FILTERS))
     has_signal = np.isfinite(samples).all(axis=-1)
     alone = candidates.fit()
     shared = alone if constants is None else candidates.fit(constants)
-    blend = candidates.response.blend(instrument.swept_m(observed["range_m"].to_numpy()[:ranges]))
+    blend = candidates.response.blend(instrument.swept_m(range_m[:ranges]))
     fit = fit_sectors(
         np.nan_to_num(powers),
         np.nan_to_num(samples),
@@ -52,5 +63,4 @@ def with_features(
         "x_outer_scale": np.log(shared.outer_scale_m / instrument.gate_spacing_m).round(),
         "sweep_sd": np.sqrt(always_sd**2 + doubt_sq + disagreement_sq),
     }
-    blanked = {name: np.where(has_signal, values, np.nan).ravel() for name, values in features.items()}
-    return pd.concat([observed.drop(columns=OBSERVED_COLUMNS), pd.DataFrame(blanked, observed.index)], axis=1)
+    return {name: np.where(has_signal, values, np.nan).ravel() for name, values in features.items()}

@@ -41,10 +41,14 @@ class MeasuredSweep:
     instrument: Instrument
     grid: SectorGrid
     verdict: np.ndarray  # a `Gate` code for each gate
-    observed: pd.DataFrame  # a row for each sector, by azimuth and then range
+    columns: dict[str, Floats]  # a value for each sector, by azimuth and then range
     candidates: Candidates
     outer_scale_m: float
     fitted_pulse_ns: float  # from this sweep alone
+
+    @property
+    def observed(self) -> pd.DataFrame:
+        return pd.DataFrame(self.columns)
 
     @cached_property
     def sectors(self) -> pd.DataFrame:
@@ -143,7 +147,7 @@ def measure_sweep(
         replace(instrument, noise_mps=noise_mps if is_fitted else np.nan),
         grid,
         verdict,
-        pd.DataFrame(table),
+        table,
         candidates,
         alone.outer_scale_m if is_fitted else np.nan,
         alone.pulse_ns if is_fitted else np.nan,

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import chdtri, ndtri, softmax
 
 from airside.arrays import Floats
-from airside.storage.tables import ChunkedTable
+from airside.storage.tables import Chunk, ChunkedTable
 from airside.turbulence.instrument import PULSE_TOLERANCE
 from airside.turbulence.measuring.response import FURTHEST_OUT, pulse_prior
 
@@ -16,6 +16,8 @@ LOG_EDRS = [f"log_edr_{number}" for number in range(PULSES)]
 EVIDENCE = [f"evidence_{number}" for number in range(PULSES)]
 FIT_COLUMNS = ["instrument", "gate_m", "freedom", "model_variance", *LOG_EDRS, *EVIDENCE]
 
+_EVIDENCE_COLUMNS = ["scan_id", "instrument", "stated_pulse_ns", "freedom", *EVIDENCE]
+_CHANCE_DECIMALS = 4
 _TAIL = 0.05
 _VAGUEST_RATIO = 4.0
 # What the model misses, as a standard deviation of log EDR. Long gates see less of the inertial range.
@@ -34,16 +36,18 @@ def pulse_grid(stated_ns: float | None, range_ns: tuple[float, float]) -> tuple[
     return pulses_ns, np.log(pulse_prior(pulses_ns, stated_ns))
 
 
+def pulse_evidence(layers: Chunk) -> pd.DataFrame:
+    """One of the layers of each stare and RHI, with what its scan says of the pulse."""
+    if "freedom" not in layers.columns():
+        return pd.DataFrame(columns=_EVIDENCE_COLUMNS)
+    return layers.load(_EVIDENCE_COLUMNS).dropna(subset="freedom").drop_duplicates("scan_id")
+
+
 def pulse_weights(layers: ChunkedTable, range_ns: tuple[float, float]) -> dict[str, pd.Series]:
     """For each instrument, the chance of each pulse (the index, in ns), from all its stares and RHIs."""
     evidence: dict[tuple[str, float], Floats] = {}
-    for chunk in layers:
-        scans = (
-            chunk.reindex(columns=["scan_id", "stated_pulse_ns", *FIT_COLUMNS])
-            .dropna(subset="freedom")
-            .drop_duplicates("scan_id")
-        )
-        for name, its in scans.groupby("instrument"):
+    for chunk in layers.chunks():
+        for name, its in pulse_evidence(chunk).groupby("instrument"):
             key = (str(name), its["stated_pulse_ns"].fillna(0).iloc[0])
             evidence[key] = evidence.get(key, 0) + its[EVIDENCE].to_numpy().sum(axis=0)
     weights = {}
@@ -51,7 +55,9 @@ def pulse_weights(layers: ChunkedTable, range_ns: tuple[float, float]) -> dict[s
         pulses_ns, log_prior = pulse_grid(stated_ns or None, range_ns)
         # However many scans agree, a real pulse is not quite the Gaussian that was fitted.
         blur = softmax(-((np.log(pulses_ns[:, None] / pulses_ns) / PULSE_TOLERANCE) ** 2) / 2, axis=1)
-        weights[name] = pd.Series(softmax(total + log_prior) @ blur, pulses_ns)
+        # Rounded, so that it stops changing once many scans agree, and their EDR need not be worked out again.
+        chances = softmax(total + log_prior).round(_CHANCE_DECIMALS)
+        weights[name] = pd.Series(chances / chances.sum() @ blur, pulses_ns)
     return weights
 
 

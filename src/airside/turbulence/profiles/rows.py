@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from airside.readers.scans.patterns import VERTICAL_DEG, ScanKind
 from airside.readers.scans.rays import Rays
@@ -31,7 +30,9 @@ _NEAREST_M = 80.0
 _LEAST_SWEPT_SHARE = 0.3
 
 
-def profile_rows(kind: ScanKind, scan: Rays, assumed: InstrumentSettings, settings: ProfileSettings) -> pd.DataFrame:
+def profile_columns(
+    kind: ScanKind, scan: Rays, assumed: InstrumentSettings, settings: ProfileSettings
+) -> dict[str, Any]:
     """`scan` is from `usable_gates`. Rows stop where the signal does. `profile_table` fills in the EDR."""
     columns = _wind(scan) if kind in ("ppi", "dbs") else _fits(kind, scan, assumed, settings)
     has_sectors = (columns["signal_share"] >= _LEAST_SHARE_FOR_A_SECTOR) & (kind == "ppi")
@@ -41,20 +42,17 @@ def profile_rows(kind: ScanKind, scan: Rays, assumed: InstrumentSettings, settin
     elevation_deg = float(np.median(scan.elevation_deg))
     has_bearing = kind == "rhi" or (kind == "stare" and elevation_deg < VERTICAL_DEG)
     latitude, longitude, altitude_m = np.array([scan.latitude, scan.longitude, scan.altitude_m], float)
-    return pd.DataFrame(
-        {
-            "timestamp": pd.DatetimeIndex(np.repeat(scan.time.min(), len(kept)), tz="UTC").as_unit("ns"),
-            "scan_kind": pd.array([kind] * len(kept), "string"),
-            **columns,
-            "note": pd.array(columns["note"], "string"),
-            "duration_s": np.ptp((scan.time - scan.time[0]) / np.timedelta64(1, "s")),
-            "azimuth": float(scan.azimuth_deg[0]) if has_bearing else np.nan,
-            "elevation": np.nan if kind == "rhi" else elevation_deg,
-            "altitude_m": columns["height_m"] + altitude_m,
-            "latitude": latitude,
-            "longitude": longitude,
-        }
-    )
+    return {
+        "timestamp": scan.time.min(),
+        "scan_kind": kind,
+        **columns,
+        "duration_s": np.ptp((scan.time - scan.time[0]) / np.timedelta64(1, "s")),
+        "azimuth": float(scan.azimuth_deg[0]) if has_bearing else np.nan,
+        "elevation": np.nan if kind == "rhi" else elevation_deg,
+        "altitude_m": columns["height_m"] + altitude_m,
+        "latitude": latitude,
+        "longitude": longitude,
+    }
 
 
 def _wind(scan: Rays) -> dict[str, Any]:
@@ -94,4 +92,4 @@ def _fits(kind: ScanKind, scan: Rays, assumed: InstrumentSettings, settings: Pro
             fitted[index] = [*shared, fit.freedom, fit.model_variance, *fit.log_edrs, *evidence]
     place = "" if scan.latitude is None else f"{scan.latitude:.2f} {scan.longitude:.2f}"
     instrument = f"{spacing_m:.0f} {gate_length_m:.0f} {scan.range_m[0]:.0f} {scan.pulse_ns} {place}"
-    return columns | {"instrument": np.full(len(chosen), instrument), **dict(zip(names, fitted.T, strict=True))}
+    return columns | {"instrument": np.full(len(chosen), instrument, object), **dict(zip(names, fitted.T, strict=True))}

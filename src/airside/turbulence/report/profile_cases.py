@@ -29,7 +29,7 @@ _COLUMNS = [
 
 
 def profile_cases(profiles: ChunkedTable, scans: pd.DataFrame, thresholds: Thresholds) -> Cases:
-    """`scans` is from `summarise_profiles`."""
+    """`scans` is the `summaries` of `profile_tables`."""
     rows = scans.sort_values(["edr", "wind_speed_mps"], ascending=False, ignore_index=True)
     rows = rows.assign(kind=rows["scan_kind"].map(KIND_NAMES), worst_class=rows["category"].fillna("no data"))
     caption = "Each scan's profile, the roughest first."

@@ -80,7 +80,7 @@ class Curtain:
 
 
 def curtains_of(profiles: ChunkedTable, scans: pd.DataFrame) -> list[Curtain]:
-    """One for each period of scanning, if there are few. `scans` is from `summarise_profiles`."""
+    """One for each period of scanning, if there are few. `scans` is the `summaries` of `profile_tables`."""
     scans = scans.sort_values("timestamp")
     period = (scans["timestamp"].diff() > _LEAST_BREAK).cumsum()
     periods = [each for _, each in scans.groupby(period)] if period.max() < _MOST_PERIODS else [scans]

@@ -26,7 +26,7 @@ _MISSTATED_RATIO = 1.15
 
 @dataclass(frozen=True)
 class ProfileFindings:
-    scans: pd.DataFrame  # from `summarise_profiles`
+    scans: pd.DataFrame  # the `summaries` of `profile_tables`
     section: Section
 
     @property

@@ -1,20 +1,27 @@
 """The table of EDR that users get, and its summary scan by scan."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from airside.storage.tables import ChunkedTable
-from airside.turbulence.calibration import Calibration
+from airside.errors import AirsideError
+from airside.storage.memo import Memo, joined
+from airside.storage.tables import Chunk, ChunkedTable
+from airside.turbulence.calibration import Calibration, Mixture, mixture_weights
 from airside.turbulence.classes import CLASSES, NO_DATA
-from airside.turbulence.measuring.features import with_features
+from airside.turbulence.measuring.features import OBSERVED_COLUMNS, bands_of, sweep_features
 from airside.turbulence.model import TurbulenceModel
 from airside.turbulence.paper.classifier import paper_features
+from airside.turbulence.profiles.table import ESTIMATES, rings_of
 from airside.turbulence.scans.constants import candidates_of, instrument_of
 from airside.turbulence.scans.survey import Survey
 from airside.turbulence.settings import EstimatingSettings
+
+# Some sweeps' sectors, their rows of `scans`, and which of them share each instrument's constants.
+Sweeps = tuple[Chunk, Chunk, dict[Mixture, list[str]]]
 
 _PLACE = [
     "scan_id",
@@ -30,42 +37,68 @@ _PLACE = [
 _WORST = ["timestamp", "azimuth", "range_m", "height_m", "edr", "edr_low", "edr_high", "category"]
 
 
-def edr_table(
-    sectors: ChunkedTable, survey: Survey, model: TurbulenceModel, settings: EstimatingSettings
-) -> ChunkedTable:
-    """The chosen method's answer for each sector, with the baselines beside it."""
+def edr_tables(
+    measured: dict[str, ChunkedTable],
+    survey: Survey,
+    model: TurbulenceModel | None,
+    settings: EstimatingSettings,
+    memo: Memo | None = None,
+) -> dict[str, ChunkedTable]:
+    """`edr` has the chosen method's answer for each sector, with the baselines beside it.
+
+    In the same chunks, `summaries` has a row for each sweep, and `rings` one for each of its ranges.
+    """
+    if survey.scans.empty:
+        blank = measured["sectors"].to_pandas()
+        edr = _edr_rows(blank, blank.reindex(columns=ESTIMATES).assign(category=pd.array([], "string")), None)
+        return {name: ChunkedTable.of(table) for name, table in _with_digests(edr).items()}
+    if model is None:
+        raise AirsideError(
+            "There is no saved turbulence model, which PPI sweeps need. Run once without --tags=apply to train one, "
+            "or name the folder that holds one with models=."
+        )
     model.check_covers(survey.instruments, settings)
-    featured = partial(
-        _with_features,
-        scans=survey.scans.set_index("scan_id"),
-        calibrations=survey.of_each_scan(survey.calibrations(model.calibrations)),
-        pulse_range_ns=settings.instrument.pulse_range_ns,
-    )
-    return sectors.map(featured).map(partial(_edr_rows, model=model, settings=settings))
+    of_scan = survey.of_each_scan(survey.calibrations(model.calibrations))
+    chunks = zip(measured["sectors"].chunks(), measured["scans"].chunks(), strict=True)
+    items = (with_constants(sectors, scans, of_scan) for sectors, scans in chunks)
+    with (memo or Memo()).step("turbulence.edr", model, settings) as step:
+        return joined(step.each(partial(estimate_sweeps, model=model, settings=settings), items, are_small=True))
 
 
-def _with_features(
-    sectors: pd.DataFrame,
-    scans: pd.DataFrame,
-    calibrations: dict[str, Calibration],
-    pulse_range_ns: tuple[float, float],
-) -> pd.DataFrame:
-    if sectors.empty:  # an input with no PPI
-        return sectors.assign(pooled=np.nan, noise_level=np.nan, sweep_sd=np.nan)
-    sweeps = []
-    for scan_id, observed in sectors.groupby("scan_id", sort=False):
-        scan, calibration = scans.loc[scan_id].to_dict(), calibrations.get(scan_id)
-        candidates = candidates_of(scan, pulse_range_ns)
-        constants = calibration.weights(candidates.response) if calibration else None
-        sweeps.append(with_features(observed, instrument_of(scan), candidates, constants))
-    return pd.concat(sweeps)
+def with_constants(sectors: Chunk, scans: Chunk, of_scan: dict[str, Calibration]) -> Sweeps:
+    sharing = defaultdict(list)
+    for scan_id in scans.load(["scan_id"])["scan_id"]:
+        if scan_id in of_scan:
+            sharing[of_scan[scan_id].mixture].append(scan_id)
+    return sectors, scans, sharing
 
 
-def _edr_rows(sectors: pd.DataFrame, model: TurbulenceModel, settings: EstimatingSettings) -> pd.DataFrame:
-    estimates = model.estimate(sectors, settings.method, settings.thresholds)
+def estimate_sweeps(sweeps: Sweeps, model: TurbulenceModel, settings: EstimatingSettings) -> dict[str, pd.DataFrame]:
+    """Their rows of the `edr_tables`."""
+    observed, scans = sweeps[0].load(), sweeps[1].load()
+    mixtures = {scan_id: mixture for mixture, scan_ids in sweeps[2].items() for scan_id in scan_ids}
+    range_m, bands, rows_of = observed["range_m"].to_numpy(), bands_of(observed), observed.groupby("scan_id").indices
+    features: dict[str, np.ndarray] = defaultdict(lambda: np.empty(len(observed)))
+    for scan in scans.to_dict("records"):
+        rows, mixture = rows_of[scan["scan_id"]], mixtures.get(scan["scan_id"])
+        candidates = candidates_of(scan, settings.instrument.pulse_range_ns)
+        constants = mixture_weights(mixture, candidates.response) if mixture else None
+        for name, its in sweep_features(
+            range_m[rows], bands[:, rows], instrument_of(scan), candidates, constants
+        ).items():
+            features[name][rows] = its
+    sectors = pd.concat([observed.drop(columns=OBSERVED_COLUMNS), pd.DataFrame(features, observed.index)], axis=1)
+    return _with_digests(_edr_rows(sectors, model.estimate(sectors, settings.method, settings.thresholds), model))
+
+
+def _with_digests(edr: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    return {"edr": edr, "summaries": _summaries(edr), "rings": rings_of(edr)}
+
+
+def _edr_rows(sectors: pd.DataFrame, estimates: pd.DataFrame, model: TurbulenceModel | None) -> pd.DataFrame:
     has_answer = estimates["edr"].notna()
     papers_class: np.ndarray | pd.Series = pd.Series(pd.NA, sectors.index, "string")
-    if model.classifier:
+    if model and model.classifier:
         papers_class = np.where(has_answer, model.classifier.predict(paper_features(sectors)), NO_DATA)
     table = pd.concat([sectors[_PLACE], estimates], axis=1).assign(
         signal_share=sectors["signal_share"].astype(float).round(3),
@@ -78,24 +111,24 @@ def _edr_rows(sectors: pd.DataFrame, model: TurbulenceModel, settings: Estimatin
     return table.round({"range_m": 2, "height_m": 2, "altitude_m": 2, "latitude": 6, "longitude": 6})
 
 
-def calibrated_scans(survey: Survey, calibrations: Sequence[Calibration]) -> pd.DataFrame:
-    """The scans, each with the constants of its instrument."""
-    of_scan, scans = survey.of_each_scan(calibrations), survey.scans.drop(columns="signal_groups", errors="ignore")
-    its = [of_scan.get(scan_id) for scan_id in scans["scan_id"]]
-    return scans.assign(
-        fitted_pulse_ns=np.array([each.pulse_ns if each else np.nan for each in its]),
-        noise_correlation=np.array([each.noise_correlation if each else np.nan for each in its]),
-    )
+def _summaries(edr: pd.DataFrame) -> pd.DataFrame:
+    """For each scan, its count of sectors by class, its median EDR by each method, and its worst sector."""
+    scan, scan_ids = pd.factorize(edr["scan_id"])
+    classes = pd.Categorical(edr["category"], [*CLASSES, NO_DATA])
+    counts = {
+        f"sectors_{name}": np.bincount(scan[classes == name], minlength=len(scan_ids)) for name in classes.categories
+    }
+    medians = edr[["edr", "edr_paper_fit", "edr_corrected_fit"]].groupby(scan).median().add_prefix("median_")
+    roughest = edr["edr"].fillna(-1).groupby(scan).idxmax()
+    worst = edr.loc[roughest, _WORST].set_axis(roughest.index).dropna(subset="edr").astype({"category": "string"})
+    return pd.DataFrame({"scan_id": scan_ids, **counts}).join(medians).join(worst.add_prefix("worst_"))
 
 
-def summarise_scans(edr: ChunkedTable, scans: pd.DataFrame) -> pd.DataFrame:
-    """Add to each scan its count of sectors by class, its median EDR by each method, and its worst sector."""
-    summaries = []
-    for chunk in edr:
-        by_scan = chunk.groupby("scan_id", sort=False)
-        counts = pd.crosstab(chunk["scan_id"], chunk["category"]).reindex(columns=[*CLASSES, NO_DATA], fill_value=0)
-        medians = by_scan[["edr", "edr_paper_fit", "edr_corrected_fit"]].median()
-        worst = chunk.dropna(subset="edr").sort_values("edr").drop_duplicates("scan_id", keep="last")
-        worst = worst.set_index("scan_id")[_WORST].add_prefix("worst_")
-        summaries.append(counts.add_prefix("sectors_").join(medians.add_prefix("median_")).join(worst))
-    return scans.join(pd.concat(summaries).astype({"worst_category": "string"}), on="scan_id")
+def summarise_scans(survey: Survey, calibrations: Sequence[Calibration], summaries: pd.DataFrame) -> pd.DataFrame:
+    """The table `scans`: each sweep with the constants of its instrument, and its summary."""
+    scans = survey.scans.drop(columns="signal_groups", errors="ignore")
+    scans = scans.assign(fitted_pulse_ns=np.nan, noise_correlation=np.nan)
+    for lidar, its in zip(survey.lidars, calibrations, strict=True):
+        is_its = scans["scan_id"].isin(lidar.scan_ids)
+        scans.loc[is_its, ["fitted_pulse_ns", "noise_correlation"]] = its.pulse_ns, its.noise_correlation
+    return scans.join(summaries.set_index("scan_id"), on="scan_id")

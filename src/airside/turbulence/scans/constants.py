@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from airside.arrays import Floats
+from airside.arrays import Floats, Ints
 from airside.turbulence.calibration import OTHER_MODE_RATIO, Calibration, fit_constants, joint_evidence, saved_or_own
 from airside.turbulence.instrument import Instrument
 from airside.turbulence.measuring.response import instrument_response
@@ -72,8 +72,17 @@ def _by_mode(scans: pd.DataFrame, pulse_range_ns: tuple[float, float]) -> Iterat
         scans = scans[is_other]
 
 
+def _lasting_sample(times: pd.Series) -> Ints:
+    """Which sweeps to fit. More sweeps seldom change it until their number doubles, so earlier EDR stays as it was."""
+    if len(times) <= _MOST_SWEEPS:
+        return np.arange(len(times))
+    times_ns = times.astype("int64").to_numpy()
+    earliest = np.argsort(times_ns, kind="stable")[: max(2 ** int(np.log2(len(times))), _MOST_SWEEPS)]
+    return np.sort(earliest[np.argsort(pd.util.hash_array(times_ns[earliest]), kind="stable")[:_MOST_SWEEPS]])
+
+
 def _fit(scans: pd.DataFrame, pulse_range_ns: tuple[float, float]) -> Lidar:
-    sample = scans.iloc[:: int(np.ceil(len(scans) / _MOST_SWEEPS))]
+    sample = scans.iloc[_lasting_sample(scans["timestamp"])]
     sweeps = [candidates_of(scan, pulse_range_ns) for scan in sample.to_dict("records")]
     instrument = instrument_of(scans.iloc[0].to_dict())
     evidence = joint_evidence(np.stack([sweep.evidence for sweep in sweeps]))

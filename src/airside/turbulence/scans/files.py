@@ -1,151 +1,79 @@
-"""From a user's files to tables of sectors and layers, a few scans at a time."""
+"""From a user's files to tables of sectors and layers."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from scipy.ndimage import maximum_filter1d
 
 from airside.errors import AirsideError
-from airside.parallel.progress import track
-from airside.parallel.workers import mapped
-from airside.readers.scans.files import read_scan_file
-from airside.readers.scans.joining import Block, Joiner, in_time_order
-from airside.readers.scans.layout import ScanLayout
-from airside.readers.scans.rays import NotAScan, Rays
+from airside.readers.scans.joining import Joiner
+from airside.readers.scans.rays import Rays
 from airside.readers.scans.sweeps import split_sweeps
 from airside.readers.site import Site
-from airside.readers.sources import InputFiles, damage
-from airside.readers.table.workbook import sheets_left_out
+from airside.readers.sources import InputFiles
+from airside.storage.memo import Memo
+from airside.storage.tables import ChunkedTable
 from airside.turbulence.measuring.sweep import MeasuredSweep, UnusableGates, measure_sweep
-from airside.turbulence.scans.blocks import MeasuredScan, blank_sweep, measure_block
+from airside.turbulence.scans.batches import in_batches
 from airside.turbulence.scans.ground import at_site
-from airside.turbulence.scans.rows import Scan, scan_row
+from airside.turbulence.scans.measuring import blank_sweep, measure_scans
+from airside.turbulence.scans.rows import scan_row
+from airside.turbulence.scans.shelf import blocks_in_order, layout_of
+from airside.turbulence.scans.stream import KINDS, Scan, Tally
 from airside.turbulence.settings import MeasuringSettings, ProfilingSettings
 
-_ROWS_A_CHUNK = 20_000
-_SMALL_BYTES = 2**25
 _NAMES_SHOWN = 6
-_REPEATED = "recorded twice, so joined to the other recording and counted once"
 _CARRIED_ON = "joined to a sweep that begins in another file"
-
-LeftOut = defaultdict[str, Counter[str]]  # for each file, how many rays were left out for each reason
-
-
-def _read_file(
-    path: Path, layout: ScanLayout, timezone: str | None, skip: bool, among_others: bool
-) -> list[Rays] | str:
-    """A file's rays, or the reason why it has none."""
-    try:
-        return [rays for rays in read_scan_file(path, layout, timezone) if len(rays.time)] or "a file with no rays"
-    except NotAScan as reason:
-        return str(reason)
-    except AirsideError as error:
-        return damage(error, path, skip, among_others)
+_FILES_A_SWEEP = 4
 
 
-def _read_with_sheets(file: tuple[Path, str], **options: Any) -> tuple[list[Rays] | str, dict[str, str]]:
-    """Also the sheets of a workbook that were passed over, which only the process that read it knows."""
-    path, source = file
-    return _read_file(path, **options), sheets_left_out(path, source)
-
-
-def _are_small(files: InputFiles) -> bool:
-    return all(path.stat().st_size < _SMALL_BYTES for path in files.paths)
-
-
-def _read_files(
-    files: InputFiles, labels: dict[Path, str], settings: MeasuringSettings, left_out: LeftOut
-) -> Iterator[Block]:
-    read = partial(
-        _read_with_sheets,
-        layout=settings.reading.or_gate_length(settings.instrument.gate_length_m),
-        timezone=files.timezone,
-        skip=files.skip_damaged,
-        among_others=len(files.paths) > 1,
-    )
-    for source, (found, sheets) in zip(
-        track(labels.values(), "Scan files"), mapped(read, labels.items(), _are_small(files)), strict=True
-    ):
-        for sheet, reason in sheets.items():
-            left_out[sheet][reason] = 0
-        if isinstance(found, str):
-            left_out[source][found] = 0
-        else:
-            yield from ((source, rays) for rays in found)
-
-
-def read_blocks(files: InputFiles, settings: MeasuringSettings) -> Iterator[Block]:
-    """The rays of all the files, in the blocks that `measure_files` takes them in."""
-    return Joiner().join(in_time_order(_read_files(files, files.labels(), settings, defaultdict(Counter))))
-
-
-def measure_files(files: InputFiles, site: Site, settings: ProfilingSettings) -> Iterator[dict[str, pd.DataFrame]]:
-    """Chunks of the tables `sectors` and `scans` (both of PPIs alone), `layers` and `left_out`.
+def measure_files(
+    files: InputFiles, site: Site, settings: ProfilingSettings, memo: Memo | None = None
+) -> dict[str, ChunkedTable]:
+    """The tables `sectors` and `scans` (of PPIs alone, and in the same chunks), `layers` and `left_out`.
 
     No scan is split between chunks, or there twice.
     """
-    waiting: list[tuple[str, str, MeasuredScan]] = []
-    rows = 0
-    scans_of: Counter[str] = Counter()
-    numbers: Counter[tuple[str, str]] = Counter()
-    left_out: LeftOut = defaultdict(Counter)
-    joiner = Joiner()
-    blocks = joiner.join(in_time_order(_read_files(files, files.labels(), settings, left_out)))
-    measure = partial(measure_block, site=site, settings=settings)
-    for source, measured, dropped in mapped(measure, blocks, _are_small(files)):
-        left_out[source].update(dropped)
-        for scan in measured:
-            kind = "" if scan.kind == "ppi" else scan.kind
-            scans_of[source] += 1
-            numbers[source, kind] += 1
-            waiting.append((f"{source}#{kind}{numbers[source, kind]}", source, scan))
-            rows += len(scan.layers) + (0 if scan.sectors is None else len(scan.sectors))
-            if rows >= _ROWS_A_CHUNK:
-                yield _tables(waiting, files.simulated)
-                waiting, rows = [], 0
-    skipped = _left_out_table(files, left_out, joiner.repeated, scans_of)
-    if not scans_of:
-        reasons = " ".join(describe_left_out(skipped))
+    tables, tally = in_batches(
+        partial(measure_scans, settings=settings, simulated=files.simulated),
+        files,
+        layout_of(settings),
+        site.model_copy(update={"runway_ends": {}}),
+        settings.profiles.stare_window_s,
+        memo or Memo(),
+        "turbulence.measured",
+        (settings, files.simulated),
+    )
+    unusable = tables.pop("unusable").to_pandas() if "unusable" in tables else pd.DataFrame()
+    left_out = _left_out_table(files, tally, unusable)
+    if "layers" not in tables:
+        reasons = " ".join(describe_left_out(left_out))
         raise AirsideError(f"scans: '{files.name}' holds no PPI, RHI, stare or DBS cycle that can be used. {reasons}")
-    if waiting:
-        yield _tables(waiting, files.simulated)
-    if all(kind for _, kind in numbers):
-        blank = _tables([("", "", blank_sweep(settings))], files.simulated)
-        yield {
-            name: table.astype(dict.fromkeys(["scan_id", "source"], "string")).head(0) for name, table in blank.items()
-        }
-    yield {"left_out": skipped}
+    if "scans" not in tables:
+        blank = measure_scans([blank_sweep()], settings)
+        for name in ("sectors", "scans"):
+            tables[name] = ChunkedTable.of(blank[name].astype({"scan_id": "string", "source": "string"}).head(0))
+    return tables | {"left_out": ChunkedTable.of(left_out)}
 
 
-def _tables(scans: list[tuple[str, str, MeasuredScan]], simulated: bool) -> dict[str, pd.DataFrame]:
-    """From the id, the file and the measurements of each scan."""
-    parts = defaultdict(list)
-    for scan_id, source, scan in scans:
-        scan.layers.insert(0, "scan_id", scan_id)
-        parts["layers"].append(scan.layers.assign(source=source))
-        if scan.sectors is not None:
-            scan.sectors.insert(0, "scan_id", scan_id)
-            parts["sectors"].append(scan.sectors)
-    tables = {name: pd.concat(its, ignore_index=True) for name, its in parts.items()}
-    if facts := [{"scan_id": scan_id, **scan.facts} for scan_id, _, scan in scans if scan.facts]:
-        tables["scans"] = pd.DataFrame(facts)
-    return {name: table.assign(simulated=simulated) for name, table in tables.items()}
-
-
-def _left_out_table(
-    files: InputFiles, left_out: LeftOut, repeated: Counter[str], scans_of: Counter[str]
-) -> pd.DataFrame:
+def _left_out_table(files: InputFiles, tally: Tally, unusable: pd.DataFrame) -> pd.DataFrame:
+    scans_of: Counter[str] = Counter()
+    rays_of: dict[str, Counter[str]] = defaultdict(Counter)
+    for (source, what), count in tally.items():
+        if what in KINDS:
+            scans_of[source] += count
+        else:
+            rays_of[source][what] += count
+    for source, reason, rays in unusable.itertuples(index=False):
+        scans_of[source] -= 1
+        rays_of[source][reason] += rays
     rows = []
-    for source in dict.fromkeys([*files.labels().values(), *left_out]):
-        reasons = dict(left_out[source])
-        if repeated[source]:
-            reasons[_REPEATED] = repeated[source]
-        if not reasons and not scans_of[source]:
-            reasons[_CARRIED_ON] = 0
+    for source in dict.fromkeys([*files.labels().values(), *rays_of]):
+        reasons = rays_of.get(source) or ({} if scans_of[source] else {_CARRIED_ON: 0})
         rows += [
             {"source": source, "reason": reason, "rays": rays, "whole_file": not scans_of[source]}
             for reason, rays in reasons.items()
@@ -169,9 +97,11 @@ def measured_again(
 ) -> dict[str, MeasuredSweep]:
     """The sweeps of some rows of `scans`, by id. Other files are read only for a sweep that was joined from several."""
     found: dict[str, MeasuredSweep] = {}
-    labels = files.labels()
-    for chosen in ({path: source for path, source in labels.items() if source in set(wanted["source"])}, labels):
-        for source, rays in Joiner().join(in_time_order(_read_files(files, chosen, settings, defaultdict(Counter)))):
+    labels = np.array(list(files.labels().values()), object)
+    is_own = np.isin(labels, wanted["source"])
+    is_near = maximum_filter1d(is_own, 2 * _FILES_A_SWEEP + 1)
+    for chosen in (labels[is_own], labels[is_near], labels):
+        for source, rays in Joiner().join(blocks_in_order(files, chosen, layout_of(settings))):
             rows = wanted[(wanted["source"] == source) & ~wanted["scan_id"].isin(found)].to_dict("records")
             for sweep in split_sweeps(at_site(rays, site))[0] if rows else []:
                 found |= {row["scan_id"]: measured for row in rows if (measured := _if_it_is(row, sweep, settings))}
@@ -185,7 +115,7 @@ def _if_it_is(row: dict[str, Any], sweep: Rays, settings: MeasuringSettings) -> 
         return None
     with suppress(UnusableGates):
         measured = measure_sweep(sweep, settings.instrument, settings.sectors)
-        facts = scan_row(Scan(row["source"], sweep, measured, 0.0))
+        facts = scan_row(Scan(row["scan_id"], row["source"], "ppi", sweep), measured)
         if all(facts[name] == row[name] for name in facts if name.startswith(("gates_", "elevation", "span"))):
             return measured
     return None

@@ -1,7 +1,5 @@
 """The tables `shear` and `headwinds`, a few sweeps at a time."""
 
-from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -11,22 +9,21 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Bools, Floats
-from airside.parallel.workers import mapped
-from airside.readers.scans.joining import Block
 from airside.readers.scans.rays import Rays
-from airside.readers.scans.sweeps import split_sweeps
 from airside.readers.site import Site
 from airside.readers.sources import InputFiles
+from airside.storage.memo import Memo
+from airside.storage.tables import ChunkedTable
 from airside.turbulence.classes import NO_DATA
 from airside.turbulence.measuring.sweep import UnusableGates, independent_gates
-from airside.turbulence.scans.files import read_blocks
-from airside.turbulence.scans.ground import at_site
+from airside.turbulence.scans.batches import in_batches
+from airside.turbulence.scans.shelf import layout_of
+from airside.turbulence.scans.stream import Scan
 from airside.turbulence.settings import ShearSettings
 from airside.turbulence.shear.corridors import ARRIVAL, DEPARTURE, STEP_M, Corridor, RunwayLine, corridors, runway_line
 from airside.turbulence.shear.headwind import LevelWind
 from airside.turbulence.shear.ramps import ALERTS, NONE, Headwind
 
-_SWEEPS_A_CHUNK = 200
 _SHEAR_COLUMNS = {
     "runway": "string",
     "scan_id": "string",
@@ -105,36 +102,29 @@ def _urgency(row: dict[str, Any]) -> tuple[int, float]:
     return (ALERTS.index(row["alert"]), abs(row["change_kt"])) if row["alert"] in ALERTS[1:] else (0, 0.0)
 
 
-def _assess_block(block: Block, site: Site, settings: ShearSettings) -> tuple[str, list[list[Assessed]]]:
-    """The sweeps are those that `scans` lists, so that the two tables number them alike."""
-    source, rays = block
-    assessed = []
-    for sweep in split_sweeps(at_site(rays, site))[0]:
+def assess_files(
+    files: InputFiles, site: Site, settings: ShearSettings, memo: Memo | None = None
+) -> dict[str, ChunkedTable]:
+    """Both tables. Without runway ends no file is read, and they are empty."""
+    assess = partial(assess_scans, site=site, settings=settings, simulated=files.simulated)
+    files = files if site.runway_ends else replace(files, paths=())
+    shaped_by = (settings, files.simulated)
+    tables, _ = in_batches(
+        assess, files, layout_of(settings), site, None, memo or Memo(), "turbulence.shear", shaped_by
+    )
+    return tables or {name: ChunkedTable.of(table) for name, table in assess([]).items()}
+
+
+def assess_scans(scans: list[Scan], site: Site, settings: ShearSettings, simulated: bool) -> dict[str, pd.DataFrame]:
+    """Both tables for the PPIs among these."""
+    found: list[Assessed] = []
+    for scan in (scan for scan in scans if scan.kind == "ppi" and site.runway_ends):
         with suppress(UnusableGates):
-            sweep, _ = independent_gates(sweep, sweep.gate_length_m or settings.instrument.gate_length_m)
+            sweep, _ = independent_gates(scan.rays, scan.rays.gate_length_m or settings.instrument.gate_length_m)
             if settings.instrument.min_cnr_db is not None:
                 sweep = replace(sweep, min_cnr_db=settings.instrument.min_cnr_db)
-            assessed.append(assess_sweep(sweep, site, settings))
-    return source, assessed
-
-
-def assess_files(files: InputFiles, site: Site, settings: ShearSettings) -> Iterator[dict[str, pd.DataFrame]]:
-    """Chunks of both tables. Without runway ends no file is read, and the one chunk is empty."""
-    blocks = read_blocks(files, settings) if site.runway_ends else []
-    found: list[Assessed] = []
-    scans_of: Counter[str] = Counter()
-    for source, sweeps in mapped(partial(_assess_block, site=site, settings=settings), blocks):
-        for sweep in sweeps:
-            scans_of[source] += 1
-            origin = {"scan_id": f"{source}#{scans_of[source]}", "source": source, "simulated": files.simulated}
-            found += [(row | origin, profile) for row, profile in sweep]
-            if len(found) >= _SWEEPS_A_CHUNK * len(site.runway_ends):
-                yield _tables(found)
-                found = []
-    yield _tables(found)
-
-
-def _tables(found: list[Assessed]) -> dict[str, pd.DataFrame]:
+            origin = {"scan_id": scan.scan_id, "source": scan.source, "simulated": simulated}
+            found += [(row | origin, profile) for row, profile in assess_sweep(sweep, site, settings)]
     shear = pd.DataFrame([row for row, _ in found], columns=list(_SHEAR_COLUMNS)).astype(_SHEAR_COLUMNS)
     distance_m, headwind_kt = np.hstack([np.empty((2, 0)), *(profile for _, profile in found)])
     headwinds = shear.loc[shear.index.repeat([profile.shape[1] for _, profile in found]), ["runway", "scan_id"]]
