@@ -12,11 +12,13 @@ import pandas as pd
 
 from airside.readers.scans.rays import Rays
 from airside.readers.site import Site
-from airside.storage import ChunkedTable
+from airside.storage import Chunk, ChunkedTable
 from airside.turbulence import TurbulenceSettings
+from airside.turbulence.profiles.estimates import pulse_weights
 from airside.turbulence.profiles.gates import usable_gates
-from airside.turbulence.profiles.table import profile_table
-from airside.turbulence.scans.blocks import measure_block
+from airside.turbulence.profiles.table import estimate_profiles
+from airside.turbulence.scans.measuring import measure_scans
+from airside.turbulence.scans.stream import ScanStream
 from airside.turbulence.simulator.beams import Air, Pattern, random_case
 
 TEST_SEEDS = range(1000, 1090)  # the method was developed on seeds below 100
@@ -26,12 +28,10 @@ SETTINGS = TurbulenceSettings()
 
 def profiles_of(rays: Rays) -> pd.DataFrame:
     """The table `profiles`, for rays that hold no PPI."""
-    _, scans, _ = measure_block(("", rays), Site(), SETTINGS)
-    layers = pd.concat(
-        [scan.layers.assign(scan_id=str(number)) for number, scan in enumerate(scans)], ignore_index=True
-    )
-    no_sectors = ChunkedTable.of(pd.DataFrame())
-    return profile_table(ChunkedTable.of(layers), no_sectors, SETTINGS.instrument, SETTINGS.thresholds).to_pandas()
+    stream = ScanStream(Site(), SETTINGS.profiles.stare_window_s)
+    layers = measure_scans(stream.add([("", rays)]) + stream.unfinished()[0], SETTINGS)["layers"]
+    pulses = pulse_weights(ChunkedTable.of(layers), SETTINGS.instrument.pulse_range_ns)
+    return estimate_profiles((Chunk(layers), None, pulses), SETTINGS.thresholds)["profiles"]
 
 
 def doppy_edr(stare: Rays, air: Air, height_m: pd.Series, window_s: float) -> np.ndarray:

@@ -64,7 +64,7 @@ def test_what_a_failed_copy_leaves_is_never_passed_over_or_half_read(tmp_path, m
     with pytest.raises(AirsideError, match=rf"b\.csv .*{message}.*skip_damaged_files"):
         read_flights(tmp_path / "flights")
     with pytest.raises(AirsideError, match=rf"b\.csv .*{message}.*skip_damaged_files"):
-        list(measure_files(find_files("scans", [f"{tmp_path}/scans"]), Site(), TurbulenceSettings()))
+        measure_files(find_files("scans", [f"{tmp_path}/scans"]), Site(), TurbulenceSettings())
 
 
 def test_a_damaged_scan_is_skipped_and_named_when_asked(tmp_path):
@@ -73,11 +73,11 @@ def test_a_damaged_scan_is_skipped_and_named_when_asked(tmp_path):
     paths = tuple(sorted(tmp_path.iterdir()))
 
     with pytest.raises(AirsideError, match=r"bad\.nc.*skip_damaged_files"):
-        list(measure_files(InputFiles(paths=paths), Site(), TurbulenceSettings()))
-    measured, last = measure_files(InputFiles(paths=paths, skip_damaged=True), Site(), TurbulenceSettings())
+        measure_files(InputFiles(paths=paths), Site(), TurbulenceSettings())
+    measured = measure_files(InputFiles(paths=paths, skip_damaged=True), Site(), TurbulenceSettings())
 
-    assert set(measured["scans"]["source"]) == {"good.csv"}
-    assert last["left_out"].set_index("source").at["bad.nc", "reason"].startswith("damaged")
+    assert set(measured["scans"].to_pandas()["source"]) == {"good.csv"}
+    assert measured["left_out"].to_pandas().set_index("source").at["bad.nc", "reason"].startswith("damaged")
 
 
 @pytest.mark.parametrize("key", ["metars", "regulations", "aircraft"])

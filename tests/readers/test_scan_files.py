@@ -36,8 +36,8 @@ def recording(seed=0):
 
 
 def tables(folder, timezone=None, **settings):
-    measured, last = measure_files(as_input("scans", folder, timezone=timezone), Site(), TurbulenceSettings(**settings))
-    return measured | last
+    measured = measure_files(as_input("scans", folder, timezone=timezone), Site(), TurbulenceSettings(**settings))
+    return {name: table.to_pandas() for name, table in measured.items()}
 
 
 def assert_same(found, expected):

@@ -13,7 +13,8 @@ from airside.turbulence.measuring.bands import band_powers
 from airside.turbulence.measuring.features import with_features
 from airside.turbulence.measuring.mean_wind import fluctuations, share_left
 from airside.turbulence.measuring.neighbours import to_edr
-from airside.turbulence.scans.rows import Scan, scan_row
+from airside.turbulence.scans.rows import scan_row
+from airside.turbulence.scans.stream import Scan
 from airside.turbulence.scans.survey import survey_scans
 from airside.turbulence.simulator.airport import gate_table
 from airside.turbulence.simulator.lidar import Faults
@@ -32,7 +33,7 @@ def sweeps_of(count, pulse_ns, stated_ns=None, first_seed=0, **instrument):
 
 def survey_of(**files):
     rows = [
-        scan_row(Scan(source, sweep, measure_sweep(sweep), 0.0)) | {"scan_id": f"{source}#{number}"}
+        scan_row(Scan("", source, "ppi", sweep), measure_sweep(sweep)) | {"scan_id": f"{source}#{number}"}
         for source, sweeps in files.items()
         for number, sweep in enumerate(sweeps)
     ]

@@ -38,14 +38,14 @@ def scan(tmp_path_factory):
     """Sectors that are severe only 2,595 m to the east, and blind to the west."""
     path = tmp_path_factory.mktemp("scan") / "scan.parquet"
     gate_table(sweep_of()).to_parquet(path)
-    measured, _ = measure_files(InputFiles(paths=(path,), simulated=True), SITE, SETTINGS)
-    rows = measured["sectors"]
+    measured = measure_files(InputFiles(paths=(path,), simulated=True), SITE, SETTINGS)
+    rows = measured["sectors"].to_pandas()
     edr = np.where(
         (rows["azimuth"] == 90) & (rows["range_m"] == 2595), 0.6, np.where(rows["azimuth"] > 180, np.nan, 0.1)
     )
     category = classify(edr, SETTINGS.thresholds)
     rows = rows.assign(edr=edr, edr_low=edr, edr_high=edr, category=category, category_paper=category)
-    return ChunkedTable(lambda: iter([rows])), measured["scans"]
+    return ChunkedTable(lambda: iter([rows])), measured["scans"].to_pandas()
 
 
 def test_sector_lies_east_of_the_site_at_its_ground_range(scan):
@@ -142,6 +142,6 @@ def test_a_sheet_of_a_workbook_that_was_passed_over_is_listed(tmp_path):
         gates.to_excel(workbook, sheet_name="noon", index=False)
         pd.DataFrame({"gust": range(30), "mast": 2, "level": 10}).to_excel(workbook, sheet_name="masts", index=False)
 
-    *_, last = measure_files(InputFiles(paths=(tmp_path / "scans.xlsx",)), SITE, SETTINGS)
+    measured = measure_files(InputFiles(paths=(tmp_path / "scans.xlsx",)), SITE, SETTINGS)
 
-    assert last["left_out"]["source"].tolist() == ["'masts' in scans.xlsx"]
+    assert measured["left_out"].to_pandas()["source"].tolist() == ["'masts' in scans.xlsx"]

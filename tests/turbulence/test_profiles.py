@@ -16,9 +16,10 @@ from airside.readers.site import Site
 from airside.storage import ChunkedTable
 from airside.turbulence import estimate_edr, estimate_profiles
 from airside.turbulence.profiles.rows import NARROW
-from airside.turbulence.profiles.table import profile_table
+from airside.turbulence.profiles.table import profile_tables, rings_of
 from airside.turbulence.report.profiles import ProfileFindings
-from airside.turbulence.scans.blocks import measure_block
+from airside.turbulence.scans.measuring import measure_scans
+from airside.turbulence.scans.stream import ScanStream
 from airside.turbulence.simulator.airport import gate_table
 from airside.turbulence.simulator.beams import Air, Lidar, simulate_beams
 from benchmarks.profiles import DOPPY_WINDOWS_S, SETTINGS, TEST_SEEDS, profiles_of, score, trials
@@ -33,7 +34,8 @@ def beams(pattern, air=None, seed=0, **lidar):
 
 def layers_of(rays):
     """As they are measured, which is all that the wind needs."""
-    return pd.concat([scan.layers for scan in measure_block(("", rays), Site(), SETTINGS)[1]], ignore_index=True)
+    stream = ScanStream(Site(), SETTINGS.profiles.stare_window_s)
+    return measure_scans(stream.add([("", rays)]) + stream.unfinished()[0], SETTINGS)["layers"]
 
 
 def vectors(speed, from_deg):
@@ -154,14 +156,14 @@ def test_a_narrow_sector_and_noise_give_no_wind():
     assert layers_of(noise)["wind_speed_mps"].count() == 0
 
 
-def test_a_ppis_edr_is_the_root_mean_square_of_each_ring_whatever_the_chunks():
+def test_a_ppis_edr_is_the_root_mean_square_of_each_ring():
     layers = layers_of(cone(np.arange(0, 360, 10), 20))
     rings = pd.DataFrame({"range_m": [240.0, 390, 240, 390], "edr": [0.1, 0.3, 0.7, np.nan]})
     rings = rings.assign(edr_low=rings["edr"] / 2, edr_high=rings["edr"] * 2)
-    both = pd.concat([layers.assign(scan_id=name) for name in "ab"], ignore_index=True)
-    sectors = ChunkedTable(lambda: (rings.assign(scan_id=name) for name in "ab"))
+    both = ChunkedTable(lambda: (layers.assign(scan_id=name) for name in "ab"))
+    sectors = ChunkedTable(lambda: (rings_of(rings.assign(scan_id=name)) for name in "ab"))
 
-    table = profile_table(ChunkedTable.of(both), sectors, SETTINGS.instrument, SETTINGS.thresholds).to_pandas()
+    table = profile_tables(both, sectors, SETTINGS.instrument, SETTINGS.thresholds)["profiles"].to_pandas()
 
     by_range = table.query("scan_id == 'b'").set_index("range_m")
     assert by_range.loc[[240, 390, 900], "category"].tolist() == ["severe", "moderate", "no_data"]

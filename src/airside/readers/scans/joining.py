@@ -1,7 +1,7 @@
 """One stream of rays from many files: what was recorded twice is there once, and a sweep that was cut is whole."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
@@ -74,6 +74,11 @@ class Joiner:
     def sources(self) -> list[str]:
         """The files of which some rays are still held."""
         return list(dict.fromkeys(source for recording in self._open for source in recording.sources))
+
+    def forget(self, sources: Collection[str]) -> None:
+        """Drop what is held of these files."""
+        others = ((each, np.flatnonzero(~np.isin(each.sources, list(sources)))) for each in self._open)
+        self._open = [_Recording(each.rays.take_rays(kept), each.sources[kept]) for each, kept in others if len(kept)]
 
     def state(self) -> bytes:
         """What is still held, as Parquet with a row for each recording."""

@@ -33,7 +33,7 @@ _LEAST_SWEPT_SHARE = 0.3
 def profile_columns(
     kind: ScanKind, scan: Rays, assumed: InstrumentSettings, settings: ProfileSettings
 ) -> dict[str, Any]:
-    """`scan` is from `usable_gates`. Rows stop where the signal does. `profile_table` fills in the EDR."""
+    """`scan` is from `usable_gates`. Rows stop where the signal does. `profile_tables` fills in the EDR."""
     columns = _wind(scan) if kind in ("ppi", "dbs") else _fits(kind, scan, assumed, settings)
     has_sectors = (columns["signal_share"] >= _LEAST_SHARE_FOR_A_SECTOR) & (kind == "ppi")
     seen = np.flatnonzero((columns["note"] != WEAK) | has_sectors)

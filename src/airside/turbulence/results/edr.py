@@ -49,9 +49,7 @@ def edr_tables(
     In the same chunks, `summaries` has a row for each sweep, and `rings` one for each of its ranges.
     """
     if survey.scans.empty:
-        blank = measured["sectors"].to_pandas()
-        edr = _edr_rows(blank, blank.reindex(columns=ESTIMATES).assign(category=pd.array([], "string")), None)
-        return {name: ChunkedTable.of(table) for name, table in _with_digests(edr).items()}
+        return {name: ChunkedTable.of(table) for name, table in no_estimates(measured["sectors"].to_pandas()).items()}
     if model is None:
         raise AirsideError(
             "There is no saved turbulence model, which PPI sweeps need. Run once without --tags=apply to train one, "
@@ -89,6 +87,12 @@ def estimate_sweeps(sweeps: Sweeps, model: TurbulenceModel, settings: Estimating
             features[name][rows] = its
     sectors = pd.concat([observed.drop(columns=OBSERVED_COLUMNS), pd.DataFrame(features, observed.index)], axis=1)
     return _with_digests(_edr_rows(sectors, model.estimate(sectors, settings.method, settings.thresholds), model))
+
+
+def no_estimates(no_sectors: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The same tables with no rows, which needs no model."""
+    estimates = no_sectors.reindex(columns=ESTIMATES).assign(category=pd.array([], "string"))
+    return _with_digests(_edr_rows(no_sectors, estimates, None))
 
 
 def _with_digests(edr: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -131,4 +135,4 @@ def summarise_scans(survey: Survey, calibrations: Sequence[Calibration], summari
     for lidar, its in zip(survey.lidars, calibrations, strict=True):
         is_its = scans["scan_id"].isin(lidar.scan_ids)
         scans.loc[is_its, ["fitted_pulse_ns", "noise_correlation"]] = its.pulse_ns, its.noise_correlation
-    return scans.join(summaries.set_index("scan_id"), on="scan_id")
+    return scans.join(summaries.set_index("scan_id"), on="scan_id", how="inner").reset_index(drop=True)

@@ -20,7 +20,7 @@ from airside.storage.tables import ChunkedTable
 from airside.turbulence.measuring.sweep import MeasuredSweep, UnusableGates, measure_sweep
 from airside.turbulence.scans.batches import in_batches
 from airside.turbulence.scans.ground import at_site
-from airside.turbulence.scans.measuring import blank_sweep, measure_scans
+from airside.turbulence.scans.measuring import blank_tables, measure_scans
 from airside.turbulence.scans.rows import scan_row
 from airside.turbulence.scans.shelf import blocks_in_order, layout_of
 from airside.turbulence.scans.stream import KINDS, Scan, Tally
@@ -54,9 +54,8 @@ def measure_files(
         reasons = " ".join(describe_left_out(left_out))
         raise AirsideError(f"scans: '{files.name}' holds no PPI, RHI, stare or DBS cycle that can be used. {reasons}")
     if "scans" not in tables:
-        blank = measure_scans([blank_sweep()], settings)
-        for name in ("sectors", "scans"):
-            tables[name] = ChunkedTable.of(blank[name].astype({"scan_id": "string", "source": "string"}).head(0))
+        blank = blank_tables(settings)
+        tables |= {name: ChunkedTable.of(blank[name].head(0)) for name in ("sectors", "scans")}
     return tables | {"left_out": ChunkedTable.of(left_out)}
 
 

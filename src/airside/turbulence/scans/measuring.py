@@ -57,8 +57,9 @@ def _stacked(scans: list[dict[str, Any]], simulated: bool) -> pd.DataFrame:
     return pd.DataFrame(columns | {"simulated": simulated}, copy=False)
 
 
-def blank_sweep() -> Scan:
-    """Where the input has no PPI, this gives the empty tables their columns."""
+def blank_tables(settings: ProfilingSettings) -> dict[str, pd.DataFrame]:
+    """Of a sweep with no data, to give empty tables their columns."""
     steps = np.arange(12.0)
     rays = Rays(after_epoch(steps, "2000-01-01"), 5 * steps, np.ones(12), 30 * (steps + 1), np.full((12, 12), np.nan))
-    return Scan("", "", "ppi", rays)
+    tables = measure_scans([Scan("", "", "ppi", rays)], settings)
+    return {name: table.astype({"scan_id": "string", "source": "string"}) for name, table in tables.items()}

@@ -1,8 +1,9 @@
 """From blocks of rays, in order of time, to scans with their names."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from itertools import product
 from typing import get_args
 
 import numpy as np
@@ -49,6 +50,17 @@ class ScanStream:
         """The other scans, and the tally, if nothing more were to come. The stream stays as it is."""
         tally = self.tally.copy()
         return self._named(self.joiner.rest(), tally), tally
+
+    def forget(self, sources: Collection[str]) -> None:
+        """Before these files are added again."""
+        self.joiner.forget(sources)
+        self.tally = Counter({what: number for what, number in self.tally.items() if what[0] not in sources})
+
+    def keep_open_files(self) -> None:
+        """Count only what numbers the scans still to come, so that an endless stream takes no more memory."""
+        counted = product(self.joiner.sources(), KINDS)
+        self.tally = +Counter({what: self.tally[what] for what in counted})
+        self.joiner.repeated.clear()
 
     def _named(self, blocks: Iterable[Block], tally: Tally) -> list[Scan]:
         named = []

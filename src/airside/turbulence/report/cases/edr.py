@@ -60,9 +60,12 @@ def scan_cases(edr: ChunkedTable, scans: pd.DataFrame, backdrop: Backdrop) -> Ca
 def _scan_maps(rows: pd.DataFrame, edr: ChunkedTable, backdrop: Backdrop) -> Iterator[tuple[Hashable, Case]]:
     by_scan = of_scans(edr, set(rows["scan_id"]))
     for index, scan in rows.iterrows():
-        sectors = by_scan[scan["scan_id"]]
-        chart = backdrop.map_of(scan, [backdrop.edr_layer(sectors, scan)], worst_mark(scan), reach_m(sectors, scan))
-        yield index, Case(f"Sweep {scan['scan_id']}", [chart], simulated=bool(scan["simulated"]))
+        yield index, sweep_map(scan, by_scan[scan["scan_id"]], backdrop)
+
+
+def sweep_map(scan: pd.Series, sectors: pd.DataFrame, backdrop: Backdrop) -> Case:
+    chart = backdrop.map_of(scan, [backdrop.edr_layer(sectors, scan)], worst_mark(scan), reach_m(sectors, scan))
+    return Case(f"Sweep {scan['scan_id']}", [chart], simulated=bool(scan["simulated"]))
 
 
 def approach_cases(edr: ChunkedTable, scans: pd.DataFrame, approaches: pd.DataFrame, backdrop: Backdrop) -> Cases:
