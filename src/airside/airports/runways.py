@@ -102,7 +102,7 @@ class Alignment:
         """`stretches` are points as (stretch, point). A runway is near if within reach of a stretch's first point."""
         latitude, longitude, bearing = (runways[name].to_numpy() for name in ("latitude", "longitude", "bearing_deg"))
         anchors = unit_vectors(points.latitude[stretches[:, 0]], points.longitude[stretches[:, 0]])
-        chords, near = KDTree(unit_vectors(latitude, longitude)).query(
+        chords, near = KDTree(unit_vectors(latitude, longitude), balanced_tree=False, compact_nodes=False).query(
             anchors, _CANDIDATES, distance_upper_bound=reach_m / EARTH_RADIUS_M
         )
         stretch, rank = np.nonzero(np.isfinite(chords))
@@ -110,7 +110,8 @@ class Alignment:
         each = np.repeat(runway, at.shape[1])
         offset_m = offsets(latitude[each], longitude[each], points.latitude[at.ravel()], points.longitude[at.ravel()])
         past_m, across_m = along_and_across(offset_m, bearing[each])
-        airport = airports().index.get_indexer(runways["airport"].take(runway).astype(object))
+        used, which = np.unique(runway, return_inverse=True)
+        airport = airports().index.get_indexer(runways["airport"].take(used).astype(object))[which]
         return cls(
             stretch,
             runway,

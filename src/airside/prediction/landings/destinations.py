@@ -6,8 +6,8 @@ from scipy.spatial import KDTree
 from scipy.special import expit
 
 from airside.airports.places import airports, elevations_ft, has_airline_service, positions
-from airside.arrays import Floats, Ints, wrap_deg
-from airside.flights.geodesy import EARTH_RADIUS_M, offsets, unit_vectors
+from airside.arrays import Bools, Floats, Ints, wrap_deg
+from airside.flights.geodesy import EARTH_RADIUS_M, distances_m, offsets, unit_vectors
 from airside.flights.units import M_PER_NM
 from airside.prediction.landings.in_use import last_seen_s
 from airside.prediction.landings.routes import REACH_NM
@@ -23,20 +23,28 @@ _COLLEAGUE = 5.0
 _DIVERTED_NM = 25.0
 
 
+def may_be_arriving(states: pd.DataFrame) -> Bools:
+    """False where no search is needed: for a departure, and for a flight whose stated destination is out of reach."""
+    destination = states["destination"].to_numpy()
+    away_m = distances_m(states["latitude"].to_numpy(), states["longitude"].to_numpy(), *positions(destination))
+    may_land = np.where(destination >= 0, away_m < 1.1 * REACH_NM * M_PER_NM, ~states["is_departing"])
+    return may_land | (states["on_final_to"].to_numpy() >= 0)
+
+
 def bound_for(states: pd.DataFrame, similar: pd.DataFrame, seen: pd.DataFrame, runways: pd.DataFrame) -> pd.DataFrame:
     """For the states that are likely to be arrivals, by position: `airport`, `airport_probability`, `distance_nm`.
 
     A stated destination decides. Otherwise similar past flights vote, and where they are few the geometry does.
     """
     runways_m = _runways_m(runways)
-    operator = states["operator"].to_numpy()[similar["state"]]
-    is_colleague = (similar["operator"] == operator) & (operator != "")
+    operator = similar["operator"].cat.categories.get_indexer(states["operator"].replace("", None))[similar["state"]]
+    is_colleague = similar["operator"].cat.codes == operator
     votes = similar[["state", "airport"]].assign(likeness=similar["likeness"] * np.where(is_colleague, _COLLEAGUE, 1))
     named = [pd.DataFrame({"state": states.index, "airport": states[name]}) for name in ("destination", "on_final_to")]
     pairs = pd.concat([votes, *named, *_nearby(states, runways_m)]).groupby(["state", "airport"], as_index=False).sum()
     pairs = pairs[pairs["airport"] >= 0]
     state, airport = pairs["state"].to_numpy(), pairs["airport"].to_numpy()
-    its = states.take(state)
+    its = states.select_dtypes(["number", "bool"]).take(state)
 
     distance_nm, fit = _geometry(its, airport)
     is_active = last_seen_s(seen, airport, its["issued_s"].to_numpy()) < 86_400

@@ -95,13 +95,13 @@ def corrections(lessons: pd.DataFrame, known: pd.DataFrame) -> Floats:
     """By a robust ridge regression, in which the last hour counts most."""
     terms, known_terms = (table.filter(regex="^x_").to_numpy(float) for table in (lessons, known))
     missed, importance = known["missed"].to_numpy(), np.sqrt((known["first_s"].to_numpy() + CUSHION_S) / 600)
-    found = np.zeros(len(lessons))
+    found, ridge, ended_s = np.zeros(len(lessons)), _RIDGE * np.eye(terms.shape[1]), known["ended_s"].to_numpy()
     for rows, past, start_s in _periods(lessons, known):
-        recency = 0.4 + np.exp((known["ended_s"].to_numpy()[past] - start_s) / 3600)
+        weights = importance[past] * (0.4 + np.exp((ended_s[past] - start_s) / 3600))
         x, y, factors = known_terms[past], missed[past], np.zeros(terms.shape[1])
         for _ in range(4):
-            weighted = x.T * (importance[past] * recency / np.hypot(1, (y - x @ factors) / _USUAL_ERROR))
-            factors = np.linalg.solve(weighted @ x + _RIDGE * np.eye(len(factors)), weighted @ y)
+            weighted = x.T * (weights / np.sqrt(1 + ((y - x @ factors) / _USUAL_ERROR) ** 2))
+            factors = np.linalg.solve(weighted @ x + ridge, weighted @ y)
         found[rows] = (terms[rows] * factors).sum(axis=1)
     return found.clip(-0.7, 0.7)
 

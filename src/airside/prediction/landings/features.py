@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from airside.prediction.landings.destinations import bound_for
+from airside.prediction.landings.destinations import bound_for, may_be_arriving
 from airside.prediction.landings.memory import similar_flights
 from airside.prediction.landings.routes import CUSHION_S, Route
 from airside.prediction.landings.runway_choice import choose_runways
@@ -14,13 +14,15 @@ _SPACING_S, _LONG_SPACING_S = 100.0, 125.0
 _PLAIN_VOTES = 0.1
 _ORBIT_DEG = 200.0
 _TOUCHING_DOWN_S = 5.0
+_OF_SIMILAR = ["operator", "airport", "runway", "bearing_deg", "altitude", "groundspeed", "left_s", "plain_s"]
 
 
 def describe_arrivals(
     states: pd.DataFrame, memory: pd.DataFrame, seen: pd.DataFrame, runways: pd.DataFrame
 ) -> pd.DataFrame:
     """The states that are arrivals, with their airport, runway and features. They must be all of their minutes'."""
-    similar = similar_flights(memory, states)
+    states = states[may_be_arriving(states)].reset_index(drop=True)
+    similar = similar_flights(memory, states, _OF_SIMILAR)
     arrivals = states.join(bound_for(states, similar, seen, runways), how="inner")
     similar = similar[similar["airport"] == similar["state"].map(arrivals["airport"])]
     targets = choose_runways(arrivals, similar, seen, runways)

@@ -1,5 +1,7 @@
 """The states of flights that have ended, and the search for those most like a present one."""
 
+from functools import partial
+
 import numba
 import numpy as np
 import pandas as pd
@@ -8,6 +10,7 @@ from airside.airports.places import elevations_ft
 from airside.arrays import Floats, Ints
 from airside.flights.geodesy import directions, distances_m, surface_points_m
 from airside.flights.units import M_PER_NM
+from airside.parallel.threads import by_blocks
 from airside.prediction.landings.routes import REACH_NM, Route
 from airside.prediction.landings.states import NO_AIRPORT, UNSEEN
 
@@ -63,8 +66,10 @@ def near_arrivals(memory: pd.DataFrame) -> pd.DataFrame:
     return memory[memory["cell"].isin(memory["cell"][memory["airport"] != NO_AIRPORT])].reset_index(drop=True)
 
 
-def similar_flights(memory: pd.DataFrame, states: pd.DataFrame, within_s: float = np.inf) -> pd.DataFrame:
-    """Rows of the memory, each with the position of its `state`, its `likeness` (1 at best) and its `age_s`.
+def similar_flights(
+    memory: pd.DataFrame, states: pd.DataFrame, columns: list[str], within_s: float = np.inf
+) -> pd.DataFrame:
+    """These columns of rows of the memory, with the position of the `state`, `likeness` (1 at best) and `age_s`.
 
     A past flight is there at most once for a state, and only if it had ended by then, and at most `within_s` before.
     """
@@ -73,10 +78,13 @@ def similar_flights(memory: pd.DataFrame, states: pd.DataFrame, within_s: float 
     # Of the cells around a state, the sixteen that are nearest.
     corners = np.floor(queries[:, :4] / _CELL_SIZES - 0.5).astype(np.int64) @ _CELL_CODES
     steps = np.indices((2, 2, 2, 2)).reshape(4, -1).T @ _CELL_CODES
-    known = _searched(memory), memory["cell"].to_numpy(np.int64), memory["ended_s"].to_numpy(float), flight
-    rows, unlike = _search(*known, queries, corners, steps, issued_s, within_s)
+    past = np.ascontiguousarray(_searched(memory).T)
+    known = past, memory["cell"].to_numpy(np.int64), memory["ended_s"].to_numpy(float), flight
+    rows, unlike = by_blocks(partial(_search, *known, steps, within_s), queries, corners, issued_s)
     state, rank = np.nonzero(rows >= 0)
-    found = memory.take(rows[state, rank]).reset_index(drop=True)
+    # As categories, texts are quick to take and to compare.
+    texts = {name: "category" for name in columns if not pd.api.types.is_numeric_dtype(memory[name])}
+    found = memory[["seconds", *columns]].astype(texts).take(rows[state, rank]).reset_index(drop=True)
     return found.assign(
         state=state, likeness=np.exp(-unlike[state, rank] / 2), age_s=issued_s[state] - found["seconds"]
     )
@@ -98,14 +106,15 @@ def _search(
     cell: Ints,
     ended_s: Floats,
     flight: Ints,
+    steps: Ints,
+    within_s: float,
     now: Floats,
     corners: Ints,
-    steps: Ints,
     issued_s: Floats,
-    within_s: float,
 ) -> tuple[Ints, Floats]:
     rows = np.full((len(now), _SIMILAR_FLIGHTS), -1)
     unlike = np.full((len(now), _SIMILAR_FLIGHTS), _MOST_UNLIKE)
+    distances = np.empty(_STATES_A_CELL)
     for query in range(len(now)):
         worst = 0
         for step in steps:
@@ -113,8 +122,10 @@ def _search(
             end = np.searchsorted(cell, corners[query] + step + 1)
             end = first + np.searchsorted(ended_s[first:end], issued_s[query], side="right")
             first += np.searchsorted(ended_s[first:end], issued_s[query] - within_s)
-            for row in range(max(first, end - _STATES_A_CELL), end):
-                distance = _unlikeness(now[query], past[row])
+            first = max(first, end - _STATES_A_CELL)
+            _unlikeness(now[query], past, first, distances[: end - first])
+            for row in range(first, end):
+                distance = distances[row - first]
                 if distance >= unlike[query, worst]:
                     continue
                 place = worst
@@ -127,19 +138,24 @@ def _search(
     return rows, unlike
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
-def _unlikeness(now: Floats, past: Floats) -> float:
-    """A sum of squares. Routes are wider higher up, and states lie a minute apart along them."""
-    x, y, z = past[_X] - now[_X], past[_Y] - now[_Y], past[_Z] - now[_Z]
-    along_sq = (x * now[_AHEAD_X] + y * now[_AHEAD_Y] + z * now[_AHEAD_Z]) ** 2
-    height_ft = max(now[_ALTITUDE], 0.0)
+@numba.njit(cache=True, nogil=True)
+def _unlikeness(now: Floats, past: Floats, first: int, into: Floats) -> None:
+    """A sum of squares for each past state from `first` on. Routes are wider higher up, and states a minute apart."""
+    x, y, z, altitude, ahead_x, ahead_y, ahead_z, speed_kt, climb_fpm = now
+    height_ft = max(altitude, 0.0)
     across_m = 1500 + 0.3 * min(height_ft, 25_000.0)
-    cosine = now[_AHEAD_X] * past[_AHEAD_X] + now[_AHEAD_Y] * past[_AHEAD_Y] + now[_AHEAD_Z] * past[_AHEAD_Z]
-    return (
-        (x * x + y * y + z * z - along_sq) / across_m**2
-        + along_sq / (across_m + 10 * now[_SPEED]) ** 2
-        + 2 * (1 - cosine) / 0.45**2
-        + ((past[_ALTITUDE] - now[_ALTITUDE]) / (1000 + 0.1 * height_ft)) ** 2
-        + ((past[_SPEED] - now[_SPEED]) / (20 + 0.12 * now[_SPEED])) ** 2
-        + ((past[_CLIMB] - now[_CLIMB]) / 1500) ** 2
-    )
+    per_across, per_along = across_m**-2, (across_m + 10 * speed_kt) ** -2
+    per_altitude, per_speed = (1000 + 0.1 * height_ft) ** -2, (20 + 0.12 * speed_kt) ** -2
+    for at in range(len(into)):
+        row = np.uint64(first + at)  # unsigned, so that the loop needs no checks and runs in vectors
+        off_x, off_y, off_z = past[_X, row] - x, past[_Y, row] - y, past[_Z, row] - z
+        along_sq = (off_x * ahead_x + off_y * ahead_y + off_z * ahead_z) ** 2
+        cosine = ahead_x * past[_AHEAD_X, row] + ahead_y * past[_AHEAD_Y, row] + ahead_z * past[_AHEAD_Z, row]
+        into[at] = (
+            (off_x**2 + off_y**2 + off_z**2 - along_sq) * per_across
+            + along_sq * per_along
+            + (1 - cosine) * (2 / 0.45**2)
+            + (past[_ALTITUDE, row] - altitude) ** 2 * per_altitude
+            + (past[_SPEED, row] - speed_kt) ** 2 * per_speed
+            + (past[_CLIMB, row] - climb_fpm) ** 2 * (1 / 1500**2)
+        )

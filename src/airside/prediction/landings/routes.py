@@ -12,6 +12,8 @@ from airside.flights.geodesy import offsets
 from airside.flights.units import M_PER_NM
 
 REACH_NM = 100.0
+# The columns of a state that its route depends on.
+FLYING = ["latitude", "longitude", "altitude", "groundspeed", "track"]
 # Added to times before their ratios are taken, so that the last seconds do not weigh most.
 CUSHION_S = 60.0
 # A slope of 3°.
@@ -50,10 +52,7 @@ class Route:
 
         A target has the touchdown's `latitude`, `longitude`, `bearing_deg` and `elevation_ft`.
         """
-        latitude, longitude, altitude, speed_kt, track = (
-            states[name + when].to_numpy(float)
-            for name in ("latitude", "longitude", "altitude", "groundspeed", "track")
-        )
+        latitude, longitude, altitude, speed_kt, track = (states[name + when].to_numpy(float) for name in FLYING)
         bearing_deg = targets["bearing_deg"].to_numpy(float)
         offset_m = offsets(
             targets["latitude"].to_numpy(float), targets["longitude"].to_numpy(float), latitude, longitude

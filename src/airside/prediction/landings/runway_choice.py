@@ -5,13 +5,15 @@ import pandas as pd
 
 from airside.airports.approaches import TOUCHDOWN_PAST_THRESHOLD_M, ahead
 from airside.airports.places import airports, elevations_ft, positions
+from airside.arrays import ranges
 from airside.flights.geodesy import offsets
 from airside.prediction.landings.in_use import last_seen_s, shares_of_use
-from airside.prediction.landings.routes import Route
+from airside.prediction.landings.routes import FLYING, Route
 
 # After this long with no movement, the direction that was in use counts for half.
 _STALE_S = 4 * 3600.0
 _AIRLINERS_NEED_M = 1800.0
+_SAME_WAY_DEG = 25.84
 
 
 def choose_runways(
@@ -21,7 +23,8 @@ def choose_runways(
 
     `similar` are past flights to the same airport. One that has no runway in the table is approached straight in.
     """
-    ends = runways.assign(row=np.arange(len(runways)), airport=airports().index.get_indexer(runways["airport"]))
+    rows = np.flatnonzero(runways["airport"].isin(airports().index[arrivals["airport"].unique()]))
+    ends = runways.take(rows).assign(row=rows, airport=airports().index.get_indexer(runways["airport"].take(rows)))
     pairs = arrivals[["airport", "issued_s"]].reset_index(names="state").merge(ends, on="airport")
     latitude, longitude, bearing_deg = (pairs[name].to_numpy() for name in ("latitude", "longitude", "bearing_deg"))
     touchdown = ahead(latitude, longitude, bearing_deg, np.full(len(pairs), TOUCHDOWN_PAST_THRESHOLD_M))
@@ -39,7 +42,7 @@ def choose_runways(
     # Parallel runways share their direction's chance.
     parallels = [pairs["state"], _direction(pairs)]
     among_parallels /= among_parallels.groupby(parallels).transform("sum").clip(lower=0.1)
-    odds = direction * among_parallels * _fit(Route.of(arrivals.loc[pairs["state"]], pairs))
+    odds = direction * among_parallels * _fit(Route.of(arrivals[FLYING].loc[pairs["state"]], pairs))
     chance = odds / odds.groupby(pairs["state"]).transform("sum")
     pairs = pairs.assign(runway_probability=chance, direction_probability=chance.groupby(parallels).transform("sum"))
 
@@ -58,18 +61,17 @@ def _direction(pairs: pd.DataFrame) -> pd.Series:
 
 
 def _votes(pairs: pd.DataFrame, similar: pd.DataFrame) -> pd.DataFrame:
-    columns = ["state", "runway", "bearing_deg"]
-    both = pairs[columns].reset_index().merge(similar[[*columns, "likeness"]], on="state", suffixes=("", "_past"))
+    """The likeness of the similar flights that landed in each pair's direction, and on its runway."""
+    first, end = (np.searchsorted(similar["state"], pairs["state"], side) for side in ("left", "right"))
+    pair, past = ranges(first, end - first)
+    turn_deg = np.abs(pairs["bearing_deg"].to_numpy()[pair] - similar["bearing_deg"].to_numpy()[past])
+    runway = similar["runway"].cat.categories.get_indexer(pairs["runway"])
     is_same = {
-        "direction": np.cos(np.radians(both["bearing_deg"] - both["bearing_deg_past"])) > 0.9,
-        "runway": both["runway"] == both["runway_past"],
+        "direction": np.minimum(turn_deg, 360 - turn_deg) < _SAME_WAY_DEG,
+        "runway": runway[pair] == similar["runway"].cat.codes.to_numpy()[past],
     }
-    return pd.DataFrame(
-        {
-            name: np.bincount(both["index"], both["likeness"] * same.astype(float), len(pairs))
-            for name, same in is_same.items()
-        }
-    )
+    likeness = similar["likeness"].to_numpy()[past]
+    return pd.DataFrame({name: np.bincount(pair, likeness * same, len(pairs)) for name, same in is_same.items()})
 
 
 def _fit(route: Route) -> np.ndarray:

@@ -20,12 +20,17 @@ def still_of_use(trails: pd.DataFrame, now_s: float) -> pd.DataFrame:
 
 
 def of_trails(arrivals: pd.DataFrame, trails: pd.DataFrame) -> pd.DataFrame:
-    """By how much longer than our first estimate the leaders are taking from here, as the log of a ratio."""
-    marked = trails.assign(ended_s=trails["issued_s"], ended_mark=pd.factorize(trails["flight_id"])[0])
-    leaders = similar_flights(joined(None, marked), arrivals, within_s=LASTS_S)
-    follower = arrivals.take(leaders["state"]).reset_index(drop=True)
+    """By how much longer than our first estimate the leaders are taking from here, as the log of a ratio.
+
+    `trails` end with these arrivals' own rows.
+    """
+    flight = pd.factorize(trails["flight_id"])[0]
+    trails = trails.assign(ended_s=trails["issued_s"], ended_mark=flight, flight_id=flight)
+    leaders = similar_flights(joined(None, trails), arrivals, ["flight_id", "airport", "plain_s", "first_s"], LASTS_S)
+    follower = arrivals[["airport", "issued_s", "similar_stretch"]].assign(flight_id=flight[-len(arrivals) :])
+    follower = follower.take(leaders["state"]).reset_index(drop=True)
     is_leader = (leaders["flight_id"] != follower["flight_id"]) & (leaders["airport"] == follower["airport"])
-    leaders, follower = leaders[is_leader.to_numpy(bool)], follower[is_leader.to_numpy(bool)]
+    leaders, follower = leaders[is_leader], follower[is_leader]
     latest = (
         pd.merge_asof(
             leaders[["flight_id"]].assign(issued_s=follower["issued_s"]).reset_index().sort_values("issued_s"),
