@@ -13,6 +13,7 @@ from airside.prediction.landings import experience
 from airside.prediction.landings.memory import stacked
 from airside.prediction.landings.model import LandingModel
 from airside.prediction.landings.routes import CUSHION_S
+from airside.prediction.landings.sequence import in_sequence
 from airside.prediction.landings.states import observe
 from airside.prediction.landings.stream import Watch
 from airside.prediction.landings.trees import by_trees
@@ -88,6 +89,7 @@ class LandingEstimator:
         correction = experience.corrections(lessons, experience.joined(self._known, both))
         if self._model.trees:
             correction += self._model.trust(arrivals) * (by_trees(self._model.trees, arrivals) - correction)
+        correction = in_sequence(arrivals, correction)
         both.loc[lessons.index, "correction"] = correction
         known = self._learn(both)
         return np.column_stack([correction, correction[:, None] + experience.bounds(lessons, known)])

@@ -8,6 +8,7 @@ import pandas as pd
 from airside.prediction.landings import in_use
 from airside.prediction.landings.features import describe_arrivals
 from airside.prediction.landings.memory import joined, remembered, stacked, without_forgotten
+from airside.prediction.landings.sequence import latest_landings, spacings_s, with_landings
 from airside.prediction.landings.states import with_endings
 from airside.prediction.landings.trails import of_trails, still_of_use, trails_of
 
@@ -23,12 +24,12 @@ class Watch:
         state = state or {}
         self.runways, self.memory = runways, state.get("memory", memory)
         self.answered_s = state["clock"]["answered_s"].item() if state else -np.inf
-        self._trails, self._seen = state.get("trails"), state.get("seen")
+        self._trails, self._seen, self._landed = state.get("trails"), state.get("seen"), state.get("landed")
         # Of the stretches of track that have not yet ended.
         self._states, self._endings = state.get("states"), state.get("endings")
 
     def state(self) -> dict[str, pd.DataFrame | None]:
-        tables = {"memory": self.memory, "trails": self._trails, "seen": self._seen}
+        tables = {"memory": self.memory, "trails": self._trails, "seen": self._seen, "landed": self._landed}
         clock = pd.DataFrame({"answered_s": [self.answered_s]})
         return tables | {"states": self._states, "endings": self._endings, "clock": clock}
 
@@ -44,9 +45,9 @@ class Watch:
             due_s = issued_s[(issued_s >= self.answered_s) & (issued_s < until_s)]
             for stop_s in [*np.unique(due_s[STATES_A_BLOCK::STATES_A_BLOCK]), until_s]:
                 due, ended = (states[(each >= self.answered_s) & (each < stop_s)] for each in (issued_s, ended_s))
-                memory = joined(self.memory, remembered(ended))
-                arrivals = self._arrivals(due[list(self._states)].reset_index(drop=True), memory) if len(due) else None
-                self.answered_s = max(self.answered_s, stop_s)
+                memory, landed = joined(self.memory, remembered(ended)), with_landings(self._landed, ended)
+                arrivals = self._arrivals(due[list(self._states)], memory, landed) if len(due) else None
+                self.answered_s, self._landed = max(self.answered_s, stop_s), latest_landings(landed)
                 self.memory = without_forgotten(memory, np.append(ended["ended_s"], -np.inf).max())
                 yield arrivals, ended
             self._states = self._states[ended_s >= self.answered_s]
@@ -64,7 +65,7 @@ class Watch:
         self._states = states.sort_values("issued_s", kind="stable", ignore_index=True)
         self._endings = stacked(self._endings, endings)
 
-    def _arrivals(self, states: pd.DataFrame, memory: pd.DataFrame) -> pd.DataFrame | None:
+    def _arrivals(self, states: pd.DataFrame, memory: pd.DataFrame, landed: pd.DataFrame) -> pd.DataFrame | None:
         sighted = in_use.sightings(states, self.runways)
         seen = in_use.in_order(stacked(self._seen, sighted))
         states = states.assign(on_final_to=in_use.on_short_final(sighted).reindex(states.index, fill_value=-1))
@@ -73,4 +74,4 @@ class Watch:
             return None
         trails = trails_of(arrivals, self._trails)
         self._trails = still_of_use(trails, states["issued_s"].max())
-        return arrivals.join(of_trails(arrivals, trails))
+        return arrivals.join(of_trails(arrivals, trails)).assign(spacing_s=spacings_s(arrivals, landed))

@@ -13,6 +13,7 @@ from airside.prediction.landings import experience
 from airside.prediction.landings.memory import near_arrivals
 from airside.prediction.landings.model import LandingModel
 from airside.prediction.landings.routes import CUSHION_S
+from airside.prediction.landings.sequence import in_sequence
 from airside.prediction.landings.states import COLUMNS, observe
 from airside.prediction.landings.stream import Watch
 from airside.prediction.landings.trees import by_trees, fit_trees
@@ -58,7 +59,7 @@ def train_landings(
             trained["airport"], fill_value=0
         )
         model = replace(model, trees=fit_trees(arrivals, missed, seed), trained=trained.assign(trust=trust.to_numpy()))
-    lessons["error"] = missed - as_it_went - model.trust(arrivals) * (out_of_fold - as_it_went)
+    lessons["error"] = missed - in_sequence(arrivals, as_it_went + model.trust(arrivals) * (out_of_fold - as_it_went))
     return replace(model, lessons=experience.without_forgotten(experience.joined(None, lessons), np.inf))
 
 
