@@ -17,6 +17,8 @@ _LIKELY = 0.75
 _NEAREST, _HUB_RUNWAYS_M = 6, 8000.0
 # What the geometry and a place on short final weigh, in similar past flights.
 _GEOMETRY_VOTES, _FINAL_VOTES = 0.15, 3.0
+# A flight that has neither descended nor turned by so much is passing by, unless many similar ones outvote that.
+_DESCENT_FT, _TURN_DEG, _PASSING_VOTES = 300.0, 170.0, 1.0
 # An airline keeps to its airport, so its own flights count several times.
 _COLLEAGUE = 5.0
 # On another airport's short final, and this far from its destination, a flight has diverted.
@@ -49,12 +51,17 @@ def bound_for(states: pd.DataFrame, similar: pd.DataFrame, seen: pd.DataFrame, r
     distance_nm, fit = _geometry(its, airport)
     is_active = last_seen_s(seen, airport, its["issued_s"].to_numpy()) < 86_400
     size = (runways_m[airport].clip(2000, 25_000) / 12_000) ** 2 * np.where(has_airline_service(airport), 1.0, 0.1)
-    odds = fit * np.where(is_active, np.maximum(10 * size, 1.0), size)
+    traffic = np.where(is_active, np.maximum(10 * size, 1.0), size)
+    # What makes an airport busy is its airliners, and a much slower aircraft is none of them.
+    is_fast = expit((its["groundspeed"].to_numpy() - (100 + its["altitude"].to_numpy() / 150).clip(max=170)) / 10)
+    odds = fit * (is_fast * traffic + (1 - is_fast) * traffic.clip(max=1))
     by_geometry = odds / (1 + np.bincount(state, odds, len(states))[state])
     destination, on_final_to = its["destination"].to_numpy(), its["on_final_to"].to_numpy()
     its_votes = pairs["likeness"].to_numpy() + _GEOMETRY_VOTES * by_geometry + _FINAL_VOTES * (on_final_to == airport)
-    all_votes = np.bincount(votes["state"], votes["likeness"], len(states))[state]
-    probability = its_votes / (all_votes + _GEOMETRY_VOTES + _FINAL_VOTES * (on_final_to >= 0))
+    all_votes = np.bincount(votes["state"], votes["likeness"], len(states))[state].astype(float)
+    is_passing = (its["descended_ft"].to_numpy() < _DESCENT_FT) & (its["turned_deg"].to_numpy() < _TURN_DEG)
+    all_votes += _GEOMETRY_VOTES + np.where(on_final_to >= 0, _FINAL_VOTES, _PASSING_VOTES * is_passing)
+    probability = its_votes / all_votes
     probability = np.where(its["is_departing"], 0.0, probability)
     is_near_destination = np.bincount(state, (destination == airport) & (distance_nm < _DIVERTED_NM))[state] > 0
     is_diverting = (on_final_to >= 0) & ~is_near_destination

@@ -18,6 +18,7 @@ _PERIOD_S, _ESTIMATES, _RECENT_ESTIMATES = 600, 3000, 600
 _RIDGE, _USUAL_ERROR = 1.5, 0.06
 # Errors in spreads, at the two ends of an interval, before any flight has landed; and what that weighs in flights.
 _FIRST_BOUNDS, _FIRST_FLIGHTS = np.array([-1.8, 2.6]), 4
+_USUAL_SPREAD = 0.08
 _KNOTS_S = np.array([120.0, 450.0, 1300.0])
 _KEYS = ["issued_s", "seconds", "latitude"]
 
@@ -109,7 +110,7 @@ def corrections(lessons: pd.DataFrame, known: pd.DataFrame) -> Floats:
 def bounds(lessons: pd.DataFrame, known: pd.DataFrame) -> Floats:
     """The errors at the ends of each interval, as (row, end), from the `error` of the estimates that are known."""
     knots, known_knots = _knot_weights(lessons), _knot_weights(known)
-    in_spreads, ended_s = (known["error"] / known["spread"]).to_numpy(), known["ended_s"].to_numpy()
+    in_spreads, ended_s = (known["error"] / _scale(known)).to_numpy(), known["ended_s"].to_numpy()
     found, tail = np.tile(_FIRST_BOUNDS, (len(lessons), 1)), (1 - COVERAGE) / 2
     for rows, past, _ in _periods(lessons, known):
         order = np.argsort(in_spreads[past], kind="stable")
@@ -124,7 +125,12 @@ def bounds(lessons: pd.DataFrame, known: pd.DataFrame) -> Floats:
                 at_knots[knot] = (flights * seen + _FIRST_FLIGHTS * _FIRST_BOUNDS) / (flights + _FIRST_FLIGHTS)
         found[rows] = (knots[rows, :, None] * at_knots).sum(axis=1)
     found = np.column_stack([found[:, 0].clip(max=-0.3), found[:, 1].clip(min=0.3)])
-    return found * lessons["spread"].to_numpy()[:, None]
+    return found * _scale(lessons).to_numpy()[:, None]
+
+
+def _scale(lessons: pd.DataFrame) -> pd.Series:
+    """Errors shrink faster than the spread as routes become familiar, and past errors must not widen those bounds."""
+    return _USUAL_SPREAD * (lessons["spread"] / _USUAL_SPREAD) ** 1.4 * (0.92 + lessons["x_unfamiliar"])
 
 
 def _knot_weights(lessons: pd.DataFrame) -> Floats:

@@ -20,6 +20,8 @@ from airside.readers.spelling.airports import icao_codes
 EVERY_S = 60.0
 # How far back the columns `NAME_then` look. A lap of a holding takes four to six minutes.
 THEN_S = 360.0
+# An arrival may be level for many minutes, so a descent is looked for at each of these times before.
+_LATELY_S = np.array([45.0, 180.0, 360.0, 720.0, 1200.0])
 NO_AIRPORT, UNSEEN = -1, -2
 # A track has ended once it has been silent for a pause, and a new piece of it would have been long enough to keep.
 _ENDED_AFTER_S = PAUSE_S + 160.0
@@ -104,10 +106,12 @@ def _motion(points: Points, at: Ints) -> dict[str, Floats]:
     # Some feeds report speeds that no aircraft could fly at. Then the positions and the earlier speed outvote them.
     usual_kt = np.median(speeds_kt, axis=0)
     speed_kt = np.where(np.abs(speeds_kt[0] - usual_kt) > 0.25 * usual_kt, usual_kt, speeds_kt[0])
+    earlier_ft = points.altitude[points.latest(flight[:, None], seconds[:, None] - _LATELY_S)]
     return {
         **{name: getattr(points, name)[at] for name in names},
         **{f"{name}_then": getattr(points, name)[then] for name in names},
         "groundspeed": speed_kt,
+        "descended_ft": earlier_ft.max(axis=1) - points.altitude[at],
         "climb_fpm": (points.altitude[at] - points.altitude[just]) / minutes,
         "speeding_kt_a_minute": ((speed_kt - speeds_kt[1]) / minutes).clip(-60, 60),
         "turning_deg_a_minute": (turned_deg[at] - turned_deg[just]).round(2) / minutes,
