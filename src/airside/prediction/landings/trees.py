@@ -21,7 +21,7 @@ _TREES = 200
 _SETTINGS = {
     "objective": "huber",
     "alpha": 0.08,
-    "learning_rate": 0.1,
+    "learning_rate": 0.05,
     "num_leaves": 31,
     "min_data_in_leaf": 10,
     "extra_trees": True,
