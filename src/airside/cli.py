@@ -1,6 +1,7 @@
 """`kedro run` with Kedro's own options, friendlier `--params`, and one plain message for each fault of the input."""
 
 import copy
+import gc
 import re
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
@@ -103,6 +104,8 @@ def run(
 ) -> None:
     """Run a pipeline."""
     assert kedro_run.callback is not None
+    # Python would search all objects for cycles a dozen times while the libraries load, for a tenth of a short run.
+    gc.set_threshold(*gc.get_threshold()[:2], 100)
     names = [*pipelines, pipeline] if pipeline else pipelines
     try:
         given = _given(params)

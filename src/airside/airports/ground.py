@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,10 @@ from airside.airports.runways import runway_ends
 from airside.arrays import Floats, wrap_deg
 from airside.flights.geodesy import EARTH_RADIUS_M
 from airside.reporting.style import INK, MUTED
-from airside.reporting.viewer.maps import Layer, Map, Marks, Position, Track, on_plane_m
+from airside.reporting.viewer.maps import Layer, Map, Marks, Position, Track, from_centre_m
+
+# A report draws hundreds of maps, and for each pandas would take longer than all else.
+Columns = dict[str, np.ndarray]
 
 # A wide map shows this much more than its reach from side to side.
 _BEYOND_REACH = 1.5
@@ -33,25 +36,38 @@ def with_ground(chart: Map, runways: pd.DataFrame | None = None, named: Collecti
     if chart.centre is None:
         return chart
     ends = _within(runway_ends() if runways is None else runways, chart.centre, chart.reach_m)
-    if chart.reach_m > _CLOSE_M:
-        ends = ends[(airports()["iata"].reindex(ends["airport"]) != "").to_numpy() | ends["airport"].isin(named)]
-        # The airport with the most runway first, since it is labelled first.
-        by_airport = ends.groupby("airport").agg({"east_m": "mean", "north_m": "mean", "length_m": "sum"})
-        names = by_airport.sort_values("length_m", ascending=False).rename_axis("label").reset_index()
-    else:
-        names = ends.rename(columns={"runway": "label"})
+    is_close = chart.reach_m <= _CLOSE_M
+    if not is_close:
+        ends = _rows(ends, np.array([code in named or code in _with_iata_code() for code in ends["airport"]], bool))
+    names = ends | {"label": ends["runway"]} if is_close else _airports_of(ends)
     near = _within(_fixes_of_zone(round(chart.centre[0]), _zone_deg(chart.reach_m)), chart.centre, chart.reach_m)
-    columns = ["label", "east_m", "north_m"]
-    tables = names[columns].assign(is_fix=False), near[columns].assign(is_fix=True)
-    labels = pd.concat([table.astype({"label": object}) for table in tables], ignore_index=True)
-    is_kept = labels["label"].isin(named).to_numpy() | (~labels["is_fix"].to_numpy() & (chart.reach_m <= _CLOSE_M))
-    labels = labels[_spread(labels[columns[1:]].to_numpy(float), is_kept, _LABEL_SPACING * chart.reach_m)]
+    labels = {name: np.concatenate([names[name], near[name]]) for name in ("label", "east_m", "north_m")}
+    is_fix = np.arange(len(labels["label"])) >= len(names["label"])
+    is_kept = np.array([label in named for label in labels["label"]], bool) | (~is_fix & is_close)
+    is_kept = _spread(np.column_stack([labels["east_m"], labels["north_m"]]), is_kept, _LABEL_SPACING * chart.reach_m)
     ground: list[Layer] = [
-        Marks("fix", labels[labels["is_fix"]], MUTED, "triangle-up-open", size=6),
+        Marks("fix", pd.DataFrame(_rows(labels, is_kept & is_fix)), MUTED, "triangle-up-open", size=6),
         Track("runway", _centre_lines(ends), INK, width=3),
-        Marks("", labels[~labels["is_fix"]], INK, size=1),
+        Marks("", pd.DataFrame(_rows(labels, is_kept & ~is_fix)), INK, size=1),
     ]
     return replace(chart, layers=[*ground, *chart.layers])
+
+
+@cache
+def _with_iata_code() -> set[str]:
+    return set(airports().index[airports()["iata"] != ""])
+
+
+def _rows(columns: Columns, chosen: np.ndarray) -> Columns:
+    return {name: values[chosen] for name, values in columns.items()}
+
+
+def _airports_of(ends: Columns) -> Columns:
+    """The airport with the most runway first, since it is labelled first."""
+    codes, airport, counts = np.unique(ends["airport"], return_inverse=True, return_counts=True)
+    sums = {name: np.bincount(airport, ends[name]) for name in ("east_m", "north_m", "length_m")}
+    middles = {"label": codes, "east_m": sums["east_m"] / counts, "north_m": sums["north_m"] / counts}
+    return _rows(middles, np.argsort(-sums["length_m"], kind="stable"))
 
 
 def _zone_deg(reach_m: float) -> int:
@@ -65,15 +81,15 @@ def _fixes_of_zone(latitude: int, half_width_deg: int) -> pd.DataFrame:
     return zone.sort_values("kind", key=lambda kind: kind != "VOR", kind="stable").rename(columns={"name": "label"})
 
 
-def _within(table: pd.DataFrame, centre: Position, reach_m: float) -> pd.DataFrame:
-    """The rows that a map shows, with `east_m` and `north_m` in place of their degrees."""
+def _within(table: pd.DataFrame, centre: Position, reach_m: float) -> Columns:
+    """The rows that a map shows, with their `east_m` and `north_m`."""
     reach_deg = np.degrees(_BEYOND_REACH * reach_m / EARTH_RADIUS_M)
     north_deg, east_deg = table["latitude"].to_numpy() - centre[0], table["longitude"].to_numpy() - centre[1]
     rows = np.flatnonzero(np.abs(north_deg) < reach_deg)
     rows = rows[np.abs(wrap_deg(east_deg[rows])) * np.cos(np.radians(centre[0])) < reach_deg]
-    near = table.take(rows)
-    east_m, north_m = on_plane_m(near, centre)
-    return near.drop(columns=["latitude", "longitude"]).assign(east_m=east_m, north_m=north_m)
+    near = {name: np.asarray(column.array[rows]) for name, column in table.items()}
+    east_m, north_m = from_centre_m(near["latitude"], near["longitude"], centre)
+    return near | {"east_m": east_m, "north_m": north_m}
 
 
 def _spread(places_m: Floats, is_kept: np.ndarray, spacing_m: float) -> np.ndarray:
@@ -87,12 +103,11 @@ def _spread(places_m: Floats, is_kept: np.ndarray, spacing_m: float) -> np.ndarr
     return is_kept
 
 
-def _centre_lines(ends: pd.DataFrame) -> pd.DataFrame:
-    bearing, length_m = np.radians(ends["bearing_deg"].to_numpy(float)), ends["length_m"].to_numpy(float)
-    along_m = length_m[:, None] * [0, 1, np.nan]
+def _centre_lines(ends: Columns) -> pd.DataFrame:
+    bearing, along_m = np.radians(ends["bearing_deg"])[:, None], ends["length_m"][:, None] * [0, 1, np.nan]
     return pd.DataFrame(
         {
-            "east_m": (ends["east_m"].to_numpy()[:, None] + along_m * np.sin(bearing)[:, None]).ravel(),
-            "north_m": (ends["north_m"].to_numpy()[:, None] + along_m * np.cos(bearing)[:, None]).ravel(),
+            "east_m": (ends["east_m"][:, None] + along_m * np.sin(bearing)).ravel(),
+            "north_m": (ends["north_m"][:, None] + along_m * np.cos(bearing)).ravel(),
         }
     )

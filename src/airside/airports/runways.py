@@ -44,7 +44,7 @@ def _packaged() -> pd.DataFrame:
 
 
 def _both_ends(listed: pd.DataFrame) -> pd.DataFrame:
-    listed = listed[listed["closed"] != 1]
+    listed = listed[listed["closed"] != 1].dropna(subset=["le_latitude_deg", "he_latitude_deg"])
     ends = pd.concat([_one_end(listed, "le", "he"), _one_end(listed, "he", "le")], ignore_index=True)
     ends = ends.dropna(subset=["runway", "length_m"])
     # An airport may have changed its code since the runways were listed.

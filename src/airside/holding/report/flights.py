@@ -39,7 +39,10 @@ _BEFORE, _WITHOUT_ENTRY = pd.Timedelta(minutes=4), pd.Timedelta(minutes=30)
 
 @dataclass(frozen=True)
 class Pictures:
-    """`holdings` have the `row` of their flight. `points_of` reads the points of some flight ids."""
+    """`holdings` have the `row` of their flight. `periods` are in order of time.
+
+    `points_of` reads the points of some flight ids.
+    """
 
     holdings: pd.DataFrame
     periods: pd.DataFrame
@@ -51,8 +54,9 @@ class Pictures:
         points = self.points_of(rows["flight_id"])
         tracks = points.groupby("flight_id", observed=True).indices
         points = points[["timestamp", "latitude", "longitude", "altitude", "groundspeed"]]
+        held = list(self.holdings[self.holdings["row"].isin(rows.index)].itertuples())
         for flight in rows.itertuples():
-            holdings = list(self.holdings[self.holdings["row"] == flight.Index].itertuples())
+            holdings = [each for each in held if each.row == flight.Index]
             track = _way_in(points.take(tracks.get(flight.flight_id, [])), flight, holdings)
             if len(track) > 1:
                 yield flight.Index, self._case(flight, track, holdings)
@@ -92,10 +96,11 @@ class Pictures:
         return with_ground(chart, self.runways, [flight.airport, *named])
 
     def _weather(self, flight: Any, start: pd.Timestamp, stop: pd.Timestamp) -> list[dict[str, str]]:
-        periods = self.periods[self.periods["start"].between(start.floor(PERIOD), stop)]
+        starts = self.periods["start"]
+        periods = self.periods.iloc[starts.searchsorted(start.floor(PERIOD)) : starts.searchsorted(stop, "right")]
         return [
             {"Half hour": f"{each.start:%H:%M}", "Cause": each.cause, "METAR": each.metar}
-            for each in periods.itertuples()
+            for each in (periods.itertuples() if len(periods) else ())
             if pd.notna(flight.airport) and (each.airport, each.simulated) == (flight.airport, flight.simulated)
         ]
 
@@ -118,6 +123,7 @@ def flight_cases(
         lost_s=np.fmax(rows["additional_s"], rows["holding_s"]),
     )
     reported = periods.dropna(subset="metar")[["airport", "simulated", "start", "cause", "metar"]]
+    reported = reported.sort_values("start", kind="stable")
     return Cases(
         name="holding.flight_cases",
         caption="The flights, from the most time lost. Additional time includes the holding after the entry.",
@@ -149,8 +155,10 @@ def _way_in(points: pd.DataFrame, flight: Any, holdings: list[Any]) -> pd.DataFr
     entered = flight.entered if pd.notna(flight.entered) else flight.arrived - _WITHOUT_ENTRY
     start = min(filter(pd.notna, [entered, *(each.start for each in holdings)])) - _BEFORE
     stop = max(filter(pd.notna, [flight.arrived, *(each.stop for each in holdings)]))
-    points = points[points["timestamp"].between(start, stop if pd.notna(flight.arrived) else stop + _BEFORE)]
-    return points[np.diff(unix_seconds(points["timestamp"]) // _STEP_S, append=np.inf) > 0]
+    stop = stop if pd.notna(flight.arrived) else stop + _BEFORE
+    seconds = unix_seconds(points["timestamp"])
+    shown = np.flatnonzero((seconds >= start.timestamp()) & (seconds <= stop.timestamp()))
+    return points.take(shown[np.diff(seconds[shown] // _STEP_S, append=np.inf) > 0])
 
 
 def _holding_cells(holding: Any) -> dict[str, str]:

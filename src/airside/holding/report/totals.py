@@ -2,9 +2,8 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
-
-from airside.arrays import ratio
 
 # Each table's columns, beside the airport where there are several. Times are those of the landing, in UTC.
 BREAKDOWNS = ("airport", "runway", "entry_sector", "airline", "month", "day", "hour")
@@ -25,35 +24,47 @@ def with_holding_counts(arrivals: pd.DataFrame, holdings: pd.DataFrame) -> pd.Da
 
 def totals(arrivals: pd.DataFrame) -> dict[str, Any]:
     """Of arrivals from `with_holding_counts`. A sum over flights that all lack the figure is NaN."""
-    held = arrivals[arrivals["holdings"] > 0]
-    sums = arrivals[["additional_fuel_kg", "additional_co2_kg", "cost_eur", "fuel_cost_eur", "co2_cost_eur"]]
-    return {
-        "arrivals": len(arrivals),
-        "go_arounds": int(arrivals["go_arounds"].sum()),
-        "held_share": (arrivals["holdings"] > 0).mean(),
-        "holdings": int(held["holdings"].sum()),
-        "orbits": int(held["orbits"].sum()),
-        "minutes_per_arrival": arrivals["holding_s"].mean() / 60,
-        "holdings_with_fuel": int(held["with_fuel"].sum()),
-        "fuel_covers_minutes": float(ratio(held["fuelled_s"].sum(), held["holding_s"].sum())),
-        "fuel_kg": held["fuel_kg"].sum(min_count=min(len(held), 1)),
-        "level_minutes_per_arrival": arrivals["level_s"].mean() / 60,
-        "timed_arrivals": int(arrivals["additional_s"].count()),
-        "timed_arrivals_with_fuel": int(arrivals["additional_fuel_kg"].count()),
-        "reference_minutes": arrivals["reference_s"].mean() / 60,
-        "additional_minutes_per_arrival": arrivals["additional_s"].mean() / 60,
-        **sums.sum(min_count=1).to_dict(),
-    }
+    everyone = pd.Categorical(np.zeros(len(arrivals)), [0.0])
+    return _totals_by(arrivals, [everyone]).to_dict("records")[0]
+
+
+def _totals_by(arrivals: pd.DataFrame, keys: list[Any]) -> pd.DataFrame:
+    has_held = arrivals["holdings"] > 0
+    of_held = arrivals[["holdings", "orbits", "with_fuel", "fuelled_s", "holding_s", "fuel_kg"]].where(has_held)
+    held = of_held.groupby(keys, observed=False).sum(min_count=1)
+    counted = held[["holdings", "orbits", "with_fuel"]].fillna(0).astype(int)
+    groups = arrivals.assign(has_held=has_held).groupby(keys, observed=False)
+    minutes = groups[["holding_s", "level_s", "reference_s", "additional_s"]].mean() / 60
+    sums = groups[["additional_fuel_kg", "additional_co2_kg", "cost_eur", "fuel_cost_eur", "co2_cost_eur"]]
+    return pd.DataFrame(
+        {
+            "arrivals": groups.size(),
+            "go_arounds": groups["go_arounds"].sum().astype(int),
+            "held_share": groups["has_held"].mean(),
+            "holdings": counted["holdings"],
+            "orbits": counted["orbits"],
+            "minutes_per_arrival": minutes["holding_s"],
+            "holdings_with_fuel": counted["with_fuel"],
+            "fuel_covers_minutes": held["fuelled_s"] / held["holding_s"],
+            "fuel_kg": held["fuel_kg"].where(counted["holdings"] > 0, 0.0),
+            "level_minutes_per_arrival": minutes["level_s"],
+            "timed_arrivals": groups["additional_s"].count(),
+            "timed_arrivals_with_fuel": groups["additional_fuel_kg"].count(),
+            "reference_minutes": minutes["reference_s"],
+            "additional_minutes_per_arrival": minutes["additional_s"],
+        }
+    ).join(sums.sum(min_count=1))
 
 
 def breakdowns(arrivals: pd.DataFrame, holdings: pd.DataFrame) -> dict[str, list[dict[str, Any]]]:
     """The `totals` for each value of each of `BREAKDOWNS`, and the holding in each `stack`."""
-    times = {name: arrivals["arrived"].dt.strftime(layout) for name, layout in _TIME_LAYOUTS.items()}
+    codes, hours = pd.factorize(arrivals["arrived"].dt.floor("h"))
+    times = {name: hours.strftime(layout).array.take(codes, allow_fill=True) for name, layout in _TIME_LAYOUTS.items()}
     arrivals = arrivals.assign(**times).fillna(dict.fromkeys(["runway", "entry_sector", "airline"], NOT_KNOWN))
     tables = {}
     for name in BREAKDOWNS:
         keys = ["airport", name] if name in _OF_ONE_AIRPORT else [name]
-        tables[name] = [dict(zip(keys, key, strict=True)) | totals(its) for key, its in arrivals.groupby(keys)]
+        tables[name] = _totals_by(arrivals, [arrivals[key] for key in keys]).reset_index().to_dict("records")
     tables["airline"].sort(key=lambda row: -row["arrivals"])
     tables["stack"] = [
         {"airport": airport, "stack": stack, "holdings": len(its), "minutes": its["holding_s"].sum() / 60}

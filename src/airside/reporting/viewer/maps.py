@@ -103,13 +103,14 @@ class Map:
     @classmethod
     def around(cls, points: pd.DataFrame, layers: Sequence[Layer], least_reach_m: float = 5000.0) -> Self:
         """The map that just holds these points."""
-        known = points.dropna(subset=["latitude", "longitude"])
-        first = (known["latitude"].iloc[0], known["longitude"].iloc[0])
-        places_m = on_plane_m(known, first)
+        places = np.array([points[name].to_numpy(float) for name in ("latitude", "longitude")])
+        known = places[:, np.isfinite(places).all(axis=0)]
+        first = (known[0, 0], known[1, 0])
+        places_m = from_centre_m(known[0], known[1], first)
         east_m, north_m = (places_m.min(axis=1) + places_m.max(axis=1)) / 2
         bearing_deg = np.degrees(np.arctan2(east_m, north_m))
         longitude, latitude, _ = _WGS84.fwd(first[1], first[0], bearing_deg, np.hypot(east_m, north_m))
-        reach_m = _MARGIN * np.abs(on_plane_m(known, (latitude, longitude))).max()
+        reach_m = _MARGIN * np.abs(from_centre_m(known[0], known[1], (latitude, longitude))).max()
         return cls(layers, (latitude, longitude), max(float(reach_m), least_reach_m))
 
 
@@ -117,7 +118,10 @@ def on_plane_m(points: pd.DataFrame, centre: Position | None) -> Floats:
     """As (east or north, point), with true distances and bearings from the centre."""
     if centre is None or "latitude" not in points:
         return np.array([points[name].to_numpy(float) for name in ("east_m", "north_m")])
-    latitude, longitude = (points[name].to_numpy(float) for name in ("latitude", "longitude"))
-    origin = np.full((len(points), 2), centre, float)
+    return from_centre_m(points["latitude"].to_numpy(float), points["longitude"].to_numpy(float), centre)
+
+
+def from_centre_m(latitude: Floats, longitude: Floats, centre: Position) -> Floats:
+    origin = np.full((len(latitude), 2), centre, float)
     bearing_deg, _, distance_m = _WGS84.inv(origin[:, 1], origin[:, 0], longitude, latitude)
     return distance_m * np.array([np.sin(np.radians(bearing_deg)), np.cos(np.radians(bearing_deg))])
