@@ -39,15 +39,18 @@ def latest_flights(flights: pd.DataFrame, most_points: float) -> pd.Series:
     return latest_first["flight_id"][before < most_points / max(flights["dataset"].nunique(), 1)]
 
 
-def points_of(points: ChunkedTable, flight_ids: pd.Series) -> pd.DataFrame:
+def points_of(points: ChunkedTable, flight_ids: pd.Series, columns: list[str] | None = None) -> pd.DataFrame:
     """In an order that does not depend on the partitions, so that neither does a model."""
-    sample = points.map(lambda chunk: chunk[chunk["flight_id"].isin(flight_ids)]).to_pandas()
+    sample = points.having("flight_id", flight_ids, columns).to_pandas()
     order = np.argsort(pd.factorize(sample["flight_id"].astype(object), sort=True)[0], kind="stable")
     return sample.take(order).reset_index(drop=True)
 
 
-def points_of_few(points: ChunkedTable, flights: pd.DataFrame, flight_ids: pd.Series) -> pd.DataFrame:
+def points_of_few(
+    points: ChunkedTable, flights: pd.DataFrame, flight_ids: pd.Series, columns: list[str] | None = None
+) -> pd.DataFrame:
     """As `points_of`, but it opens only the partitions in which `flights` lists them."""
     endings = tuple(f"-{name}.parquet" for name in flights["partition"][flights["flight_id"].isin(flight_ids)].unique())
     paths = [path for path in points.paths if path.name.endswith(endings)]
-    return points_of(ChunkedTable.from_parquet(paths) if paths and len(paths) == len(endings) else points, flight_ids)
+    theirs = ChunkedTable.from_parquet(paths) if paths and len(paths) == len(endings) else points
+    return points_of(theirs, flight_ids, columns)

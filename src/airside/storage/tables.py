@@ -1,7 +1,7 @@
 """Tables on disk, written and read a chunk at a time."""
 
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,8 +10,10 @@ from typing import TypeAlias, TypeVar
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from airside.parallel.threads import threaded
 from airside.storage.fingerprints import file_fingerprint, fingerprint
 
 Table: TypeAlias = pd.DataFrame
@@ -66,6 +68,12 @@ class ChunkedTable:
             return (Chunk(rows) for rows in self if len(rows))
         return (Chunk(path, group) for path in self.paths for group in _groups_with_rows(pq.read_metadata(path)))
 
+    def having(self, name: str, values: Collection[str], columns: list[str] | None = None) -> "ChunkedTable":
+        """The rows in which a column has one of these values."""
+        if not self.paths:
+            return self.map(lambda rows: rows.loc[rows[name].isin(values), columns or rows.columns])
+        return ChunkedTable(partial(threaded, partial(_rows_having, name, list(values), columns), self.paths))
+
     def map(self, function: Callable[[Table], Table]) -> "ChunkedTable":
         return ChunkedTable(partial(map, function, self))
 
@@ -96,6 +104,11 @@ class ChunkedTable:
             _link_or_copy(path, folder / f"{name}-{label}.parquet")
         for number, chunk in enumerate(() if self.paths else self):
             (folder / f"{name}-{number:07d}.parquet").write_bytes(parquet_bytes(chunk))
+
+
+def _rows_having(name: str, values: list[str], columns: list[str] | None, path: Path) -> Table:
+    table = pq.ParquetFile(path).read(columns, use_threads=False)
+    return table.filter(pc.is_in(table[name], pa.array(values, pa.string()))).to_pandas()
 
 
 def _link_or_copy(source: Path, target: Path) -> None:

@@ -32,6 +32,7 @@ _COLUMNS = (
     Column("additional_fuel_kg", "Additional fuel (kg)"),
 )
 MOST_DRAWN = 200
+POINT_COLUMNS = ["flight_id", "timestamp", "latitude", "longitude", "altitude", "groundspeed"]
 _STEP_S = 10
 # A picture begins this long before the entry or the first holding. With neither, it has the last half hour.
 _BEFORE, _WITHOUT_ENTRY = pd.Timedelta(minutes=4), pd.Timedelta(minutes=30)
@@ -53,7 +54,7 @@ class Pictures:
     def __call__(self, rows: pd.DataFrame) -> Iterator[tuple[Hashable, Case]]:
         points = self.points_of(rows["flight_id"])
         tracks = points.groupby("flight_id", observed=True).indices
-        points = points[["timestamp", "latitude", "longitude", "altitude", "groundspeed"]]
+        points = points.drop(columns="flight_id")
         held = list(self.holdings[self.holdings["row"].isin(rows.index)].itertuples())
         for flight in rows.itertuples():
             holdings = [each for each in held if each.row == flight.Index]

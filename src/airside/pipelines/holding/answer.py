@@ -35,9 +35,10 @@ def list_flight_cases(
     radius_nm: float,
 ) -> Cases:
     from airside.flights.selection import points_of_few
-    from airside.holding.report.flights import flight_cases
+    from airside.holding.report.flights import POINT_COLUMNS, flight_cases
 
-    return flight_cases(arrivals, holdings, periods, partial(points_of_few, points, flights), runways, radius_nm)
+    points_of = partial(points_of_few, points, flights, columns=POINT_COLUMNS)
+    return flight_cases(arrivals, holdings, periods, points_of, runways, radius_nm)
 
 
 def write_report(
