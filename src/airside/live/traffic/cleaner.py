@@ -12,7 +12,7 @@ from airside.flights.cleaning.steps import clean_flights
 from airside.flights.identity.merging import flight_names
 from airside.flights.settings import Cleaning
 from airside.live.traffic.flights import OpenFlights
-from airside.live.traffic.inbox import as_points
+from airside.live.traffic.inbox import as_points, for_cleaning
 from airside.storage.labels import compact, concat_tables
 
 # Longer than any rule of cleaning looks back. Sparse tracks keep so many points instead.
@@ -29,7 +29,7 @@ class RollingCleaner:
         self.settings, self.flights = settings, flights
         flights.max_gap_s = settings.max_gap_s
         # The raw points of the aircraft that are heard, and of those that have fallen silent but may come back.
-        self.heard = self.silent = as_points(pd.DataFrame()).assign(flight=_NO_FLIGHT)
+        self.heard = self.silent = for_cleaning(as_points(pd.DataFrame())).assign(flight=_NO_FLIGHT)
         # `flight` is a key of `names`.
         self.names: dict[int, str] = {}
         self.flights_named = 0
@@ -43,7 +43,7 @@ class RollingCleaner:
         earlier = [self.heard]
         if (is_back := self.silent["aircraft"].isin(points["aircraft"].unique())).any():
             earlier, self.silent = [self.silent[is_back], self.heard], self.silent[~is_back]
-        self.heard = concat_tables([*earlier, points.assign(flight=_NO_FLIGHT)])
+        self.heard = concat_tables([*earlier, for_cleaning(points).assign(flight=_NO_FLIGHT)])
         window = self.heard.drop(columns="aircraft")
         window["row"] = np.arange(len(window))
         if len(cleaned := clean_flights(window, self.settings)):
@@ -99,9 +99,12 @@ class RollingCleaner:
             return
         by_name = {name: number for number, name in self.names.items()}
         numbers = {name: by_name.get(name) or self._numbered(name) for name in cleaned["flight_id"].unique()}
-        points = as_points(cleaned.assign(flight_id=cleaned["given_id"], max_gap_s=self.flights.max_gap_s))
-        points["flight"] = cleaned["flight_id"].map(numbers).to_numpy(np.int64)
-        self.heard = concat_tables([self.heard, points])
+        by_flight = cleaned.groupby("flight_id", observed=True)["timestamp"]
+        is_context = (by_flight.transform("max") - cleaned["timestamp"]).dt.total_seconds() <= _CONTEXT_S
+        last = cleaned[is_context | (by_flight.cumcount(ascending=False) < _CONTEXT_POINTS)]
+        points = as_points(last.assign(flight_id=last["given_id"], max_gap_s=self.flights.max_gap_s))
+        points["flight"] = last["flight_id"].map(numbers).to_numpy(np.int64)
+        self.heard = concat_tables([self.heard, for_cleaning(points)])
         self.ids_used_s |= dict.fromkeys(cleaned["given_id"].dropna().unique(), points["seconds"].max())
         self.flights.add(cleaned)
 

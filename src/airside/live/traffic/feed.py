@@ -25,7 +25,7 @@ _LEAST_KEPT_S = 1800.0
 # Once a flight has so many hours of points, it keeps only the last few.
 _LONGEST_S, _SHORTENED_TO_S = 6 * 3600.0, 2 * 3600.0
 # Before the end of a batch run, so much is answered again in silence, to take up what is under way.
-_OVERLAP_S = 600.0
+_OVERLAP_S = 300.0
 _SAVED = {
     "inbox": ("waiting", "reached_s", "rival_s", "heard_s", "counts"),
     "cleaner": ("heard", "silent", "names", "flights_named", "ids_used_s"),
@@ -51,7 +51,6 @@ class Feed:
         seconds = unix_seconds(cleaned["timestamp"])
         begin_s = (seconds.max() - _OVERLAP_S) // REVIEW_EVERY_S * REVIEW_EVERY_S
         self.cleaner.adopt(cleaned[seconds <= begin_s])
-        self.cleaner.trim(begin_s)
         for stage in self.stages.values():
             stage.take_over(begin_s)
         cleaned, seconds, self.answered_s = cleaned[seconds > begin_s], seconds[seconds > begin_s], begin_s

@@ -13,7 +13,7 @@ from airside.holding.causes.model import CauseModel
 from airside.holding.causes.periods import count_periods, numbered, with_regulations, with_weather
 from airside.holding.efficiency.fuel import with_fuel
 from airside.holding.efficiency.survey import chunks, survey_flights
-from airside.holding.efficiency.terminal_area import GIVEN, with_additional_time
+from airside.holding.efficiency.terminal_area import with_additional_time
 from airside.holding.settings import HoldingSettings, WeatherSettings
 from airside.holding.tables import arrival_rows, holding_rows
 from airside.live.traffic.flights import Flight, OpenFlights, are_simulated, as_table
@@ -25,8 +25,8 @@ from airside.readers.sources import InputFiles
 NO_REFERENCE = "no reference time"
 # A track that ends on final and stays silent for so long has landed.
 _LANDED_AFTER_S = 300.0
-# Stacks are named, and runways in use presumed, from so many of the latest holdings and arrivals.
-_RECENT_ROWS = 300
+# Stacks are named, and runways in use presumed, from so many of an airport's latest holdings and arrivals.
+_RECENT_ROWS = {"holdings": 200, "arrivals": 30}
 
 
 class Causes:
@@ -110,8 +110,10 @@ class Holdings(Stage):
         for name, when in (("holdings", "start"), ("arrivals", "arrived")):
             rows = measured[name]
             rows = rows[unix_seconds(rows[when]) > rows["flight_id"].map(told_s).to_numpy(float)].assign(is_new=True)
-            together[name] = appended(self.recent.get(name), rows)
-            self.recent[name] = together[name].tail(_RECENT_ROWS).assign(is_new=False)
+            recent = self.recent.get(name, rows[:0])
+            needy = rows["airport"][rows["runway"].isna()] if name == "arrivals" else rows["airport"]
+            together[name] = appended(recent[recent["airport"].isin(needy)], rows)
+            self.recent[name] = appended(recent, rows).groupby("airport").tail(_RECENT_ROWS[name]).assign(is_new=False)
         surveyed = survey_flights({name: [rows] for name, rows in together.items()}, self._runways, [])
         holdings, arrivals = (_flagged(rows) for rows in surveyed)
         parts_of = partial(chunks, {name: [rows] for name, rows in measured.items()})
@@ -131,8 +133,11 @@ class Holdings(Stage):
 
     def _with_additional_time(self, arrivals: pd.DataFrame, routes: Any) -> pd.DataFrame:
         """Only from given references. One estimated from the few arrivals at hand would hide their delay."""
-        rows, _ = with_additional_time(arrivals, routes, self.reference_times, self.settings.terminal_area)
-        is_given = rows["reference_basis"].eq(GIVEN).fillna(False)
+        area = self.settings.terminal_area
+        # Where none is given, an endless one keeps it from being estimated.
+        area = area.model_copy(update={"reference_s": area.reference_s or np.inf})
+        rows, _ = with_additional_time(arrivals, routes, self.reference_times, area)
+        is_given = np.isfinite(rows["reference_s"])
         given = pd.MultiIndex.from_frame(self.reference_times[["airport", "entry_sector"]])
         has_sector = pd.MultiIndex.from_frame(rows[["airport", "entry_sector"]]).isin(given)
         return rows.assign(

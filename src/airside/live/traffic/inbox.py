@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Bools, Floats, Ints
-from airside.flights.frames import unix_seconds
-from airside.flights.identity import aircraft_hashes
+from airside.flights.frames import as_times, unix_seconds
+from airside.flights.identity.aircraft import IDENTIFIERS
+from airside.live.traffic.stage import appended
 from airside.readers import read_flights
 from airside.readers.flights.layouts import LABELS, NUMBERS, SELECTED_UNITS
-from airside.storage.labels import concat_tables
 
 # After so long without a position, the feed is quiet. No prediction is made from an older one either.
 QUIET_S = 15.0
@@ -33,18 +33,22 @@ def as_points(given: Any) -> pd.DataFrame:
     if table is None or (len(table) and not {"dataset", "max_gap_s", *NUMBERS} <= set(table)):
         table = read_flights(given)
     blank = pd.Series(np.nan, table.index)
-    times = pd.to_datetime(table.get("timestamp", blank), utc=True, cache=False).astype("datetime64[ns, UTC]")
-    columns = {"timestamp": times.array, "seconds": unix_seconds(times)}
+    columns: dict[str, np.ndarray] = {"seconds": unix_seconds(table.get("timestamp", blank))}
     columns |= {name: table.get(name, blank).to_numpy(float, na_value=np.nan) for name in _FLOATS}
-    columns |= {name: _as_labels(table.get(name, blank)) for name in _TEXTS}
-    points = pd.DataFrame(columns)
-    return points.assign(aircraft=aircraft_hashes(points).view(np.int64))
+    columns |= {name: table.get(name, blank).to_numpy(object) for name in _TEXTS}
+    who = columns[IDENTIFIERS[0]]
+    for name in IDENTIFIERS[1:]:
+        who = np.where(pd.isna(who), columns[name], who)
+    return pd.DataFrame(columns | {"aircraft": pd.util.hash_array(who).view(np.int64)})
 
 
-def _as_labels(column: pd.Series) -> pd.Categorical:
-    """Without the labels of a larger table that it was cut from."""
-    codes, names = pd.factorize(column)
-    return pd.Categorical.from_codes(codes, pd.Index(np.asarray(names, object), object), validate=False)
+def for_cleaning(points: pd.DataFrame) -> pd.DataFrame:
+    """Labels are quicker to join as text, and to clean as categories."""
+    labels = {}
+    for name in _TEXTS:
+        codes, names = pd.factorize(points[name].to_numpy())
+        labels[name] = pd.Categorical.from_codes(codes, pd.Index(names, object), validate=False)
+    return points.assign(timestamp=as_times(points["seconds"].to_numpy()), **labels)
 
 
 class Inbox:
@@ -66,14 +70,15 @@ class Inbox:
         self.counts["late"] += int((seconds <= answered_s).sum())
         self.counts["wild"] += int(np.isnan(seconds).sum())
         if is_usable.any():
-            self.waiting = concat_tables([self.waiting, points[is_usable].assign(came_s=np.nan)])
+            self.waiting = appended(self.waiting, points[is_usable].assign(came_s=np.nan))
             self.waiting = self.waiting.sort_values("seconds", kind="stable", ignore_index=True)
 
     def follow(self, now_s: float | None = None, is_last: bool = False) -> None:
         """Move `reached_s` on to `now_s`, or else by the points that were put since. After the last, none will come."""
         seconds, is_new = self.waiting["seconds"].to_numpy(), self.waiting["came_s"].isna().to_numpy()
+        is_placed = self.waiting["latitude"].notna().to_numpy()
         self.reached_s = self._time_of_the_feed_s(is_new, is_last) if now_s is None else max(self.reached_s, now_s)
-        heard_s = seconds[(seconds > self.heard_s[1]) & (seconds <= self.reached_s) & self.waiting["latitude"].notna()]
+        heard_s = seconds[(seconds > self.heard_s[1]) & (seconds <= self.reached_s) & is_placed]
         if len(heard_s):
             resumed_s = heard_s[np.diff(heard_s, prepend=self.heard_s[1]) > QUIET_S]
             self.heard_s = [float(resumed_s[-1]) if len(resumed_s) else self.heard_s[0], float(heard_s[-1])]
