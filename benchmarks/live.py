@@ -26,10 +26,52 @@ from benchmarks._timing import TRAINED, kedro
 
 START = pd.Timestamp("2021-10-08 12:00Z")
 AT_PARIS = 6
-ELSEWHERE = (
-    "EGLL EHAM EDDF LEBL LIRF EDDB LOWW EKCH ENGM ESSA EFHK EIDW LPPT EPWA LKPR LHBP LGAV LTFM EGCC EGPH LFMN LFBO "
-    "LFRS LIMC LIPZ LEPA LEMG LEVC LPPR EDDH LROP LYBE LDZA EVRA EYVI LICC LMML LIBD ENBR ESGG EPGD LGTS LEBB LIEE"
-).split()
+ELSEWHERE = [
+    "EGLL",
+    "EHAM",
+    "EDDF",
+    "LEBL",
+    "LIRF",
+    "EDDB",
+    "LOWW",
+    "EKCH",
+    "ENGM",
+    "ESSA",
+    "EFHK",
+    "EIDW",
+    "LPPT",
+    "EPWA",
+    "LKPR",
+    "LHBP",
+    "LGAV",
+    "LTFM",
+    "EGCC",
+    "EGPH",
+    "LFMN",
+    "LFBO",
+    "LFRS",
+    "LIMC",
+    "LIPZ",
+    "LEPA",
+    "LEMG",
+    "LEVC",
+    "LPPR",
+    "EDDH",
+    "LROP",
+    "LYBE",
+    "LDZA",
+    "EVRA",
+    "EYVI",
+    "LICC",
+    "LMML",
+    "LIBD",
+    "ENBR",
+    "ESGG",
+    "EPGD",
+    "LGTS",
+    "LEBB",
+    "LIEE",
+]
 
 
 def traffic(aircraft: int, minutes: int) -> pd.DataFrame:

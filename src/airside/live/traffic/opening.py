@@ -26,6 +26,7 @@ from airside.live.traffic.landings import Landings
 from airside.live.traffic.losses import Losses
 from airside.live.traffic.predictions import Predictions
 from airside.live.traffic.stage import Stage
+from airside.prediction.ground import Thresholds
 from airside.prediction.landings.model import LandingModel
 from airside.prediction.model import TrajectoryModel
 from airside.prediction.paths import PathModel
@@ -87,7 +88,8 @@ class Setup:
 
     def _open_trajectory(self, options: Options) -> None:
         self.trajectory = validated(TrajectorySettings, options.get("trajectory") or {}, "trajectory")
-        self.model = TrajectoryModel.load(self._needed("trajectory"))
+        self.predictor = TrajectoryModel.load(self._needed("trajectory")).predictor
+        self.thresholds = Thresholds.of(self.runways)
         folder = self.folders.get("trajectory_landings")
         self.landing_model = LandingModel.load(folder) if folder else LandingModel()
 
@@ -137,7 +139,7 @@ class Setup:
         flights, stages = OpenFlights(), dict[str, Stage]()
         cleaner = RollingCleaner(self.cleaning, flights)
         if "trajectory" in self.pipelines:
-            stages["predictions"] = Predictions(flights, self.model, self.trajectory.issue_every_s)
+            stages["predictions"] = Predictions(flights, self.predictor, self.trajectory.issue_every_s, self.thresholds)
             stages["landings"] = Landings(flights, self.landing_model, self.runways)
         if "conflict" in self.pipelines:
             minima = self.replay.minima
