@@ -153,5 +153,6 @@ def flights_record(
         return run_record(context, inputs, notes)
     files = ingested["files"].to_pandas()
     check_clocks(files, [name for name in _TIMED_INPUTS if name in inputs and inputs[name].paths])
-    inputs = inputs | {"flights": inputs["flights"].with_skipped(files["source"], files["skipped"])}
+    read = inputs["flights"].with_checksums(dict(zip(files["source"], files["sha256"], strict=True)))
+    inputs = inputs | {"flights": read.with_skipped(files["source"], files["skipped"])}
     return run_record(context, inputs, [*layout_notes(files), *notes], flight_notices(files))

@@ -16,11 +16,13 @@ from airside.readers.files.input_files import DAMAGED, InputFiles, Origin, short
 from airside.readers.files.kinds import foreign_format, is_archive, is_workbook
 from airside.readers.folders import absolute, local_files
 from airside.readers.public import fetch_public
-from airside.readers.urls import Mark, remote_files, shown_url
+from airside.readers.urls import Mark, RemoteFile, remote_files, shown_url
 from airside.storage.places import is_url
 
 logger = logging.getLogger(__name__)
 
+# The readers of these inputs fetch a URL themselves: on a worker, and only if it is new or has changed.
+_FETCHED_WHEN_READ = ("flights",)
 _TRAFFIC_CREDIT = "the OpenSky Network, through Xavier Olive's traffic"
 
 
@@ -94,7 +96,7 @@ def find_files(
                 credits.append(_TRAFFIC_CREDIT)
         elif is_url(place := _without_file_scheme(spec)):
             for file in remote_files(key, spec, storage_options):
-                found.add(file.fetch(), Origin(file.shown), shown_url(spec))
+                found.add_remote(file, shown_url(spec), may_wait=key in _FETCHED_WHEN_READ)
                 found.named[shown_url(spec)] = file.named
             continue
         else:
@@ -123,6 +125,18 @@ class _Found:
     datasets: dict[Path, str] = field(default_factory=dict)
     named: dict[str, str] = field(default_factory=dict)
     unread: dict[Origin, str] = field(default_factory=dict)
+    remote: dict[Path, RemoteFile] = field(default_factory=dict)
+    waiting: dict[str, Path] = field(default_factory=dict)
+
+    def add_remote(self, file: RemoteFile, dataset: str, may_wait: bool) -> None:
+        path = file.free_path()
+        # An archive must be opened to be listed, and a download with no suffix may be one.
+        if may_wait and file.tells_of_changes and path.suffix and not is_archive(path):
+            path = self.waiting.setdefault(file.shown, path)  # two entries may name one file
+            self.remote[path] = file
+        else:
+            path = file.fetch()
+        self.add(path, Origin(file.shown), dataset)
 
     def add(self, path: Path, origin: Origin, dataset: str) -> None:
         if path.is_dir():
@@ -167,6 +181,7 @@ class _Found:
             named=named,
             skip_damaged=self.skip_damaged,
             origins={path: self.origins[path] for path in paths if self.origins[path].place != path.as_posix()},
+            remote={path: self.remote[path] for path in paths if path in self.remote},
             unread={names[origin]: reason for origin, reason in sorted(self.unread.items())},
             copies={str(self.origins[path]): original for path, original in copies.items()},
         )

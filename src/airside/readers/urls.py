@@ -2,6 +2,8 @@
 
 import hashlib
 import re
+import shutil
+import socket
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -30,16 +32,36 @@ class RemoteFile:
     mark: Mark
     named: str  # the file, folder or glob that brought it, spelt as `shown` is
 
+    @property
+    def tells_of_changes(self) -> bool:
+        return bool(self.mark[1])
+
     def fetch(self) -> Path:
         """A temporary copy, which serves until the file changes."""
         version = (self.shown, *self.mark)
-        if version not in _fetched or not self.mark[1]:
-            parts = self.shown.partition("?")[0].split("/")[-2:]
-            path = scratch_path("/".join(re.sub(r'[\\:*"<>|]|^\.*$', "_", part) for part in parts))
-            with _named_faults(self.shown):
-                self.store.get_file(self.key, str(path))
-            _fetched[version] = path
+        if version not in _fetched or not self.tells_of_changes:
+            _fetched[version] = self._fetch_to(self.free_path())
         return _fetched[version]
+
+    @contextmanager
+    def fetched(self) -> Iterator[Path]:
+        """A copy on the machine that asks, for as long as it is read."""
+        path = self.free_path()
+        try:
+            yield self._fetch_to(path, f" {socket.gethostname()}, which reads it, needs access.")
+        except AirsideError as error:
+            raise AirsideError(str(error)) from None  # only this machine can take its temporary folder out of the text
+        finally:
+            shutil.rmtree(path.parents[1])
+
+    def free_path(self) -> Path:
+        parts = self.shown.partition("?")[0].split("/")[-2:]
+        return scratch_path("/".join(re.sub(r'[\\:*"<>|]|^\.*$', "_", part) for part in parts))
+
+    def _fetch_to(self, path: Path, advice: str = "") -> Path:
+        with _named_faults(self.shown, advice):
+            self.store.get_file(self.key, str(path))
+        return path
 
 
 def shown_url(spec: str) -> str:
@@ -109,7 +131,7 @@ def _mark(facts: Mapping[str, Any]) -> Mark:
 
 
 @contextmanager
-def _named_faults(what: str) -> Iterator[None]:
+def _named_faults(what: str, advice: str = "") -> Iterator[None]:
     """Each store's client has errors of its own, and their text may repeat a signed URL."""
     try:
         yield
@@ -117,4 +139,4 @@ def _named_faults(what: str) -> Iterator[None]:
         raise AirsideError(f"{what} needs another package. {error}") from None
     except Exception as error:
         cause = type(error.__cause__ or error).__name__
-        raise AirsideError(f"{what} cannot be read ({cause}). Check the address and the credentials.") from None
+        raise AirsideError(f"{what} cannot be read ({cause}). Check the address and the credentials.{advice}") from None

@@ -38,10 +38,9 @@ def run_record(
 
 def _with_checksums(name: str, files: InputFiles, context: RunContext) -> list[dict[str, str]]:
     noted_in = context.memo_folder and context.memo_folder / f"{name}_checksums.json"
-    return [
-        {"file": str(files.origin_of(path)), "sha256": checksum}
-        for path, checksum in zip(files.paths, checksums(files.paths, noted_in), strict=True)
-    ]
+    here = [path for path in files.paths if path not in files.remote]
+    known = files.checksums | dict(zip(here, checksums(here, noted_in), strict=True))
+    return [{"file": str(files.origin_of(path)), "sha256": known[path]} for path in files.paths]
 
 
 def unread_notice(key: str, reasons: Mapping[str, str]) -> str:

@@ -13,6 +13,7 @@ from airside.flights.ingest.grouping import members, stable_groups
 from airside.flights.ingest.stretches import in_runs
 from airside.flights.settings import IngestSettings
 from airside.parallel.threads import prefetched
+from airside.readers.files.input_files import A_COPY
 from airside.readers.flights.files import (
     FileRead,
     FlightFile,
@@ -21,6 +22,7 @@ from airside.readers.flights.files import (
     flight_files,
     read_batch,
     reading_of,
+    remote_copies,
 )
 from airside.readers.flights.lists import by_flight_id, lacking_labels
 from airside.readers.sources import InputFiles
@@ -65,6 +67,9 @@ def read_input(files: InputFiles, settings: IngestSettings, memo: Memo) -> Read:
     facts = in_order_of_files(gathered(kept, "files"))
     check_reads(facts.to_dict("records"), files.name)
     runs, lists = in_order_of_files(gathered(kept, "runs", number_as="batch")), gathered(kept, "lists")
+    copies = remote_copies(files, dict(zip(facts["source"], facts["sha256"], strict=True)))
+    facts.loc[facts["source"].isin(copies), ["layout", "caveat", "skipped", "rows"]] = ["", "", A_COPY, 0]
+    runs = runs[~runs["source"].isin(copies)]
     file, shelves = pd.MultiIndex.from_frame(runs[["batch", "shelf"]]).factorize()
     paths = [kept[batch].paths[f"points-{shelf}"] for batch, shelf in shelves]
     return Read(
@@ -85,12 +90,20 @@ def _batches(found: Sequence[FlightFile], files: InputFiles) -> list[Job[list[Fl
     for group in members(stable_groups([found[at].source for at in order], shares[order])):
         chosen = np.sort(order[group])
         key = repr([(found[at].source, found[at].dataset, found[at].origin, marks[at]) for at in chosen])
-        jobs.append(Job(key, [found[at] for at in chosen], [found[at].path for at in chosen if marks[at]]))
+        jobs.append(
+            Job(
+                key,
+                [found[at] for at in chosen],
+                [found[at].path for at in chosen if marks[at] and not found[at].remote],
+            )
+        )
     return jobs
 
 
 def _state(path: Path, files: InputFiles) -> tuple[int, int, object]:
     """A file's size, its time, and what changes when it does."""
+    if remote := files.remote.get(path):
+        return int(remote.mark[0]), 0, remote.mark
     try:
         status = path.stat()
     except OSError:

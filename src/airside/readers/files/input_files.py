@@ -2,17 +2,18 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from airside.readers.files.kinds import is_seldom_data
+from airside.readers.urls import RemoteFile
 
-DAMAGED = "damaged"
+DAMAGED, A_COPY = "damaged", "a copy of another"
 SHEET_LACKS_COLUMNS = "a sheet that lacks the columns"
 # Reasons for passing over a file by which no data is lost.
-_HARMLESS = re.compile(r"$|no rows$|no positions$|an empty file$|.*\b(side file|joined to)\b")
+_HARMLESS = re.compile(r"$|no rows$|no positions$|an empty file$|a copy of another$|.*\b(side file|joined to)\b")
 
 
 class Origin(NamedTuple):
@@ -48,6 +49,8 @@ class InputFiles:
     timezone: str | None = None  # the IANA zone of times that carry none, from `timezones.<input>`
     named: tuple[str, ...] = ()  # the user's folders, files, globs and URLs, spelt as origins are
     origins: dict[Path, Origin] = field(default_factory=dict)  # of the temporary files
+    remote: dict[Path, RemoteFile] = field(default_factory=dict)  # not fetched yet, so nothing is at these paths
+    checksums: dict[Path, str] = field(default_factory=dict)  # of those, once they have been read
     unread: dict[str, str] = field(default_factory=dict)  # files that look like data, each with the reason
     copies: dict[str, str] = field(default_factory=dict)  # files left out, each with the one that has its bytes
 
@@ -63,6 +66,25 @@ class InputFiles:
             if not (_HARMLESS.match(reason) or is_seldom_data(source))
         }
         return replace(self, unread=self.unread | unread)
+
+    def with_checksums(self, by_label: Mapping[str, str]) -> Self:
+        """Once the `remote` files have been read, the copies among them can be told and left out."""
+        labels = self.labels() if self.remote else {}
+        checksums = {path: by_label[labels[path]] for path in self.remote}
+        originals: dict[str, Path] = {}
+        for path in sorted(checksums, key=lambda path: len(path.name)):
+            originals.setdefault(checksums[path], path)
+        copies = {
+            path: originals[checksum]
+            for path, checksum in checksums.items()
+            if originals[checksum] != path and self.remote[path].mark[0]  # each empty file is to be told
+        }
+        return replace(
+            self,
+            paths=tuple(path for path in self.paths if path not in copies),
+            checksums=checksums,
+            copies=self.copies | {str(self.origins[path]): str(self.origins[copies[path]]) for path in copies},
+        )
 
     def dataset_of(self, path: Path) -> str:
         """The entry of the user's list that brought this file."""

@@ -1,7 +1,7 @@
 """From files of flights to their points, and to what became of each file."""
 
 import re
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, islice, pairwise
 from pathlib import Path
@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from airside.errors import AirsideError
+from airside.readers.files.copies import sha256
 from airside.readers.flights.choice import NotFlights
 from airside.readers.flights.layouts import LABELS, Layout, Units, user_layouts
 from airside.readers.flights.lists import by_flight_id, labelled, lacking_labels
@@ -25,6 +26,7 @@ from airside.readers.sources import InputFiles, as_input, damage
 from airside.readers.table import EmptyTable, UserTable
 from airside.readers.table.workbook import sheets_left_out
 from airside.readers.times import Clock
+from airside.readers.urls import RemoteFile
 from airside.storage.labels import concat_tables
 
 _JOINED = "a list of flights, joined to the positions"
@@ -39,6 +41,7 @@ class FlightFile:
     source: str  # its name in the tables
     dataset: str
     origin: str
+    remote: RemoteFile | None = None  # then nothing is at `path`
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,7 @@ class FileRead:
     caveat: str = ""
     skipped: str = ""
     clock: str = ""  # RECEIVER_CLOCK, where the zone of the times is unknown and may well not be UTC
+    sha256: str = ""  # of a file that was fetched to be read
     rows: int = 0
     # Files that are read together may put all their points with one of them, since each point names its source.
     points: pd.DataFrame | None = None
@@ -83,7 +87,8 @@ def read_flights(
     files = as_input("flights", where, timezone=timezone)
     reads = list(read_batch(flight_files(files), reading_of(files, layouts or user_layouts(), day_first)))
     check_reads([read.facts for read in reads], files.name)
-    points = concat_tables([read.points for read in reads if read.points is not None])
+    copies = remote_copies(files, {read.source: read.sha256 for read in reads})
+    points = concat_tables([read.points for read in reads if read.points is not None and read.source not in copies])
     lists = [read.flight_list for read in reads if read.flight_list is not None]
     return labelled(points, by_flight_id(lists), lacking_labels(points)) if lists else points
 
@@ -94,7 +99,7 @@ def flight_files(files: InputFiles) -> list[FlightFile]:
         dataset = files.dataset_of(path)
         # A sample's rows must not depend on which other samples were cleaned with it.
         source = dataset if dataset.startswith("sample:") else label
-        found.append(FlightFile(path, source, dataset, str(files.origin_of(path))))
+        found.append(FlightFile(path, source, dataset, str(files.origin_of(path)), files.remote.get(path)))
     return found
 
 
@@ -104,10 +109,30 @@ def reading_of(files: InputFiles, layouts: Mapping[str, Layout], day_first: bool
 
 def read_batch(batch: Sequence[FlightFile], reading: Reading) -> Iterator[FileRead]:
     """The unit of reading. What a file gives must not depend on the others in its batch."""
+    for is_remote, files in groupby(batch, lambda file: file.remote is not None):
+        read = _read_remote if is_remote else _read_here
+        yield from read(files, reading)
+
+
+def _read_remote(files: Iterable[FlightFile], reading: Reading) -> Iterator[FileRead]:
+    for file in files:
+        assert file.remote is not None
+        with file.remote.fetched() as path:
+            checksum = sha256(path)
+            yield from (replace(read, sha256=checksum) for read in _read_file(replace(file, path=path), reading))
+
+
+def _read_here(batch: Iterable[FlightFile], reading: Reading) -> Iterator[FileRead]:
     for likeness, alike in groupby(batch, _likeness):
         while files := list(islice(alike, _MOST_TOGETHER)):
             reads = _read_together(files, reading) if likeness and len(files) > 1 else []
             yield from reads or (read for file in files for read in _read_file(file, reading))
+
+
+def remote_copies(files: InputFiles, checksums: Mapping[str, str]) -> set[str]:
+    """The sources that proved to have another's bytes, once they were fetched."""
+    labels = files.labels() if files.remote else {}
+    return {labels[path] for path in files.remote.keys() - set(files.with_checksums(checksums).paths)}
 
 
 def check_reads(facts: Sequence[Mapping[str, Any]], name: str) -> None:
