@@ -6,7 +6,11 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
@@ -119,6 +123,24 @@ def manoeuvre(*legs, step_s=5, speed_kt=220, wind_kt=(0, 0), altitude=9000, plac
 def digests(folder):
     files = [path for path in folder.rglob("*") if path.is_file() and ".airside" not in path.parts]
     return {path: hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+
+
+@contextmanager
+def web_server(folder):
+    """The folder's URL on loopback, and the paths that have been fetched from it."""
+    fetched = []
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            if self.command == "GET":
+                fetched.append(self.path)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}", fetched
+        finally:
+            server.shutdown()
 
 
 def free_port():

@@ -1,5 +1,6 @@
 """However the points are divided among files, and whenever those arrive, the tables are a fresh run's."""
 
+import hashlib
 import os
 import shutil
 import zipfile
@@ -9,13 +10,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from airside.errors import AirsideError
 from airside.flights import clean_flights
 from airside.flights.ingest import cleaning, ingest_tables, reading
 from airside.flights.settings import IngestSettings
 from airside.readers.flights.files import read_flights
 from airside.readers.sources import as_input
 from airside.storage.memo import Memo
-from tests.support import flight
+from tests.support import flight, web_server
 
 MIDNIGHT = pd.Timestamp("2024-06-24 00:00Z")
 DAYS = 4
@@ -189,6 +191,33 @@ def test_of_an_archive_that_grew_only_the_new_member_is_read(folder, memo, work)
         assert len(tables_of(folder, memo)[0]["flights"]) == day + 1
 
     assert work["files"] == ["all.zip/0.csv", "all.zip/1.csv"]
+
+
+@pytest.mark.full
+def test_a_url_is_fetched_once_and_its_copy_counts_once(folder, memo, work):
+    flight().to_csv(folder / "a.csv")
+    shutil.copy(folder / "a.csv", folder / "a_again.csv")
+    with web_server(folder) as (url, fetched):
+        tables_of(f"{url}/*.csv", memo)
+        flight(start=at(1)).to_csv(folder / "b.csv")
+        files, counts = map(tables_of(f"{url}/*.csv", memo)[0].get, ["files", "counts"])
+        noted = as_input("flights", f"{url}/*.csv").with_checksums(files.set_index("source")["sha256"])
+
+    assert sorted(name for name in fetched if name.endswith(".csv")) == ["/a.csv", "/a_again.csv", "/b.csv"]
+    assert files["rows"].tolist() == [121, 0, 121]
+    assert counts["points"].sum() == 242
+    assert noted.copies == {f"{url}/a_again.csv": f"{url}/a.csv"}
+    assert noted.checksums[noted.paths[1]] == hashlib.sha256((folder / "b.csv").read_bytes()).hexdigest()
+
+
+def test_a_url_that_cannot_be_fetched_stops_the_run_and_is_not_taken_for_a_damaged_file(folder):
+    flight().to_csv(folder / "a.csv")
+    with web_server(folder) as (url, _):
+        files = as_input("flights", f"{url}/a.csv", skip_damaged=True)
+        (folder / "a.csv").unlink()
+
+        with pytest.raises(AirsideError, match=rf"{url}/a.csv cannot be read .* needs access"):
+            ingest_tables(files, IngestSettings())
 
 
 @pytest.mark.full

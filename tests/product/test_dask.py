@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import threading
@@ -6,8 +7,13 @@ import time
 import pandas as pd
 import pytest
 
+from airside.flights.ingest import ingest_tables
+from airside.flights.settings import IngestSettings
 from airside.holding.simulator import simulate_airport
-from tests.support import ROOT, free_port, small_table
+from airside.parallel.workers import SCHEDULER_VARIABLE, mapped
+from airside.readers.sources import as_input
+from airside.storage import Memo, loading
+from tests.support import ROOT, flight, free_port, small_table, web_server
 
 pytestmark = pytest.mark.full
 Client = pytest.importorskip("distributed", reason="needs the extra `dask`").Client
@@ -78,6 +84,43 @@ def test_scans_give_the_same_sectors_on_dask(airside, cluster, tmp_path):
     pd.testing.assert_frame_equal(
         *(pd.read_parquet(next(tmp_path.glob(f"{out}/**/sectors-*.parquet"))) for out in ("here", "there"))
     )
+
+
+def points_of(where, memo=None):
+    return ingest_tables(as_input("flights", where), IngestSettings(), memo)["points"]
+
+
+@pytest.mark.parametrize("by_url", [False, True], ids=["path", "URL"])
+def test_no_point_passes_through_the_client(cluster, tmp_path, monkeypatch, by_url):
+    flight().to_csv(tmp_path / "a.csv")
+    with web_server(tmp_path) as (url, _):
+        where = f"{url}/a.csv" if by_url else tmp_path / "a.csv"
+        here = points_of(where)
+        monkeypatch.setenv(SCHEDULER_VARIABLE, cluster[0])
+        # These fail in this process only.
+        for name in ("readers.urls.RemoteFile._fetch_to", "readers.flights.files.open_file"):
+            monkeypatch.setattr(f"airside.{name}", None)
+        for name in ("shelves.Shelved.load", "tables.Chunk.load"):
+            monkeypatch.setattr(f"airside.storage.{name}", None)
+
+        there = points_of(where, Memo(tmp_path / "memo"))
+
+    assert list(mapped(loading(len), there.chunks())) == [121]
+    assert there.paths[0].read_bytes() == here.paths[0].read_bytes()
+
+
+def test_workers_with_no_shared_disk_are_sent_rows_and_ingest_stays_here(cluster, tmp_path, monkeypatch, caplog):
+    flight().to_csv(tmp_path / "a.csv")
+    monkeypatch.setenv(SCHEDULER_VARIABLE, cluster[0])
+    # To each process, every file looks unlike the others'.
+    monkeypatch.setattr("airside.parallel.workers._marks", lambda paths: [os.getpid()] * len(paths))
+    before = tasks_done(cluster[1])
+
+    points = points_of(tmp_path / "a.csv")
+
+    assert tasks_done(cluster[1]) == before
+    assert "Flight files: done on this machine, since the worker" in caplog.text
+    assert list(mapped(lambda chunk: len(chunk.source), points.chunks())) == [121]
 
 
 def test_holdings_and_conflicts_are_the_same_on_dask_when_a_worker_is_killed(airside, cluster, flights, tmp_path):

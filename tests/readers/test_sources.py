@@ -3,10 +3,7 @@ import json
 import pickle
 import sqlite3
 import tarfile
-import threading
 import zipfile
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from tempfile import gettempdir
 from types import SimpleNamespace
@@ -23,7 +20,7 @@ from airside.reporting.index import index_page
 from airside.reporting.page import Report
 from airside.reporting.record import run_record
 from airside.storage.record import RunContext
-from tests.support import flight
+from tests.support import flight, web_server
 
 FILES = {"2018/a.csv": b"one", "2018/b.csv": b"two", "c.csv": b"three"}
 CLUTTER = {"README.txt": b"about", "map.png": b"picture", ".DS_Store": b"x", "__MACOSX/2018/._a.csv": b"fork"}
@@ -52,7 +49,8 @@ def pack(path, files):
 
 def contents(given, **options):
     files = pickle.loads(pickle.dumps(as_input("flights", given, **options)))
-    return [(label, path.read_bytes()) for path, label in files.labels().items()]
+    fetched = {path: remote.fetch() for path, remote in files.remote.items()}
+    return [(label, fetched.get(path, path).read_bytes()) for path, label in files.labels().items()]
 
 
 def record(files):
@@ -183,10 +181,8 @@ def served(request, tmp_path):
     elif request.param == "file":
         yield tmp_path.as_uri(), lambda name, content: write(tmp_path, {name: content})
     else:
-        with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
-            threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-            yield f"http://127.0.0.1:{server.server_port}/in", lambda *file: write(tmp_path / "in", dict([file]))
-            server.shutdown()
+        with web_server(tmp_path) as (url, _):
+            yield f"{url}/in", lambda *file: write(tmp_path / "in", dict([file]))
 
 
 def test_a_url_names_a_file_a_folder_or_a_glob_and_a_change_shows(served, tmp_path_factory):
@@ -215,7 +211,7 @@ def test_a_password_or_signature_in_a_url_is_not_recorded(served):
     with pytest.raises(AirsideError) as caught:
         as_input("flights", signed.format("b"))
 
-    assert files.paths[0].read_bytes() == b"one"
+    assert files.remote[files.paths[0]].fetch().read_bytes() == b"one"
     assert "secret" not in f"{files} {record(files)} {caught.value} {list_files('flights', signed.format('a'))}"
 
 

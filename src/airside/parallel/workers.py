@@ -2,9 +2,11 @@
 
 import logging
 import os
+import pickle
 import socket
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextvars import ContextVar
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any, TypeVar
@@ -20,6 +22,8 @@ Result = TypeVar("Result")
 # A variable, so that the processes of Kedro's ParallelRunner see it too.
 SCHEDULER_VARIABLE = "AIRSIDE_SCHEDULER"
 _PATIENCE_S = 15
+# While an item is packed for the workers: their client, and whether they have the files of each folder so far.
+_SENDING: ContextVar[tuple[Any, dict[Path, bool]] | None] = ContextVar("sending", default=None)
 
 
 def mapped(function: Callable[[Item], Result], items: Iterable[Item], are_small: bool = False) -> Iterator[Result]:
@@ -31,12 +35,14 @@ def mapped(function: Callable[[Item], Result], items: Iterable[Item], are_small:
         yield from (threaded if are_small else map)(function, items)
         return
     with connect() as client:
+        shared_folders: dict[Path, bool] = {}
+        sealed = _sealed(function, client, shared_folders)
 
         def submit(item: Item) -> Any:
             with warnings.catch_warnings():
                 # The item travels with its task, and is not scattered, so the scheduler can repeat a lost one.
                 warnings.filterwarnings("ignore", "Sending large graph")
-                return client.submit(_call, _Sealed(function), _Sealed(item), pure=False)
+                return client.submit(_call, sealed, _sealed(item, client, shared_folders), pure=False)
 
         yield from results_in_order(map(submit, items), lambda: sum(client.nthreads().values()))
 
@@ -48,7 +54,6 @@ def mapped_near(
     if os.environ.get(SCHEDULER_VARIABLE):
         # A folder of the same name may be another machine's own, so a new file in it is the proof.
         with connect() as client, NamedTemporaryFile(dir=folder) as proof:
-            os.chmod(proof.name, 0o644)  # noqa: PTH101
             lacked = _lacked(client, [Path(proof.name), *files])
         if lacked:
             worker, path = lacked
@@ -58,6 +63,16 @@ def mapped_near(
             )
             return threaded(function, items)
     return mapped(function, items, are_small=True)
+
+
+def may_send_path(path: Path) -> bool:
+    """While something is pickled: whether its receiver has this file, or must be sent what is in it."""
+    if (sending := _SENDING.get()) is None:
+        return True
+    client, shared_folders = sending
+    if path.parent not in shared_folders:
+        shared_folders[path.parent] = not _lacked(client, [path])
+    return shared_folders[path.parent]
 
 
 def check_reach(paths: Iterable[Path]) -> None:
@@ -71,13 +86,18 @@ def check_reach(paths: Iterable[Path]) -> None:
 
 
 def _lacked(client: Any, paths: Sequence[Path]) -> tuple[str, Path] | None:
-    """A worker that cannot read one of these paths, and that path."""
-    answers = client.run(_first_unreadable, [path for path in paths if os.access(path, os.R_OK)], on_error="ignore")
-    return next(((worker, path) for worker, path in answers.items() if path), None)
+    """A worker that has no file of the same size and time at one of these paths, and that path."""
+    ours = _marks(paths)
+    for worker, theirs in client.run(_marks, paths, on_error="ignore").items():
+        for path, our_mark, their_mark in zip(paths, ours, theirs, strict=True):
+            if our_mark != their_mark:
+                return worker, path
+    return None
 
 
-def _first_unreadable(paths: Sequence[Path]) -> Path | None:
-    return next((path for path in paths if not os.access(path, os.R_OK)), None)
+def _marks(paths: Sequence[Path]) -> list[str]:
+    statuses = (path.stat() if os.access(path, os.F_OK) else None for path in paths)
+    return [f"{status.st_size} {int(status.st_mtime)}" if status else "" for status in statuses]
 
 
 def connect() -> Any:
@@ -99,12 +119,16 @@ def connect() -> Any:
     return client
 
 
-class _Sealed:
+def _sealed(content: Any, client: Any, shared_folders: dict[Path, bool]) -> bytes:
     """Dask would look inside a tuple or a dataclass for tasks of its own."""
+    import cloudpickle  # which comes with Dask
 
-    def __init__(self, content: Any) -> None:
-        self.content = content
+    token = _SENDING.set((client, shared_folders))
+    try:
+        return cloudpickle.dumps(content)
+    finally:
+        _SENDING.reset(token)
 
 
-def _call(function: _Sealed, item: _Sealed) -> Any:
-    return function.content(item.content)
+def _call(function: bytes, item: bytes) -> Any:
+    return pickle.loads(function)(pickle.loads(item))

@@ -6,7 +6,7 @@ import shutil
 import socket
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -26,8 +26,8 @@ _fetched: dict[tuple[int | str, ...], Path] = {}
 
 @dataclass(frozen=True)
 class RemoteFile:
-    store: Any
-    key: str
+    store: Any = field(repr=False)
+    key: str = field(repr=False)  # which may hold a password
     shown: str
     mark: Mark
     named: str  # the file, folder or glob that brought it, spelt as `shown` is

@@ -38,8 +38,9 @@ def run_record(
 
 def _with_checksums(name: str, files: InputFiles, context: RunContext) -> list[dict[str, str]]:
     noted_in = context.memo_folder and context.memo_folder / f"{name}_checksums.json"
-    here = [path for path in files.paths if path not in files.remote]
-    known = files.checksums | dict(zip(here, checksums(here, noted_in), strict=True))
+    unknown = [path for path in files.paths if path not in files.checksums]
+    here = [files.remote[path].fetch() if path in files.remote else path for path in unknown]
+    known = files.checksums | dict(zip(unknown, checksums(here, noted_in), strict=True))
     return [{"file": str(files.origin_of(path)), "sha256": known[path]} for path in files.paths]
 
 

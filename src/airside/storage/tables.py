@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from airside.parallel.threads import threaded
+from airside.parallel.workers import may_send_path
 from airside.storage.fingerprints import file_fingerprint, fingerprint
 
 Table: TypeAlias = pd.DataFrame
@@ -34,6 +35,12 @@ class Chunk:
 
     def columns(self) -> list[str]:
         return pq.read_metadata(self.source).schema.names if isinstance(self.source, Path) else list(self.source)
+
+    def __reduce__(self) -> tuple[type["Chunk"], tuple[Path | Table, int]]:
+        """A worker reads the file itself, unless it does not share this disk."""
+        if isinstance(self.source, Path) and not may_send_path(self.source):
+            return Chunk, (self.load(), 0)
+        return Chunk, (self.source, self.row_group)
 
     def load(self, columns: list[str] | None = None) -> Table:
         if not isinstance(self.source, Path):
