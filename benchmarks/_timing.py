@@ -5,8 +5,10 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 ROOT = Path(__file__).parents[1]
@@ -22,6 +24,12 @@ def fastest(call: Callable[[], Result], repeats: int = 3) -> tuple[float, Result
         result = call()
         seconds.append(time.perf_counter() - start)
     return min(seconds), result
+
+
+def apart(function: Callable, *arguments: Any) -> Any:
+    """A child's peak memory starts from its parent's, so this process holds no data."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(function, *arguments).result()
 
 
 def kedro(*arguments: str, folder: Path = ROOT) -> tuple[float, float]:

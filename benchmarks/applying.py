@@ -6,9 +6,7 @@ The command's time runs from start-up to report. Python's covers reading and the
 import subprocess
 import sys
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -18,7 +16,7 @@ import pyarrow.parquet as pq
 
 from airside import conflict, holding, prediction, readers, sampling, turbulence
 from benchmarks._inputs import write_days, write_labelled, write_scans
-from benchmarks._timing import TRAINED, fastest, kedro
+from benchmarks._timing import TRAINED, apart, fastest, kedro
 
 # What a user of traffic would write for the same answer. It gives no fuel, cause or report.
 TRAFFIC_SCRIPT = """
@@ -61,12 +59,6 @@ CASES = {
     "conflict": ("flights={}", write_days, (1, 30), alerts, "alerts"),
     "augmentation": ("table={},label=kind", write_labelled, (2000, 150_000), new_rows, "augmented"),
 }
-
-
-def apart(function: Callable, *arguments: Any) -> Any:
-    """A child's peak memory starts from its parent's, so this process holds no data."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(function, *arguments).result()
 
 
 def in_python(call: Callable[[Path, Path], int], smallest: Path, folder: Path, models: Path) -> tuple[float, int]:

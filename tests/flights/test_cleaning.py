@@ -9,7 +9,7 @@ from scipy.interpolate import CubicSpline
 
 from airside.flights import align_to_takeoff, align_to_waypoint, clean_flights, resample_flights
 from airside.flights.cleaning.steps import clean_with_counts
-from airside.flights.ingest import ingest_flights
+from airside.flights.ingest import ingest_tables
 from airside.flights.settings import IngestSettings
 from airside.readers import read_flights
 from airside.readers.sources import find_files
@@ -163,9 +163,9 @@ def test_a_flight_across_midnight_and_files_comes_out_once_whatever_the_partitio
     for day, rows in points.groupby(points["timestamp"].dt.date):
         rows.to_csv(tmp_path / f"{day}.csv")
 
-    chunks = list(ingest_flights(find_files("flights", [str(tmp_path)]), IngestSettings(partition_points=1000)))
+    tables = ingest_tables(find_files("flights", [str(tmp_path)]), IngestSettings(partition_points=1000))
 
-    parts = [chunk["points"].astype({"flight_id": str}) for chunk in chunks if "points" in chunk]
+    parts = [chunk.astype({"flight_id": str}) for chunk in tables["points"]]
     together = clean_flights(read_flights(tmp_path)).astype({"flight_id": str})
     assert len(parts) > 2
     assert sum(part["flight_id"].nunique() for part in parts) == 30

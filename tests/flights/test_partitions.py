@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from airside.flights.ingest import ingest_flights
+from airside.flights.ingest import ingest_tables
 from airside.flights.report import flight_notices
 from airside.flights.settings import IngestSettings
 from airside.readers.sources import find_files
@@ -14,8 +14,10 @@ MIDNIGHT = pd.Timestamp("2024-06-24 00:00Z")
 
 
 def ingested(*where, **settings):
-    *chunks, last = ingest_flights(find_files("flights", list(map(str, where))), IngestSettings(**settings))
-    return {chunk["flights"]["partition"].iloc[0]: chunk for chunk in chunks}, last
+    tables = ingest_tables(find_files("flights", list(map(str, where))), IngestSettings(**settings))
+    partitions = zip(tables["points"], tables["flights"].to_pandas().groupby("partition"), strict=True)
+    parts = {name: {"points": points, "flights": its.reset_index(drop=True)} for points, (name, its) in partitions}
+    return parts, {name: tables[name].to_pandas() for name in ("counts", "files")}
 
 
 def day_of_flights(day):

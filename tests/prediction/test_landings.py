@@ -12,7 +12,7 @@ from pyproj import Geod
 from airside.airports import find_movements, runway_ends
 from airside.errors import AirsideError
 from airside.flights import clean_flights
-from airside.flights.ingest import ingest_flights
+from airside.flights.ingest import ingest_tables
 from airside.flights.settings import IngestSettings
 from airside.prediction import LandingModel, TrajectoryModel, predict_landings
 from airside.prediction.landings.scoring import score_landings
@@ -149,9 +149,9 @@ def test_training_on_overflights_replaces_the_predictor_but_not_the_model_of_lan
 def test_neither_a_cut_nor_partitions_change_an_estimate():
     raw = read_flights("sample:quickstart").iloc[::5].query("timestamp > '2021-10-07 12:45Z'")
     cut = pd.Timestamp("2021-10-07 14:21:07Z")
-    *partitions, _ = ingest_flights(as_input("flights", raw), IngestSettings())
-    listed = split_flights(partitions[0]["flights"], 0.4)
-    model = train_landings([partitions[0]["points"]], listed, runway_ends(), 10**6, seed=0)
+    tables = ingest_tables(as_input("flights", raw), IngestSettings())
+    listed = split_flights(tables["flights"].to_pandas(), 0.4)
+    model = train_landings(list(tables["points"]), listed, runway_ends(), 10**6, seed=0)
 
     whole = predict_landings(raw, model)
     in_parts = predict_landings(raw[raw["timestamp"] <= cut], model, ingest=IngestSettings(partition_points=5000))
@@ -167,8 +167,8 @@ def test_neither_a_cut_nor_partitions_change_an_estimate():
 @pytest.mark.full
 @pytest.mark.parametrize("name", ["toulouse_arrivals", "hongkong_arrivals"])
 def test_real_landing_times_beat_extra_trees(name):
-    *partitions, _ = ingest_flights(as_input("flights", real(f"adsb/{name}")), IngestSettings())
-    points, listed = [each["points"] for each in partitions], pd.concat(each["flights"] for each in partitions)
+    tables = ingest_tables(as_input("flights", real(f"adsb/{name}")), IngestSettings())
+    points, listed = list(tables["points"]), tables["flights"].to_pandas()
     listed = split_flights(listed, 0.2)
 
     model = train_landings(points, listed, runway_ends(), 10**6, seed=0)

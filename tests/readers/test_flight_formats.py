@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from airside.errors import AirsideError
 from airside.flights import clean_flights
-from airside.flights.ingest import ingest_flights
+from airside.flights.ingest import ingest_tables
 from airside.flights.report import check_clocks, flight_notices
 from airside.flights.settings import IngestSettings
 from airside.readers import read_flights
@@ -40,8 +40,8 @@ def assert_same_points(points, expected):
 
 
 def tables_of(where, **options):
-    *chunks, last = ingest_flights(as_input("flights", where, **options), IngestSettings(partition_points=1000))
-    return {name: pd.concat([chunk[name] for chunk in chunks], ignore_index=True) for name in chunks[0]} | last
+    tables = ingest_tables(as_input("flights", where, **options), IngestSettings(partition_points=1000))
+    return {name: table.to_pandas() for name, table in tables.items()}
 
 
 UNITS = {

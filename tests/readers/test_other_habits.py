@@ -11,7 +11,7 @@ import pytest
 
 from airside.errors import AirsideError
 from airside.flights import clean_flights
-from airside.flights.ingest import ingest_flights
+from airside.flights.ingest import ingest_tables
 from airside.flights.settings import IngestSettings
 from airside.readers import read_flights, read_metars, read_rays
 from airside.readers.flights.layouts import shipped_layouts
@@ -162,9 +162,10 @@ def test_ingest_tells_of_a_sheet_and_of_a_point_with_no_time(tmp_path):
     times = points["timestamp"].dt.tz_localize(None).mask(points.index == 50)
     files = as_input("flights", workbook(tmp_path / "a.xlsx", points.assign(timestamp=times)))
 
-    part, end = ingest_flights(files, IngestSettings(layouts=shipped_layouts()))
+    tables = ingest_tables(files, IngestSettings(layouts=shipped_layouts()))
+    end = {name: table.to_pandas() for name, table in tables.items()}
 
-    assert part["flights"]["points"].tolist() == [len(points) - 1]
+    assert end["flights"]["points"].tolist() == [len(points) - 1]
     assert end["counts"].set_index("fate").at["no_time_or_position", "points"] == 1
     assert list(files.with_skipped(end["files"]["source"], end["files"]["skipped"]).unread) == ["'June' in a.xlsx"]
 

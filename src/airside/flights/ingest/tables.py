@@ -1,7 +1,5 @@
 """The steps of ingest. Points stay on disk between them, and only lists of runs and recordings are handled whole."""
 
-from collections.abc import Iterator
-
 import pandas as pd
 
 from airside.errors import AirsideError
@@ -36,14 +34,6 @@ def ingest_tables(files: InputFiles, settings: IngestSettings, memo: Memo | None
         "counts": ChunkedTable.of(counts.reset_index()),
         "files": ChunkedTable.of(lost_notes(by_file, lost_aircraft(cleaned.tracks))),
     }
-
-
-def ingest_flights(files: InputFiles, settings: IngestSettings) -> Iterator[dict[str, pd.DataFrame]]:
-    """The `points` and `flights` of each partition, and last the `counts` and `files`."""
-    tables = ingest_tables(files, settings)
-    for points, (_, flights) in zip(tables["points"], tables["flights"].to_pandas().groupby("partition"), strict=True):
-        yield {"points": points, "flights": flights.reset_index(drop=True)}
-    yield {name: tables[name].to_pandas() for name in ("counts", "files")}
 
 
 def _check_some_kept(counts: pd.Series, name: str) -> None:
