@@ -123,7 +123,8 @@ class TrajectoryPredictor:
             is_usual &= moments.step_s <= _SPARSER_THAN_TRAINED * self.longest_step_s
             forecast.familiar[:] = is_familiar(inputs) & is_usual
             answers = forecast.familiar if self.needs_similar else is_usual
-            self._answer(forecast, answers, inputs.take(answers), size[answers], reckoned)
+            if answers.any():
+                self._answer(forecast, answers, inputs.take(answers), size[answers], reckoned)
             cells = np.ix_(~is_home, self.horizons_s < _ONLY_AT_HOME_BELOW_S)
             motion[cells] = reckoned[cells]
         motion[..., HEIGHT] = above_ground(moments.start, motion[..., HEIGHT])

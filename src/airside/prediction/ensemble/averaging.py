@@ -7,7 +7,8 @@ import numpy as np
 
 from airside.arrays import Floats
 from airside.parallel.threads import by_blocks
-from airside.prediction.ensemble.features import MIRRORS, Inputs
+from airside.prediction.ensemble.features import Inputs
+from airside.prediction.ensemble.layout import laid_out
 from airside.prediction.ensemble.network import Weights, forward
 from airside.prediction.forks import PLACES, merged
 from airside.prediction.motion import MIRROR
@@ -26,16 +27,25 @@ def ensemble(members: Sequence[Weights], inputs: Inputs, size: Floats, horizons_
 
 
 def _pooled(members: Sequence[Weights], inputs: Inputs, size: Floats, horizons_s: Floats) -> Pooled:
-    mirrored = Inputs(*(values * signs for values, signs in zip(inputs, MIRRORS, strict=True)))
+    rows = np.arange(len(size))[None]
+    seen, mirrored = (laid_out(inputs, rows, np.full(len(size), each)).take(0) for each in (False, True))
     departures, log_spreads, paths, chances = [], [], [], []
     for number, weights in enumerate(members):
-        answer, units = (forward(weights, mirrored), size * MIRROR) if number % 2 else (forward(weights, inputs), size)
-        departures.append(answer.departure * units)
+        answer = forward(weights, mirrored if number % 2 else seen)
+        signs = MIRROR[:, None] ** (number % 2)
+        departures.append(answer.departure * signs)
         log_spreads.append(answer.log_spread)
-        paths.append((answer.departure[:, None, :, :PLACES] + answer.forks) * units[:, None, :, :PLACES])
-        odds = np.exp(answer.fork_scores - answer.fork_scores.max(axis=1, keepdims=True))
-        chances.append(odds / odds.sum(axis=1, keepdims=True) / len(members))
-    departure = np.mean(departures, axis=0)
-    forks = np.concatenate(paths, axis=1) - departure[:, None, :, :PLACES]
-    spread = np.exp(np.mean(log_spreads, axis=0).clip(-5, 5))
-    return Pooled(departure, spread, *merged(forks, np.hstack(chances), horizons_s))
+        paths.append((answer.departure[:, :PLACES] + answer.forks) * signs[:PLACES])
+        odds = np.exp(answer.fork_scores - answer.fork_scores.max(axis=0))
+        chances.append(odds / odds.sum(axis=0) / len(members))
+    mean = np.mean(departures, axis=0)
+    departure, spread, forks, chance = (
+        np.ascontiguousarray(np.moveaxis(each, -1, 0))
+        for each in (
+            mean,
+            np.exp(np.mean(log_spreads, axis=0).clip(-5, 5)),
+            np.concatenate(paths) - mean[:, :PLACES],
+            np.concatenate(chances),
+        )
+    )
+    return Pooled(departure * size, spread, *merged(forks * size[:, None, :, :PLACES], chance, horizons_s))

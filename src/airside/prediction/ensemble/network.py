@@ -5,7 +5,6 @@ applies it without the seconds that importing TensorFlow takes.
 """
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,10 +34,10 @@ _FORKS_START_APART = 0.3
 class Answer(NamedTuple):
     """In usual sizes."""
 
-    departure: Any  # (moment, horizon, quantity), from the fading turn
-    log_spread: Any  # (moment, horizon, 4)
-    forks: Any  # (moment, path, horizon, place), from `departure`
-    fork_scores: Any  # (moment, path): logarithms of their chances, but for a constant
+    departure: Any  # (horizon, quantity, moment), from the fading turn
+    log_spread: Any  # (horizon, 4, moment)
+    forks: Any  # (path, horizon, place, moment), from `departure`
+    fork_scores: Any  # (path, moment): logarithms of their chances, but for a constant
 
 
 def initial_weights(own_features: int, horizons: int, rng: np.random.Generator) -> Weights:
@@ -87,9 +86,13 @@ def dense_layer(weights: Mapping[str, Any], ops: Any, name: str, values: Any) ->
 
 
 def forward(weights: Mapping[str, Any], inputs: Inputs, ops: Any = np) -> Answer:
+    """The inputs are `laid_out`."""
     own, present, future, cleared = inputs
-    _, flights, horizons, _ = future.shape
-    dense = partial(dense_layer, weights, ops)
+    horizons, _, flights, moments = future.shape
+
+    def dense(name: str, values: Any) -> Any:
+        flat = ops.matmul(ops.transpose(weights[name]), ops.reshape(values, (values.shape[0], -1)))
+        return ops.reshape(flat + weights[f"{name}_bias"][:, None], (flat.shape[0], *values.shape[1:]))
 
     def relu(values: Any) -> Any:
         return ops.maximum(values, 0.0)
@@ -98,56 +101,46 @@ def forward(weights: Mapping[str, Any], inputs: Inputs, ops: Any = np) -> Answer
         return values / ops.sqrt(1 + 0.25 * values * values)
 
     def sigmoid(values: Any) -> Any:
-        return 1 / (1 + ops.exp(-ops.clip(values, -15.0, 15.0)))
+        return 0.5 + 0.5 * ops.tanh(0.5 * values)
 
-    def shares(scores: Any, found: Any) -> Any:
+    def shares(scores: Any) -> Any:
         """A softmax over the flights that were found, with a little left for none of them."""
-        raised = ops.exp(ops.clip(scores, -15.0, 15.0)) * found
-        return raised / (ops.sum(raised, axis=1, keepdims=True) + 0.01)
+        raised = ops.exp(ops.clip(scores, -15.0, 15.0)) * present[int(Neighbour.FOUND)]
+        return raised / (ops.sum(raised, axis=-2, keepdims=True) + 0.01)
 
-    found, unlike = present[..., columns(Neighbour.FOUND)], present[..., columns(Neighbour.UNLIKENESS)]
-    state = relu(dense("own", own) + dense("cleared", soft(ops.reshape(cleared, (-1, horizons * len(Cleared))))))
-    described = soft(ops.concatenate([present, ops.reshape(future, (-1, flights, horizons * len(Future)))], axis=-1))
+    unlike = present[int(Neighbour.UNLIKENESS)]
+    state = relu(dense("own", own) + dense("cleared", soft(ops.reshape(cleared, (-1, moments)))))
+    described = soft(ops.concatenate([present, ops.reshape(future, (-1, flights, moments))]))
     each = relu(dense("flight", described) + dense("own_to_flight", state)[:, None])
-    consensus = ops.sum(shares(dense("first_look", each) - 2 * unlike, found) * each, axis=1)
+    consensus = ops.sum(shares(dense("first_look", each) - 2 * unlike) * each, axis=-2)
     each = each + relu(dense("second_look", each) + dense("consensus", consensus)[:, None])
 
-    scores = ops.reshape(dense("attention", each), (-1, flights, horizons, _SCORES))
-    heads = scores[..., columns(_FOR_POSITION, _FOR_HEIGHT_AND_SPEED)]
-    attention = shares(heads - 2 * unlike[..., None], found[..., None])
-    for_position, for_height = attention[..., columns(_FOR_POSITION)], attention[..., columns(_FOR_HEIGHT_AND_SPEED)]
-    joins = sigmoid(scores[..., columns(_JOINS)])
-    place = joins * future[..., _JOINED] + (1 - joins) * future[..., _COPIED]
-    mean_place = ops.sum(for_position * place, axis=1)
-    scatter = ops.sum(for_position * ops.abs(place - mean_place[:, None]), axis=1)
-    height_and_speed = ops.sum(for_height * future[..., columns(Future.HEIGHT_FT, Future.SPEED_KT)], axis=1)
-    turn = ops.sum(for_position * future[..., columns(Future.TURN_DEG)], axis=1)
-    guess = ops.concatenate([mean_place, height_and_speed, turn], axis=-1)
+    scores = ops.reshape(dense("attention", each), (horizons, _SCORES, flights, moments))
+    attention = shares(scores[:, columns(_FOR_POSITION, _FOR_HEIGHT_AND_SPEED)] - 2 * unlike)
+    for_position, for_height = attention[:, columns(_FOR_POSITION)], attention[:, columns(_FOR_HEIGHT_AND_SPEED)]
+    place = future[:, _COPIED] + sigmoid(scores[:, columns(_JOINS)]) * (future[:, _JOINED] - future[:, _COPIED])
+    mean_place = ops.sum(for_position * place, axis=-2)
+    scatter = ops.sum(for_position * ops.abs(place - mean_place[:, :, None]), axis=-2)
+    height_and_speed = ops.sum(for_height * future[:, columns(Future.HEIGHT_FT, Future.SPEED_KT)], axis=-2)
+    turn = ops.sum(for_position * future[:, columns(Future.TURN_DEG)], axis=-2)
+    guess = ops.concatenate([mean_place, height_and_speed, turn], axis=1)
 
-    summary = soft(ops.reshape(ops.concatenate([guess, scatter], axis=-1), (-1, horizons * _SUMMARY)))
-    trunk = relu(dense("trunk", ops.concatenate([state, consensus, summary], axis=-1)))
+    summary = soft(ops.reshape(ops.concatenate([guess, scatter], axis=1), (-1, moments)))
+    trunk = relu(dense("trunk", ops.concatenate([state, consensus, summary])))
     trunk = trunk + relu(dense("deeper", trunk))
-    out = ops.reshape(dense("out", trunk), (-1, horizons, 2 * QUANTITIES + SPREADS))
-    trust = sigmoid(out[..., :QUANTITIES] + 1)
-    correction, log_spread = out[..., QUANTITIES:-SPREADS], out[..., -SPREADS:]
+    out = ops.reshape(dense("out", trunk), (horizons, -1, moments))
+    trust = sigmoid(out[:, :QUANTITIES] + 1)
+    correction, log_spread = out[:, QUANTITIES:-SPREADS], out[:, -SPREADS:]
     departure = trust * guess + correction
-    obeys = sigmoid(dense("levelling", trunk))[..., None] * cleared[..., columns(Cleared.IS_KNOWN)]
-    departure = departure + obeys * _IS_HEIGHT * (cleared[..., columns(Cleared.HEIGHT_FT)] - departure)
-    along_and_across = log_spread[..., columns(HORIZONTAL)] + ops.reshape(
-        dense("track_spread", trunk), (-1, horizons, 2)
-    )
+    obeys = sigmoid(dense("levelling", trunk))[:, None] * cleared[:, columns(Cleared.IS_KNOWN)]
+    departure = departure + obeys * _IS_HEIGHT[:, None] * (cleared[:, columns(Cleared.HEIGHT_FT)] - departure)
+    by_track = log_spread[:, columns(HORIZONTAL)] + ops.reshape(dense("track_spread", trunk), (horizons, 2, moments))
 
     # Each path attends to past flights of its own choice, and to the same ones at every horizon.
-    followed = ops.transpose(shares(dense("fork_attention", each) - unlike, found), (0, 2, 1))
-    places = ops.concatenate([place, future[..., columns(Future.HEIGHT_FT)]], axis=-1)
-    guesses = ops.matmul(followed, ops.reshape(places, (-1, flights, horizons * PLACES)))
-    best = ops.reshape(departure[..., :PLACES], (-1, 1, horizons * PLACES))
+    followed = shares(dense("fork_attention", each) - unlike)
+    places = ops.concatenate([place, future[:, columns(Future.HEIGHT_FT)]], axis=1)
+    guesses = ops.sum(followed[:, None, None] * places, axis=-2)
     branch = relu(dense("fork_trunk", trunk))
-    forks = sigmoid(dense("fork_trust", branch) - 1)[..., None] * (guesses - best)
-    forks = forks + ops.reshape(dense("fork_out", branch), (-1, MOST_PATHS, horizons * PLACES))
-    return Answer(
-        departure=departure,
-        log_spread=ops.concatenate([log_spread, along_and_across], axis=-1),
-        forks=ops.reshape(forks, (-1, MOST_PATHS, horizons, PLACES)),
-        fork_scores=dense("fork_scores", branch),
-    )
+    forks = sigmoid(dense("fork_trust", branch) - 1)[:, None, None] * (guesses - departure[:, :PLACES])
+    forks = forks + ops.reshape(dense("fork_out", branch), (MOST_PATHS, horizons, PLACES, moments))
+    return Answer(departure, ops.concatenate([log_spread, by_track], axis=1), forks, dense("fork_scores", branch))

@@ -8,8 +8,9 @@ import numpy as np
 import tensorflow as tf
 
 from airside.arrays import Floats, Ints
-from airside.prediction.ensemble.fitting import Trainer, distances, spread_loss
+from airside.prediction.ensemble.fitting import distances, spread_loss
 from airside.prediction.ensemble.network import Weights
+from airside.prediction.ensemble.trainer import Trainer
 from airside.prediction.features import columns
 from airside.prediction.motion import ALONG, MIRROR, SPEED, TURN
 from airside.prediction.storms.features import StormInputs
