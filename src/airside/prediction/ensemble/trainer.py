@@ -12,7 +12,7 @@ from airside.arrays import Floats, Ints
 from airside.prediction.ensemble.network import Weights
 
 BATCH = 128
-_STEPS_A_CALL = 5
+_STEPS_A_CALL = 10
 _PEAK_RATE, _WEIGHT_DECAY, _LONGEST_GRADIENT = 4e-3, 0.1, 2.0
 _WARMING = 0.05  # the share of the steps over which the rate rises, before it falls along a cosine
 _MEAN_KEEPS, _SQUARE_KEEPS = 0.9, 0.999
