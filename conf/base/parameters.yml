@@ -56,4 +56,17 @@ timezones:
   holding_table: null
   table: null
 
+# For --watch. See docs/live.md.
+watch:
+  # The pause between looks at the input. Our choice: a small part of the 2 s in which an alert is due.
+  poll_s: 0.1
+  # A file that is read whole must have been left alone for this long. Raise it if files come over a slow link.
+  settle_s: 0.3
+  # After this long with nothing new, a feed shows as no data.
+  quiet_after_s:
+    # A position is stale after 15 s.
+    flights: 15.0
+    # Our choice. Sweeps for wind shear repeat every 1 to 3 minutes; raise it for a LiDAR that scans less often.
+    scans: 300.0
+
 # In each pipeline's own file, `default_inputs` lists its inputs, and what each is while you give it none of them.

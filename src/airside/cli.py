@@ -2,6 +2,7 @@
 
 import copy
 import gc
+import os
 import re
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
@@ -13,6 +14,7 @@ import yaml
 from kedro.framework.cli.project import run as kedro_run
 from kedro.framework.project import pipelines
 from kedro.pipeline import Pipeline
+from kedro.utils import find_kedro_project
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
@@ -85,6 +87,9 @@ def _options() -> list[click.Parameter]:
             ["--status"], is_flag=True, help="Run nothing, and say which results under `out` are out of date."
         ),
         click.Option(
+            ["--watch"], is_flag=True, help="With --tags=apply: after the run, keep answering as the input grows."
+        ),
+        click.Option(
             ["--case"],
             nargs=2,
             metavar="CASES KEY",
@@ -100,7 +105,13 @@ def cli() -> None:
 
 @cli.command(params=_options())
 def run(
-    pipeline: str | None, pipelines: list[str], params: Any, status: bool, case: tuple[str, str] | None, **options: Any
+    pipeline: str | None,
+    pipelines: list[str],
+    params: Any,
+    status: bool,
+    case: tuple[str, str] | None,
+    watch: bool,
+    **options: Any,
 ) -> None:
     """Run a pipeline."""
     assert kedro_run.callback is not None
@@ -114,13 +125,29 @@ def run(
             click.echo(f"Drawn in {saved_case(*case, config).save()}" if case else "\n".join(check_results(config)))
             return
         _check_names(names, options)
-        kedro_run.callback(pipeline=None, pipelines=names, params=given, **options)
+        run_once = partial(kedro_run.callback, pipeline=None, params=given, **options)
+        if watch:
+            _watch(names, options, given, lambda some: run_once(pipelines=some))
+        else:
+            run_once(pipelines=names)
     except Exception as error:
         message = users_fault(error)
         if message is None:
             raise
         click.echo(f"Error: {message}", err=True)
         raise SystemExit(1) from None
+
+
+def _watch(names: list[str], options: dict[str, Any], given: dict[str, Any], run_once: Callable) -> None:
+    from airside.watching.job import Job
+
+    project, environment = find_kedro_project(Path.cwd()) or Path.cwd(), options["env"] or os.getenv("KEDRO_ENV")
+    config = AirsideConfigLoader(options["conf_source"] or str(project / "conf"), environment, given)
+    config.project_path = project
+    job = Job.checked(names, options, config)
+    from airside.watching.command import keep_watching  # which imports the numerical libraries
+
+    keep_watching(job, run_once)
 
 
 def _given(params: Any) -> dict[str, Any]:

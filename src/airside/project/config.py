@@ -16,7 +16,7 @@ from omegaconf.errors import OmegaConfBaseException
 from airside.errors import AirsideError, nearest
 from airside.packaged import PACKAGED_CONF, merged
 from airside.project.parameters import Parameters, chosen_inputs, places_of, shared_input
-from airside.readers.folders import SAMPLES_FOLDER
+from airside.readers.folders import RECORDED_FOLDER, SAMPLES_FOLDER
 from airside.readers.scratch import scratch_path
 from airside.readers.yaml_files import check_yaml
 from airside.storage.places import Place, is_url, protocol_of
@@ -103,6 +103,8 @@ class AirsideConfigLoader(OmegaConfigLoader):
                 given = shared_input(name, self.parameters["chosen_inputs"].values()) or self.parameters.get(name)
                 samples = scratch_path("samples") if is_url(self.out) else f"{self.out}/{SAMPLES_FOLDER}"
                 entry |= {"given": given, "samples": str(samples), "skip_damaged": self._validated.skip_damaged_files}
+                if name == "flights" and not is_url(self.out):
+                    entry["recorded"] = f"{self.out}/{RECORDED_FOLDER}"
                 credentials = self._credentials_name(places_of(given), name)
             elif str(entry.get("filepath")).startswith(self.out):
                 credentials = self._credentials_name([self.out, entry.get("models") or ""], "out")

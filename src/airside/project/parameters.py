@@ -16,6 +16,7 @@ from airside.readers.site import Site
 from airside.sampling.settings import TableAugmentation
 from airside.turbulence.settings import TurbulenceSettings
 from airside.validation import Settings, from_conf
+from airside.watching.settings import WatchSettings
 
 Text = Annotated[str, Field(min_length=1)]
 Input = Text | Annotated[list[Text], Field(min_length=1)] | None
@@ -65,6 +66,7 @@ class Parameters(Settings):
     holding: HoldingSettings = from_conf()
     conflict: ConflictSettings = from_conf()
     augmentation: TableAugmentation = from_conf()
+    watch: WatchSettings = from_conf()
 
     @field_validator("timezones")
     @classmethod

@@ -9,10 +9,10 @@ from pathlib import Path
 from airside.errors import AirsideError
 from airside.readers.files.kinds import is_hidden, is_never_data
 
-SAMPLES_FOLDER = "01_raw/samples"
+SAMPLES_FOLDER, RECORDED_FOLDER = "01_raw/samples", "01_raw/recorded"
 _LAYERS = "02_intermediate 03_primary 04_feature 05_model_input 06_models 07_model_output 08_reporting"
 # What Airside writes into an `out`, which it marks. Users may keep their inputs there too.
-WRITTEN = (SAMPLES_FOLDER, "made_with.json", *_LAYERS.split())
+WRITTEN = (SAMPLES_FOLDER, RECORDED_FOLDER, "made_with.json", *_LAYERS.split())
 OUT_MARKER = ".airside"
 
 

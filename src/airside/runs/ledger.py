@@ -48,6 +48,7 @@ class Entry(Recipe):
     folder: str = ""  # the working folder
     project: str = ""
     size: int | None = None
+    watch: str = ""  # the fingerprint of a watch that has been adding to it since
 
 
 def read_ledger(content: bytes | None) -> dict[str, Entry]:

@@ -12,7 +12,6 @@ from kedro.pipeline import Pipeline
 
 from airside.datasets import InputDataset, ModelDataset
 from airside.datasets.stored import StoredDataset
-from airside.project.parameters import places_of
 from airside.readers.sources import list_files
 from airside.readers.urls import without_secrets
 from airside.runs.ledger import Entry, Recipe
@@ -59,6 +58,8 @@ class Recipes:
         return sum(file.store.size(file.key) for file in dataset.files() if not file.name.endswith(".html"))
 
     def damage(self, name: str, entry: Entry) -> str:
+        if entry.watch:
+            return f"a watch has added to {name}"
         if not self.dataset(name).exists():
             return f"{name} is missing"
         return f"{name} has been altered" if entry.size and entry.size != self.size(name) else ""
@@ -75,7 +76,10 @@ class Recipes:
             elif isinstance(dataset := self.dataset(source), InputDataset):
                 given = self._input(pipeline_of(name), dataset)
                 parameters[dataset.parameter] = given
-                files |= self._listed(source, tuple(places_of(given)))
+                if dataset.is_pinned:
+                    unchecked.append(source)
+                else:
+                    files |= self._listed(source, tuple(dataset.places(given)))
             elif isinstance(dataset, ModelDataset):
                 parameters[source] = dataset.fingerprint()
             elif not self.is_tagged(source, ANSWER) or self.is_users(source):

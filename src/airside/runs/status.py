@@ -15,6 +15,13 @@ from airside.runs.recipes import APPLY, Recipes, pipeline_of
 from airside.storage.transaction import Transaction
 
 REPORTS, TABLES, MARKER = "08_reporting", "07_model_output", "OUT_OF_DATE.txt"
+_WATCHED = "WATCHED.txt"
+
+
+def _grown(pipeline: str, ledger: dict[str, Entry]) -> list[str]:
+    """The tables to which a watch has added since the last run."""
+    names = [name.partition(".")[2] for name, entry in ledger.items() if entry.watch and pipeline_of(name) == pipeline]
+    return sorted(set(names) - {"report"})
 
 
 def why_outdated(pipeline: str, out: str, ledger: dict[str, Entry], by_run: dict[str, Recipes]) -> str:
@@ -25,6 +32,8 @@ def why_outdated(pipeline: str, out: str, ledger: dict[str, Entry], by_run: dict
     entries = {name: entry for name, entry in ledger.items() if pipeline_of(name) == pipeline}
     if not entries:
         return "there is no record of what they were made with"
+    if grown := _grown(pipeline, ledger):
+        return f"a watch keeps only some of them on the present ({', '.join(grown)}), and the others need a run"
     last = max(entries.values(), key=lambda entry: entry.run)
     try:
         with chdir(next(each for each in (last.folder, Path(last.conf).parent, ".") if each and Path(each).is_dir())):
@@ -75,10 +84,16 @@ def mark_results(
     for name, why in outdated.items():
         if name in pages:
             transaction.write(f"{REPORTS}/{name}/report.html", with_notice(pages[name].decode(), why))
-        if why:
-            transaction.write(f"{TABLES}/{name}/{MARKER}", f"These tables are out of date: {why}.\n")
-        else:
-            transaction.remove(f"{TABLES}/{name}/{MARKER}")
+        grown = ", ".join(_grown(name, ledger))
+        notes = {
+            MARKER: f"These tables are out of date: {why}.\n" if why and not grown else "",
+            _WATCHED: grown and f"A watch adds to {grown} while it is on. The other files are from the last run.\n",
+        }
+        for file, note in notes.items():
+            if note:
+                transaction.write(f"{TABLES}/{name}/{file}", note)
+            else:
+                transaction.remove(f"{TABLES}/{name}/{file}")
     if pages:
         index = index_page(pages, lambda name: transaction.read(f"{REPORTS}/{name}"), outdated)
         transaction.write(f"{REPORTS}/index.html", index)
@@ -99,5 +114,6 @@ def check_results(config: Any) -> list[str]:
             {source for each in ledger if pipeline_of(each) == name for source in ledger[each].unchecked}
         )
         state = f"not known, as a change in {' or '.join(unchecked)} cannot be seen" if unchecked else "current"
-        lines.append(f"{name}: out of date, as {why}." if why else f"{name}: {state}.")
+        partly = "partly " if _grown(name, ledger) else ""
+        lines.append(f"{name}: {partly}out of date, as {why}." if why else f"{name}: {state}.")
     return lines

@@ -83,6 +83,9 @@ class Arrivals:
             timezone=self._timezone,
         )
 
+    def dataset_of(self, path: Path) -> str:
+        return next(listing.spec for listing in self._listings if listing.covers(path))
+
     @property
     def named(self) -> tuple[str, ...]:
         return tuple(absolute(spec).as_posix() for spec in self.specs)

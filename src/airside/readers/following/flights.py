@@ -1,10 +1,8 @@
 """The points that an input of flights has gained, from files, logs and snapshots alike."""
 
-import logging
 import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,11 +18,8 @@ from airside.readers.following.heard import LastHeard
 from airside.readers.following.logs import Lines, Logs, log_heading
 from airside.readers.following.snapshots import Catcher
 from airside.readers.recordings import as_recorded, recordings_of
-from airside.readers.scratch import scratch_path
+from airside.readers.scratch import drop_scratch, scratch_path
 from airside.readers.times import Clock
-from airside.storage.labels import concat_tables
-
-logger = logging.getLogger(__name__)
 
 _MOST_POINTS = 200_000  # in a poll, though a file is never split
 _MOST_SNAPSHOTS = 30
@@ -43,7 +38,7 @@ class FlightFeed:
         self._is_recalled = False
         self._taken: list[Path] = []
         self.written_at = 0.0  # when the last points that were read had been written
-        self.has_more = False
+        self.has_more = self.is_in_mid_line = False
         for path in map(absolute, arrivals.specs):
             self.catcher.consider(path / "aircraft.json" if path.is_dir() else path, is_named=True)
         for folder, (source, _) in recordings_of(recorded, arrivals.specs).items():
@@ -96,12 +91,11 @@ class FlightFeed:
         for source, folder in list(self.catcher.folders.items()):
             caught = sorted(set(folder.glob("*.json")).difference(self._taken))
             self.has_more |= len(caught) > _MOST_SNAPSHOTS
-            spec = next(spec for each, spec in recordings_of(self._recorded, self.arrivals.specs).values() if each == source) if caught else ""
             for path in caught[:_MOST_SNAPSHOTS]:
                 self._taken.append(path)
                 self.arrivals.notes["snapshots"] = list(map(str, self._taken))
                 try:
-                    for points in self._read([self._file(path, source, spec)]):
+                    for points in self._read([self._file(path, source, self.arrivals.dataset_of(source))]):
                         self.written_at = max(self.written_at, path.stat().st_mtime)
                         yield folder, points
                 except AirsideError as error:
@@ -127,6 +121,7 @@ class FlightFeed:
         path = self._logs.rotated(arrival.path) or arrival.path
         if (heading := log_heading(path)) is not None:
             lines = self._logs.read(path)
+            self.is_in_mid_line = lines.is_in_mid_line
             self.has_more = lines.has_more or path != arrival.path
             if not self.has_more:
                 self.arrivals.done(arrival)
@@ -136,6 +131,7 @@ class FlightFeed:
         # An empty file is a log that has just been rotated, as likely as not.
         files = self.arrivals.as_files([arrival] if arrival.mark.size else [], skip_damaged=False)
         tables = list(self._read(flight_files(files) if files.paths else []))
+        drop_scratch(files.paths)
         self.arrivals.done(arrival)
         self.arrivals.damaged.pop(arrival.path, None)
         return tables
@@ -162,7 +158,7 @@ class FlightFeed:
                     del lines[int(found[1]) - 1]
             return []
         finally:
-            shutil.rmtree(piece.parent)
+            drop_scratch([piece])
 
     def _file(self, path: Path, known_as: Path, dataset: str) -> FlightFile:
         origin = Origin(known_as.as_posix())

@@ -41,6 +41,7 @@ class Lines(NamedTuple):
     text: bytes
     offset: int  # where they begin in the file
     has_more: bool
+    is_in_mid_line: bool
 
 
 class Logs:
@@ -68,7 +69,7 @@ class Logs:
             has_more = len(block) == _MOST_BYTES
             text = block[: block.rfind(b"\n") + 1] or (block if has_more else b"")
             self._note(path, Cursor.at(file, offset + len(text)))
-        return Lines(text, offset, has_more)
+        return Lines(text, offset, has_more, len(text) < len(block))
 
     def skip(self, path: Path) -> int:
         """Take all whole lines as read, and give their length."""

@@ -62,6 +62,10 @@ class GrowingTable:
             if old:
                 old.close()
 
+    def close(self) -> None:
+        for file in filter(None, (self._parquet, self._csv)):
+            file.close()
+
     def _draft(self, old: pq.ParquetFile | None, added: list[pa.Table]) -> list[TwinFile]:
         schema = _schema(old, added)
         added = [_conformed(rows, schema) for rows in added]

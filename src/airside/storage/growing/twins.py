@@ -43,6 +43,9 @@ class TwinFile:
             self._twin.hardlink_to(self.path)
         self.draft.replace(self.path)
 
+    def close(self) -> None:
+        self._twin.unlink(missing_ok=True)
+
 
 def _is_unused(path: Path) -> bool:
     """Whether no reader has the file open. Only Linux tells, by granting a lease; elsewhere a file is copied."""

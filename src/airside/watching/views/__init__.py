@@ -1,0 +1,1 @@
+"""The present moment in words and pictures."""
