@@ -8,12 +8,8 @@ from contextlib import contextmanager
 
 from airside.watching.job import Job
 from airside.watching.loop import Watch
-from airside.watching.scans import ScanDesk
-from airside.watching.traffic import TrafficDesk
 
 logger = logging.getLogger(__name__)
-
-DESKS = {desk.key: desk for desk in (TrafficDesk, ScanDesk)}
 
 
 def keep_watching(job: Job, run: Callable[[list[str]], object]) -> None:
@@ -26,7 +22,7 @@ def keep_watching(job: Job, run: Callable[[list[str]], object]) -> None:
             raise KeyboardInterrupt
 
     try:
-        with Watch(job, run, DESKS) as watch:
+        with Watch(job, run) as watch:
             with _on_signals(signal.default_int_handler):
                 watch.start()
             with _on_signals(stop_soon):

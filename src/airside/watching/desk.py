@@ -1,5 +1,7 @@
 """What the watch asks of whoever looks after one feed."""
 
+import shutil
+import time
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,6 +43,16 @@ class Desk(ABC):
     def is_quiet(self, now: float) -> bool:
         return now - self.heard_at > getattr(self.job.parameters["watch"].quiet_after_s, self.key)
 
+    def new_state(self) -> Path:
+        """An empty folder, which is the `saved_state` from the next commit on."""
+        (folder := self.folder / f"{self.key}-{time.time_ns()}").mkdir()
+        self.journal[f"{self.key} state"] = folder.name
+        return folder
+
+    @property
+    def saved_state(self) -> Path:
+        return self.folder / self.journal.get(f"{self.key} state")
+
     @abstractmethod
     def load(self) -> list[str]:
         """Open and warm the models. Gives the names of the tables that will grow."""
@@ -75,8 +87,9 @@ class Desk(ABC):
         """Before a commit: the drafts of any files of its own."""
         return []
 
-    def committed(self) -> None:  # noqa: B027
-        """After a commit."""
+    def committed(self) -> None:
+        for folder in set(self.folder.glob(f"{self.key}-*")) - {self.saved_state}:
+            shutil.rmtree(folder)
 
     def close(self) -> None:  # noqa: B027
         """Stop any thread."""

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
+from pkgutil import resolve_name
 
 from filelock import FileLock, Timeout
 
@@ -24,6 +25,8 @@ from airside.watching.tables import Tables
 
 logger = logging.getLogger(__name__)
 
+# By name, so that a watch of scans imports nothing for flights.
+_DESKS = {"flights": "airside.watching.traffic:TrafficDesk", "scans": "airside.watching.scans:ScanDesk"}
 # Where tables are slow to write, they wait this many times as long, so that alerts do not.
 _REST_AFTER_WRITING = 4
 
@@ -31,9 +34,9 @@ _REST_AFTER_WRITING = 4
 class Watch(ExitStack):
     """It holds `out` until it is closed. `run` makes the first run of some pipelines."""
 
-    def __init__(self, job: Job, run: Callable[[list[str]], object], desks: dict[str, type[Desk]]) -> None:
+    def __init__(self, job: Job, run: Callable[[list[str]], object]) -> None:
         super().__init__()
-        self._job, self._run, self._kinds = job, run, desks
+        self._job, self._run = job, run
         self._commit_after = 0.0
         self._quiet: set[str] = set()
 
@@ -48,9 +51,11 @@ class Watch(ExitStack):
         carries_on = self._can_carry_on()
         self._tables.drop_twins()
         if not carries_on:
+            if self._journal.get("job"):
+                self._announcer.clear()
             self._journal.clear()
         place = Workplace(job, self._journal, self._tables, folder)
-        self._desks = [self.enter_context(closing(self._kinds[key](place))) for key in job.feeds]
+        self._desks = [self.enter_context(closing(resolve_name(_DESKS[key])(place))) for key in job.feeds]
         logger.info("Watch: Load the models")
         names = {desk: desk.load() for desk in self._desks}
         if carries_on:
@@ -61,7 +66,6 @@ class Watch(ExitStack):
         else:
             self._begin(names, clock)
         self._display.say_watching()
-        self._announcer.announce(alert for desk in self._desks for alert in desk.in_force())
 
     def step(self, now: float) -> bool:
         """Whether more input is waiting."""
@@ -108,7 +112,6 @@ class Watch(ExitStack):
         return all(path.is_file() and path.stat().st_size == size for path, size in sizes.items())
 
     def _begin(self, names: dict[Desk, list[str]], clock: Callable[[], float]) -> None:
-        self._announcer.clear()
         self._held.abandon()
         have_run = [desk for desk in self._desks if self._first_run(desk, clock())]
         for desk in self._desks:
@@ -117,6 +120,7 @@ class Watch(ExitStack):
         self._held = Transaction(self._job.config.out_place())
         for desk in self._desks:
             desk.begin(after_run=desk in have_run)
+            self._announcer.announce(desk.in_force())
         self._journal["job"] = self._job.fingerprint
         self._commit()
 

@@ -74,7 +74,7 @@ class Display:
             notices.append(f"All or part of {counted(len(damaged), 'file')} was left out: {listed(damaged)}.")
         if desk.has_more:
             notices.append("The watch is working through a backlog, so this is not yet the present.")
-        view = replace(view, grids=[*view.grids, Grid("Recent alerts", recent, 3, is_folded=True)], notices=notices)
+        view = replace(view, recent=Grid("Recent alerts", recent, 3), notices=notices)
         page = self._page(name)
         files = [path for path in desk.tables.files if path.parent.name == name and path.suffix == ".csv"]
         links = {path.name: f"../../{TABLES}/{name}/{path.name}" for path in files}

@@ -1,8 +1,6 @@
 """Flights for trajectory, conflict and holding."""
 
 import logging
-import shutil
-import time
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -86,7 +84,7 @@ class TrafficDesk(Desk):
         self._look()
 
     def resume(self) -> None:
-        self._live.restore(self.folder / self.journal.get("state"))
+        self._live.restore(self.saved_state)
         for points, complete_until in self.journal.batches():
             self._live.update(points, complete_until)
             self._unsaved_points += 1 if points is None else len(points)
@@ -147,14 +145,10 @@ class TrafficDesk(Desk):
             else:
                 self.tables.by_name[name].replace(rows[name], KEYS[name])
 
-    def _save(self) -> Path:
-        folder = self.folder / f"state-{time.time_ns()}"
-        folder.mkdir()
-        self._live.save(folder)
-        self.journal["state"] = folder.name
+    def _save(self) -> None:
+        self._live.save(self.new_state())
         self.journal.drop_batches()
         self._saved_at, self._unsaved_points, self._must_save = self._fed_at, 0, False
-        return folder
 
     def in_force(self) -> list[Alert]:
         return [*conflict_alerts(self._picture.alerts), *holding_alerts(self._picture.holding)]
@@ -165,9 +159,9 @@ class TrafficDesk(Desk):
     def pause(self) -> None:
         """What is under way gets its row as it stands, which the final one replaces if the feed goes on."""
         if self._unsaved_points:
-            saved = self._save()
+            self._save()
             self._keep({name: rows for name, rows in self._live.finish().items() if name not in _TICKS})
-            self._live.restore(saved)
+            self._live.restore(self.saved_state)
 
     def draft(self) -> list[TwinFile]:
         if self._must_save:
@@ -176,9 +170,7 @@ class TrafficDesk(Desk):
 
     def committed(self) -> None:
         self._feed.drop_snapshots()
-        for folder in self.folder.glob("state-*"):
-            if folder.name != self.journal.get("state"):
-                shutil.rmtree(folder)
+        super().committed()
 
     def close(self) -> None:
         self._feed.catcher.stop()

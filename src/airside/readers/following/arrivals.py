@@ -35,6 +35,10 @@ class Arrival:
     was_read: bool  # in an earlier version
     fault: str = ""
 
+    def has_changed(self) -> bool:
+        facts = self.path.stat()
+        return self.mark != (facts.st_size, facts.st_mtime_ns)
+
 
 class Arrivals:
     """Each file waits until it is marked `done`, and comes again when it changes."""

@@ -23,7 +23,8 @@ class LiveView:
     is_alerted: bool = False
     key_figures: Mapping[str, str] = field(default_factory=dict)
     plan: Plan | None = None
-    grids: Sequence[Grid] = ()  # those with no rows are left out
+    grids: Sequence[Grid] = ()  # a folded one stands below the plan, and one with no rows is left out
+    recent: Grid | None = None  # the one thing that still holds on a stale page
     notices: Sequence[str] = ()
 
 

@@ -1,9 +1,10 @@
 """A Parquet file and its CSV, of which only the end is written again as rows come."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -17,6 +18,12 @@ from airside.storage.writing import csv_bytes
 _ROWS_A_GROUP = 20_000
 
 
+class _Removal(NamedTuple):
+    columns: list[str]
+    is_gone: Callable[[pd.DataFrame], pd.Series]
+    labels: Collection[str] = ()  # if given, the first column of a row that goes has one of these
+
+
 class GrowingTable:
     """Changes wait in memory until `draft` writes the next version of the files, which the caller swaps in.
 
@@ -27,7 +34,7 @@ class GrowingTable:
         self._parquet = TwinFile(path, twins)
         self._csv = TwinFile(path.with_suffix(".csv"), twins) if with_csv else None
         self._added: list[pd.DataFrame] = []
-        self._removals: list[tuple[list[str], Callable[[pd.DataFrame], pd.Series]]] = []
+        self._removals: list[_Removal] = []
         self._footer: Footer | None = None
         if path.is_file() and not afresh:
             with path.open("rb") as file:
@@ -39,8 +46,15 @@ class GrowingTable:
 
     def remove(self, columns: list[str], is_gone: Callable[[pd.DataFrame], pd.Series]) -> None:
         """Of the rows so far. It costs a reading of these columns, and a writing of all from the first that goes."""
-        self._added = [rows[~is_gone(rows)] for rows in self._added]
-        self._removals.append((columns, is_gone))
+        self._remove(_Removal(columns, is_gone))
+
+    def remove_labelled(self, column: str, labels: Collection[str]) -> None:
+        """The same, but only those row groups are read whose range of labels has one of these."""
+        self._remove(_Removal([column], lambda rows: rows[column].isin(labels), labels))
+
+    def _remove(self, removal: _Removal) -> None:
+        self._added = [rows[~removal.is_gone(rows)] for rows in self._added]
+        self._removals.append(removal)
 
     def replace(self, rows: pd.DataFrame, keys: list[str]) -> None:
         """Add rows in place of any that have their keys."""
@@ -116,10 +130,15 @@ class GrowingTable:
         return at
 
     def _loses_rows(self, old: pq.ParquetFile, group: int) -> bool:
-        return any(is_gone(old.read_row_group(group, keys).to_pandas()).any() for keys, is_gone in self._removals)
+        for columns, is_gone, labels in self._removals:
+            seen = old.metadata.row_group(group).column(old.schema_arrow.get_field_index(columns[0])).statistics
+            may_have = not (labels and seen and seen.has_min_max) or any(seen.min <= each <= seen.max for each in labels)
+            if may_have and is_gone(old.read_row_group(group, columns).to_pandas()).any():
+                return True
+        return False
 
     def _without_removed(self, rows: pa.Table) -> pa.Table:
-        for keys, is_gone in self._removals:
+        for keys, is_gone, _ in self._removals:
             rows = rows.filter(pa.array(~is_gone(rows.select(keys).to_pandas()), pa.bool_()))
         return rows
 

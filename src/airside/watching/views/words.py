@@ -1,5 +1,7 @@
 """Each alert as a sentence."""
 
+import re
+
 import pandas as pd
 
 from airside.flights.units import M_PER_FT, M_PER_NM
@@ -35,7 +37,8 @@ def conflict_alerts(rows: pd.DataFrame | None) -> list[Alert]:
 def holding_alerts(rows: pd.DataFrame | None) -> list[Alert]:
     alerts = []
     for row in [] if rows is None else rows.to_dict("records"):
-        airport = "" if pd.isna(row["airport"]) else f" for {row['airport']}"
+        airport = "" if pd.isna(row["nearest_airport"]) else f" near {row['nearest_airport']}"
+        airport = airport if pd.isna(row["airport"]) else f" for {row['airport']}"
         text = (
             f"{aircraft_name(row)} is holding{airport} at {number(round(row['altitude'], -2), ',.0f')} ft "
             f"over {place_words(row['latitude'], row['longitude'])}, since {row['start']:%H:%M}."
@@ -47,3 +50,14 @@ def holding_alerts(rows: pd.DataFrame | None) -> list[Alert]:
 
 def place_words(latitude: float, longitude: float) -> str:
     return f"{abs(latitude):.2f}{'N' if latitude >= 0 else 'S'} {abs(longitude):.2f}{'E' if longitude >= 0 else 'W'}"
+
+
+def scan_alerts(rows: pd.DataFrame | None) -> list[Alert]:
+    """Moderate turbulence shows on the page, and is too common to be printed."""
+    alerts = []
+    for row in [] if rows is None else rows[rows["level"] != "moderate"].to_dict("records"):
+        kind = "severe turbulence" if row["level"] == "severe" else row["level"].replace("_", " ")
+        key = " ".join(row[name] for name in ("scan_id", "runway", "hazard", "level"))
+        text = re.sub(r" at \d\d:\d\d UTC on .*", ".", row["message"])
+        alerts.append(Alert("turbulence", key, clock_time(row["timestamp"]), kind, text))
+    return alerts
