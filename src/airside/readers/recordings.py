@@ -25,7 +25,7 @@ def recording_folder(recorded: Path, source: Path) -> Path:
 
 
 def recordings_of(recorded: Path, specs: Sequence[str]) -> dict[Path, tuple[Path, str]]:
-    """The folders that hold the past of these places, each with the file that was recorded and the place that has it."""
+    """The folders that hold the past of these places, each with the file that was recorded and its place."""
     sources = {note.parent: Path(os.fsdecode(note.read_bytes())) for note in sorted(recorded.glob(f"*/{_SOURCE}"))}
     local = [spec for spec in specs if not is_url(spec) and not spec.startswith(("sample:", "public:"))]
     return {

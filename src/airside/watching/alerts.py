@@ -11,7 +11,7 @@ logger = logging.getLogger(__name__)
 _TABLES = """
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
-    CREATE TABLE IF NOT EXISTS alerts (pipeline TEXT, key TEXT, time TEXT, kind TEXT, text TEXT, UNIQUE (pipeline, key));
+    CREATE TABLE IF NOT EXISTS alerts (pipeline, key, time, kind, text, UNIQUE (pipeline, key));
     CREATE INDEX IF NOT EXISTS latest ON alerts (pipeline, time);
 """
 _RECENT = 20

@@ -1,5 +1,6 @@
 """What a command asks to be watched, and the reasons for which that cannot be."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -49,7 +50,9 @@ class Job:
         if set(options["tags"]) != {APPLY}:
             raise AirsideError("--watch answers with saved models. Add --tags=apply, after one run that trains them.")
         if not names or not FEEDS.keys() >= set(names):
-            raise AirsideError(f"--watch serves {', '.join(FEEDS)}. Name one with --pipeline, or more with --pipelines.")
+            raise AirsideError(
+                f"--watch serves {', '.join(FEEDS)}. Name one with --pipeline, or more with --pipelines."
+            )
         if partial := [flag for option, flag in _PARTS_OF_A_RUN.items() if options[option]]:
             raise AirsideError(f"--watch follows whole pipelines. Leave out {partial[0]}.")
         if is_url(config.out):
@@ -70,7 +73,9 @@ class Job:
             raise AirsideError(f"A sample does not grow. Name what to watch with --params {key}=FILE_OR_FOLDER.")
         for spec in specs:
             if not _is_local(spec):
-                raise AirsideError(f"{key}: --watch follows files on this machine, not a sample, a public set or a URL.")
+                raise AirsideError(
+                    f"{key}: --watch follows files on this machine, not a sample, a public set or a URL."
+                )
             if not (top := Listing(spec).top).parent.is_dir() and not self.recorded.exists():
                 raise AirsideError(f"{key}: '{spec}' cannot be watched, since there is no folder {top.parent}.")
         if key == "flights" and "trajectory" in self.pipelines and self.config.parameters["echo_tops"]:
@@ -123,16 +128,21 @@ class Job:
     def table(self, name: str) -> TableDataset | None:
         """None if the catalog keeps no such table of ours under `out`."""
         dataset = self.catalog[name] if name in self.config["catalog"] else None
-        return dataset if isinstance(dataset, TableDataset) and dataset.filepath.startswith(f"{self.config.out}/") else None
+        return (
+            dataset
+            if isinstance(dataset, TableDataset) and dataset.filepath.startswith(f"{self.config.out}/")
+            else None
+        )
 
     @cached_property
     def fingerprint(self) -> str:
         """Of all that the answers depend on, but for what the feeds bring."""
         values = {key: value for key, value in self.config.parameters.items() if key != "watch"}
-        places = [(key, spec) for key in self._inputs for spec in self.specs(key) if _is_local(spec)]
+        places = [(key, spec) for key in sorted(self._inputs) for spec in self.specs(key) if _is_local(spec)]
         files = [str(absolute(spec)) if key in _FOLLOWED else list_files(key, spec) for key, spec in places]
         models = [model.fingerprint() for model in self.models.values()]
-        return fingerprint(repr([self.pipelines, values, files, models, self.config.out, source_fingerprint()]))
+        everything = [self.pipelines, values, files, models, self.config.out, source_fingerprint()]
+        return fingerprint(json.dumps(everything, sort_keys=True, default=str))
 
     @property
     def _inputs(self) -> list[str]:

@@ -52,6 +52,7 @@ class Watch(ExitStack):
         self._tables.drop_twins()
         if not carries_on:
             if self._journal.get("job"):
+                logger.info("Watch: Begin anew, as the command, models, release or tables differ from the last watch's")
                 self._announcer.clear()
             self._journal.clear()
         place = Workplace(job, self._journal, self._tables, folder)

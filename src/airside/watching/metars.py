@@ -24,7 +24,9 @@ class Metars:
         self._sound: dict[object, Arrival] = {}
 
     def so_far(self, now: float) -> InputFiles:
-        return self._arrivals.as_files([each for each in self._arrivals.waiting(now) if each.mark.size], skip_damaged=True)
+        return self._arrivals.as_files(
+            [each for each in self._arrivals.waiting(now) if each.mark.size], skip_damaged=True
+        )
 
     def if_changed(self, now: float) -> InputFiles | None:
         """The latest files that can be read."""

@@ -78,7 +78,9 @@ class Display:
         page = self._page(name)
         files = [path for path in desk.tables.files if path.parent.name == name and path.suffix == ".csv"]
         links = {path.name: f"../../{TABLES}/{name}/{path.name}" for path in files}
-        links |= {"The report of the run before the watch": FIRST_REPORT} if page.with_name(FIRST_REPORT).exists() else {}
+        links |= (
+            {"The report of the run before the watch": FIRST_REPORT} if page.with_name(FIRST_REPORT).exists() else {}
+        )
         self._draft.write_text(live_page(name.capitalize(), view, links, now, is_on=is_on), encoding="utf-8")
         page.parent.mkdir(parents=True, exist_ok=True)
         self._draft.replace(page)

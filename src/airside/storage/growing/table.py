@@ -132,7 +132,9 @@ class GrowingTable:
     def _loses_rows(self, old: pq.ParquetFile, group: int) -> bool:
         for columns, is_gone, labels in self._removals:
             seen = old.metadata.row_group(group).column(old.schema_arrow.get_field_index(columns[0])).statistics
-            may_have = not (labels and seen and seen.has_min_max) or any(seen.min <= each <= seen.max for each in labels)
+            may_have = not (labels and seen and seen.has_min_max) or any(
+                seen.min <= each <= seen.max for each in labels
+            )
             if may_have and is_gone(old.read_row_group(group, columns).to_pandas()).any():
                 return True
         return False

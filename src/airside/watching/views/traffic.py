@@ -48,7 +48,9 @@ class _Radar:
 
     def plan(self, marked: list[str], name: str, caption: str, with_leaders: bool = True) -> Plan:
         places_m, is_marked = self.places_m(self._aircraft), self._aircraft.index.isin(marked)
-        low, high = (np.quantile(places_m, share, axis=0, method="nearest") for share in (_OUTER_SHARE, 1 - _OUTER_SHARE))
+        low, high = (
+            np.quantile(places_m, share, axis=0, method="nearest") for share in (_OUTER_SHARE, 1 - _OUTER_SHARE)
+        )
         plan = Plan.around(np.vstack([low, high, places_m[is_marked]]), _LEAST_VIEW_M)
         plan.caption = caption
         for at in np.flatnonzero(is_marked):
