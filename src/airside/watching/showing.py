@@ -22,6 +22,8 @@ _UNKNOWN = {
     "holding": "holding",
     "turbulence": "wind shear or turbulence",
 }
+# For each feed: what it brings, and what that tells of.
+_WORDS = {"flights": ("positions", "the traffic"), "scans": ("scans", _UNKNOWN["turbulence"])}
 
 
 class Display:
@@ -54,15 +56,15 @@ class Display:
 
     def _view(self, desk: Desk, name: str, now: float) -> LiveView:
         view = None if desk.is_quiet(now) else desk.view(name)
-        return view or LiveView(desk.data_time, _no_data(desk, [name], now), has_data=False)
+        return view or LiveView(desk.data_time, _no_data(desk, _UNKNOWN[name], now), has_data=False)
 
     def _log_change(self, desk: Desk, now: float, has_data: bool) -> None:
-        if has_data != self._has_data.get(desk.key):
+        if has_data != self._has_data.get(desk.key) and not desk.has_more:
             self._has_data[desk.key] = has_data
             if has_data:
-                logger.info("Data is coming in: %s of %s UTC.", desk.key, desk.data_time)
+                logger.info("Data is coming in: %s of %s UTC.", _WORDS[desk.key][0], desk.data_time)
             else:
-                logger.warning("%s", _no_data(desk, desk.pipelines, now))
+                logger.warning("%s", _no_data(desk, _WORDS[desk.key][1], now))
 
     def _write(self, desk: Desk, name: str, view: LiveView, now: float, *, is_on: bool) -> None:
         recent = [
@@ -89,14 +91,15 @@ class Display:
         return self._job.out / REPORTS / name / "report.html"
 
 
-def _no_data(desk: Desk, names: Sequence[str], now: float) -> str:
+def _no_data(desk: Desk, unknown: str, now: float) -> str:
+    brings = _WORDS[desk.key][0]
     if not desk.heard_at:
-        why = f"no {desk.key} have come yet"
+        why = f"no {brings} have come yet"
     elif desk.is_quiet(now):
-        why = f"no new {desk.key} have come for {_span(now - desk.heard_at)}"
+        why = f"no new {brings} have come for {_span(now - desk.heard_at)}"
     else:
-        why = f"the {desk.key} that have come are too few to answer from"
-    return f"No data: {why}. Nothing is known about {' or '.join(_UNKNOWN[name] for name in names)} now."
+        why = f"the {brings} that have come are too few to answer from"
+    return f"No data: {why}. Nothing is known about {unknown} now."
 
 
 def _span(seconds: float) -> str:
