@@ -34,6 +34,8 @@ _RAMP_STEPS = 500
 _AVERAGED_SHARE = 0.2
 _SETTLING_STEPS = 25
 _ROWS_A_CALL = 8192
+# XLA takes a second or two, and then saves about 2 ms a step.
+_STEPS_THAT_REPAY_XLA = 800
 _NO_SUCH_MODE = -1e4
 
 
@@ -112,7 +114,7 @@ class Networks:
                 layer.kernel.assign(kernel)
         optimiser = keras.optimizers.Adam(keras.optimizers.schedules.CosineDecay(_WARM_UP_RATE, steps))
         optimiser.build(self.generator.trainable_variables)
-        rows, step = self._rows, _compiled(partial(self._rebuilding_step, optimiser))
+        rows, step = self._rows, _compiled(partial(self._rebuilding_step, optimiser), steps)
         silence = np.zeros((self._batch_size, NOISE - noise.width), np.float32)
         # Rare classes are the ones to be made, so their rows weigh more.
         weights = (np.bincount(rows.classes)[rows.classes] ** -0.5).astype(np.float32)
@@ -143,7 +145,7 @@ class Networks:
         )
         for optimiser, network in zip(self._optimisers, (self.generator, self.critic), strict=True):
             optimiser.build(network.trainable_variables)
-        rows, step, packs, losses = self._rows, _compiled(self._step), self._batch_size // PACK, []
+        rows, step, packs, losses = self._rows, _compiled(self._step, steps), self._batch_size // PACK, []
         for drawn in self._batches(steps, "CTGAN, training"):
             real = (rows.offsets[drawn], rows.modes[drawn], rows.encoded(drawn))
             kept = (self._rng.random((4, packs, 2, _UNITS), np.float32) > _DROPOUT) / np.float32(1 - _DROPOUT)
@@ -218,5 +220,5 @@ def _cross_entropy(logits: Any, truth: Any) -> Any:
     return -tf.reduce_sum(tf.one_hot(truth, logits.shape[1], axis=1) * tf.nn.log_softmax(logits, axis=1), axis=1)
 
 
-def _compiled(step: Callable) -> Callable:
-    return tf.function(step, jit_compile=True, autograph=False)
+def _compiled(step: Callable, steps: int) -> Callable:
+    return tf.function(step, jit_compile=steps >= _STEPS_THAT_REPAY_XLA, autograph=False)
