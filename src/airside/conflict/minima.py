@@ -12,7 +12,6 @@ import numba
 import numpy as np
 import pandas as pd
 import shapely
-from scipy.spatial import KDTree
 
 from airside.airports.places import airports as all_airports
 from airside.arrays import Bools, Floats, Ints
@@ -154,7 +153,7 @@ class Minima:
 
     def _volumes(self, latitude: Floats, longitude: Floats, altitude: Floats) -> Iterator[tuple[Any, Bools]]:
         """Each polygon, and the points in it. Where they overlap the smallest is the most particular, so it is last."""
-        for volume in sorted(self.airspace[::-1].to_dict("records"), key=lambda volume: -volume["geometry"].area):
+        for volume in self._largest_first:
             is_inside = (altitude >= volume["floor_ft"]) & (altitude < volume["ceiling_ft"])
             is_inside[is_inside] = _covers(volume["geometry"], latitude[is_inside], longitude[is_inside])
             yield volume, is_inside
@@ -164,14 +163,43 @@ class Minima:
         area = np.full(len(altitude), -1)
         if self.airports:
             is_low = (altitude < self.zone.terminal.below_ft) & np.isfinite(latitude + longitude)
-            away_m, nearest = self._airport_tree.query(surface_points_m(latitude[is_low], longitude[is_low]))
-            area[is_low] = np.where(away_m <= self.zone.terminal.within_nm * M_PER_NM, nearest, -1)
+            points_m = surface_points_m(latitude[is_low], longitude[is_low])
+            area[is_low] = _nearest_within(points_m, self._airports_m, self.zone.terminal.within_nm * M_PER_NM)
         return area
 
     @cached_property
-    def _airport_tree(self) -> KDTree:
+    def _airports_m(self) -> Floats:
         places = all_airports().loc[list(self.airports)]
-        return KDTree(surface_points_m(places["latitude"].to_numpy(), places["longitude"].to_numpy()))
+        return surface_points_m(places["latitude"].to_numpy(), places["longitude"].to_numpy())
+
+    @cached_property
+    def _largest_first(self) -> list[Any]:
+        return sorted(self.airspace[::-1].to_dict("records"), key=lambda volume: -volume["geometry"].area)
+
+
+@numba.njit(cache=True, nogil=True)
+def _nearest_within(points_m: Floats, airports_m: Floats, within_m: float) -> Ints:
+    """Points come along tracks, so an answer is kept until they have moved far enough for it to change."""
+    found, searched, holds_m = np.empty(len(points_m), np.int64), 0, -1.0
+    for at in range(len(points_m)):
+        if _apart_m(points_m, at, points_m, searched) < holds_m:
+            found[at] = found[searched]
+            continue
+        nearest, nearest_m, second_m = -1, np.inf, np.inf
+        for airport in range(len(airports_m)):
+            away_m = _apart_m(points_m, at, airports_m, airport)
+            second_m = min(second_m, max(away_m, nearest_m))
+            if away_m < nearest_m:
+                nearest, nearest_m = airport, away_m
+        found[at], searched = nearest if nearest_m <= within_m else -1, at
+        holds_m = nearest_m - within_m if found[at] < 0 else min(within_m - nearest_m, (second_m - nearest_m) / 2)
+    return found
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def _apart_m(ours: Floats, at: int, theirs: Floats, other: int) -> float:
+    x, y, z = ours[at, 0] - theirs[other, 0], ours[at, 1] - theirs[other, 1], ours[at, 2] - theirs[other, 2]
+    return np.sqrt(x * x + y * y + z * z)
 
 
 def _covers(polygon: shapely.Geometry, latitude: Floats, longitude: Floats) -> Bools:

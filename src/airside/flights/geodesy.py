@@ -67,7 +67,8 @@ def displaced(origin: Vector, east_m: float, north_m: float) -> Vector:
 @numba.njit(cache=True, nogil=True, inline="always")
 def turn_deg(from_deg: float, to_deg: float) -> float:
     """The shorter turn, positive to the right."""
-    return (to_deg - from_deg + 180) % 360 - 180
+    turn = to_deg - from_deg
+    return turn - 360 * np.floor((turn + 180) / 360)  # several times quicker than the remainder
 
 
 @numba.njit(cache=True, nogil=True)
@@ -110,7 +111,9 @@ def surface_points_m(latitude: Floats, longitude: Floats) -> Floats:
     """On the WGS 84 ellipsoid, from the Earth's centre, as (point, axis)."""
     points = unit_vectors(latitude, longitude)
     for at in range(len(points)):
-        points[at] *= _radii_m(points[at, 2])[0]
+        radius_m = _radii_m(points[at, 2])[0]
+        for axis in range(3):
+            points[at, axis] *= radius_m
         points[at, 2] *= 1 - _ECCENTRICITY_SQ
     return points
 

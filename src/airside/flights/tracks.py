@@ -129,7 +129,8 @@ def blend(states: Floats, before: int, after: int, share: float, into: Floats) -
     """The state part of the way between two points, turning the shorter way."""
     for column in range(7):
         into[column] = states[before, column] + share * (states[after, column] - states[before, column])
-    into[TRACK] = (states[before, TRACK] + share * turn_deg(states[before, TRACK], states[after, TRACK])) % 360
+    track = states[before, TRACK] + share * turn_deg(states[before, TRACK], states[after, TRACK])
+    into[TRACK] = track - 360 * np.floor(track / 360)
     length = np.sqrt(into[X] ** 2 + into[Y] ** 2 + into[Z] ** 2)
     into[X], into[Y], into[Z] = into[X] / length, into[Y] / length, into[Z] / length
 

@@ -39,49 +39,82 @@ def tempered(chances: Floats, power: Floats | float) -> Floats:
     return raised / raised.sum(axis=-1, keepdims=True)
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
-def _apart(paths: Floats, one: int, other: int) -> float:
-    total = 0.0
-    for horizon in range(paths.shape[1]):
-        squared = 0.0
-        for place in range(PLACES):
-            squared += (paths[one, horizon, place] - paths[other, horizon, place]) ** 2
-        total += np.sqrt(squared)
-    return total / paths.shape[1]
+@numba.njit(cache=True, nogil=True, inline="always")
+def _measure(paths: Floats, chances: Floats, one: int, apart: Floats, costs: Floats) -> None:
+    """Fill in how far one path is from each, and the cost of their union: the chance that it moves, times how far.
+
+    `paths` are (horizon, place, path), so that the innermost loops run on vectors.
+    """
+    horizons, _, count = paths.shape
+    for other in range(count):
+        apart[one, other] = 0.0
+    for horizon in range(horizons):
+        along, across, height = paths[horizon, 0, one], paths[horizon, 1, one], paths[horizon, 2, one]
+        for other in range(count):
+            squared = (paths[horizon, 0, other] - along) ** 2 + (paths[horizon, 1, other] - across) ** 2
+            apart[one, other] += np.sqrt(squared + (paths[horizon, 2, other] - height) ** 2)
+    for other in range(count):
+        cost = apart[one, other] * (chances[one] * chances[other] / (chances[one] + chances[other]))
+        costs[one, other] = cost if chances[other] > 0 else np.inf
+    costs[one, one] = np.inf
 
 
-@numba.njit(cache=True, nogil=True)
+@numba.njit(cache=True, nogil=True, inline="always")
+def _cheapest(costs: Floats, one: int) -> int:
+    other, least = 0, np.inf
+    for each in range(len(costs)):
+        if costs[one, each] < least:
+            other, least = each, costs[one, each]
+    return other
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
 def _merged(all_paths: Floats, all_chances: Floats, same_m: float) -> tuple[Floats, Floats]:
-    """Again and again, the two paths whose union moves the least chance the least far become one."""
+    """Again and again, the two paths whose union costs least become one."""
     moments, count, horizons, _ = all_paths.shape
-    kept, kept_chances = np.empty((moments, MOST_PATHS, horizons, PLACES)), np.empty((moments, MOST_PATHS))
-    apart = np.empty((count, count))
+    kept, kept_chances = np.empty((moments, MOST_PATHS, horizons, PLACES)), np.zeros((moments, MOST_PATHS))
+    paths, chances = np.empty((horizons, PLACES, count)), np.empty(count)
+    apart, costs, partner = np.empty((count, count)), np.empty((count, count)), np.empty(count, np.int64)
     for moment in range(moments):
-        paths, chances = all_paths[moment], all_chances[moment] + 1e-9
         for one in range(count):
-            for other in range(one):
-                apart[one, other] = apart[other, one] = _apart(paths, one, other)
+            chances[one] = all_chances[moment, one] + 1e-9
+            for horizon in range(horizons):
+                for place in range(PLACES):
+                    paths[horizon, place, one] = all_paths[moment, one, horizon, place]
+        for one in range(count):
+            _measure(paths, chances, one, apart, costs)
+            partner[one] = _cheapest(costs, one)
         for left in range(count, 1, -1):
             least, into, gone = np.inf, -1, -1
             for one in range(count):
-                for other in range(one if chances[one] > 0 else 0):
-                    smaller = min(chances[one], chances[other])
-                    if smaller > 0 and (left > MOST_PATHS or smaller < _LEAST_CHANCE or apart[one, other] < same_m):
-                        cost = apart[one, other] * chances[one] * chances[other] / (chances[one] + chances[other])
-                        if cost < least:
-                            least, into, gone = cost, other, one
+                if chances[one] > 0 and left > MOST_PATHS:
+                    if costs[one, partner[one]] < least:
+                        least, into, gone = costs[one, partner[one]], min(one, partner[one]), max(one, partner[one])
+                elif chances[one] > 0:
+                    # Once they are few enough, only unlikely paths and those that are as one are merged.
+                    for other in range(one):
+                        is_unlikely = min(chances[one], chances[other]) < _LEAST_CHANCE
+                        if costs[one, other] < least and (is_unlikely or apart[one, other] < same_m * horizons):
+                            least, into, gone = costs[one, other], other, one
             if into < 0:
                 break
             share = chances[gone] / (chances[into] + chances[gone])
             for horizon in range(horizons):
                 for place in range(PLACES):
-                    paths[into, horizon, place] += share * (paths[gone, horizon, place] - paths[into, horizon, place])
+                    paths[horizon, place, into] += share * (paths[horizon, place, gone] - paths[horizon, place, into])
             chances[into], chances[gone] = chances[into] + chances[gone], 0.0
-            for other in range(count):
-                if chances[other] > 0:
-                    apart[into, other] = apart[other, into] = _apart(paths, into, other)
-        order = np.argsort(-chances)
+            _measure(paths, chances, into, apart, costs)
+            for one in range(count):
+                apart[one, into], costs[one, into], costs[one, gone] = apart[into, one], costs[into, one], np.inf
+                if chances[one] > 0 and (one == into or partner[one] == into or partner[one] == gone):
+                    partner[one] = _cheapest(costs, one)
+                elif costs[one, into] < costs[one, partner[one]]:
+                    partner[one] = into
+        likeliest = chances.argmax()
         for rank in range(MOST_PATHS):
-            kept_chances[moment, rank] = chances[order[rank]]
-            kept[moment, rank] = paths[order[rank] if chances[order[rank]] > 0 else order[0]]
+            one = chances.argmax() if chances.max() > 0 else likeliest
+            kept_chances[moment, rank], chances[one] = chances[one], 0.0
+            for horizon in range(horizons):
+                for place in range(PLACES):
+                    kept[moment, rank, horizon, place] = paths[horizon, place, one]
     return kept, kept_chances

@@ -6,11 +6,12 @@ and to the right of its track, feet, knots, and degrees turned to the right.
 
 from enum import IntEnum
 
+import numba
 import numpy as np
 import pandas as pd
 
 from airside.arrays import Floats, wrap_deg
-from airside.flights.geodesy import moved, offsets
+from airside.flights.geodesy import degrees_of, displaced, east_north_m, offsets, turn_deg, unit_vector
 from airside.flights.units import MPS_PER_KT
 from airside.prediction.features import FLIPS, KEEPS, Features, columns
 
@@ -52,30 +53,57 @@ _CLIMB_LASTS_S = 500.0
 
 def motion_between(start: Floats, end: Floats) -> Floats:
     """`start` is (`State`, aircraft), and `end` is (`State`, aircraft, horizon)."""
-    horizons = end.shape[-1]
-    origins, targets = np.repeat(start[POSITION], horizons, axis=1), end[POSITION].reshape(2, -1)
-    east, north = offsets(*origins, *targets).reshape(2, -1, horizons)
-    sin, cos = _sin_cos_of_track(start)
-    height, speed, turn = (end[each] - start[each, :, None] for each in (State.ALTITUDE, State.SPEED, State.TRACK))
-    along, across = east * sin + north * cos, east * cos - north * sin
-    return np.stack([along, across, height, speed, wrap_deg(turn - _convergence_deg(start, end))], axis=-1)
+    return _motion_between(_plain(start), _plain(end))
 
 
 def after_motion(start: Floats, motion: Floats) -> Floats:
-    """The inverse of the above, as (`State`, aircraft, horizon), but without the rate of climb."""
-    along, across, height, speed, turn = np.moveaxis(motion.astype(float), -1, 0)
-    sin, cos = _sin_cos_of_track(start)
-    east, north = (along * sin + across * cos).ravel(), (along * cos - across * sin).ravel()
-    latitude, longitude = np.repeat(start[POSITION], along.shape[1], axis=1)
-    position = moved(latitude, longitude, east, north).reshape(2, *along.shape)
-    return np.stack(
-        [
-            *position,
-            start[State.ALTITUDE, :, None] + height,
-            (start[State.SPEED, :, None] + speed).clip(0),
-            (start[State.TRACK, :, None] + turn + _convergence_deg(start, position)) % 360,
-        ]
-    )
+    """The inverse of the above, as (`State`, aircraft, horizon), but without the rate of climb.
+
+    A motion that has only the quantities of a place gives only the place.
+    """
+    return _after_motion(_plain(start), _plain(motion))
+
+
+def _plain(values: Floats) -> Floats:
+    """Of one type and layout, so that each kernel is compiled once."""
+    return np.require(values, float, ["C", "W"])
+
+
+@numba.njit(cache=True, nogil=True)
+def _motion_between(start: Floats, end: Floats) -> Floats:
+    motion = np.empty((end.shape[1], end.shape[2], QUANTITIES))
+    for at in range(len(motion)):
+        latitude, longitude, track = start[State.LATITUDE, at], start[State.LONGITUDE, at], start[State.TRACK, at]
+        origin, sin, cos = unit_vector(latitude, longitude), np.sin(np.radians(track)), np.cos(np.radians(track))
+        for horizon in range(end.shape[2]):
+            to_latitude, to_longitude = end[State.LATITUDE, at, horizon], end[State.LONGITUDE, at, horizon]
+            east, north = east_north_m(origin, unit_vector(to_latitude, to_longitude))
+            straight_deg = track + _convergence_deg(latitude, longitude, to_latitude, to_longitude)
+            motion[at, horizon, ALONG] = east * sin + north * cos
+            motion[at, horizon, ACROSS] = east * cos - north * sin
+            motion[at, horizon, HEIGHT] = end[State.ALTITUDE, at, horizon] - start[State.ALTITUDE, at]
+            motion[at, horizon, SPEED] = end[State.SPEED, at, horizon] - start[State.SPEED, at]
+            motion[at, horizon, TURN] = turn_deg(straight_deg, end[State.TRACK, at, horizon])
+    return motion
+
+
+@numba.njit(cache=True, nogil=True)
+def _after_motion(start: Floats, motion: Floats) -> Floats:
+    end = np.empty((motion.shape[2], motion.shape[0], motion.shape[1]))
+    for at in range(len(motion)):
+        latitude, longitude, track = start[State.LATITUDE, at], start[State.LONGITUDE, at], start[State.TRACK, at]
+        origin, sin, cos = unit_vector(latitude, longitude), np.sin(np.radians(track)), np.cos(np.radians(track))
+        for horizon in range(motion.shape[1]):
+            along, across = motion[at, horizon, ALONG], motion[at, horizon, ACROSS]
+            x, y, z = displaced(origin, along * sin + across * cos, along * cos - across * sin)
+            to_latitude, to_longitude = degrees_of(x, y, z)
+            end[State.LATITUDE, at, horizon], end[State.LONGITUDE, at, horizon] = to_latitude, to_longitude
+            end[State.ALTITUDE, at, horizon] = start[State.ALTITUDE, at] + motion[at, horizon, HEIGHT]
+            if len(end) == QUANTITIES:
+                straight_deg = track + _convergence_deg(latitude, longitude, to_latitude, to_longitude)
+                end[State.SPEED, at, horizon] = np.maximum(start[State.SPEED, at] + motion[at, horizon, SPEED], 0.0)
+                end[State.TRACK, at, horizon] = (straight_deg + motion[at, horizon, TURN]) % 360
+    return end
 
 
 def offsets_from(origin: pd.Series, latitude: pd.Series, longitude: pd.Series) -> Floats:
@@ -84,16 +112,11 @@ def offsets_from(origin: pd.Series, latitude: pd.Series, longitude: pd.Series) -
     return offsets(origin["latitude"] * ones, origin["longitude"] * ones, latitude.to_numpy(), longitude.to_numpy())
 
 
-def _sin_cos_of_track(start: Floats) -> tuple[Floats, Floats]:
-    track_rad = np.radians(start[State.TRACK, :, None])
-    return np.sin(track_rad), np.cos(track_rad)
-
-
-def _convergence_deg(start: Floats, end: Floats) -> Floats:
+@numba.njit(cache=True, nogil=True, inline="always")
+def _convergence_deg(latitude: float, longitude: float, to_latitude: float, to_longitude: float) -> float:
     """How much the track of straight flight changes between two places, as the meridians close in."""
-    first, last = np.radians(start[State.LATITUDE, :, None]), np.radians(end[State.LATITUDE])
-    middle, half_north = (last + first) / 2, (last - first) / 2
-    half_east = np.radians(wrap_deg(end[State.LONGITUDE] - start[State.LONGITUDE, :, None])) / 2
+    middle, half_north = np.radians(to_latitude + latitude) / 2, np.radians(to_latitude - latitude) / 2
+    half_east = np.radians(turn_deg(longitude, to_longitude)) / 2
     return 2 * np.degrees(np.arctan2(np.sin(half_east) * np.sin(middle), np.cos(half_east) * np.cos(half_north)))
 
 

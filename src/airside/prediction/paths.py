@@ -78,7 +78,7 @@ class PathModel:
             for rows in np.array_split(its, len(its) // _MOMENTS_A_BATCH + 1):
                 moments = observe(tracks, segment[rows], seconds[rows])
                 forecast = predictor.forecast(flights, moments)
-                places = np.moveaxis(after_motion(moments.start, forecast.motion)[:3], 0, -1)
+                places = np.moveaxis(after_motion(moments.start, forecast.motion[..., :PLACES]), 0, -1)
                 known = forecast.familiar
                 paths[rows[known]] = np.concatenate([places, forecast.bounds], axis=-1)[known]
                 forks[rows[known]], chances[rows[known]] = forecast.places(moments)[known], forecast.chances[known]

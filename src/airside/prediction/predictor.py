@@ -23,7 +23,6 @@ from airside.prediction.motion import (
     ALONG_TRACK,
     HEIGHT,
     HORIZONTAL,
-    QUANTITIES,
     TURN,
     VERTICAL,
     State,
@@ -77,9 +76,8 @@ class Forecast:
     def places(self, moments: Moments) -> Floats:
         """The paths as (moment, path, horizon, latitude or longitude or altitude)."""
         count, paths, horizons, _ = self.forks.shape
-        motion = np.zeros((count, paths * horizons, QUANTITIES))
-        motion[..., :PLACES] = self.paths.reshape(count, paths * horizons, PLACES)
-        return np.moveaxis(after_motion(moments.start, motion)[:PLACES], 0, -1).reshape(self.forks.shape)
+        places = after_motion(moments.start, self.paths.reshape(count, paths * horizons, PLACES))
+        return np.moveaxis(places, 0, -1).reshape(self.forks.shape)
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from airside.prediction.similar.neighbours import LOOK_BACK_S, STEP_S, Neighbour
 from airside.prediction.similar.search import cells_of, nearest_points
 from airside.readers.spelling.airports import icao_codes
 
+_TRACK_STEPS = 2**30  # as many as fit in one whole number beside the cell
 # Some flights are sought around where the aircraft is heading, since those that turn there may come by other ways.
 _LOOK_AHEAD_S = 120.0
 _LOOK_AHEAD_SHARE = 0.375
@@ -123,7 +124,9 @@ class Library:
     def _index(self) -> tuple[Ints, Ints, Ints, Floats]:
         """The points in order of their cell in space, then of track: cell, point, segment and a copy of the state."""
         cells = cells_of(self.states)
-        order = np.lexsort((self.states[:, TRACK], cells))
+        order = np.argsort(
+            cells * _TRACK_STEPS + (self.states[:, TRACK] * (_TRACK_STEPS / 361)).astype(int), kind="stable"
+        )
         segment = np.repeat(np.arange(len(self.flight)), np.diff(self.bounds))
         return cells[order], order, segment[order], self.states[order]
 
@@ -221,5 +224,6 @@ def plan_codes(rows: pd.DataFrame) -> Ints:
 
 def callsign_codes(callsigns: pd.Series) -> Ints:
     """As (row, 2): the airline, and the whole callsign, which tends to fly the same route each day."""
-    text = callsigns.astype("string")
-    return np.stack([label_codes(text.str[:3]), label_codes(text)], axis=1)
+    codes, names = pd.factorize(callsigns)
+    text = pd.Series([*names, None], dtype="string")
+    return np.stack([label_codes(text.str[:3]), label_codes(text)], axis=1)[codes]
