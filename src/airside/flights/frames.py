@@ -27,7 +27,8 @@ def like_its_input(
 
 def unix_seconds(times: pd.Series) -> Floats:
     """Times with no zone are UTC. They are kept to the millisecond, which a float holds exactly enough."""
-    milliseconds = pd.to_datetime(times, utc=True, cache=False).to_numpy("datetime64[ms]")
+    stamps = times if times.dtype.kind == "M" else pd.to_datetime(times, utc=True, cache=False)
+    milliseconds = stamps.to_numpy("datetime64[ms]")
     return np.where(np.isnat(milliseconds), np.nan, milliseconds.astype(np.int64) / 1000)
 
 

@@ -47,9 +47,13 @@ class Tracks:
         flight = ids.cat.codes.to_numpy() if isinstance(ids.dtype, pd.CategoricalDtype) else pd.factorize(ids)[0]
         changes = (np.diff(flight, prepend=-1) != 0) | (np.diff(flights["segment"].to_numpy(), prepend=-1) != 0)
         numbers = np.stack([flights[name].to_numpy(float) for name in NUMBERS])
-        return cls(
-            unix_seconds(flights["timestamp"]), _as_states(numbers), np.append(np.flatnonzero(changes), len(flights))
-        )
+        bounds = np.append(np.flatnonzero(changes), len(flights))
+        return cls.from_numbers(unix_seconds(flights["timestamp"]), numbers, bounds)
+
+    @classmethod
+    def from_numbers(cls, seconds: Floats, numbers: Floats, bounds: Ints) -> Self:
+        """From traffic's numbers as (column, point)."""
+        return cls(seconds, _as_states(numbers), bounds)
 
     @property
     def start_s(self) -> Floats:

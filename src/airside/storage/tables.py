@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import pandas as pd
 import pyarrow as pa
@@ -41,6 +41,16 @@ class Chunk:
         if isinstance(self.source, Path) and not may_send_path(self.source):
             return Chunk, (self.load(), 0)
         return Chunk, (self.source, self.row_group)
+
+    def extent(self, name: str) -> tuple[Any, Any]:
+        """The least and the greatest value of a column. A file's own statistics spare reading it."""
+        if isinstance(self.source, Path):
+            group = pq.read_metadata(self.source).row_group(self.row_group)
+            statistics = group.column(self.columns().index(name)).statistics
+            if statistics and statistics.has_min_max:
+                return statistics.min, statistics.max
+        values = self.load([name])[name]
+        return values.min(), values.max()
 
     def load(self, columns: list[str] | None = None) -> Table:
         if not isinstance(self.source, Path):

@@ -58,8 +58,10 @@ def by_gravity(losses: pd.DataFrame) -> pd.DataFrame:
 
 
 def flight_names(rows: pd.DataFrame, side: str) -> pd.Series:
-    labels = rows[[f"{name}_{side}" for name in ("callsign", "given_id", "icao24")]].astype("string")
-    return labels.bfill(axis=1).iloc[:, 0].fillna("unnamed").astype("string")
+    callsign, given_id, address = (
+        rows[f"{name}_{side}"].astype("string") for name in ("callsign", "given_id", "icao24")
+    )
+    return callsign.fillna(given_id).fillna(address).fillna("unnamed")
 
 
 def spoken(name: str) -> str:

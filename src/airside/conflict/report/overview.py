@@ -9,9 +9,11 @@ from matplotlib.figure import Figure
 from airside.airports.ground import with_ground
 from airside.conflict.report.findings import place_words
 from airside.flights.units import M_PER_NM
+from airside.parallel.threads import threaded
 from airside.reporting.style import BLUE, PURPLE, RED, Picture, mark_simulated, new_figure, styled
 from airside.reporting.viewer import Case, Map, Marks
 from airside.reporting.viewer.maps import on_plane_m
+from airside.storage.labels import concat_tables
 from airside.storage.tables import ChunkedTable
 
 _MOST_MAPS, _POINTS_DRAWN, _MOST_MARKS = 2, 3500, 2000
@@ -28,7 +30,8 @@ def overview(
     datasets = list(dict.fromkeys([*losses["dataset"], *flights["dataset"]]))
     every = int(flights["points"].sum()) // _POINTS_DRAWN + 1
     # Copies, since a slice would keep its whole partition in memory.
-    traffic = points.map(lambda chunk: chunk[::every][["dataset", *_PLACE]].copy()).to_pandas()
+    thinned = threaded(lambda chunk: chunk.load(["dataset", *_PLACE])[::every].copy(), points.chunks())
+    traffic = concat_tables(list(thinned))
     maps = [
         _map(losses, events, traffic, dataset, runways)
         for dataset in datasets[:_MOST_MAPS]

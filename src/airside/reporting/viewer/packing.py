@@ -136,19 +136,22 @@ def _table(table: pd.DataFrame, centre: Position | None) -> dict[str, Any]:
 
 
 def _array(values: Any) -> Any:
-    values = values if isinstance(values, pd.Series) else pd.Series(values)
+    is_plain = isinstance(values, pd.Series | pd.DatetimeIndex) or getattr(values, "dtype", None) == np.float64
+    values = values if is_plain else pd.Series(values)
     values = values.infer_objects() if values.dtype == object else values
     if values.dtype.kind == "M":
         since_1970 = values.to_numpy("datetime64[ms]") - np.datetime64(0, "ms")
         return {"seconds": _listed(since_1970 / np.timedelta64(1, "s"))}
     if values.dtype.kind not in "iufb":
         return [None if pd.isna(each) else str(each) for each in values]
-    numbers = values.to_numpy(float, na_value=np.nan)
+    numbers = np.asarray(values, float) if values.dtype == np.float64 else values.to_numpy(float, na_value=np.nan)
     largest = np.abs(numbers[np.isfinite(numbers)]).max(initial=0.0) or 1.0
     return _listed(numbers.round(max(_DIGITS - int(np.ceil(np.log10(largest))), 0)))
 
 
 def _listed(numbers: np.ndarray) -> list[float | None]:
+    if np.isfinite(numbers).all():
+        return numbers.tolist()
     listed = numbers.astype(object)
     listed[~np.isfinite(numbers)] = None
     return listed.tolist()
