@@ -8,11 +8,13 @@ def compact(table: pd.DataFrame) -> pd.DataFrame:
     """Without the labels that no row has."""
     table = table.copy(deep=False)
     for name in _label_columns(table):
-        labels = table[name].cat
-        # Counting is several times faster than the sort in pandas' remove_unused_categories.
-        is_used = np.bincount(labels.codes.to_numpy(np.intp) + 1, minlength=len(labels.categories) + 1)[1:] > 0
-        if not is_used.all():
-            table[name] = labels.set_categories(labels.categories[is_used])
+        labels = table[name].array
+        if len(labels.categories):
+            # Marking is several times faster than the sort in pandas' remove_unused_categories.
+            is_used = np.zeros(len(labels.categories) + 1, bool)  # the last stands for no label
+            is_used[_once_a_run(labels.codes)] = True
+            if not is_used[:-1].all():
+                table[name] = labels.set_categories(labels.categories[is_used[:-1]])
     return table
 
 
@@ -20,7 +22,8 @@ def in_order_of_labels(table: pd.DataFrame) -> pd.DataFrame:
     """With sorted categories, so that the same rows are stored as the same bytes."""
     table = table.copy(deep=False)
     for name in _label_columns(table):
-        table[name] = table[name].cat.reorder_categories(table[name].cat.categories.sort_values())
+        if not (labels := table[name].cat.categories).is_monotonic_increasing:
+            table[name] = table[name].cat.reorder_categories(labels.sort_values())
     return table
 
 
@@ -39,6 +42,10 @@ def concat_tables(tables: list[pd.DataFrame]) -> pd.DataFrame:
         )
 
     return pd.DataFrame({name: joined(name) for name in tables[0]}, copy=False)
+
+
+def _once_a_run(codes: np.ndarray) -> np.ndarray:
+    return np.append(codes[:1], codes[1:][codes[1:] != codes[:-1]])
 
 
 def _label_columns(table: pd.DataFrame) -> list[str]:

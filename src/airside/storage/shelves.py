@@ -12,7 +12,7 @@ from airside.arrays import Ints, ranges
 from airside.storage.fingerprints import fingerprint
 from airside.storage.labels import compact
 
-_ROWS_A_BATCH = 2**13
+_ROWS_A_BATCH = 2**14
 _LABEL = pa.dictionary(pa.int32(), pa.string())
 
 

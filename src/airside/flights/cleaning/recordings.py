@@ -55,7 +55,9 @@ def clean_recordings(
     track_of = pd.factorize(tracks if stretches is None else tracks + stretches.astype(np.uint64))[0]
     order = _by_group_and_time(track_of, np.nan_to_num(seconds, nan=-1.0))
     track_of, seconds = track_of[order], seconds[order]
-    numbers = np.stack([_numbers(points, name)[order] for name in NUMBERS])
+    numbers = np.empty((len(NUMBERS), len(order)))
+    for name, row in zip(NUMBERS, numbers, strict=True):
+        _numbers(points, name).take(order, out=row, mode="clip")  # which alone needs no buffer
     namesake = namesakes(track_of, seconds, numbers, labels["callsign"].cat.codes.to_numpy(np.int64)[order])
     if namesake.any():
         tracks[order] += namesake.astype(np.uint64)
@@ -99,7 +101,7 @@ def clean_recordings(
 
     journey = np.cumsum(starts_flight[kept])[is_long]
     kept, firsts = kept[is_long], np.flatnonzero(np.diff(journey, prepend=0))
-    filled_labels = pd.DataFrame({name: column[is_long] for name, column in filled.items()})
+    filled_labels = pd.DataFrame({name: column[is_long] for name, column in filled.items()}, copy=False)
     listed = summarise(filled_labels, seconds[kept], firsts).assign(
         aircraft=aircraft_hashes(labels.take(order[kept[firsts]]), simulated_datasets),
         track=tracks[order[kept[firsts]]],
@@ -111,17 +113,17 @@ def clean_recordings(
     recording, rows = ranges(firsts[listed.index], listed["points"].to_numpy())
     segment = np.cumsum(starts_segment[kept])
 
-    cleaned = filled_labels.take(rows).reset_index(drop=True)
+    used = kept[rows]
+    cleaned = {name: column.array.take(rows) for name, column in filled_labels.items()}
     cleaned["segment"] = (segment[rows] - segment[firsts[listed.index]][recording]).astype(np.int32)
-    cleaned["timestamp"] = as_times(seconds[kept[rows]])
-    cleaned[list(NUMBERS)] = numbers[:, kept[rows]].T
-    for name, selected in selections(points, order, track_of, seconds).items():
-        cleaned[name] = selected[kept[rows]]
-    others = [name for name in points if name not in {*cleaned, *_USED_UP}]
-    cleaned[others] = points[others].take(order[kept[rows]]).reset_index(drop=True)
+    cleaned["timestamp"] = as_times(seconds[used])
+    cleaned |= {name: row[used] for name, row in zip(NUMBERS, numbers, strict=True)}
+    cleaned |= {name: selected[used] for name, selected in selections(points, order, track_of, seconds).items()}
+    others = points[[name for name in points if name not in {*cleaned, *_USED_UP}]]
+    cleaned |= others.take(order[used]).reset_index(drop=True).items()
     begins = np.flatnonzero(np.diff(track_of, prepend=-1))
     return Recordings(
-        cleaned,
+        pd.DataFrame(cleaned, copy=False),
         listed.reset_index(drop=True),
         count_fates(labels, order, verdict, derived),
         track_fates(labels, order, track_of, verdict).assign(track=tracks[order[begins]], first_s=seconds[begins]),
@@ -144,7 +146,10 @@ def _labels(points: pd.DataFrame) -> pd.DataFrame:
 
 
 def _numbers(points: pd.DataFrame, name: str) -> Floats:
-    return points[name].to_numpy(float, na_value=np.nan) if name in points else np.full(len(points), np.nan)
+    if name not in points:
+        return np.full(len(points), np.nan)
+    column = points[name]
+    return column.to_numpy() if column.dtype == float else column.to_numpy(float, na_value=np.nan)
 
 
 def _by_group_and_time(group: Ints, seconds: Floats) -> Ints:

@@ -26,9 +26,9 @@ _SAME_ALTITUDE_FT = 200.0
 def aircraft_hashes(points: pd.DataFrame, simulated_datasets: Sequence[str] = ()) -> np.ndarray:
     """A number for each point's aircraft, the same in any file or partition. Simulators have aircraft of their own."""
     hashes = np.zeros(len(points), np.uint64)
-    for name in reversed([name for name in IDENTIFIERS if name in points]):
-        of_label = _label_hashes(points[name], name)
-        hashes = np.where(of_label > 0, of_label, hashes)
+    for name in [name for name in IDENTIFIERS if name in points]:
+        if (is_untold := hashes == 0).any():
+            np.copyto(hashes, _label_hashes(points[name], name), where=is_untold)
     if simulated_datasets:
         hashes ^= _label_hashes(points["dataset"].where(points["dataset"].isin(simulated_datasets)), "dataset")
     return hashes
@@ -41,9 +41,11 @@ def track_hashes(points: pd.DataFrame, simulated_datasets: Sequence[str] = ()) -
 
 def _label_hashes(column: pd.Series, name: str) -> np.ndarray:
     """Zero where there is no label."""
-    labels = column.astype("category").cat
-    of_label = pd.util.hash_array(np.array([f"{name} {label}" for label in labels.categories], object))
-    return np.append(of_label, np.uint64(0))[labels.codes.to_numpy()]
+    labels = pd.Categorical(column)
+    if labels.categories.empty:
+        return np.zeros(len(labels), np.uint64)
+    texts = np.array([f"{name} {label}" for label in labels.categories], object)
+    return np.append(pd.util.hash_array(texts, categorize=False), np.uint64(0)).take(labels.codes)
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
