@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import threading
 import time
 from collections.abc import Collection, Iterator
 from typing import TypeVar
@@ -14,7 +15,7 @@ _SECONDS_BETWEEN_LINES = 5.0
 
 def track(items: Collection[Item], label: str) -> Iterator[Item]:
     """Yield the items while showing how many are done."""
-    if sys.stdout.isatty():
+    if sys.stdout.isatty() and threading.current_thread() is threading.main_thread():
         from rich.progress import track as with_bar
 
         yield from with_bar(items, description=f"  {label}", transient=True)

@@ -42,8 +42,9 @@ class Modes:
             max_iter=40,
             random_state=0,
         )
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # any mixture can be undone
-            mixture.fit((sample[:, None] - centre) / scale)
+        # Any mixture can be undone. The filter stays, as `catch_warnings` is not safe among threads.
+        warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn.mixture")
+        mixture.fit((sample[:, None] - centre) / scale)
         kept = mixture.weights_ > _LEAST_WEIGHT
         deviations = np.sqrt(mixture.covariances_[kept])
         return cls(mixture.weights_[kept], centre + scale * mixture.means_[kept, 0], scale * deviations)

@@ -4,6 +4,7 @@ import json
 import logging
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,6 +12,7 @@ import pandas as pd
 
 from airside.errors import AirsideError
 from airside.learning.splits import TRAIN
+from airside.parallel.threads import threaded
 from airside.sampling.samplers.methods import make_sampler
 from airside.sampling.settings import NONE, REWEIGHTING, SamplerSettings
 from airside.sampling.step import loss_points
@@ -58,10 +60,10 @@ def try_methods(plan: Plan, methods: Iterable[str], samplers: SamplerSettings, s
     """A method that fails is left out, unless it is the one that the user named."""
     by_method, left_out = {}, []
     for method in methods:
+        # The package ctgan seeds all of PyTorch, so its fits must not overlap.
+        each = map if method == "original_ctgan" else threaded
         try:
-            by_method[method] = [
-                _try_once(replace(plan, turn=turn), method, samplers, (seed + turn) % 2**31) for turn in range(seeds)
-            ]
+            by_method[method] = list(each(partial(_try_once, plan, method, samplers, seed), range(seeds)))
         except AirsideError as error:
             if method == plan.settings.method:
                 raise
@@ -70,7 +72,8 @@ def try_methods(plan: Plan, methods: Iterable[str], samplers: SamplerSettings, s
     return Trials(by_method, left_out)
 
 
-def _try_once(plan: Plan, method: str, samplers: SamplerSettings, seed: int) -> Trial:
+def _try_once(plan: Plan, method: str, samplers: SamplerSettings, first_seed: int, turn: int) -> Trial:
+    plan, seed = replace(plan, turn=turn), (first_seed + turn) % 2**31
     if method in {NONE, REWEIGHTING}:
         scores, resampled = Judge(plan).score(seed, reweight=method == REWEIGHTING)
         return Trial(scores, resampled.tolist())
