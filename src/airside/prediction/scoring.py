@@ -31,6 +31,16 @@ PHASES = ("climb", "level", "descent", "turning")
 _TURNING_DPS = 0.5
 _CHANCE_BANDS, _FEWEST_A_BAND = (0, 0.1, 0.2, 0.3, 0.5, 0.7, 1), 30
 _MOST_ROWS = 1_000_000
+_OF_METHODS = f"^({'|'.join(METHODS)})_"
+_MEANS, _MEDIANS = ["nearest_path_m", "nearest_path_ft", "familiar"], ["radius_m", "along_track_m", "cross_track_m"]
+_COVERS = {
+    "radius_covers": ("airside_m", "radius_m"),
+    "altitude_covers": ("airside_ft", "half_height_ft"),
+    "along_track_covers": ("along_route_m", "along_track_m"),
+    "cross_track_covers": ("across_route_m", "cross_track_m"),
+}
+# Medians are right to about half of this share.
+_BIN_WIDTH, _BINS = 0.01, 10_000
 
 
 def error_rows(
@@ -91,27 +101,49 @@ def sample_flights(table: ChunkedTable) -> pd.DataFrame:
 
 def score_horizons(errors: pd.DataFrame, flights: pd.DataFrame) -> pd.DataFrame:
     """For each data set and horizon: mean errors, their share of dead reckoning's, and what the bounds cover."""
-    scores = []
-    for (dataset, horizon_s), rows in errors.groupby(["dataset", "horizon_s"]):
-        numbers = rows.filter(regex=f"^({'|'.join(METHODS)})_")
-        by_flight = numbers.groupby(rows["flight_id"]).sum()
-        score = {"dataset": dataset, "horizon_s": horizon_s, "flights": len(by_flight), "predictions": len(rows)}
+    return scores_of_sums(**error_sums(errors), flights=flights)
+
+
+def error_sums(errors: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """All that the scores need, in a form in which partitions can be put end to end."""
+    covers = {name: errors[miss] <= errors[bound] for name, (miss, bound) in _COVERS.items()}
+    numbers = errors[[*_MEANS, *errors.filter(regex=_OF_METHODS)]].assign(predictions=1, **covers).astype(float)
+    sums = numbers.groupby([errors["dataset"], errors["horizon_s"], errors["flight_id"]]).sum()
+    return {"sums": sums.reset_index(), "counts": counted_values(errors, _MEDIANS, by=["dataset", "horizon_s"])}
+
+
+def scores_of_sums(sums: pd.DataFrame, counts: pd.DataFrame, flights: pd.DataFrame) -> pd.DataFrame:
+    scores, middles = [], medians(counts, by=["dataset", "horizon_s"])
+    for (dataset, horizon_s), by_flight in sums.sort_values("flight_id").groupby(["dataset", "horizon_s"]):
+        count = int(by_flight["predictions"].sum())
+        score = {"dataset": dataset, "horizon_s": horizon_s, "flights": len(by_flight), "predictions": count}
         for name, unit in (("position", "m"), ("altitude", "ft")):
             ours, theirs = by_flight[f"airside_{unit}"].to_numpy(), by_flight[f"dead_reckoning_{unit}"].to_numpy()
             score[f"{name}_ratio"] = float(ratio(ours.sum(), theirs.sum()))
             score[f"{name}_ratio_se"] = float(np.std(resampled_ratios(ours, theirs)))
-        scores.append(
-            score
-            | {
-                "radius_covers": (rows["airside_m"] <= rows["radius_m"]).mean(),
-                "altitude_covers": (rows["airside_ft"] <= rows["half_height_ft"]).mean(),
-                "along_track_covers": (rows["along_route_m"] <= rows["along_track_m"]).mean(),
-                "cross_track_covers": (rows["across_route_m"] <= rows["cross_track_m"]).mean(),
-                **rows[["radius_m", "along_track_m", "cross_track_m"]].median().add_prefix("median_"),
-                **rows[["nearest_path_m", "nearest_path_ft"]].mean(),
-                "familiar": rows["familiar"].mean(),
-                **numbers.mean(),
-            }
-        )
+        means = by_flight.select_dtypes(float).sum() / count
+        middle = middles.loc[(dataset, horizon_s)][_MEDIANS].add_prefix("median_")
+        scores.append({**score, **means[list(_COVERS)], **middle, **means[_MEANS], **means.filter(regex=_OF_METHODS)})
     table = pd.DataFrame(scores) if scores else pd.DataFrame(columns=["dataset", "horizon_s"])
     return table.assign(simulated=table["dataset"].isin(flights["dataset"][flights["simulated"]]))
+
+
+def counted_values(rows: pd.DataFrame, names: list[str], by: list[str]) -> pd.DataFrame:
+    """The `count` and the `sum` of each column's values in narrow bins. Unlike medians, these can be added up."""
+    group = rows.groupby(by).ngroup().to_numpy()
+    groups, tables = rows[by].take(np.unique(group, return_index=True)[1]), []
+    for name in names:
+        values = rows[name].to_numpy(float)
+        bins = (np.log1p(values.clip(0)) / _BIN_WIDTH).astype(int)
+        found, its = np.unique(group * _BINS + bins, return_inverse=True)
+        counted = {"bin": found % _BINS, "count": np.bincount(its), "sum": np.bincount(its, values)}
+        tables.append(groups.take(found // _BINS).assign(name=pd.Categorical([name] * len(found), names), **counted))
+    return pd.concat(tables, ignore_index=True)
+
+
+def medians(counts: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """From `counted_values`, a column for each. It is the mean of the bin that holds the median."""
+    bins = counts.groupby([*by, "name", "bin"], observed=True)[["count", "sum"]].sum()
+    each = bins.groupby([*by, "name"], observed=True)["count"]
+    middle = bins[each.cumsum() >= each.transform("sum") / 2].groupby([*by, "name"], observed=True).first()
+    return (middle["sum"] / middle["count"]).unstack("name").rename(columns=str)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import TYPE_CHECKING
 
 from kedro.pipeline import Pipeline
@@ -15,8 +14,10 @@ from airside.readers.sources import InputFiles
 if TYPE_CHECKING:
     from airside.prediction.landings.model import LandingModel
     from airside.prediction.model import TrajectoryModel
+    from airside.prediction.report.digest import Digest
     from airside.reporting.page import Report
     from airside.reporting.viewer import Cases
+    from airside.storage.memo import Memo
     from airside.storage.record import RunContext
     from airside.storage.tables import ChunkedTable, Table
 
@@ -24,24 +25,31 @@ if TYPE_CHECKING:
 
 
 def create_pipeline() -> Pipeline:
-    predicted = {"flights": "trajectory.flights", "predicted": "trajectory.predicted"}
-    on_maps = {"ingested": "trajectory.ingested", "runways": "trajectory.runways"}
+    digested = {"digest": "trajectory.digest", "flights": "trajectory.flights"}
+    results = {"ingested": "trajectory.ingested", "predicted": "trajectory.predicted", "memo": "memo"}
     cases = {"predictions": "trajectory.prediction_cases", "arrivals": "trajectory.arrival_cases"}
-    drawn = {"geojson_flights": "params:trajectory.geojson_flights"}
+    runways, drawn = "trajectory.runways", {"geojson_flights": "params:trajectory.geojson_flights"}
     nodes = [
-        node(list_prediction_cases, cases["predictions"], **on_maps, **predicted),
-        node(list_arrival_cases, cases["arrivals"], flights="trajectory.flights", landed=landings.PARTS, **on_maps),
-        node(draw_path_lines, "trajectory.paths_geojson", **predicted, **drawn),
+        node(sum_up_results, digested["digest"], flights=digested["flights"], landed=landings.PARTS, **results),
+        node(list_prediction_cases, cases["predictions"], runways=runways, **digested),
+        node(list_arrival_cases, cases["arrivals"], digest=digested["digest"], runways=runways),
+        node(
+            draw_path_lines,
+            "trajectory.paths_geojson",
+            flights=digested["flights"],
+            predicted=results["predicted"],
+            **drawn,
+        ),
         node(
             write_report,
             "trajectory.report",
             files="trajectory.flight_files",
             model="trajectory.model",
             landing_model=landings.MODEL,
-            landed=landings.PARTS,
+            runways=runways,
             context="run_context",
-            **on_maps,
-            **predicted,
+            **digested,
+            **results,
             **cases,
             **drawn,
             **ECHO_TOPS,
@@ -51,22 +59,28 @@ def create_pipeline() -> Pipeline:
     return applying("trajectory", nodes)
 
 
-def list_prediction_cases(ingested: Tables, flights: Table, predicted: Tables, runways: Table) -> Cases:
+def sum_up_results(ingested: Tables, flights: Table, predicted: Tables, landed: Tables, memo: Memo) -> Digest:
+    from airside.prediction.report.digest import digest_of
+
+    return digest_of({"points": ingested["points"], "details": landed["details"], **predicted}, flights, memo)
+
+
+def list_prediction_cases(digest: Digest, flights: Table, runways: Table) -> Cases:
     from airside.prediction.report.prediction_cases import prediction_cases
 
-    return prediction_cases(ingested["points"], flights, predicted, runways)
+    return prediction_cases(digest, flights, runways)
 
 
-def list_arrival_cases(ingested: Tables, flights: Table, landed: Tables, runways: Table) -> Cases:
+def list_arrival_cases(digest: Digest, runways: Table) -> Cases:
     from airside.prediction.report.arrivals import arrival_cases
 
-    return arrival_cases(ingested["points"], flights, landed["details"], runways)
+    return arrival_cases(digest, runways)
 
 
 def draw_path_lines(flights: Table, predicted: Tables, geojson_flights: int) -> ChunkedTable:
-    from airside.prediction.report.path_lines import flights_to_draw, path_lines
+    from airside.prediction.report.path_lines import path_lines
 
-    return predicted["paths"].map(partial(path_lines, flights=flights_to_draw(flights, geojson_flights)))
+    return path_lines(predicted["paths"], flights, geojson_flights)
 
 
 def write_report(
@@ -75,7 +89,7 @@ def write_report(
     runways: Table,
     flights: Table,
     predicted: Tables,
-    landed: Tables,
+    digest: Digest,
     predictions: Cases,
     arrivals: Cases,
     model: TrajectoryModel,
@@ -84,6 +98,7 @@ def write_report(
     delay_s: float,
     geojson_flights: int,
     context: RunContext,
+    memo: Memo,
 ) -> Report:
     """Draw the figures and write the report."""
     from airside.flights.report import flights_record
@@ -94,18 +109,20 @@ def write_report(
         record = flights_record(context, {"flights": files}, ingested)
     else:
         record = flights_record(context, {"flights": files, "echo_tops": echo_tops}, ingested, tops.notes)
-    return answer_report(
-        files=files,
-        ingested=ingested,
-        runways=runways,
-        flights=flights,
-        predicted=predicted,
-        landings=landed["details"],
-        prediction_cases=predictions,
-        arrival_cases=arrivals,
-        model=model,
-        landing_model=landing_model,
-        record=record,
-        tops=tops,
-        geojson_flights=geojson_flights,
-    )
+    with memo.step("trajectory.pictures", runways) as pictures:
+        return answer_report(
+            files=files,
+            ingested=ingested,
+            runways=runways,
+            flights=flights,
+            errors=predicted["errors"],
+            digest=digest,
+            prediction_cases=predictions,
+            arrival_cases=arrivals,
+            model=model,
+            landing_model=landing_model,
+            record=record,
+            tops=tops,
+            geojson_flights=geojson_flights,
+            pictures=pictures,
+        )

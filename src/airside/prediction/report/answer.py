@@ -9,18 +9,20 @@ from airside.airports.names import city_near, city_of, is_one_place
 from airside.flights.report import cleaning_metrics, cleaning_sections
 from airside.prediction.landings.model import LandingModel
 from airside.prediction.model import TrajectoryModel
-from airside.prediction.report.arrivals import arrivals_section, landing_totals
+from airside.prediction.report.arrivals import arrivals_section
+from airside.prediction.report.digest import Digest
+from airside.prediction.report.kept import with_kept_pictures
 from airside.prediction.report.opening import Opening
 from airside.prediction.report.storm_section import storm_report
 from airside.prediction.report.traffic import bounds_table, busiest_moment, example_pictures
 from airside.prediction.report.wording import MOST_DATASETS_DRAWN, basis_of, caveats
-from airside.prediction.scoring import sample_flights, score_horizons
 from airside.prediction.splits import main_flights
 from airside.readers.echo_tops.frames import EchoTops
 from airside.readers.sources import InputFiles
 from airside.reporting.page import Report, Section
 from airside.reporting.viewer import Cases
 from airside.reporting.words import counted, listed, short_name
+from airside.storage.memo import Step
 from airside.storage.tables import ChunkedTable
 
 _TABLES = {
@@ -43,8 +45,8 @@ def answer_report(
     ingested: Mapping[str, ChunkedTable],
     runways: pd.DataFrame,
     flights: pd.DataFrame,
-    predicted: Mapping[str, ChunkedTable],
-    landings: ChunkedTable,
+    errors: ChunkedTable,
+    digest: Digest,
     prediction_cases: Cases,
     arrival_cases: Cases,
     model: TrajectoryModel,
@@ -52,34 +54,37 @@ def answer_report(
     record: dict[str, Any],
     tops: EchoTops | None,
     geojson_flights: int,
+    pictures: Step,
 ) -> Report:
     """Simulated flights stay out of real totals."""
-    points, counts, read = ingested["points"], ingested["counts"].to_pandas(), ingested["files"].to_pandas()
-    errors, predictions = sample_flights(predicted["errors"]), predicted["predictions"]
-    scores, by_airport = score_horizons(errors, flights), landing_totals(landings)
-    sample = sample_flights(predictions).join(flights.set_index("flight_id")["dataset"], on="flight_id")
+    counts, read = ingested["counts"].to_pandas(), ingested["files"].to_pandas()
+    scores, by_airport, predicted = digest.scores, digest.landing_totals, digest.predicted
     main, simulated = main_flights(flights), bool(flights["simulated"].all())
-    storms = storm_report(flights, errors, points, predictions, model, tops)
+    storms = storm_report(flights, errors, digest.lookup, model, tops)
 
     places, sections = {}, {False: list[Section](), True: list[Section]()}
-    for count, ((is_simulated, dataset), its) in enumerate(sample.groupby(["simulated", "dataset"]), start=1):
+    for count, ((is_simulated, dataset), its) in enumerate(predicted.groupby(["simulated", "dataset"]), start=1):
         places[dataset] = "" if is_simulated else _place(its, arrival_cases.rows)
-        its_errors, its_ids = errors[errors["dataset"] == dataset], flights["flight_id"][flights["dataset"] == dataset]
-        parts: list[Any] = [caveats(read).get(dataset, ""), bounds_table(its, scores[scores["dataset"] == dataset])]
+        trust = bounds_table(digest.bounds.loc[dataset], scores[scores["dataset"] == dataset])
+        parts: list[Any] = [caveats(read).get(dataset, ""), trust]
         if count <= MOST_DATASETS_DRAWN:
-            parts.insert(0, busiest_moment(f"traffic_{count}", its, its_ids, predictions, runways))
-            parts += example_pictures(f"examples_{count}", its_errors, points, predictions, is_simulated)
+            parts.insert(0, busiest_moment(f"traffic_{count}", digest, dataset, runways, pictures))
+            parts += example_pictures(f"examples_{count}", digest, dataset, is_simulated, pictures)
         title = f"Around {places[dataset]} ({short_name(dataset)})" if places[dataset] else short_name(dataset)
         sections[is_simulated].append(Section(title, [part for part in parts if part], is_simulated))
     for is_simulated, its_sections in sections.items():
         if len((cases := prediction_cases.where(prediction_cases.rows["simulated"] == is_simulated)).rows):
+            tables, columns = ["points", "predictions", "paths"], ["name", "issued_at", "horizon_s"]
+            cases = with_kept_pictures(pictures, cases, digest.lookup, tables, columns)
             its_sections.append(Section("Predictions against what was flown", [cases], is_simulated))
-        if (arrival_cases.rows["simulated"] == is_simulated).any():
-            its_sections.append(arrivals_section(arrival_cases, by_airport, is_simulated))
+        if len((cases := arrival_cases.where(arrival_cases.rows["simulated"] == is_simulated)).rows):
+            cases = with_kept_pictures(pictures, cases, digest.lookup, ["points", "details"], ["name"])
+            its_sections.append(arrivals_section(cases, by_airport, is_simulated))
 
     arrivals = arrival_cases.rows[arrival_cases.rows["simulated"] == simulated]
     opening = Opening.of(main, scores, by_airport, places, int(model.predictor.horizons_s.max()))
-    familiar_share = sample["familiar"][sample["simulated"] == simulated].mean()
+    familiar, issued = predicted[predicted["simulated"] == simulated][["familiar", "predictions"]].sum()
+    familiar_share = familiar / issued if issued else 1.0
     notices = [*_on_paths(model, familiar_share), *_on_landings(arrivals, landing_model)]
     return Report(
         title="Trajectory prediction",
@@ -96,7 +101,7 @@ def answer_report(
         metrics={
             "flights": len(flights),
             "simulated_flights": int(flights["simulated"].sum()),
-            "predictions": sum(map(len, predictions)),
+            "predictions": int(predicted["predictions"].sum()),
             "arrivals": len(arrivals),
             "scores": scores.to_dict("records"),
             "cleaning": cleaning_metrics(counts, read),
@@ -120,7 +125,7 @@ def _place(predictions: pd.DataFrame, arrivals: pd.DataFrame) -> str:
     """The city to which many of these flights are bound, or else one in their midst. Empty if they range widely."""
     if not is_one_place(predictions):
         return ""
-    flight_ids = predictions["flight_id"].unique()
+    flight_ids = predictions["flight_id"]
     bound_for = arrivals["airport"][arrivals["flight_id"].isin(flight_ids)].value_counts()
     is_bound_there = len(bound_for) and bound_for.iloc[0] > _BOUND_THERE * len(flight_ids)
     return city_of(bound_for.index[0]) if is_bound_there else city_near(predictions)

@@ -6,15 +6,14 @@ from functools import partial
 import pandas as pd
 
 from airside.airports.ground import with_ground
-from airside.flights.selection import points_of_few
-from airside.learning.splits import TEST
-from airside.prediction.landings.scoring import BANDS, with_errors
-from airside.prediction.report.prediction_cases import rows_of_flights, with_breaks
+from airside.prediction.landings.scoring import BANDS
+from airside.prediction.report.digest import Digest
+from airside.prediction.report.lookup import Lookup
+from airside.prediction.report.prediction_cases import FLOWN, with_breaks
 from airside.reporting.page import Grid, Section
 from airside.reporting.style import INK, ORANGE
 from airside.reporting.viewer import Band, Case, Cases, Chart, Column, Level, Line, Map, Marks, Slider, Track
 from airside.reporting.words import UNKNOWN, number
-from airside.storage.tables import ChunkedTable
 
 NAME = "trajectory.arrival_cases"
 _MOST_DRAWN = 50
@@ -31,49 +30,18 @@ _COLUMNS = [
     Column("ahead", "Most ahead"),
     Column("worst_s", "Worst miss (min)", ",.1f", per=60),
 ]
-# How an arrival's estimates, or its rows of several chunks, become one row.
-_SUMMARY = dict.fromkeys(["first_issued_at", "first_landing_at", "distance_nm", "simulated"], "first")
-_SUMMARY |= dict.fromkeys(["callsign", "airport", "runway", "landing_at", "landed_at"], "last")
-_SUMMARY |= dict.fromkeys(["ahead", "worst_s"], "max")
 
 
-def arrival_cases(points: ChunkedTable, flights: pd.DataFrame, details: ChunkedTable, runways: pd.DataFrame) -> Cases:
-    rows = details.map(_by_arrival).to_pandas().groupby("flight_id", as_index=False).agg(_SUMMARY)
+def arrival_cases(digest: Digest, runways: pd.DataFrame) -> Cases:
+    rows = digest.arrivals
     rows = rows.assign(name=rows["callsign"].fillna(rows["flight_id"]))
     rows = rows.sort_values(["worst_s", "first_issued_at"], ascending=False, ignore_index=True)
     caption = (
         "Each arrival, the largest misses first. The airport and runway are those of the last estimate. "
         "Estimates from the time that the model learnt from are not scored."
     )
-    draw = partial(_draw, points, flights, details, runways)
+    draw = partial(_draw, digest.lookup, runways)
     return Cases(NAME, caption, "arrival", rows, _COLUMNS, ["flight_id"], draw, _MOST_DRAWN)
-
-
-def _by_arrival(estimates: pd.DataFrame) -> pd.DataFrame:
-    estimates = estimates.assign(
-        first_issued_at=estimates["issued_at"],
-        first_landing_at=estimates["landing_at"],
-        worst_s=_held_out(estimates)["error_s"].abs(),
-    )
-    return estimates.groupby("flight_id", as_index=False).agg(_SUMMARY)
-
-
-def _held_out(estimates: pd.DataFrame) -> pd.DataFrame:
-    return with_errors(estimates[estimates["split"] == TEST])
-
-
-def landing_totals(details: ChunkedTable) -> pd.DataFrame:
-    """Sums over the held-out estimates, by `simulated`, `airport` and `band` of distance."""
-    keys = ["simulated", "airport", "band"]
-
-    def totals(estimates: pd.DataFrame) -> pd.DataFrame:
-        rows = _held_out(estimates)
-        rows = rows.assign(airport=rows["true_airport"], miss_s=rows["error_s"].abs(), estimates=1)
-        rows = rows.assign(runways=rows["runway_right"].notna())
-        sums = ["estimates", "miss_s", "width_s", "covers", "airport_right", "runway_right", "runways"]
-        return rows.groupby(keys, as_index=False)[sums].sum()
-
-    return details.map(totals).to_pandas().groupby(keys, as_index=False).sum()
 
 
 def arrivals_section(cases: Cases, totals: pd.DataFrame, simulated: bool) -> Section:
@@ -94,14 +62,14 @@ def arrivals_section(cases: Cases, totals: pd.DataFrame, simulated: bool) -> Sec
     ]
     caption = "How far to trust a landing time. These estimates were held out, and their landings were then seen."
     trust = [Grid(caption, rows, text_columns=2)] if rows else []
-    return Section("Landings", [*trust, cases.where(cases.rows["simulated"] == simulated)], simulated)
+    return Section("Landings", [*trust, cases], simulated)
 
 
-def _draw(
-    points: ChunkedTable, flights: pd.DataFrame, details: ChunkedTable, runways: pd.DataFrame, rows: pd.DataFrame
-) -> Iterator[tuple[Hashable, Case]]:
-    tables = ChunkedTable.of(points_of_few(points, flights, rows["flight_id"])), details
-    flown, estimates = (rows_of_flights(table, rows["flight_id"]) for table in tables)
+def _draw(lookup: Lookup, runways: pd.DataFrame, rows: pd.DataFrame) -> Iterator[tuple[Hashable, Case]]:
+    flown, estimates = (
+        lookup.by_flight("points", rows["flight_id"], FLOWN),
+        lookup.by_flight("details", rows["flight_id"]),
+    )
     for index, row in rows.iterrows():
         yield index, _case(row, flown[row["flight_id"]], estimates[row["flight_id"]], runways)
 
@@ -125,14 +93,12 @@ def _case(row: pd.Series, flown: pd.DataFrame, estimates: pd.DataFrame, runways:
         Chart(f"Minutes after {zero:%H:%M:%S}", against, "Issued (UTC)", title="Expected landing"),
         Chart("Altitude (ft)", [Line("flown", flown["timestamp"], flown["altitude"], INK)]),
     ]
-    notes = [
-        f"{each.airport} {each.runway}, {each.landing_at:%H:%M:%S} "
-        f"({each.landing_low:%H:%M:%S} to {each.landing_high:%H:%M:%S}); "
-        f"{each.distance_nm:.0f} NM out, {each.ahead} ahead"
-        for each in estimates.fillna({"runway": "(runway unknown)"}).itertuples()
-    ]
-    last = estimates.dropna(subset="true_airport").tail(1).fillna({"true_runway": ""})
-    landed = "".join(last["true_airport"] + " " + last["true_runway"]).strip() or "not seen"
+    runways_used = estimates["runway"].fillna("(runway unknown)")
+    clock = (estimates[f"landing_{name}"].dt.strftime("%H:%M:%S") for name in ("at", "low", "high"))
+    cells = (estimates["airport"], runways_used, *clock, estimates["distance_nm"], estimates["ahead"])
+    notes = list(map("{} {}, {} ({} to {}); {:.0f} NM out, {} ahead".format, *cells))
+    seen = estimates[["true_airport", "true_runway"]].to_numpy(object, na_value="")
+    landed = next((" ".join(each).strip() for each in seen[::-1] if each[0]), "not seen")
     facts = {"Landed at": landed, "Flight id": row["flight_id"]}
     slider = Slider(times, notes=notes, step_s=0.4)
     return Case(row["name"], panels, facts, slider=slider, simulated=bool(row["simulated"]))

@@ -15,10 +15,11 @@ from airside.arrays import Floats
 from airside.flights.geodesy import moved
 from airside.flights.units import MPS_PER_KT
 from airside.prediction.motion import offsets_from
+from airside.prediction.report.lookup import Lookup
 from airside.prediction.scoring import PHASES
 from airside.readers.echo_tops.frames import EchoTops
+from airside.readers.flights.layouts import NUMBERS
 from airside.reporting import style
-from airside.storage.tables import ChunkedTable
 from airside.weather.cubes import CELLS, views_ahead
 
 METHOD_NAMES = {
@@ -41,12 +42,10 @@ class Example:
     predicted: pd.DataFrame  # the rows issued at one moment
 
 
-def examples_of(chosen: pd.DataFrame, points: ChunkedTable, predictions: ChunkedTable) -> list[Example]:
+def examples_of(chosen: pd.DataFrame, lookup: Lookup) -> list[Example]:
     """For these rows of errors, each with the `kind` of example that it is."""
-    flown, issued = (
-        table.map(lambda chunk: chunk[chunk["flight_id"].isin(chosen["flight_id"])]).to_pandas()
-        for table in (points, predictions)
-    )
+    flown = lookup.rows("points", chosen["flight_id"], ["flight_id", "timestamp", *NUMBERS]).to_pandas()
+    issued = lookup.rows("predictions", chosen["flight_id"]).to_pandas()
     examples = []
     for _, row in chosen.iterrows():
         rows = issued[(issued["flight_id"] == row["flight_id"]) & (issued["issued_at"] == row["issued_at"])]

@@ -1,22 +1,24 @@
 """Each flight's predictions, as cases that open to their paths against what was flown."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from airside.airports.ground import with_ground
-from airside.flights.selection import points_of_few
+from airside.prediction.report.digest import Digest
+from airside.prediction.report.lookup import Lookup
 from airside.prediction.report.path_lines import as_one_line
 from airside.prediction.report.wording import shown_horizon_s
 from airside.reporting.style import BLUE, INK, MUTED, ORANGE
 from airside.reporting.viewer import Band, Case, Cases, Chart, Circle, Column, Line, Map, Marks, Slider, Track
 from airside.reporting.viewer.maps import Layer
 from airside.reporting.words import counted, short_name
-from airside.storage.tables import ChunkedTable
 
 NAME = "trajectory.prediction_cases"
+FLOWN = ["flight_id", "segment", "timestamp", "latitude", "longitude", "altitude"]
+_PLACES = ["flight_id", "issued_at", "horizon_s", "latitude", "longitude", "altitude"]
 _MOST_DRAWN = 24
 # A page holds so many predictions on either side of a row's own. A case that is drawn alone has all of its flight's.
 _AROUND = 3
@@ -33,24 +35,16 @@ _COLUMNS = [
 ]
 
 
-def prediction_cases(
-    points: ChunkedTable, flights: pd.DataFrame, predicted: Mapping[str, ChunkedTable], runways: pd.DataFrame
-) -> Cases:
+def prediction_cases(digest: Digest, flights: pd.DataFrame, runways: pd.DataFrame) -> Cases:
     """A row for each flight: its worst prediction if it is held out, and otherwise its first."""
-    first = predicted["predictions"].map(lambda chunk: chunk.drop_duplicates(["flight_id", "horizon_s"])).to_pandas()
-    horizon_s = shown_horizon_s(first["horizon_s"])
-    first = first[first["horizon_s"] == horizon_s][["flight_id", "issued_at", "horizon_s", "radius_m"]]
-
-    def worst(errors: pd.DataFrame) -> pd.DataFrame:
-        errors = errors[errors["horizon_s"] == horizon_s].sort_values("airside_m", ascending=False, kind="stable")
-        return errors.drop_duplicates("flight_id")[[*first, "airside_m", "airside_ft", "nearest_path_m"]]
-
-    scored = worst(predicted["errors"].map(worst).to_pandas())
+    horizon_s = shown_horizon_s(digest.first["horizon_s"])
+    first, scored = (table[table["horizon_s"] == horizon_s] for table in (digest.first, digest.worst))
+    scored = scored.drop(columns="dataset")
     rows = pd.concat([scored, first] if len(scored) else [first.reindex(columns=scored.columns)])
     rows = rows.drop_duplicates("flight_id").merge(flights[["flight_id", "callsign", "dataset", "simulated"]])
     rows = rows.assign(
         name=rows["callsign"].fillna(rows["flight_id"]),
-        flights=rows["dataset"].map(short_name),
+        flights=rows["dataset"].map({name: short_name(name) for name in rows["dataset"].unique()}),
         is_unscored=rows["airside_m"].isna(),
         rank=rows.groupby("dataset").cumcount(),
     ).sort_values(["is_unscored", "rank"], kind="stable", ignore_index=True)
@@ -58,14 +52,9 @@ def prediction_cases(
         "Each flight's worst prediction, the largest misses of each data set first. "
         "Flights that the model learnt from are not scored, and open at their first prediction."
     )
-    draw = partial(_draw, points, flights, predicted, runways)
+    draw = partial(_draw, digest.lookup, runways)
     columns = [each for each in _COLUMNS if each.name != "flights" or rows["flights"].nunique() > 1]
     return Cases(NAME, caption, "flight", rows, columns, ["flight_id"], draw, _MOST_DRAWN)
-
-
-def rows_of_flights(table: ChunkedTable, flight_ids: pd.Series) -> dict[str, pd.DataFrame]:
-    rows = table.map(lambda chunk: chunk[chunk["flight_id"].isin(flight_ids)]).to_pandas()
-    return {str(flight_id): its for flight_id, its in rows.groupby("flight_id", observed=True)}
 
 
 def with_breaks(flown: pd.DataFrame) -> pd.DataFrame:
@@ -75,19 +64,10 @@ def with_breaks(flown: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([flown, gaps]).sort_index(kind="stable") if len(gaps) else flown
 
 
-def _draw(
-    points: ChunkedTable,
-    flights: pd.DataFrame,
-    predicted: Mapping[str, ChunkedTable],
-    runways: pd.DataFrame,
-    rows: pd.DataFrame,
-) -> Iterator[tuple[Hashable, Case]]:
-    tables = (
-        ChunkedTable.of(points_of_few(points, flights, rows["flight_id"])),
-        predicted["predictions"],
-        predicted["paths"],
-    )
-    flown, best, forks = (rows_of_flights(table, rows["flight_id"]) for table in tables)
+def _draw(lookup: Lookup, runways: pd.DataFrame, rows: pd.DataFrame) -> Iterator[tuple[Hashable, Case]]:
+    flown = lookup.by_flight("points", rows["flight_id"], FLOWN)
+    best = lookup.by_flight("predictions", rows["flight_id"], [*_PLACES, "radius_m", "altitude_low", "altitude_high"])
+    forks = lookup.by_flight("paths", rows["flight_id"], [*_PLACES, "path", "probability"])
     for index, row in rows.iterrows():
         its, its_paths = best[row["flight_id"]], forks[row["flight_id"]]
         times = pd.DatetimeIndex(its["issued_at"].unique()).sort_values()

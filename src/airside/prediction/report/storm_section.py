@@ -7,6 +7,8 @@ import pandas as pd
 
 from airside.prediction.model import TrajectoryModel
 from airside.prediction.report.charts import example_maps, examples_of
+from airside.prediction.report.lookup import Lookup
+from airside.prediction.scoring import sample_flights
 from airside.prediction.storms.correction import StormCorrection
 from airside.prediction.storms.training.scores import scores_by_weather
 from airside.readers.echo_tops.frames import EchoTops
@@ -31,14 +33,14 @@ class StormReport:
 
 def storm_report(
     flights: pd.DataFrame,
-    errors: pd.DataFrame,
-    points: ChunkedTable,
-    predictions: ChunkedTable,
+    all_errors: ChunkedTable,
+    lookup: Lookup,
     model: TrajectoryModel,
     tops: EchoTops | None,
 ) -> StormReport:
     if tops is None:
         return StormReport(["This model can use echo tops, but none were given."] if model.storms.predictor else [])
+    errors = sample_flights(all_errors)
     simulated = bool(flights["simulated"][flights["covered"]].all())
     met = flights["weather"][flights["simulated"] == simulated].value_counts()
     all_flights = counted(met.sum(), "simulated flight" if simulated else "flight")
@@ -59,7 +61,7 @@ def storm_report(
             "Held-out flights in severe weather, over the frame then known: the moments at which allowing for the "
             "storms helped most, and those at which it did most harm."
         )
-        maps = example_maps(examples_of(chosen, points, predictions), simulated, tops)
+        maps = example_maps(examples_of(chosen, lookup), simulated, tops)
         parts.append(Picture("storms", caption, maps))
     return StormReport([finding], [Section(_TITLE, [*parts, _basis(model.storms)], simulated)], metrics)
 

@@ -73,6 +73,7 @@ class Cases:
         draw: Given some of the rows, it gives pairs of a row's index and its case, in any order. It may leave out
             one that it cannot draw. It has to be picklable, as a `partial` of a module's function is.
         most_drawn: The most cases that a page holds, if they fit in it.
+        packed: By index, the `packed_case` of rows that need not be drawn again.
     """
 
     name: str
@@ -83,6 +84,7 @@ class Cases:
     key: Sequence[str]
     draw: Callable[[pd.DataFrame], Iterable[tuple[Hashable, Case]]]
     most_drawn: int = 300
+    packed: Mapping[Hashable, str] = field(default_factory=dict)
 
     def where(self, is_wanted: pd.Series) -> Self:
         return replace(self, rows=self.rows[is_wanted])
