@@ -100,7 +100,7 @@ def train_storm_correction(
 
     if (tops := open_echo_tops(echo_tops, delay_s)) is None:
         return StormCorrection(), {}
-    from airside.prediction.report.storm_validation import storm_log_lines
+    from airside.prediction.report.storms.validation import storm_log_lines
     from airside.prediction.storms.training.study import study_storms, window_sources
 
     logger.info("Trajectory: Train the correction for storms, with and without augmentation")
@@ -113,7 +113,7 @@ def train_storm_correction(
 
 
 def write_storm_chapter(scores: dict[str, Any], predicted: Tables) -> Chapter:
-    from airside.prediction.report.storm_validation import storm_chapter
+    from airside.prediction.report.storms.validation import storm_chapter
     from airside.prediction.scoring import sample_flights
 
     return storm_chapter(scores, sample_flights(predicted["errors"]))

@@ -156,7 +156,7 @@ def join_predictions(networks: list[StormNetworkName], **by_network: Table) -> T
 def score_rmse(predictions: Table, cubes: WeatherCubes) -> Table:
     if predictions.empty:
         return predictions
-    from airside.prediction.report.storm_paper_section import paper_finding
+    from airside.prediction.report.storms.paper_section import paper_finding
     from airside.prediction.storms.paper.scores import rmse_by_run
 
     rmse = rmse_by_run(predictions, cubes.test)
@@ -174,37 +174,37 @@ def compare_before_and_after(predictions: Table, cubes: WeatherCubes) -> tuple[T
 
 
 def plot_aligned_flights(tracks: Table, time_origins: Table, cubes: WeatherCubes) -> bytes:
-    from airside.prediction.report.storm_paper_charts import aligned_flights
+    from airside.prediction.report.storms.paper_charts import aligned_flights
 
     return aligned_flights(tracks, time_origins, cubes.simulated) if cubes.parts else b""
 
 
 def plot_echo_top_filter(filtered_points: Table, cubes: WeatherCubes, settings: CubeSettings) -> bytes:
-    from airside.prediction.report.storm_paper_charts import echo_top_filter
+    from airside.prediction.report.storms.paper_charts import echo_top_filter
 
     return echo_top_filter(filtered_points, settings, cubes.simulated) if cubes.parts else b""
 
 
 def plot_densities(points: Table, ctgan_points: Table, smote_points: Table, cubes: WeatherCubes) -> bytes:
-    from airside.prediction.report.storm_paper_charts import densities
+    from airside.prediction.report.storms.paper_charts import densities
 
     return densities(points, [ctgan_points, smote_points], cubes.simulated) if cubes.parts else b""
 
 
 def plot_ctgan_losses(ctgan_losses: Table, cubes: WeatherCubes) -> bytes:
-    from airside.prediction.report.storm_paper_charts import losses_by_epoch
+    from airside.prediction.report.storms.paper_charts import losses_by_epoch
 
     return losses_by_epoch(ctgan_losses, cubes.simulated) if cubes.parts else b""
 
 
 def plot_rmse(rmse: Table, cubes: WeatherCubes, *, by: str) -> bytes:
-    from airside.prediction.report.storm_paper_charts import share_sweep
+    from airside.prediction.report.storms.paper_charts import share_sweep
 
     return share_sweep(rmse, by, cubes.simulated) if len(rmse) else b""
 
 
 def plot_before_and_after(before_and_after: Table, cubes: WeatherCubes) -> bytes:
-    from airside.prediction.report.storm_paper_charts import one_flight
+    from airside.prediction.report.storms.paper_charts import one_flight
 
     return one_flight(before_and_after, cubes.simulated) if len(before_and_after) else b""
 
@@ -219,7 +219,7 @@ def write_chapter(
     smote: Synthetic,
     **figures: bytes,
 ) -> Chapter:
-    from airside.prediction.report.storm_paper_section import paper_chapter
+    from airside.prediction.report.storms.paper_section import paper_chapter
 
     return paper_chapter(
         cubes=cubes,

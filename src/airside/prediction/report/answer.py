@@ -13,7 +13,7 @@ from airside.prediction.report.arrivals import arrivals_section
 from airside.prediction.report.digest import Digest
 from airside.prediction.report.kept import with_kept_pictures
 from airside.prediction.report.opening import Opening
-from airside.prediction.report.storm_section import storm_report
+from airside.prediction.report.storms.section import storm_report
 from airside.prediction.report.traffic import bounds_table, busiest_moment, example_pictures
 from airside.prediction.report.wording import MOST_DATASETS_DRAWN, basis_of, caveats
 from airside.prediction.splits import main_flights

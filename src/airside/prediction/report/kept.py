@@ -20,7 +20,7 @@ def kept_png(step: Step, key: Any, draw: Callable[[], bytes]) -> bytes:
 def with_kept_pictures(step: Step, cases: Cases, lookup: Lookup, tables: list[str], columns: list[str]) -> Cases:
     """A row's picture depends on these of its columns, and on its flight's rows in these tables."""
     rows = cases.rows.head(cases.most_drawn)
-    sources = [lookup.key(tables, rows["flight_id"].iloc[[at]]) for at in range(len(rows))]
+    sources = [lookup.key(tables, flight_id) for flight_id in rows["flight_id"]]
     # A case that is drawn alone is drawn at greater length, so at least two are drawn.
     if len(rows) < 2 or not all(sources):
         return cases

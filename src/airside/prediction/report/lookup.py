@@ -1,6 +1,6 @@
 """A few flights' rows of large tables, read from only the files that span their times."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -23,12 +23,14 @@ class Lookup:
 
     tables: Mapping[str, ChunkedTable]
     spans_s: Mapping[str, Floats]  # of each table's files, as (file, first or last)
-    flights: pd.DataFrame  # `start` and `stop`, by id
+    flight_ids: pd.Index
+    flown_s: Floats  # (start or stop, flight)
 
     @classmethod
     def of(cls, tables: Mapping[str, ChunkedTable], flights: pd.DataFrame) -> Self:
         spans_s = {name: np.reshape([_span_s(path) for path in table.paths], (-1, 2)) for name, table in tables.items()}
-        return cls(tables, spans_s, flights.set_index("flight_id")[["start", "stop"]])
+        flown_s = np.array([unix_seconds(flights[name]) for name in ("start", "stop")])
+        return cls(tables, spans_s, pd.Index(flights["flight_id"], object), flown_s)
 
     def rows(self, name: str, flight_ids: pd.Series, columns: list[str] | None = None) -> ChunkedTable:
         paths = self._paths(name, flight_ids)
@@ -39,14 +41,15 @@ class Lookup:
         rows = self.rows(name, flight_ids, columns).to_pandas()
         return {str(flight_id): its for flight_id, its in rows.groupby("flight_id", observed=True)}
 
-    def key(self, names: list[str], flight_ids: pd.Series) -> list[Any] | None:
-        """What stands for these flights' rows in a memo. None if a table is not files, which would have to be read."""
-        paths = [self._paths(name, flight_ids) for name in names]
-        return [flight_ids.tolist(), [Chunk(path) for its in paths for path in its]] if all(paths) else None
+    def key(self, names: list[str], flight_id: str) -> list[Any] | None:
+        """What stands for a flight's rows in a memo. None if a table is not files, which would have to be read."""
+        paths = [self._paths(name, [flight_id]) for name in names]
+        return [flight_id, [Chunk(path) for its in paths for path in its]] if all(paths) else None
 
-    def _paths(self, name: str, flight_ids: pd.Series) -> list[Path]:
-        flights, (first_s, last_s) = self.flights.loc[flight_ids.unique()], self.spans_s[name].T[:, :, None]
-        meets = (first_s <= unix_seconds(flights["stop"]) + _AFTER_S) & (unix_seconds(flights["start"]) <= last_s + 1)
+    def _paths(self, name: str, flight_ids: Iterable[str]) -> list[Path]:
+        start_s, stop_s = self.flown_s[:, [self.flight_ids.get_loc(each) for each in flight_ids]]
+        first_s, last_s = self.spans_s[name].T[:, :, None]
+        meets = (first_s <= stop_s + _AFTER_S) & (start_s <= last_s + 1)
         return [self.tables[name].paths[at] for at in np.flatnonzero(meets.any(axis=1))]
 
 

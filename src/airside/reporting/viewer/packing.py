@@ -41,10 +41,8 @@ class PackedCases:
     def of(cls, cases: Cases, budget_bytes: int) -> Self:
         listed = replace(cases, rows=cases.rows.head(_MOST_LISTED))
         wanted = listed.rows.head(cases.most_drawn).drop(list(cases.packed), errors="ignore")
-        by_row = {
-            **cases.packed,
-            **{row: packed_case(case) for row, case in (cases.draw(wanted) if len(wanted) else ())},
-        }
+        drawn = cases.draw(wanted) if len(wanted) else ()
+        by_row = {row: packed_case(case) for row, case in drawn} | dict(cases.packed)
         pictures = [by_row.get(row, "") for row in listed.rows.index]
         grid, keys = listed.grid(), listed.keys().tolist()
         cells = [*keys, *keys, *(cell for row in grid.rows for cell in row.values())]

@@ -10,7 +10,7 @@ from scipy.ndimage import gaussian_filter1d
 from airside.arrays import wrap_deg
 from airside.flights.geodesy import distances_m
 from airside.prediction.report.charts import finished
-from airside.prediction.report.storm_charts import METHOD_NAMES
+from airside.prediction.report.storms.charts import METHOD_NAMES
 from airside.prediction.storms.paper.cubes import COLUMNS, VARIABLES
 from airside.prediction.storms.paper.flights import TAKEOFF, WAYPOINT
 from airside.prediction.storms.paper.points import RUN

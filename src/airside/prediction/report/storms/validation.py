@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from airside.prediction.report.storm_charts import METHOD_NAMES, STATISTIC_NAMES, method_changes
+from airside.prediction.report.storms.charts import METHOD_NAMES, STATISTIC_NAMES, method_changes
 from airside.prediction.report.wording import aligned
 from airside.prediction.storms.training.scores import scores_by_weather
 from airside.reporting.page import Chapter, Grid, Section

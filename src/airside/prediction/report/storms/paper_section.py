@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from airside.learning.splits import TRAIN
-from airside.prediction.report.storm_charts import METHOD_NAMES
-from airside.prediction.report.storm_paper_charts import AXIS_NAMES, ENCODING_NAMES, LINE_NAMES
-from airside.prediction.report.storm_validation import rejections, with_interval
+from airside.prediction.report.storms.charts import METHOD_NAMES
+from airside.prediction.report.storms.paper_charts import AXIS_NAMES, ENCODING_NAMES, LINE_NAMES
+from airside.prediction.report.storms.validation import rejections, with_interval
 from airside.prediction.storms.paper import published
 from airside.prediction.storms.paper.cubes import POINTS, WeatherCubes
 from airside.prediction.storms.paper.flights import TAKEOFF
