@@ -1,5 +1,6 @@
 """Estimates of landings: on made flights whose landing is known, and on real ones."""
 
+import io
 import json
 import shutil
 from dataclasses import replace
@@ -12,9 +13,11 @@ from pyproj import Geod
 from airside.airports import find_movements, runway_ends
 from airside.errors import AirsideError
 from airside.flights import clean_flights
+from airside.flights.frames import unix_seconds
 from airside.flights.ingest import ingest_tables
 from airside.flights.settings import IngestSettings
 from airside.prediction import LandingModel, TrajectoryModel, predict_landings
+from airside.prediction.landings.estimator import LOOK_BACK_S, LandingEstimator, published
 from airside.prediction.landings.scoring import score_landings
 from airside.prediction.landings.tables import estimate_all
 from airside.prediction.landings.training import train_landings
@@ -53,9 +56,8 @@ def straight_in(name, lands_at=NOON, runway="32L", slower=1.0, **columns):
 
 
 def estimated(points, listed, model, memo):
-    return estimate_all(spooled({"points": each} for each in points)["points"], listed, model, runway_ends(), memo)[
-        "details"
-    ]
+    chunked = spooled({"points": each} for each in points)["points"]
+    return estimate_all(chunked, listed, model, runway_ends(), memo)["details"]
 
 
 def miss_s(rows, landed_at):
@@ -97,10 +99,12 @@ def test_an_airport_with_no_listed_runway_still_gets_times():
     assert miss_s(rows.tail(5), NOON).abs().max() < 45
 
 
-def slow_arrivals(count, start=NOON):
+def slow_arrivals(count, start=NOON, suffix=""):
     """A third slower than a jet, five minutes apart."""
     times = pd.date_range(start, periods=count, freq="5min")
-    return pd.concat(straight_in(f"F{at}", time, slower=1.5, destination="LFBO") for at, time in enumerate(times))
+    return pd.concat(
+        straight_in(f"F{at}{suffix}", time, slower=1.5, destination="LFBO") for at, time in enumerate(times)
+    )
 
 
 def test_with_no_model_it_learns_from_the_flights_that_land_and_counts_the_queue():
@@ -109,6 +113,69 @@ def test_with_no_model_it_learns_from_the_flights_that_land_and_counts_the_queue
     assert first.loc["F0", "ahead"] == 0
     assert first.loc["F19", "ahead"] == (NOON - first.loc["F0", "issued_at"]) // pd.Timedelta(minutes=5)
     assert abs(miss_s(first, NOON + pd.Timedelta(minutes=95))["F19"]) < 30 < abs(miss_s(first, NOON)["F0"])
+
+
+def test_aircraft_that_are_due_together_on_one_runway_are_spaced_before_any_has_landed():
+    lands_at = pd.date_range(NOON, periods=3, freq="20s")
+    flights = pd.concat(straight_in(f"F{at}", time, destination="LFBO") for at, time in enumerate(lands_at))
+    only_32l = runway_ends().query("airport == 'LFBO' and runway == '32L'")
+
+    rows = predict_landings(flights, LandingModel(), runways=only_32l)
+
+    gaps_s = rows[rows["issued_at"] == NOON - pd.Timedelta(minutes=8)]["landing_at"].diff().dt.total_seconds()
+    # 36 landings an hour.
+    assert gaps_s.tolist()[1:] == pytest.approx([100, 100], abs=1)
+
+
+def test_a_level_flight_three_miles_beside_the_arrivals_route_gets_no_landing():
+    arrival = straight_in("arrival", NOON + pd.Timedelta(days=30), slower=1.5)
+    level = arrival[arrival["altitude"].between(5000, 14_000)].assign(flight_id="level", altitude=9000.0)
+    level["latitude"] += 0.085
+
+    rows = predict_landings(pd.concat([arrival, level]), LandingModel.load(STORED))
+
+    assert set(rows["flight_id"]) == {"arrival"}
+
+
+def test_fed_in_stretches_and_restarted_from_its_state_it_gives_the_batchs_rows():
+    raw, runways = slow_arrivals(8), runway_ends().query("airport == 'LFBO'")
+    points, rows, state = clean_flights(read_flights(raw)), [], None
+    seconds = unix_seconds(points["timestamp"])
+
+    for until_s in [*(NOON.timestamp() + 60 * np.array([-20, -5, 3, 7, 21, 33])), np.inf]:
+        estimator = LandingEstimator(LandingModel(), runways, state=state)
+        since_s = min(until_s, seconds.max()) - 900 - LOOK_BACK_S
+        rows.append(published(estimator.feed(points[(since_s < seconds) & (seconds < until_s)], until_s)))
+        state = {name: pd.read_parquet(io.BytesIO(table.to_parquet())) for name, table in estimator.state().items()}
+
+    batch = predict_landings(raw, LandingModel(), runways=runways)
+    pd.testing.assert_frame_equal(pd.concat(rows, ignore_index=True), batch)
+    assert (len(state["states"]), len(state["endings"]), len(state["awaited"])) == (0, 0, 0)
+
+
+@pytest.mark.full
+def test_only_the_days_from_the_first_new_one_on_are_estimated_and_the_rows_are_a_fresh_runs(tmp_path, monkeypatch):
+    # Each day's last arrival lands after midnight.
+    starts = pd.date_range(NOON + pd.Timedelta(minutes=710), periods=5, freq="D")
+    days = [slow_arrivals(5, start, f"_{at}") for at, start in enumerate(starts)]
+    runways, fed = runway_ends().query("airport == 'LFBO'"), []
+    feed = LandingEstimator.feed_observed
+    monkeypatch.setattr(LandingEstimator, "feed_observed", lambda *given: fed.append(given[1]) or feed(*given))
+
+    def days_fed(*flights):
+        fed.clear()
+        tables = ingest_tables(as_input("flights", pd.concat(flights)), IngestSettings())
+        given = tables["points"], tables["flights"].to_pandas(), LandingModel(), runways
+        kept = estimate_all(*given, Memo(tmp_path))["details"].to_pandas()
+        found = sorted({int(name[-1]) for each in fed if each for name in each["states"]["flight_id"]})
+        pd.testing.assert_frame_equal(kept, estimate_all(*given, Memo())["details"].to_pandas())
+        return found
+
+    assert days_fed(*days[:2], days[3]) == [0, 1, 3]
+    assert days_fed(*days[:2], *days[3:]) == [4]
+    assert days_fed(*days) == [2, 3, 4]
+    assert days_fed(*days[:4], slow_arrivals(4, starts[4], "_4")) == [4]
+    assert days_fed(*days[1:]) == [1, 2, 3, 4]
 
 
 def test_a_stored_model_still_opens_and_answers():
