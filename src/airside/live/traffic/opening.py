@@ -127,7 +127,7 @@ class Setup:
         self.aircraft = read_aircraft(options.get("aircraft"))
         self.reference_times = read_reference_times(options.get("reference_times"))
         folder = self.folders.get("holding")
-        self.causes = Causes(CauseModel.load(folder) if folder else CauseModel(), settings.weather)
+        self.causes = Causes(CauseModel.load(folder) if folder else CauseModel({"simulated": False}), settings.weather)
         self.use_causes(options.get("metars"), options.get("regulations"))
 
     def use_causes(self, metars: Any, regulations: Any) -> None:
