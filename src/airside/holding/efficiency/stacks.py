@@ -33,7 +33,7 @@ def name_stacks(holdings: pd.DataFrame) -> pd.Series:
             if patterns.sum() < max(_LEAST_SHARE * is_pattern.sum(), 1):
                 continue
             # A simulated airport has none of the real one's procedures.
-            fix = None if simulated else _fix_name(airport, np.median(start_m[patterns], axis=0))
+            fix = None if simulated else fix_at(*moved_from_airport(airport, *np.median(start_m[patterns], axis=0)))
             if fix or patterns.sum() >= _FEWEST_PATTERNS:
                 names[group.index[members]] = fix or _bearing_name(*np.median(middle_m[members], axis=0))
     return names
@@ -51,8 +51,8 @@ def _gatherings(place_m: Floats) -> Iterator[Bools]:
             yield np.isin(cell_of, around)
 
 
-def _fix_name(airport: str, start_m: Floats) -> str | None:
-    latitude, longitude = moved_from_airport(airport, *start_m)
+def fix_at(latitude: float, longitude: float) -> str | None:
+    """The fix at which a holding is flown whose first turn begins here."""
     for kind, within_m in _FIX_WITHIN_M.items():
         away_m, fix = nearest_fix(latitude, longitude, kind)
         if away_m <= within_m:

@@ -16,7 +16,7 @@ from airside.live.traffic.opening import PIPELINES, Options, Setup
 from airside.live.traffic.picture import Picture, aircraft_at
 from airside.live.traffic.rehearsal import rehearsal_points
 from airside.live.traffic.saving import load_state, save_state
-from airside.live.traffic.stage import REVIEW_EVERY_S, Tables
+from airside.live.traffic.stage import Tables
 
 _PAIR = ["flight_id_a", "flight_id_b"]
 # The columns that tell a row of each table from its others.
@@ -88,8 +88,7 @@ class LiveTraffic:
 
     def finish(self) -> Tables:
         """The input has ended: answer its last ticks, and give the rows of all that is still under way."""
-        self._feed.inbox.follow(is_last=True)
-        return _with_rows(self._feed.advance(self._feed.inbox.reached_s + self._feed.kept_s + 2 * REVIEW_EVERY_S))
+        return _with_rows(self._feed.finish())
 
     @property
     def answered_until(self) -> pd.Timestamp | None:
@@ -134,8 +133,7 @@ class LiveTraffic:
     def _empty(self) -> Tables:
         feed = self._setup.feed()
         feed.inbox.put(as_points(rehearsal_points()), -np.inf)
-        feed.inbox.follow(is_last=True)
-        tables = feed.advance(feed.inbox.reached_s + feed.kept_s + 2 * REVIEW_EVERY_S)
+        tables = feed.finish()
         return {name: tables[name][:0].reset_index(drop=True) for name in KEYS if name in tables}
 
     def use_causes(self, metars: Any = None, regulations: Any = None) -> None:

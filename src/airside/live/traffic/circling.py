@@ -5,18 +5,17 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from airside.airports.places import airports, has_airline_service, nearest_airports
 from airside.arrays import wrap_deg
 from airside.flights.frames import as_times, unix_seconds
-from airside.flights.units import M_PER_NM
 from airside.holding.detection.laps import LEAST_TURN_DEG
+from airside.holding.efficiency.stacks import fix_at
 from airside.live.traffic.flights import Flight, OpenFlights, as_table
 from airside.live.traffic.stage import Stage, Tables
 
 _TIME = "datetime64[ns, UTC]"
 COLUMNS = {
     "timestamp": _TIME,
-    **dict.fromkeys(["flight_id", "given_id", "icao24", "callsign", "airport", "nearest_airport"], "string"),
+    **dict.fromkeys(["flight_id", "given_id", "icao24", "callsign", "airport", "fix"], "string"),
     "start": _TIME,
     "holding_s": "float64",
     "kind": "string",
@@ -27,7 +26,7 @@ COLUMNS = {
 _GOES_ON_S = 180.0
 # The turns of a lap and of what may follow it fit in the first time. The detector is shown the second.
 _LAP_S, _SHOWN_S = 1200.0, 3600.0
-_TRACKS_COMPARED, _AIRPORTS_AROUND = 150, 30
+_TRACKS_COMPARED = 150
 
 
 class Circling(Stage):
@@ -53,23 +52,16 @@ class Circling(Stage):
         for name, start_s, stop_s in spans:
             told_start_s, told_stop_s = self.told.get(name, (np.inf, -np.inf))
             is_new.append(start_s > told_stop_s)
-            began_s.append(start_s if is_new[-1] else min(start_s, told_start_s))
+            began_s.append(start_s if is_new[-1] else told_start_s)
             self.told[name] = [began_s[-1], stop_s]
         self.latest = found.assign(
             timestamp=as_times(np.full(len(found), now_s)),
             start=as_times(np.array(began_s)),
             holding_s=now_s - np.array(began_s),
             altitude=[self.flights[name].points["altitude"][-1] for name in found["flight_id"]],
-            nearest_airport=self._nearest_airports(found),
+            fix=[*map(fix_at, found["start_latitude"], found["start_longitude"])],
         )[list(COLUMNS)].astype(COLUMNS)
         return {"holding.alerts": self.latest[np.array(is_new, bool)]}
-
-    def _nearest_airports(self, found: pd.DataFrame) -> np.ndarray:
-        """With airline service. Which airport an aircraft waits for is known only if it is named or filed."""
-        away_m, rows = nearest_airports(found["latitude"].to_numpy(), found["longitude"].to_numpy(), _AIRPORTS_AROUND)
-        is_likely = has_airline_service(rows) & (away_m <= self.measure.keywords["max_distance_nm"] * M_PER_NM)
-        codes = airports().index[rows[np.arange(len(rows)), is_likely.argmax(axis=1)]]
-        return np.where(is_likely.any(axis=1), codes.to_numpy(), np.array(None))
 
 
 def _has_turned_round(flight: Flight) -> bool:

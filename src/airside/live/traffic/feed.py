@@ -34,7 +34,8 @@ _SAVED = {
 
 class Feed:
     def __init__(self, cleaner: RollingCleaner, stages: Mapping[str, Stage]) -> None:
-        self.inbox, self.cleaner, self.flights, self.stages = Inbox(), cleaner, cleaner.flights, stages
+        self.inbox = Inbox(cleaner.settings.max_gap_s)
+        self.cleaner, self.flights, self.stages = cleaner, cleaner.flights, stages
         self.answered_s = -np.inf
         self._steps_s = {_STEP_S, *(stage.every_s for stage in stages.values())}
 
@@ -45,6 +46,11 @@ class Feed:
 
     def advance(self, until_s: float) -> Tables:
         return self._run(until_s, lambda now_s: self.cleaner.step(self.inbox.take(now_s)))
+
+    def finish(self) -> Tables:
+        """Let so much time pass that every flight is over."""
+        self.inbox.follow(is_last=True)
+        return self.advance(self.inbox.reached_s + self.kept_s + 2 * REVIEW_EVERY_S)
 
     def start_after(self, cleaned: pd.DataFrame) -> None:
         cleaned = in_flight_order(cleaned)

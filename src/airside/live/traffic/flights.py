@@ -67,6 +67,9 @@ class Flight:
     def forget_before(self, seconds: float) -> None:
         self.room = self.room[np.searchsorted(self.points["seconds"], seconds) : self.size].copy()
         self.size = len(self.room)
+        unused = self.points["labels"][0]
+        self.points["labels"] -= unused
+        del self.labels[:unused]
 
 
 class OpenFlights(dict[str, Flight]):
@@ -124,10 +127,11 @@ def as_table(flights: Sequence[Flight], spans: Sequence[slice] | None = None) ->
     spans = spans or [slice(None)] * len(flights)
     parts = [flight.room[: flight.size][span] for flight, span in zip(flights, spans, strict=True)]
     points, sizes = np.concatenate([np.empty(0, _BYTES), *parts]).view(_POINT), [len(part) for part in parts]
-    counts = np.array([len(flight.labels) for flight in flights], int)
-    rows = points["labels"] + np.repeat(np.cumsum(counts) - counts, sizes)
-    labels = np.array([(each.name, *its) for each in flights for its in each.labels], object)
-    labels = labels.reshape(-1, 1 + len(_LABELS)).T
+    flight, position = np.repeat(np.arange(len(flights)), sizes), points["labels"]
+    starts_run = (np.diff(flight, prepend=-1) != 0) | (np.diff(position, prepend=-1) != 0)
+    runs = zip(flight[starts_run].tolist(), position[starts_run].tolist(), strict=True)
+    labels = np.array([(flights[each].name, *flights[each].labels[at]) for each, at in runs], object)
+    labels, rows = labels.reshape(-1, 1 + len(_LABELS)).T, np.cumsum(starts_run) - 1
     columns: dict[str, object] = {
         name: _labels_at(column, rows) for name, column in zip(["flight_id", *_LABELS], labels, strict=True)
     }

@@ -16,14 +16,14 @@ from airside.readers.flights.layouts import LABELS, NUMBERS, SELECTED_UNITS
 QUIET_S = 15.0
 _TEXTS = (*LABELS, "source", "dataset")
 _FLOATS = (*NUMBERS, *SELECTED_UNITS, "onground", "position_age_s", "max_gap_s")
-# Points further apart than this are on two timelines, until one of them proves to be the feed's.
-_JUMP_S = 130.0
 # A timeline is no stray if it has so many points over so long. Nothing could be answered from less.
 _FEWEST_POINTS, _SHORTEST_S = 3, 20.0
 # Among so many aircraft or more, the one whose clock runs furthest ahead does not set the time.
 _A_CROWD = 4
 # A later point is of no use, and one that has waited so long for its time has a wild timestamp.
 _LATEST_S, _LONGEST_WAIT_S = 120.0, 600.0
+# A caller who tells the time may hand over a day's points at once.
+_FARTHEST_AHEAD_S = 86_400.0
 
 
 def as_points(given: Any) -> pd.DataFrame:
@@ -54,7 +54,9 @@ def for_cleaning(points: pd.DataFrame) -> pd.DataFrame:
 class Inbox:
     """Holds points until they are taken. `reached_s` follows their timestamps, but not the wild ones."""
 
-    def __init__(self) -> None:
+    def __init__(self, jump_s: float) -> None:
+        # Points further apart than this are on two timelines, until one of them proves to be the feed's.
+        self.jump_s = jump_s
         self.waiting = as_points(pd.DataFrame()).assign(came_s=np.nan)
         self.reached_s = -np.inf
         # How far the next timeline had come when the present one was last heard.
@@ -83,15 +85,15 @@ class Inbox:
             resumed_s = heard_s[np.diff(heard_s, prepend=self.heard_s[1]) > QUIET_S]
             self.heard_s = [float(resumed_s[-1]) if len(resumed_s) else self.heard_s[0], float(heard_s[-1])]
         came_s = np.where(is_new, max(self.reached_s, 0), self.waiting["came_s"])
-        is_wild = (self.reached_s - came_s > _LONGEST_WAIT_S) & (seconds > self.reached_s + _JUMP_S)
-        is_wild &= now_s is None
+        ahead_s = self.jump_s if now_s is None else _FARTHEST_AHEAD_S
+        is_wild = (self.reached_s - came_s > _LONGEST_WAIT_S) & (seconds > self.reached_s + ahead_s)
         self.counts["wild"] += int(is_wild.sum())
         self.waiting = self.waiting.assign(came_s=came_s)[~is_wild]
 
     def _time_of_the_feed_s(self, is_new: Bools, is_last: bool) -> float:
         seconds, aircraft = self.waiting["seconds"].to_numpy(), self.waiting["aircraft"].to_numpy()
         reached_s = self.reached_s
-        jumps = np.flatnonzero(np.diff(seconds.clip(reached_s), prepend=reached_s) > _JUMP_S)
+        jumps = np.flatnonzero(np.diff(seconds.clip(reached_s), prepend=reached_s) > self.jump_s)
         present, *later = np.split(np.arange(len(seconds)), jumps)
         for rows in later:
             ours, theirs = (len(np.unique(aircraft[each])) for each in (present, rows))
@@ -99,14 +101,20 @@ class Inbox:
                 continue
             is_heard = is_new[present].any() and not is_last
             has_outlasted = not is_heard and seconds[rows[-1]] - self.rival_s >= _SHORTEST_S
-            if not (has_outlasted or theirs >= min(ours, _A_CROWD) > 1):
+            # One batch may hold the traffic on both sides of a break.
+            is_as_busy = is_new[rows].all() and theirs >= max(ours / 2, 2)
+            if not (has_outlasted or is_as_busy):
                 self.rival_s = float(seconds[rows[-1]]) if is_heard else self.rival_s
                 break
             reached_s, self.rival_s, present = float(seconds[rows[0]]), -np.inf, rows
         if not len(present):
             return reached_s
-        latest_s = seconds[present[-1]] if is_last else _latest_s(seconds[present], aircraft[present])
-        return max(reached_s, float(latest_s))
+        if is_last:
+            return max(reached_s, float(seconds[present[-1]]))
+        # A point that is alone and far ahead waits for another to bear it out.
+        if seconds[present[-1]] - seconds[present[:-1]].max(initial=reached_s) > QUIET_S:
+            present = present[:-1]
+        return max(reached_s, _latest_s(seconds[present], aircraft[present])) if len(present) else reached_s
 
     @property
     def first_s(self) -> float:
@@ -120,6 +128,6 @@ class Inbox:
 
 def _latest_s(seconds: Floats, aircraft: Ints) -> float:
     """Of points in order of time."""
-    recent = np.searchsorted(seconds, seconds[-1] - _JUMP_S)
+    recent = np.searchsorted(seconds, seconds[-1] - QUIET_S)
     _, from_the_end = np.unique(aircraft[recent:][::-1], return_index=True)
     return float(seconds[-1 - np.sort(from_the_end)[int(len(from_the_end) >= _A_CROWD)]])

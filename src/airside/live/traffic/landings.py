@@ -15,7 +15,7 @@ class Landings(Stage):
 
     def __init__(self, flights: OpenFlights, model: LandingModel, runways: pd.DataFrame) -> None:
         self.flights, self.model, self.runways = flights, model, runways
-        self.estimator = LandingEstimator(model, runways, model.simulated)
+        self.estimator = LandingEstimator(model, runways)
 
     def review(self, now_s: float) -> Tables:
         flights = self.flights.heard_since(now_s - self.every_s - self.flights.max_gap_s)
@@ -30,5 +30,5 @@ class Landings(Stage):
         return {"estimator": self.estimator.state(), "latest": self.latest}
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.estimator = LandingEstimator(self.model, self.runways, self.model.simulated, state["estimator"])
+        self.estimator = LandingEstimator(self.model, self.runways, state=state["estimator"])
         self.latest = state["latest"]

@@ -37,10 +37,10 @@ def conflict_alerts(rows: pd.DataFrame | None) -> list[Alert]:
 def holding_alerts(rows: pd.DataFrame | None) -> list[Alert]:
     alerts = []
     for row in [] if rows is None else rows.to_dict("records"):
-        airport = "" if pd.isna(row["nearest_airport"]) else f" near {row['nearest_airport']}"
-        airport = airport if pd.isna(row["airport"]) else f" for {row['airport']}"
+        fix = "" if pd.isna(row["fix"]) else f" at {row['fix']}"
+        airport = "" if pd.isna(row["airport"]) else f" for {row['airport']}"
         text = (
-            f"{aircraft_name(row)} is holding{airport} at {number(round(row['altitude'], -2), ',.0f')} ft "
+            f"{aircraft_name(row)} is holding{fix}{airport} at {number(round(row['altitude'], -2), ',.0f')} ft "
             f"over {place_words(row['latitude'], row['longitude'])}, since {row['start']:%H:%M}."
         )
         key = f"{row['flight_id']} {row['start']}"
