@@ -12,15 +12,14 @@ from airside.airports.places import airports, elevations_ft, has_airline_service
 from airside.arrays import Bools, Floats, Ints, ranges
 from airside.flights.frames import unix_seconds
 from airside.flights.geodesy import unit_vectors
-from airside.flights.tracks import ALTITUDE, SPEED, TRACK, Tracks
+from airside.flights.tracks import ALTITUDE, SPEED, Tracks
 from airside.parallel.threads import by_blocks
 from airside.prediction.moments import Moments
 from airside.prediction.motion import POSITION, State, after_motion, dead_reckoning
 from airside.prediction.similar.neighbours import LOOK_BACK_S, STEP_S, Neighbour, describe
-from airside.prediction.similar.search import cells_of, nearest_points
+from airside.prediction.similar.search import Index, cells_of, index_of, nearest_points
 from airside.readers.spelling.airports import icao_codes
 
-_TRACK_STEPS = 2**30  # as many as fit in one whole number beside the cell
 # Some flights are sought around where the aircraft is heading, since those that turn there may come by other ways.
 _LOOK_AHEAD_S = 120.0
 _LOOK_AHEAD_SHARE = 0.375
@@ -106,7 +105,7 @@ class Library:
 
     def covers(self, moments: Moments) -> Bools:
         """Whether any flight here has passed within some kilometres of each aircraft."""
-        cells, wanted = self._index[0], cells_of(unit_vectors(*moments.start[POSITION]))
+        cells, wanted = self._cells, cells_of(unit_vectors(*moments.start[POSITION]))
         return np.searchsorted(cells, wanted, "right") > np.searchsorted(cells, wanted)
 
     def has_flown_like(self, moments: Moments) -> Bools:
@@ -121,28 +120,19 @@ class Library:
         return np.quantile(self.states[:, [ALTITUDE, SPEED]], _USUAL_QUANTILES, axis=0)
 
     @cached_property
-    def _index(self) -> tuple[Ints, Ints, Ints, Floats]:
-        """The points in order of their cell in space, then of track: cell, point, segment and a copy of the state."""
-        cells = cells_of(self.states)
-        order = np.argsort(
-            cells * _TRACK_STEPS + (self.states[:, TRACK] * (_TRACK_STEPS / 361)).astype(int), kind="stable"
-        )
-        segment = np.repeat(np.arange(len(self.flight)), np.diff(self.bounds))
-        return cells[order], order, segment[order], self.states[order]
+    def _cells(self) -> Ints:
+        return np.unique(cells_of(self.states))
 
     @cached_property
-    def _ends_in_order_s(self) -> Floats:
-        return np.r_[-np.inf, np.sort(self.ended_s), np.inf]
+    def _index(self) -> Index:
+        return index_of(self.states, self.bounds, self.flight, self.began_s, self.ended_s)
 
     def nearest(
         self, numbers: Floats, flight: Ints, now_s: Floats, ended_by_s: Floats, count: int
     ) -> tuple[Ints, Ints, Floats]:
         """The point (-1 for none), segment and unlikeness of the states most like these, as (state, rank)."""
-        ends_s = self._ends_in_order_s
-        later = np.searchsorted(ends_s, now_s)
-        least_age_s = np.minimum(ends_s[later] - now_s, now_s - ends_s[later - 1])
-        search = partial(nearest_points, *self._index, self.flight, self.began_s, self.ended_s, count=count)
-        point, segment, unlike = by_blocks(search, numbers, flight, now_s, ended_by_s, least_age_s)
+        search = partial(nearest_points, self._index, count=count)
+        point, segment, unlike = by_blocks(search, numbers, flight, now_s, ended_by_s)
         return point, segment, unlike
 
     def similar(
