@@ -75,7 +75,7 @@ def _ground_apart(table: UserTable) -> tuple[UserTable, np.ndarray]:
 
 def _times(table: UserTable, clock: Clock, aircraft: pd.Series | None) -> pd.Series:
     """Where a row tells the time twice, as Flightradar24's do, the two must agree."""
-    in_utc = replace(table, cells=table.cells.drop(columns="its_zone", errors="ignore"), titles="")
+    in_utc = replace(table, cells=table.cells.filter(["utc_time", "its_date"]), titles="")
     second = _where_given(in_utc, "utc_time", replace(clock, timezone=None), aircraft)
     if second is None:
         # Cleaning counts a few points with no time among those that it drops.
