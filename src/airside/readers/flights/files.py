@@ -52,6 +52,7 @@ class Reading:
     clock: Clock
     skip_damaged: bool = False
     among_others: bool = False
+    in_pieces: bool = True
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,8 @@ def read_flights(
     `timezone` is the IANA zone of times that carry none.
     """
     files = as_input("flights", where, timezone=timezone)
-    reads = list(read_batch(flight_files(files), reading_of(files, layouts or user_layouts(), day_first)))
+    reading = replace(reading_of(files, layouts or user_layouts(), day_first), in_pieces=False)
+    reads = list(read_batch(flight_files(files), reading))
     check_reads([read.facts for read in reads], files.name)
     copies = remote_copies(files, {read.source: read.sha256 for read in reads})
     points = concat_tables([read.points for read in reads if read.points is not None and read.source not in copies])
@@ -168,7 +170,7 @@ def _read_together(files: Sequence[FlightFile], reading: Reading) -> list[FileRe
 def _read_file(file: FlightFile, reading: Reading) -> Iterator[FileRead]:
     path, source, dataset, rows = file.path, file.source, file.dataset, 0
     try:
-        opened = open_file(path, reading.layouts, reading.clock)
+        opened = open_file(path, reading.layouts, reading.clock, reading.in_pieces)
         if opened.flight_list is not None:
             yield FileRead(source, dataset, skipped=_JOINED, flight_list=opened.flight_list)
             return

@@ -15,7 +15,7 @@ from airside.readers.flights.layouts import LABELS, Layout
 from airside.readers.flights.points import as_labels
 from airside.readers.flights.sbs import RECEIVER_CLOCK, is_sbs, read_sbs
 from airside.readers.table import UserTable, read_in_pieces, read_table
-from airside.readers.table.headings import Wanted
+from airside.readers.table.headings import ALL_ROWS, Wanted
 from airside.readers.table.records import frame_as_table, frame_headings
 from airside.readers.times import Clock
 
@@ -33,7 +33,8 @@ class Opened:
     flight_list: pd.DataFrame | None = None
 
 
-def open_file(path: Path, layouts: Mapping[str, Layout], clock: Clock) -> Opened:
+def open_file(path: Path, layouts: Mapping[str, Layout], clock: Clock, in_pieces: bool = True) -> Opened:
+    """Text always comes `in_pieces`, since parsing it whole takes several times its size."""
     kind, head, encoding = _kind(path)
     if kind == "sbs":
         log, has_zone = read_sbs(path, head, encoding, clock)
@@ -44,7 +45,8 @@ def open_file(path: Path, layouts: Mapping[str, Layout], clock: Clock) -> Opened
     choice = layout_of_file(path, layouts)
     if choice.layout.is_flight_list:
         return Opened([], choice.name, flight_list=_flight_list(path, choice))
-    tables = read_in_pieces(path, choice.spellings, choice.layout.required, ADVICE, _AS_TEXT, _ROWS_A_PIECE)
+    rows_each = _ROWS_A_PIECE if in_pieces or head else ALL_ROWS
+    tables = read_in_pieces(path, choice.spellings, choice.layout.required, ADVICE, _AS_TEXT, rows_each)
     return Opened(tables, choice.name, choice.layout)
 
 
