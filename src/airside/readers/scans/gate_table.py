@@ -5,12 +5,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from airside.arrays import Floats
+from airside.arrays import Floats, Ints, wrap_deg
 from airside.errors import AirsideError
 from airside.readers.scans.layout import ScanLayout
 from airside.readers.scans.rays import NotAScan, Rays
 from airside.readers.table import MissingColumns, UserTable, read_table
 from airside.readers.times import Clock, utc_times
+
+Gates = dict[str, np.ndarray]  # a value for each row of a table
 
 REQUIRED = ("time", "azimuth", "elevation", "range", "radial_velocity")
 _ALSO_SPELT = {"time": ["timestamp"], "range": ["range gate", "gate", "gate number", "gate index"]}
@@ -43,34 +45,39 @@ def read_gate_table(path: Path, layout: ScanLayout, clock: Clock) -> list[Rays]:
             ) from None
         raise
     gates = gates_of(table, layout.gate_length_m, clock)
+    pulses_ns = _pulses_ns(table)
+    stated = np.unique(pulses_ns[~np.isnan(pulses_ns)]).tolist()
+    if len(stated) <= 1:  # it may be stated once, on the first row
+        return [rays_of(table, gates, next(iter(stated), None))]
+    groups = {pulse_ns: pulses_ns == pulse_ns for pulse_ns in stated} | {None: np.isnan(pulses_ns)}
     return [
-        rays_of(table, group, None if np.isnan(pulse_ns) else float(pulse_ns))
-        for pulse_ns, group in gates.groupby("pulse_ns", dropna=False)
+        rays_of(table, {name: values[is_its] for name, values in gates.items()}, pulse_ns)
+        for pulse_ns, is_its in groups.items()
+        if is_its.any()
     ]
 
 
-def gates_of(table: UserTable, gate_length_m: float | None, clock: Clock) -> pd.DataFrame:
+def gates_of(table: UserTable, gate_length_m: float | None, clock: Clock) -> Gates:
     """The table in our units."""
-    has = table.cells.columns
-    gates = pd.DataFrame(
-        {
-            "time": utc_times(table, "time", clock).dt.tz_localize(None),
-            "azimuth": table.numbers("azimuth", unit="deg", needed=True).round(_ANGLE_DECIMALS) % 360,
-            "elevation": table.numbers("elevation", unit="deg", needed=True, within=(-90, 180)).round(_ANGLE_DECIMALS),
-            "range": _range_m(table, gate_length_m).round(2),
-            "velocity": table.numbers("radial_velocity", unit="m/s"),
-            "cnr": table.numbers("cnr", unit="dB") if "cnr" in has else np.nan,
-            "pulse_ns": table.numbers("pulse_ns", unit="ns", within=(10, 2000)) if "pulse_ns" in has else np.nan,
-        }
-    )
-    if gates["azimuth"].max() <= 2 * np.pi and gates["azimuth"].round(2).nunique() > _MOST_AZIMUTHS_IN_6_DEG:
+    gates = {
+        "row": table.cells.index.to_numpy(),
+        "time": utc_times(table, "time", clock).to_numpy("datetime64[ns]"),
+        "azimuth": table.numbers("azimuth", unit="deg", needed=True).round(_ANGLE_DECIMALS) % 360,
+        "elevation": table.numbers("elevation", unit="deg", needed=True, within=(-90, 180)).round(_ANGLE_DECIMALS),
+        "range": _range_m(table, gate_length_m).round(2),
+        "velocity": table.numbers("radial_velocity", unit="m/s"),
+        "cnr": table.numbers("cnr", unit="dB") if "cnr" in table.cells else np.full(len(table.cells), np.nan),
+    }
+    if gates["azimuth"].max() <= 2 * np.pi and len(pd.unique(gates["azimuth"].round(2))) > _MOST_AZIMUTHS_IN_6_DEG:
         raise AirsideError(
             f"{table.path}: column '{table.headings['azimuth']}' seems to be in radians. "
             "Put (rad) after the heading of each angle that is."
         )
-    if gates["pulse_ns"].nunique() == 1:
-        gates["pulse_ns"] = gates["pulse_ns"].max()  # stated once, on the first row
     return gates
+
+
+def _pulses_ns(table: UserTable) -> Floats:
+    return table.numbers("pulse_ns", unit="ns", within=(10, 2000)) if "pulse_ns" in table.cells else np.empty(0)
 
 
 def _range_m(table: UserTable, gate_length_m: float | None) -> Floats:
@@ -96,38 +103,41 @@ def _range_m(table: UserTable, gate_length_m: float | None) -> Floats:
     return (values + 0.5) * gate_length_m
 
 
-def rays_of(table: UserTable, gates: pd.DataFrame, pulse_ns: float | None) -> Rays:
-    ray = gates.groupby(_POINTING, sort=False).ngroup().to_numpy()
+def rays_of(table: UserTable, gates: Gates, pulse_ns: float | None) -> Rays:
+    ray, first_rows = _ray_numbers(gates)
     gate, range_m = pd.factorize(gates["range"], sort=True)
-    shape = (ray.max() + 1, len(range_m))
-    if shape[0] * shape[1] > _MAX_CELLS_A_ROW * len(gates):
+    shape = (len(first_rows), len(range_m))
+    if shape[0] * shape[1] > _MAX_CELLS_A_ROW * len(ray):
         raise AirsideError(
             f"{table.path}: the rows do not form rays. All gates of a ray need the same time, azimuth and "
             "elevation, and the rays need the same ranges."
         )
-    velocity, cnr = np.full(shape, np.nan), np.full(shape, np.nan)
-    velocity[ray, gate] = np.where(gates["velocity"].isna(), np.inf, gates["velocity"])
-    cnr[ray, gate] = gates["cnr"]
-    clashes = (velocity[ray, gate] != gates["velocity"]) & gates["velocity"].notna()
+    velocity, cnr, cell = np.full(shape, np.nan), np.full(shape, np.nan), ray * len(range_m) + gate
+    velocity.ravel()[cell], cnr.ravel()[cell] = gates["velocity"], gates["cnr"]
+    clashes = (velocity.ravel()[cell] != gates["velocity"]) & ~np.isnan(gates["velocity"])
     if clashes.any():
         table.refuse(
             "radial_velocity",
-            clashes,
+            pd.Series(clashes, gates["row"]),
             "differs from a later row with the same time, angles and range. Are the times rounded too far?",
         )
     velocity[np.isinf(velocity)] = np.nan
     velocity[:, : _blind_gates(velocity)] = np.nan
-    pointing = gates[_POINTING].iloc[np.unique(ray, return_index=True)[1]].reset_index(drop=True)
-    order = _in_scan_order(pointing)
-    return Rays(
-        time=pointing["time"].to_numpy(),
-        azimuth_deg=pointing["azimuth"].to_numpy(),
-        elevation_deg=pointing["elevation"].to_numpy(),
-        range_m=range_m.to_numpy(),
-        velocity_mps=velocity,
-        cnr_db=cnr if np.isfinite(cnr).any() else None,
-        pulse_ns=pulse_ns,
-    ).take_rays(order)
+    time, elevation, azimuth = (gates[name][first_rows] for name in _POINTING)
+    rays = Rays(time, azimuth, elevation, range_m, velocity, cnr if np.isfinite(cnr).any() else None, pulse_ns=pulse_ns)
+    return rays.take_rays(_in_scan_order(rays))
+
+
+def _ray_numbers(gates: Gates) -> tuple[Ints, Ints]:
+    """The ray of each row, in the order in which they first come, and the first row of each."""
+    pointing = [gates[name] for name in _POINTING]
+    # Most files keep the rows of a ray together, so only the first of each run need be looked up.
+    runs = np.flatnonzero(np.r_[True, np.any([each[1:] != each[:-1] for each in pointing], axis=0)])
+    ray = np.zeros(len(runs), int)
+    for each in pointing:
+        codes, values = pd.factorize(each[runs])
+        ray, _ = pd.factorize(ray * len(values) + codes)
+    return ray.repeat(np.diff(runs, append=len(pointing[0]))), runs[np.unique(ray, return_index=True)[1]]
 
 
 def _blind_gates(velocity: Floats) -> int:
@@ -138,11 +148,11 @@ def _blind_gates(velocity: Floats) -> int:
     return int(np.cumprod((jumps_mps > _BLIND_JUMP_MPS).mean(axis=0) > 0.8).sum())
 
 
-def _in_scan_order(pointing: pd.DataFrame) -> np.ndarray:
+def _in_scan_order(rays: Rays) -> Ints:
     """By time. Rays of one time keep the file's order, unless that is plainly no order of scanning."""
-    by_time = pointing.sort_values("time", kind="stable")
-    turn = np.sign((by_time["azimuth"].diff() + 180) % 360 - 180)
-    is_shuffled = (turn != turn.shift()).mean() > 0.4
-    if is_shuffled and len(pointing) > _MOST_RAYS_IN_ONE_TICK * pointing["time"].nunique():
-        by_time = pointing.assign(elevation=pointing["elevation"].round()).sort_values(_POINTING)
-    return by_time.index.to_numpy()
+    by_time = np.argsort(rays.time, kind="stable")
+    turn = np.sign(wrap_deg(np.diff(rays.azimuth_deg[by_time], prepend=np.nan)))
+    is_shuffled = (np.diff(turn, prepend=np.nan) != 0).mean() > 0.4
+    if is_shuffled and len(by_time) > _MOST_RAYS_IN_ONE_TICK * len(np.unique(rays.time)):
+        return np.lexsort([rays.azimuth_deg, rays.elevation_deg.round(), rays.time])
+    return by_time

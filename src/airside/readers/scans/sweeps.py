@@ -65,9 +65,10 @@ def _why_not_ppi(rays: Rays) -> np.ndarray:
     turns = np.abs(wrap_deg(np.diff(rays.azimuth_deg))) > SAME_POINTING_DEG
     tilts = np.abs(np.diff(rays.elevation_deg)) > SAME_POINTING_DEG
     reason = np.full(len(rays.time), "", dtype=object)
-    for run in np.split(np.arange(len(reason)), np.flatnonzero(turns) + 1):
-        is_whole_file = len(run) == len(reason)
-        if len(run) > 2 or (is_whole_file and len(run)):
+    edges = np.r_[0, np.flatnonzero(turns) + 1, len(reason)]
+    for at in np.flatnonzero((np.diff(edges) > 2) | (len(edges) == 2)):
+        run, is_whole_file = np.arange(edges[at], edges[at + 1]), len(edges) == 2
+        if len(run):
             if tilts[run[:-1]].sum() > len(run) / 3 and np.ptp(rays.elevation_deg[run]) > 1:
                 reason[run] = "an RHI"
             else:

@@ -23,6 +23,8 @@ FILTERS = (np.array([1.0, -4, 6, -4, 1]), _second_difference(1), _second_differe
 GAINS = np.stack([np.abs(np.exp(1j * np.outer(PHASES, np.arange(len(f)))) @ f) ** 2 for f in FILTERS], axis=1)
 NOISE_GAINS = GAINS.mean(axis=0)
 FINE, MIDDLE = 1, 2
+LEAST_SAMPLES = 1e-6
+_GAIN_PAIRS = 2 * (GAINS[:, :, None] * GAINS[:, None, :]).reshape(len(PHASES), -1) / len(PHASES)
 
 
 def band_powers(velocity_mps: Floats) -> Floats:
@@ -46,7 +48,10 @@ def expected_powers(spectrum: Floats) -> Floats:
 
 def power_covariance(spectrum: Floats, samples: Floats) -> Floats:
     """Covariance, as (..., band, band), of the mean powers of so many Gaussian samples in each band."""
-    pairs = (GAINS[:, :, None] * GAINS[:, None, :]).reshape(len(PHASES), -1)
-    of_one = (2 * spectrum**2 @ pairs / len(PHASES)).reshape(*spectrum.shape[:-1], len(FILTERS), len(FILTERS))
-    samples = np.maximum(samples, 1e-6)
-    return of_one / np.maximum(samples[..., :, None], samples[..., None, :])
+    samples = np.maximum(samples, LEAST_SAMPLES)
+    return covariance_of_one(spectrum**2) / np.maximum(samples[..., :, None], samples[..., None, :])
+
+
+def covariance_of_one(squared_spectrum: Floats) -> Floats:
+    """The same for one sample. It is linear in the square of the spectrum."""
+    return (squared_spectrum @ _GAIN_PAIRS).reshape(*squared_spectrum.shape[:-1], len(FILTERS), len(FILTERS))

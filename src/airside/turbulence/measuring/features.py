@@ -50,8 +50,8 @@ def sweep_features(
     blend = candidates.response.blend(instrument.swept_m(range_m[:ranges]))
     fit = fit_sectors(
         np.nan_to_num(powers),
-        np.nan_to_num(samples),
-        np.nan_to_num(shared.noise_variance(weakness)),
+        np.ascontiguousarray(np.nan_to_num(samples)),
+        np.ascontiguousarray(np.nan_to_num(shared.noise_variance(weakness))),
         blend @ shared.spectra,
         shared.noise_spectrum,
     )

@@ -37,9 +37,11 @@ def fluctuations(velocity_mps: Floats, azimuth_deg: Floats, gate_spacing_m: floa
         terms.append(np.ones(len(azimuth_deg)))  # mean updraught, divergence, or a bias of that gate
     basis, size = np.stack(terms, axis=1), len(terms)
     outer = (basis[:, :, None] * basis[:, None, :]).reshape(-1, size**2)
-    normal = (np.isfinite(steps).T @ outer).reshape(-1, size, size)
-    target = np.nan_to_num(steps).T @ basis
-    left = np.block([[nearby(normal, 0), nearby(normal, 1)], [nearby(normal, 1), nearby(normal, 2)]])
+    known = np.isfinite(steps)
+    normal = (known.T @ outer).reshape(-1, size, size)
+    target = np.where(known, steps, 0.0).T @ basis
+    level, slope, bend = (nearby(normal, power) for power in range(3))
+    left = np.block([[level, slope], [slope, bend]])
     right = np.concatenate([nearby(target, 0), nearby(target, 1)], axis=1)
     wind = np.linalg.solve(left + 1e-6 * np.eye(2 * size), right[..., None])[:, :size, 0]
     residual = velocity_mps - basis @ wind.cumsum(axis=0).T

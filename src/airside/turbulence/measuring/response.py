@@ -1,7 +1,7 @@
 """What one instrument would measure at an EDR of 1, for each outer scale, pulse and kind of noise that may be true."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -45,7 +45,7 @@ NOISE_POWERS = expected_powers(NOISE_SPECTRA)
 @dataclass(frozen=True)
 class Response:
     log_spectra: Floats  # (pulse, shape, swept distance, phase)
-    band_powers: Floats  # (pulse, shape, swept distance, band)
+    band_powers: Floats  # (swept distance, band, pulse and shape)
     pulses_ns: Floats
     prior: Floats  # (pulse, noise)
     swept_m: Floats
@@ -56,6 +56,7 @@ class Response:
         """Weights, as (distance, tabulated distance), that interpolate the table at these swept distances."""
         return _interpolating(swept_m, self.swept_m)
 
+    @cached_property
     def nominal_spectra(self) -> Floats:
         """As (outer scale, swept distance, phase), for the nominal pulse in isotropic air."""
         (weights,) = _interpolating(np.array([self.nominal_pulse_ns]), self.pulses_ns)
@@ -64,9 +65,21 @@ class Response:
 
 def instrument_response(instrument: Instrument, pulse_range_ns: tuple[float, float]) -> Response:
     """An unknown pulse may lie anywhere in the range. A stated one is believed until the scans say otherwise."""
+    gates = instrument.gate_spacing_m, instrument.gate_length_m
+    return _response(*gates, instrument.swept_share > 0, instrument.pulse_ns, tuple(pulse_range_ns))
+
+
+@lru_cache(maxsize=32)
+def _response(
+    gate_spacing_m: float,
+    gate_length_m: float,
+    is_sweeping: bool,
+    stated_ns: float | None,
+    pulse_range_ns: tuple[float, float],
+) -> Response:
     shortest_ns, longest_ns = 0.9 * pulse_range_ns[0], 1.1 * pulse_range_ns[1]
-    nominal_ns = instrument.pulse_ns or float(np.sqrt(shortest_ns * longest_ns))
-    if instrument.pulse_ns:
+    nominal_ns = stated_ns or float(np.sqrt(shortest_ns * longest_ns))
+    if stated_ns:
         shortest_ns, longest_ns = (
             min(shortest_ns, nominal_ns / FURTHEST_OUT),
             max(longest_ns, nominal_ns * FURTHEST_OUT),
@@ -74,16 +87,14 @@ def instrument_response(instrument: Instrument, pulse_range_ns: tuple[float, flo
     first = min(int(np.searchsorted(_PULSES_NS, shortest_ns)), len(_PULSES_NS) - 2)
     tried = np.s_[first : max(int(np.searchsorted(_PULSES_NS, longest_ns)), first + 2)]
     pulses_ns = _PULSES_NS[tried]
-    log_spectra, powers, swept_m = _tables(
-        instrument.gate_spacing_m, instrument.gate_length_m, instrument.swept_share > 0
-    )
+    log_spectra, powers, swept_m = _tables(gate_spacing_m, gate_length_m, is_sweeping)
     return Response(
         log_spectra[tried],
-        powers[tried],
+        np.ascontiguousarray(np.moveaxis(powers[tried].reshape(-1, *powers.shape[2:]), 0, -1)),
         pulses_ns,
-        np.outer(pulse_prior(pulses_ns, instrument.pulse_ns), _NOISE_PRIOR),
+        np.outer(pulse_prior(pulses_ns, stated_ns), _NOISE_PRIOR),
         swept_m,
-        _stretching(instrument.gate_spacing_m),
+        _stretching(gate_spacing_m),
         nominal_ns,
     )
 
@@ -129,4 +140,5 @@ def _stretching(gate_spacing_m: float) -> Floats:
 
 
 def _interpolating(at: Floats, knots: Floats) -> Floats:
-    return np.stack([np.interp(at, knots, column) for column in np.eye(len(knots))], axis=1)
+    numbers = np.arange(len(knots))
+    return np.maximum(1 - np.abs(np.interp(at, knots, numbers)[:, None] - numbers), 0)

@@ -9,6 +9,7 @@ from scipy import ndimage
 
 from airside.arrays import Bools, Floats, Ints, ratio
 from airside.readers.scans.rays import Rays
+from airside.turbulence.measuring.windows import highest_ahead, sum_nearby
 
 _MAX_SPEED_MPS = 50.0
 _ECHO_DB = 9.0
@@ -18,6 +19,7 @@ _STUCK_GATES = 5
 _SMALLEST_OUTLIER_MPS = 1.2
 _OUTLIER_SIGMAS = 5.0
 _CROWDED_OUTLIER_SIGMAS = 3.0
+_FEW_WILD, _MANY_WILD = 0.03, 0.15  # the shares of gates at which each of these holds
 # Even an EDR of 1.5 seen through 100 m gates scatters less than this about its neighbours.
 _NOISE_SCATTER_MPS = 6.0
 _MOST_OUTLIERS_NEARBY = 0.25
@@ -53,19 +55,30 @@ def screen_signal(sweep: Rays) -> NDArray[np.int8]:
     reject(~np.isfinite(velocity), Gate.MISSING)
     if sweep.cnr_db is not None:
         reject(sweep.cnr_db < sweep.min_cnr_db, Gate.WEAK_SIGNAL)
-    reject((np.abs(velocity) > _MAX_SPEED_MPS) | _stuck(velocity), Gate.FILL_VALUE)
+    reject((np.abs(velocity) > _MAX_SPEED_MPS) | _stuck(np.ascontiguousarray(velocity, float)), Gate.FILL_VALUE)
     if sweep.cnr_db is not None:
         reject(_echoes(sweep.cnr_db, sweep.range_m[1] - sweep.range_m[0]), Gate.HARD_TARGET_OR_CLOUD)
     return verdict
 
 
+@numba.njit(cache=True, nogil=True)
 def _stuck(velocity: Floats) -> Bools:
     """Runs of one value that are zero, or that the next ray shares. Air does neither, and both would read as calm."""
-    repeats = np.pad(np.diff(velocity, axis=1) == 0, ((0, 0), (1, 0)))
-    shared = np.diff(velocity, axis=0) == 0
-    suspect = (velocity == 0) | np.pad(shared, ((1, 0), (0, 0))) | np.pad(shared, ((0, 1), (0, 0)))
-    runs = ndimage.binary_opening(repeats & suspect, np.ones((1, _STUCK_GATES - 1), bool))
-    return runs | np.pad(runs[:, 1:], ((0, 0), (0, 1)))
+    rays, gates = velocity.shape
+    stuck = np.zeros((rays, gates), np.bool_)
+    for ray in range(rays):
+        run = 1
+        for gate in range(1, gates):
+            value = velocity[ray, gate]
+            is_suspect = value == velocity[ray, gate - 1] and (
+                value == 0
+                or (ray > 0 and value == velocity[ray - 1, gate])
+                or (ray + 1 < rays and value == velocity[ray + 1, gate])
+            )
+            run = run + 1 if is_suspect else 1
+            if run >= _STUCK_GATES:
+                stuck[ray, gate - _STUCK_GATES + 1 : gate + 1] = True
+    return stuck
 
 
 def _echoes(cnr_db: Floats, gate_spacing_m: float) -> Bools:
@@ -75,39 +88,46 @@ def _echoes(cnr_db: Floats, gate_spacing_m: float) -> Bools:
     """
     window = 2 * max(round(_ECHO_WINDOW_M / gate_spacing_m / 2), 3) + 1
     known = np.where(np.isfinite(cnr_db), cnr_db, -np.inf)
-    # A gate with no CNR takes its neighbours', so that it does not make peaks of them.
-    known = np.where(np.isfinite(known), known, ndimage.maximum_filter(known, (1, 7))).clip(-100)
-    padded = np.pad(known, ((0, 0), (window, window)), mode="edge")
-    clear_db = ndimage.grey_opening(padded, (1, window))[:, window:-window]
-    return ndimage.maximum_filter(known - clear_db > _ECHO_DB, (1, 3))
+    if not np.isfinite(known).all():  # a gate with no CNR takes its neighbours', so that it makes no peaks of them
+        known = np.where(np.isfinite(known), known, ndimage.maximum_filter(known, (1, 7)))
+    known, gates = np.maximum(known, -100.0), known.shape[1]
+    padded = np.ascontiguousarray(known[:, np.arange(1 - window, gates + window - 1).clip(0, gates - 1)], float)
+    # The highest of the lowest signals in the windows that hold each gate.
+    clear_db = highest_ahead(-highest_ahead(-padded, window), window)
+    return sum_nearby(known - clear_db > _ECHO_DB, (1, 3)) > 0
 
 
 def _outliers(velocity: Floats) -> Bools:
+    velocity = np.ascontiguousarray(velocity)
     has_value = np.isfinite(velocity)
     departure = np.abs(velocity - _neighbour_median(velocity))
     # The lower quartile holds when even half the gates are wild. It is rough, so the first cut is loose.
     scatter = _lower_quartile_nearby(departure, *_NEARBY) / 0.3186
     kept = departure <= np.maximum(1.5 * _OUTLIER_SIGMAS * scatter, _SMALLEST_OUTLIER_MPS)
-    values_nearby = _sum_nearby(has_value)
+    values_nearby = sum_nearby(has_value, _NEARBY)
     for _ in range(4):
-        departure = np.abs(velocity - _neighbour_median(np.where(kept, velocity, np.nan)))
-        sizes = np.where(kept, np.nan_to_num(departure), 0.0)
-        scatter = 1.253 * ratio(_sum_nearby(sizes) - sizes, _sum_nearby(kept) - kept - 1e-6)
-        # Where other gates are wild, a large departure is more likely to be one too.
-        wild_share = ratio(_sum_nearby(has_value & ~kept) - ~kept, values_nearby)
-        sigmas = np.interp(wild_share, [0.03, 0.15], [_OUTLIER_SIGMAS, _CROWDED_OUTLIER_SIGMAS])
-        kept = departure <= np.maximum(sigmas * scatter, _SMALLEST_OUTLIER_MPS)
+        before, (kept, scatter) = kept, _judged_again(velocity, kept, values_nearby)
+        if np.array_equal(kept, before):
+            break
     kept &= scatter < _NOISE_SCATTER_MPS
     # Among many outliers, some fall near the true value by chance and cannot be told from it.
-    on_this_ray = (1, _NEARBY[1])
     wild = has_value & ~kept
-    crowded = _sum_nearby(wild, on_this_ray) > (_MOST_OUTLIERS_NEARBY + 0.1) * _sum_nearby(has_value, on_this_ray)
-    crowded |= (_sum_nearby(wild) > _MOST_OUTLIERS_NEARBY * values_nearby) & (_sum_nearby(wild, on_this_ray) > 0.5)
+    wild_on_ray, values_on_ray = (sum_nearby(gates, (1, _NEARBY[1])) for gates in (wild, has_value))
+    crowded = wild_on_ray > (_MOST_OUTLIERS_NEARBY + 0.1) * values_on_ray
+    crowded |= (sum_nearby(wild, _NEARBY) > _MOST_OUTLIERS_NEARBY * values_nearby) & (wild_on_ray > 0)
     return has_value & (wild | crowded)
 
 
-def _sum_nearby(values: Floats | Bools, size: tuple[int, int] = _NEARBY) -> Floats:
-    return ndimage.uniform_filter(values.astype(float), size, mode="constant") * size[0] * size[1]
+def _judged_again(velocity: Floats, kept: Bools, values_nearby: Floats) -> tuple[Bools, Floats]:
+    """The gates that agree with the neighbours that were `kept`, and how much those scatter."""
+    departure = np.abs(velocity - _neighbour_median(np.where(kept, velocity, np.nan)))
+    sizes, kept_nearby = np.where(kept & np.isfinite(departure), departure, 0.0), sum_nearby(kept, _NEARBY)
+    scatter = 1.253 * ratio(sum_nearby(sizes, _NEARBY) - sizes, kept_nearby - kept - 1e-6)
+    # Where other gates are wild, a large departure is more likely to be one too.
+    wild_share = ratio(values_nearby - kept_nearby - ~kept, values_nearby)
+    crowding = ((wild_share - _FEW_WILD) / (_MANY_WILD - _FEW_WILD)).clip(0, 1)
+    sigmas = _OUTLIER_SIGMAS + crowding * (_CROWDED_OUTLIER_SIGMAS - _OUTLIER_SIGMAS)
+    return departure <= np.maximum(sigmas * scatter, _SMALLEST_OUTLIER_MPS), scatter
 
 
 @numba.njit(cache=True, nogil=True, inline="always")

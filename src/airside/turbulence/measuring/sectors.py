@@ -29,8 +29,8 @@ class SectorGrid:
 
     def total(self, values: Floats) -> Floats:
         """Sum (..., ray, gate) over each sector."""
-        running = np.cumsum(self.ray_weights @ values, axis=-1)
-        running = np.concatenate([np.zeros_like(running[..., :1]), running], axis=-1)
+        running = np.zeros((*values.shape[:-2], len(self.azimuth_deg), values.shape[-1] + 1))
+        np.cumsum(self.ray_weights @ values, axis=-1, out=running[..., 1:])
         return running[..., self.first_gate + self.gates] - running[..., self.first_gate]
 
     def mean(self, values: Floats) -> Floats:

@@ -3,13 +3,15 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
+import numba
 import numpy as np
 from scipy.ndimage import uniform_filter
 
-from airside.arrays import Bools, Floats, ratio
+from airside.arrays import Floats, Ints, ratio
 from airside.readers.scans.rays import Rays
 from airside.turbulence.measuring.bands import FINE, MIDDLE
 from airside.turbulence.measuring.stretching import Stretching
+from airside.turbulence.measuring.windows import mean_nearby
 
 # Groups are narrow where the signal is weak, since noise rises fast there.
 _GROUP_QUANTILES = (0.04, 0.1, 0.18, 0.3, 0.45, 0.7)
@@ -64,30 +66,39 @@ def group_gates(
     # The fine band alone cannot tell noise from turbulence, and it is all that the ends of a ray have.
     usable = np.isfinite(powers[FINE] + powers[MIDDLE])
     usable = usable if usable.any() else np.isfinite(powers[FINE])
-    members = _members(weakness, usable)
     # Dividing by the local level stops one strong patch from speaking for the whole sweep.
-    weight = 1 / (_local_mean(powers[FINE]) + np.nan_to_num(_local_mean(powers[MIDDLE])) / 2 + TINY)
-    weights = members * np.where(usable, weight, 0.0)
-    counted = np.isfinite(powers).reshape(len(powers), -1).T.astype(float)
-    flat, by_gate = weights.reshape(len(members), -1), weights.sum(axis=1)
+    fine, middle = (mean_nearby(powers[band], _NEARBY) for band in (FINE, MIDDLE))
+    weight = 1 / (fine + np.fmax(middle, 0) / 2 + TINY)
+    gates = np.nonzero(usable)[1]
+    group, weakness, weight = _group_of(weakness[usable]), weakness[usable], weight[usable]
+    total, counted, samples = _band_sums(np.ascontiguousarray(powers[:, usable].T), group, weight, rays_an_eddy[gates])
+    by_gate = np.bincount(group * len(blend) + gates, weight, len(total) * len(blend)).reshape(len(total), -1)
+    has_gates = np.bincount(group) > 0
+    by_gate = by_gate[has_gates]
     return SignalGroups(
-        powers=np.nan_to_num(ratio(flat @ np.nan_to_num(powers).reshape(len(powers), -1).T, flat @ counted)) + TINY,
-        samples=(members / rays_an_eddy).reshape(len(members), -1) @ counted,
-        weakness=flat @ weakness.ravel() / flat.sum(axis=1),
+        powers=np.nan_to_num(ratio(total, counted))[has_gates] + TINY,
+        samples=samples[has_gates],
+        weakness=np.bincount(group, weight * weakness)[has_gates] / by_gate.sum(axis=1),
         blend=by_gate @ blend / by_gate.sum(axis=1, keepdims=True),
         stretching=stretching,
     )
 
 
-def _local_mean(values: Floats) -> Floats:
-    known = np.isfinite(values)
-    total = uniform_filter(np.where(known, values, 0.0), _NEARBY, mode="constant").clip(0)
-    return ratio(total, uniform_filter(known.astype(float), _NEARBY, mode="constant") - 1e-9)
+@numba.njit(cache=True, nogil=True)
+def _band_sums(powers: Floats, group: Ints, weight: Floats, rays_an_eddy: Floats) -> Floats:
+    """From (gate, band): the weighted powers, their weights and the independent samples, each as (group, band)."""
+    sums = np.zeros((3, group.max() + 1, powers.shape[1]))
+    for gate in range(len(group)):
+        for band in range(powers.shape[1]):
+            if np.isfinite(powers[gate, band]):
+                sums[0, group[gate], band] += weight[gate] * powers[gate, band]
+                sums[1, group[gate], band] += weight[gate]
+                sums[2, group[gate], band] += 1 / rays_an_eddy[gate]
+    return sums
 
 
-def _members(weakness: Floats, usable: Bools) -> Bools:
-    """As (group, ray, gate)."""
-    values = weakness[usable]
+def _group_of(values: Floats) -> Ints:
+    """From the weakness of each gate."""
     shares: list[float] = []
     for share in _GROUP_QUANTILES:
         is_enough = (
@@ -97,5 +108,5 @@ def _members(weakness: Floats, usable: Bools) -> Bools:
         )
         if is_enough and (1 - share) * len(values) >= _MIN_GATES_A_GROUP:
             shares.append(share)
-    group = np.digitize(weakness, np.quantile(values, 1 - np.array(shares[::-1])))
-    return np.stack([usable & (group == each) for each in np.unique(group[usable])])
+    limits = np.quantile(np.sort(values), 1 - np.array(shares[::-1]))
+    return (values >= limits[:, None]).sum(axis=0)

@@ -61,8 +61,12 @@ def von_karman_edr(structure: Floats, expected: Floats, lag_gates: Floats) -> Fl
     (Frehlich et al. 1998; Banakh and Smalikho 1997).
     """
     weights = np.isfinite(structure) / lag_gates**2
-    scaled = np.nan_to_num(structure) / expected[:, None]
-    level = ratio((weights * scaled).sum(axis=-1), weights.sum(axis=-1))
-    misfit = (weights * (scaled - level[..., None]) ** 2).sum(axis=-1) / np.maximum(level**2, 1e-20)
-    best = np.nan_to_num(misfit).argmin(axis=0)
+    known, inverse = np.nan_to_num(structure), 1 / expected.transpose(1, 2, 0)
+    # As (range, azimuth, outer scale): the weighted means of what was seen over what is expected, and of its square.
+    level, square = (
+        ratio((weights * known**power).transpose(1, 0, 2) @ inverse**power, weights.sum(axis=-1).T[..., None]).T
+        for power in (1, 2)
+    )
+    misfit = (square - level**2) / np.maximum(level**2, 1e-20)
+    best = misfit.argmin(axis=0)
     return np.sqrt(np.take_along_axis(level, best[None], axis=0)[0].clip(0))

@@ -156,9 +156,7 @@ def measure_sweep(
 
 def _classic_fits(structure: Floats, grid: SectorGrid, instrument: Instrument, response: Response) -> dict[str, Floats]:
     lags = grid.lag_gates * np.arange(1.0, LAGS + 1)
-    expected = response.blend(instrument.swept_m(grid.range_m)) @ (
-        response.nominal_spectra() @ structure_response(lags)
-    )
+    expected = response.blend(instrument.swept_m(grid.range_m)) @ (response.nominal_spectra @ structure_response(lags))
     # In units of the paper's 30 m lags, so that one classifier serves every instrument.
     as_papers = structure * (PAPER_LAGS_M[0] / (lags[0] * instrument.gate_spacing_m)) ** (2 / 3)
     return {

@@ -6,6 +6,7 @@ its own levels of turbulence and noise, and all share the shapes of the two spec
 
 from dataclasses import dataclass
 
+import numba
 import numpy as np
 
 from airside.arrays import Floats
@@ -61,25 +62,25 @@ class Candidates:
 
     groups: SignalGroups
     response: Response
-    levels: Floats  # (pulse, noise, outer scale, group)
+    levels: Floats  # (group, noise, pulse, outer scale)
     noise_variances: Floats  # the same
     evidence: Floats  # (pulse, noise): the log of the likelihood, over all outer scales
     prior: Floats  # (pulse, noise)
-    scale_weights: Floats  # (pulse, noise, outer scale): they sum to 1 for each pulse and noise
+    scale_weights: Floats  # (noise, pulse, outer scale): they sum to 1 for each pulse and noise
 
     def fit(self, constants: Floats | None = None) -> SweepFit:
         """`constants` weighs each (pulse, noise), where the instrument's are known. Else this sweep alone does."""
         if constants is None:
             constants = posterior(self.evidence, self.prior)
-        weights, groups = constants[..., None] * self.scale_weights, self.groups
-        seen = np.log(self.levels @ (groups.samples[:, FINE] / groups.powers[:, FINE]) + TINY) / 2
+        weights, groups = constants.T[..., None] * self.scale_weights, self.groups
+        seen = np.log(np.tensordot(groups.samples[:, FINE] / groups.powers[:, FINE], self.levels, 1) + TINY) / 2
         log_edr = float((weights * seen).sum())
         return SweepFit(
             groups=groups,
-            spectra=np.exp(np.tensordot(weights.sum(axis=1), self.response.log_spectra, 2)),
+            spectra=np.exp(np.tensordot(weights.sum(axis=0), self.response.log_spectra, 2)),
             noise_spectrum=constants.sum(axis=0) @ NOISE_SPECTRA,
-            levels=np.tensordot(weights, self.levels, 3),
-            noise_variances=np.tensordot(weights, self.noise_variances, 3),
+            levels=np.tensordot(self.levels, weights, 3),
+            noise_variances=np.tensordot(self.noise_variances, weights, 3),
             outer_scale_m=float(np.exp(weights.sum(axis=(0, 1)) @ np.log(OUTER_SCALES_M))),
             pulse_ns=float(np.exp(constants.sum(axis=1) @ np.log(self.response.pulses_ns))),
             sheared=float(weights[..., IS_SHEARED].sum()),
@@ -95,7 +96,7 @@ def posterior(evidence: Floats, prior: Floats) -> Floats:
 
 def try_candidates(groups: SignalGroups, response: Response) -> Candidates:
     observed, samples, bands = groups.powers, groups.samples, np.eye(len(FILTERS))
-    expected = groups.blend @ response.band_powers
+    expected = np.tensordot(groups.blend, response.band_powers, 1)
     rough = observed[:, :, None] ** 2 * bands * 4 / np.maximum(samples, 1e-6)[:, :, None]
     first = _candidates(groups, response, expected, rough).fit()
     spectra = first.levels[:, None] * (groups.blend @ first.spectra) + np.outer(
@@ -106,7 +107,8 @@ def try_candidates(groups: SignalGroups, response: Response) -> Candidates:
 
 
 def _candidates(groups: SignalGroups, response: Response, expected: Floats, covariance: Floats) -> Candidates:
-    levels, noise, misfit = _fit_levels(groups.powers, expected, _precision(covariance, groups.samples))
+    fitted = _fit_levels(groups.powers, expected, _precision(covariance, groups.samples), NOISE_POWERS)
+    levels, noise, misfit = (each.reshape(*each.shape[:-1], len(response.pulses_ns), -1) for each in fitted)
     # Real air departs from the model. The worse the best candidate fits, the less the fit is trusted.
     misfit /= max(1.0, float(misfit.min()) / (2 * len(groups.powers)))
     least = misfit.min(axis=-1, keepdims=True)
@@ -116,10 +118,12 @@ def _candidates(groups: SignalGroups, response: Response, expected: Floats, cova
     # Of two explanations that fit alike, take the one with less noise. Otherwise strong turbulence seen through long
     # gates would pass in part for noise behind a long pulse, and EDR would read low.
     shares = groups.samples[:, FINE] / groups.samples[:, FINE].sum()
-    noise_share = (noise @ (shares / groups.powers[:, FINE]) * scale_weights).sum(axis=-1) * NOISE_POWERS[:, FINE]
+    noise_share = (
+        np.vecdot(np.tensordot(shares / groups.powers[:, FINE], noise, 1), scale_weights).T * NOISE_POWERS[:, FINE]
+    )
     prior = response.prior * (noise_share + _SMALL_NOISE_SHARE) ** -_NOISE_RARITY
     return Candidates(
-        groups, response, levels, noise, (np.log(total) - least / 2)[..., 0], prior / prior.sum(), scale_weights
+        groups, response, levels, noise, (np.log(total) - least / 2)[..., 0].T, prior / prior.sum(), scale_weights
     )
 
 
@@ -130,18 +134,44 @@ def _precision(covariance: Floats, samples: Floats) -> Floats:
     return np.linalg.inv(np.where(both, covariance, np.eye(len(FILTERS)))) * both
 
 
-def _fit_levels(observed: Floats, expected: Floats, precision: Floats) -> tuple[Floats, Floats, Floats]:
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _fit_levels(
+    observed: Floats, expected: Floats, precision: Floats, noise_powers: Floats
+) -> tuple[Floats, Floats, Floats]:
     """Generalised least squares for EDR² and noise variance, neither negative, for every candidate and group.
 
     `tn` is the weighted product of the bands of turbulence and of noise, and so on; y is what was observed.
+    The results are as (group, noise, pulse and outer scale), and the misfit has no group.
     """
-    weighted = np.einsum("plgb,gbc->plgc", expected, precision, optimize=True)
-    tt, ty = (weighted * expected).sum(-1)[:, None], (weighted * observed).sum(-1)[:, None]
-    tn = np.ascontiguousarray(np.moveaxis(weighted @ NOISE_POWERS.T, -1, 1))
-    nn = np.einsum("nb,gbc,nc->ng", NOISE_POWERS, precision, NOISE_POWERS)[:, None]
-    ny = np.einsum("nb,gbc,gc->ng", NOISE_POWERS, precision, observed)[:, None]
-    yy = np.einsum("gb,gbc,gc->", observed, precision, observed)
-    noise = np.maximum((tt * ny - tn * ty) / np.maximum(tt * nn - tn**2, 1e-9 * tt * nn), 0)
-    level = np.maximum((ty - tn * noise) / tt, 0)
-    noise = np.where(level > 0, noise, np.maximum(ny / nn, 0))
-    return level, noise, yy - (level * ty + noise * ny).sum(axis=-1)
+    groups, bands, shapes = expected.shape
+    levels, noises = np.empty((2, groups, len(noise_powers), shapes))
+    misfit = np.zeros((len(noise_powers), shapes))
+    for group in range(groups):
+        tt, ty, yy, tn = np.zeros(shapes), np.zeros(shapes), 0.0, np.zeros((len(noise_powers), shapes))
+        nn, ny = np.zeros((2, len(noise_powers)))
+        t, y = expected[group], observed[group]
+        for one in range(bands):
+            for other in range(bands):
+                weight = precision[group, one, other]
+                yy += y[one] * weight * y[other]
+                for at in range(shapes):
+                    tt[at] += t[one, at] * weight * t[other, at]
+                    ty[at] += t[one, at] * weight * y[other]
+            for kind, n in enumerate(noise_powers):
+                weighted = 0.0
+                for other in range(bands):
+                    weighted += precision[group, one, other] * n[other]
+                nn[kind] += weighted * n[one]
+                ny[kind] += weighted * y[one]
+                for at in range(shapes):
+                    tn[kind, at] += weighted * t[one, at]
+        for kind in range(len(noise_powers)):
+            its_nn, its_ny, its_tn = nn[kind], ny[kind], tn[kind]
+            for at in range(shapes):
+                apart = max(tt[at] * its_nn - its_tn[at] ** 2, 1e-9 * tt[at] * its_nn)
+                noise = max((tt[at] * its_ny - its_tn[at] * ty[at]) / apart, 0.0)
+                level = max((ty[at] - its_tn[at] * noise) / tt[at], 0.0)
+                noise = noise if level > 0 else max(its_ny / its_nn, 0.0)
+                levels[group, kind, at], noises[group, kind, at] = level, noise
+                misfit[kind, at] += yy - level * ty[at] - noise * its_ny
+    return levels, noises, misfit

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import uniform_filter
 
-from airside.arrays import Bools, Floats
+from airside.arrays import Bools, Floats, ratio
 from airside.readers.scans.patterns import ScanKind
 from airside.readers.scans.rays import Rays
 from airside.turbulence.measuring.screening import Gate, screen_gates
@@ -77,8 +77,9 @@ def _noise_floor_db(cnr_db: Floats, is_wild: Bools) -> float:
 
 def screened(scan: Rays, is_used: Bools) -> Rays:
     """Also without the blind gates, which would read as calm."""
-    velocity = np.ma.masked_array(scan.velocity_mps, ~is_used)
-    scatter = velocity.std(axis=0).filled(np.nan)
+    velocity, counts = np.where(is_used, scan.velocity_mps, 0.0), is_used.sum(axis=0)
+    mean = ratio(velocity.sum(axis=0), counts)
+    scatter = np.sqrt(ratio((is_used * (velocity - mean) ** 2).sum(axis=0), counts))
     is_near = np.cumsum(scatter > _BLIND_SCATTER_MPS) == 0
     blind_m = scan.range_m[is_near & np.isfinite(scatter)].max(initial=-np.inf)
     # Beyond that distance it is the air that is still.

@@ -51,21 +51,23 @@ def fit_wind(scan: Rays) -> Wind:
     beams = np.c_[np.c_[np.sin(azimuth), np.cos(azimuth)] * np.cos(elevation)[:, None] / to_level, upward]
     known = np.isfinite(velocity)
     counts = known.sum(axis=0)
-    normal = np.einsum("rg,ri,rj->gij", known.astype(float), beams, beams, optimize=True) + 1e-9 * np.eye(3)
+    normal = (known.T @ (beams[:, :, None] * beams[:, None]).reshape(-1, 9)).reshape(-1, 3, 3) + 1e-9 * np.eye(3)
     with_updraught, without = np.linalg.inv(normal), np.zeros(normal.shape)
     without[:, :2, :2] = np.linalg.inv(normal[:, :2, :2])
 
     def dilution(inverse: Floats) -> Floats:
-        return np.sqrt(np.linalg.eigvalsh(inverse[:, :2, :2])[:, -1] * counts.clip(1))
+        east, north, both = inverse[:, 0, 0], inverse[:, 1, 1], inverse[:, 0, 1]
+        greater_eigenvalue = (east + north) / 2 + np.hypot((east - north) / 2, both)
+        return np.sqrt(greater_eigenvalue * counts.clip(1))
 
     has_updraught = dilution(with_updraught) <= _MOST_DILUTION_WITH_UPDRAUGHT
     inverse = np.where(has_updraught[:, None, None], with_updraught, without)
     is_seen_around = has_updraught | (
         (dilution(without) <= _MOST_DILUTION) & (lowest_deg <= _STEEPEST_WITHOUT_UPDRAUGHT_DEG)
     )
-    fitted = np.einsum("gij,gj->gi", inverse, np.nan_to_num(velocity).T @ beams)
+    fitted = np.einsum("gij,gj->gi", inverse, np.where(known, velocity, 0.0).T @ beams)
 
-    residual = np.nan_to_num(velocity - beams @ fitted.T)
+    residual = np.where(known, velocity - beams @ fitted.T, 0.0)
     squares = (residual**2).sum(axis=0)
     scatter = np.sqrt(ratio(squares, counts - 2.0 - has_updraught))
     # Close rays see the same eddies, so they count as fewer.
