@@ -6,7 +6,7 @@ turbulence.pilot_reports:
 turbulence.measured:
   type: airside.datasets.PartsDataset
   filepath: ${globals:out}/03_primary/turbulence/measured
-  tables: [sectors, scans, layers, left_out]
+  tables: [sectors, scans, layers, left_out, fetched]
   metadata: {kedro-viz: {layer: primary}}
 
 turbulence.estimated:

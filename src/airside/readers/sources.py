@@ -22,7 +22,7 @@ from airside.storage.places import is_url
 logger = logging.getLogger(__name__)
 
 # The readers of these inputs fetch a URL themselves: on a worker, and only if it is new or has changed.
-_FETCHED_WHEN_READ = ("flights",)
+_FETCHED_WHEN_READ = ("flights", "scans")
 _TRAFFIC_CREDIT = "the OpenSky Network, through Xavier Olive's traffic"
 
 

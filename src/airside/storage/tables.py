@@ -94,6 +94,16 @@ class ChunkedTable:
     def map(self, function: Callable[[Table], Table]) -> "ChunkedTable":
         return ChunkedTable(partial(map, function, self))
 
+    def with_columns(self, columns: list[str]) -> Iterator[Table]:
+        """The chunks with only these. Of files, no other is read."""
+        return _row_groups(self.paths, columns) if self.paths else (chunk[columns] for chunk in self)
+
+    def rows_of(self, column: str, values: Collection[str]) -> Table:
+        """The few rows that have one of these values. Of files, only the chunks that hold one are read whole."""
+        if not self.paths:
+            return self.map(lambda chunk: chunk[chunk[column].isin(values)]).to_pandas()
+        return ChunkedTable(partial(_rows_of, self.paths, column, pa.array(values, pa.string()))).to_pandas()
+
     def to_pandas(self) -> Table:
         """The whole table in memory."""
         chunks = list(self)
@@ -143,15 +153,25 @@ def _untyped(chunk: Table) -> list[str]:
     return [name for name, kind in chunk.dtypes.items() if kind == "object" and chunk[name].isna().all()]
 
 
-def _row_groups(paths: Sequence[Path]) -> Iterator[Table]:
+def _row_groups(paths: Sequence[Path], columns: list[str] | None = None) -> Iterator[Table]:
     has_rows = False
     for path in paths:
         with pq.ParquetFile(path) as file:
             for group in _groups_with_rows(file.metadata):
                 has_rows = True
-                yield file.read_row_group(group).to_pandas()
+                yield file.read_row_group(group, columns).to_pandas()
     if paths and not has_rows:
-        yield pq.read_table(paths[0]).to_pandas()
+        yield pq.read_table(paths[0], columns=columns).to_pandas()
+
+
+def _rows_of(paths: Sequence[Path], column: str, values: pa.Array) -> Iterator[Table]:
+    for path in paths:
+        with pq.ParquetFile(path) as file:
+            found = [file.schema_arrow.empty_table()]
+            for group in _groups_with_rows(file.metadata):
+                is_wanted = pc.is_in(file.read_row_group(group, [column])[column], values)
+                found += [file.read_row_group(group).filter(is_wanted)] if pc.any(is_wanted).as_py() else []
+        yield pa.concat_tables(found).to_pandas()
 
 
 class TemporaryFiles(list[Path]):

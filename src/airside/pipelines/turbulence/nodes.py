@@ -195,6 +195,7 @@ def write_report(
     left_out = measured["left_out"].to_pandas()
     unread = left_out.query("whole_file") if len(left_out) else left_out
     read = scan_files.with_skipped(unread.get("source", []), unread.get("reason", []))
+    read = read.with_checksums(dict(measured["fetched"].to_pandas().to_numpy()))
     inputs = {"scans": read, "site": site_file, "pilot_reports": report_files}
     inputs |= {"runways": runway_files} if runway_files.paths else {}
     record = run_record(context, inputs, survey.assumptions)

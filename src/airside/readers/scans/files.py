@@ -59,8 +59,9 @@ def read_rays(
         return read_scan_file(Path(path), layout, timezone)
     files, blocks = as_input("scans", path), []
     for file, source in files.labels().items():
+        here = files.remote[file].fetch() if file in files.remote else file
         with suppress(NotAScan):
-            blocks += [(source, rays) for rays in read_scan_file(file, layout, timezone)]
+            blocks += [(source, rays) for rays in read_scan_file(here, layout, timezone)]
     if not blocks:
         raise NotAScan(f"'{files.name}' holds no scans")
     return [rays for _, rays in Joiner().join(in_time_order(blocks))]

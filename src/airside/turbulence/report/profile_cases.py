@@ -39,9 +39,8 @@ def profile_cases(profiles: ChunkedTable, scans: pd.DataFrame, thresholds: Thres
 
 def _cases(wanted: pd.DataFrame, profiles: ChunkedTable, thresholds: Thresholds) -> Iterator[tuple[Hashable, Case]]:
     index_of = dict(zip(wanted["scan_id"], wanted.index, strict=True))
-    for chunk in profiles:
-        for scan_id, rows in chunk[chunk["scan_id"].isin(index_of)].groupby("scan_id", sort=False):
-            yield index_of[scan_id], _case(str(scan_id), rows, thresholds)
+    for scan_id, rows in profiles.rows_of("scan_id", list(index_of)).groupby("scan_id", sort=False):
+        yield index_of[scan_id], _case(str(scan_id), rows, thresholds)
 
 
 def _case(scan_id: str, rows: pd.DataFrame, thresholds: Thresholds) -> Case:

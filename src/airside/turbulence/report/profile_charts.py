@@ -14,13 +14,14 @@ from matplotlib.image import AxesImage
 from matplotlib.patches import Patch
 from scipy.ndimage import binary_erosion
 
-from airside.arrays import Floats, ratio
+from airside.arrays import Bools, Floats, Ints, ratio
 from airside.flights.units import MPS_PER_KT
 from airside.reporting import style
 from airside.storage.tables import ChunkedTable
 from airside.turbulence.report.maps import EDR_LABEL, edr_colours
 from airside.turbulence.settings import Thresholds
 
+_DRAWN = ["scan_id", "timestamp", "duration_s", "height_m", "edr", "wind_speed_mps", "wind_direction_deg"]
 _TIMES, _HEIGHTS = 600, 160
 _BARB_COLUMNS, _BARB_ROWS = 30, 10
 _MOST_PERIODS = 3
@@ -55,24 +56,31 @@ class Curtain:
         )
 
     def add(self, rows: pd.DataFrame) -> None:
-        """The rows of one scan. A scan of another period is passed over."""
-        start = rows["timestamp"].iloc[0]
-        if not self.time_edges[0] <= start <= self.time_edges[-1]:
-            return
-        stop = start + pd.Timedelta(seconds=rows["duration_s"].iloc[0])
-        first, last = np.clip(self.time_edges.searchsorted([start, stop], "right") - 1, 0, _TIMES - 1)
-        during = np.s_[max(first - 1, 0) : last + 2]
-        height_m, edges_m = rows["height_m"].to_numpy(), self.height_edges_m
-        away_m = np.abs((edges_m[1:, None] + edges_m[:-1, None]) / 2 - height_m)
-        reach_m = max(np.abs(np.diff(height_m)).max(initial=0), edges_m[1] - edges_m[0]) / 2
-        nearest, is_inside = away_m.argmin(axis=1), away_m.min(axis=1) <= reach_m
-        from_rad = np.radians(rows["wind_direction_deg"].to_numpy())
+        """The rows of some scans. A scan of another period is passed over."""
+        rows = rows[rows["timestamp"].between(self.time_edges[0], self.time_edges[-1])]
+        scans = rows.drop_duplicates("scan_id")
+        times = scans["timestamp"], scans["timestamp"] + pd.to_timedelta(scans["duration_s"], "s")
+        firsts, lasts = (np.clip(self.time_edges.searchsorted(each, "right") - 1, 0, _TIMES - 1) for each in times)
+        from_rad, edr = np.radians(rows["wind_direction_deg"].to_numpy()), rows["edr"].to_numpy()
         wind = -rows["wind_speed_mps"].to_numpy() * (np.sin(from_rad) + 1j * np.cos(from_rad))
-        edr, wind = (np.where(is_inside, each[nearest], np.nan) for each in (rows["edr"].to_numpy(), wind))
-        self.is_scanned[during] = True
-        self.edr[during] = np.fmax(self.edr[during], edr)
-        self.wind_sum[during] += np.nan_to_num(wind)
-        self.wind_count[during] += np.isfinite(wind)
+        height_m, rows_of = rows["height_m"].to_numpy(), rows.groupby("scan_id").indices
+        for scan_id, first, last in zip(scans["scan_id"], firsts, lasts, strict=True):
+            during = np.s_[max(first - 1, 0) : last + 2]
+            nearest, is_inside = self._nearest(height_m[rows_of[scan_id]])
+            its_edr, its_wind = (np.where(is_inside, each[rows_of[scan_id][nearest]], np.nan) for each in (edr, wind))
+            has_wind = np.isfinite(its_wind)
+            self.is_scanned[during] = True
+            self.edr[during] = np.fmax(self.edr[during], its_edr)
+            self.wind_sum[during] += np.where(has_wind, its_wind, 0)
+            self.wind_count[during] += has_wind
+
+    def _nearest(self, height_m: Floats) -> tuple[Ints, Bools]:
+        """For each of the grid's heights: the nearest of these, and whether that reaches it."""
+        edges_m, order = self.height_edges_m, np.argsort(height_m)
+        middles_m, rising_m = (edges_m[1:] + edges_m[:-1]) / 2, height_m[order]
+        nearest = order[np.searchsorted((rising_m[1:] + rising_m[:-1]) / 2, middles_m)]
+        reach_m = max(np.diff(rising_m).max(initial=0), edges_m[1] - edges_m[0]) / 2
+        return nearest, np.abs(height_m[nearest] - middles_m) <= reach_m
 
     @property
     def wind_kt(self) -> np.ndarray:
@@ -85,10 +93,9 @@ def curtains_of(profiles: ChunkedTable, scans: pd.DataFrame) -> list[Curtain]:
     period = (scans["timestamp"].diff() > _LEAST_BREAK).cumsum()
     periods = [each for _, each in scans.groupby(period)] if period.max() < _MOST_PERIODS else [scans]
     curtains = [Curtain.covering(each) for each in periods]
-    for chunk in profiles:
-        for _, rows in chunk.groupby("scan_id", sort=False):
-            for curtain in curtains:
-                curtain.add(rows)
+    for chunk in profiles.with_columns(_DRAWN):
+        for curtain in curtains:
+            curtain.add(chunk)
     return curtains
 
 

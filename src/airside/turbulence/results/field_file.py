@@ -1,7 +1,8 @@
-"""The EDR field as CF netCDF, written a scan at a time."""
+"""The EDR field as CF netCDF, written a few scans at a time."""
 
 from dataclasses import dataclass
 from importlib.metadata import version
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,11 @@ import netCDF4
 import numpy as np
 import pandas as pd
 
+from airside.arrays import Ints
 from airside.storage.tables import ChunkedTable
 from airside.turbulence.classes import NO_DATA, PAPER_CLASSES
 
+_SCANS_A_BLOCK, _BLOCKS_CACHED = 32, 3
 _EDR_UNITS = "m2/3 s-1"
 # Programs read these by number, so a class never changes its place.
 _FLAGS = (*PAPER_CLASSES, NO_DATA, "nil")
@@ -50,23 +53,35 @@ class EdrField:
 
     def save(self, path: Path) -> None:
         azimuths, ranges = np.empty(0), np.empty(0)
-        for chunk in self.edr:
-            azimuths, ranges = np.union1d(azimuths, chunk["azimuth"]), np.union1d(ranges, chunk["range_m"])
+        for chunk in self.edr.with_columns(["azimuth", "range_m"]):
+            azimuths = np.union1d(azimuths, chunk["azimuth"].unique())
+            ranges = np.union1d(ranges, chunk["range_m"].unique())
         scans = self.scans.sort_values("timestamp", kind="stable", ignore_index=True)
-        number = pd.Series(scans.index, scans["scan_id"])
+        scan_ids = pd.Index(scans["scan_id"])
         with netCDF4.Dataset(path, "w") as file:
             _define(file, scans, azimuths, ranges)
-            for chunk in self.edr:
+            for chunk in filter(len, self.edr.with_columns(["scan_id", "azimuth", "range_m", *_GRIDS])):
+                scan, its_ids = pd.factorize(chunk["scan_id"])
+                cell = np.searchsorted(azimuths, chunk["azimuth"]) * len(ranges) + np.searchsorted(
+                    ranges, chunk["range_m"]
+                )
                 chunk = chunk.assign(category=pd.Categorical(chunk["category"], _FLAGS).codes)
-                for scan_id, sectors in chunk.groupby("scan_id", sort=False):
-                    cells = (
-                        np.searchsorted(azimuths, sectors["azimuth"]),
-                        np.searchsorted(ranges, sectors["range_m"]),
-                    )
-                    for name, (kind, _) in _GRIDS.items():
-                        grid = np.full((len(azimuths), len(ranges)), _fill_value(kind), kind)
-                        grid[cells] = sectors[name]
-                        file[name.removesuffix("_m")][number[scan_id]] = grid
+                _write(
+                    file, {name: chunk[name].to_numpy() for name in _GRIDS}, scan_ids.get_indexer(its_ids)[scan], cell
+                )
+
+
+def _write(file: Any, columns: dict[str, np.ndarray], scan: Ints, cell: Ints) -> None:
+    """Sectors, each with the number of its scan and of its cell. Scans that follow each other are written together."""
+    numbers = np.unique(scan)
+    is_start = (np.diff(numbers) > 1) | (numbers[1:] % _SCANS_A_BLOCK == 0)
+    for run in np.split(numbers, np.flatnonzero(is_start) + 1):
+        rows = np.flatnonzero((scan >= run[0]) & (scan <= run[-1]))
+        for name, (kind, _) in _GRIDS.items():
+            variable = file[name.removesuffix("_m")]
+            grids = np.full((len(run), *variable.shape[1:]), _fill_value(kind), kind)
+            grids.reshape(len(run), -1)[scan[rows] - run[0], cell[rows]] = columns[name][rows]
+            variable[run[0] : run[-1] + 1] = grids
 
 
 def _fill_value(kind: str) -> float:
@@ -104,18 +119,23 @@ def _define(file: Any, scans: pd.DataFrame, azimuths: np.ndarray, ranges: np.nda
     )
     for column, (name, meaning, units) in _BY_SCAN.items():
         add(name, "scan", scans[column], long_name=meaning, units=units)
+    block = [max(size, 1) for size in (min(len(scans), _SCANS_A_BLOCK), len(azimuths), len(ranges))]
+    is_dense = scans.filter(regex="^sectors_").to_numpy().sum() > len(scans) * len(azimuths) * len(ranges) / 2
     for column, (kind, attributes) in _GRIDS.items():
         variable = file.createVariable(
             column.removesuffix("_m"),
             kind,
             ("scan", "azimuth", "range"),
-            compression="zlib",
+            # Measured values hardly pack, unless much of the grid is other instruments'.
+            compression=None if column.startswith("edr") and is_dense else "zlib",
+            shuffle=False,
             complevel=1,
-            chunksizes=(1, len(azimuths), len(ranges)),
-            chunk_cache=2**18,
+            chunksizes=block,
+            chunk_cache=_BLOCKS_CACHED * 8 * prod(block),
             fill_value=_fill_value(kind),
         )
         variable.setncatts(attributes)
+        variable.set_auto_maskandscale(False)
         if column.startswith("edr"):
             # UDUNITS has no fractional powers, so the unit cannot go in `units`.
             variable.comment = f"in {_EDR_UNITS}"

@@ -1,5 +1,6 @@
 """Sectors as shapes on the ground."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -37,12 +38,16 @@ def outlined_scans(scans: pd.DataFrame, most_sectors: int) -> pd.DataFrame:
 
 def sector_outlines(edr: ChunkedTable, scans: pd.DataFrame) -> ChunkedTable:
     """The sectors of these scans, each with its `geometry`."""
-    return edr.map(partial(_outlined, scans=scans.set_index("scan_id"))) if len(scans) else ChunkedTable.of(scans)
+    if scans.empty:
+        return ChunkedTable.of(scans)
+    return ChunkedTable(partial(_outlined, edr, scans.set_index("scan_id")))
 
 
-def _outlined(sectors: pd.DataFrame, scans: pd.DataFrame) -> pd.DataFrame:
-    sectors = sectors[sectors["scan_id"].isin(scans.index)]
-    its = scans.loc[sectors["scan_id"]].set_axis(sectors.index)
+def _outlined(edr: ChunkedTable, scans: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    sectors = edr.rows_of("scan_id", list(scans.index))
+    its = scans.loc[sectors["scan_id"], ["sector_width_deg", "sector_length_m", "longitude", "latitude"]].set_axis(
+        sectors.index
+    )
     cells = cells_of(sectors, its["sector_width_deg"], its["sector_length_m"])
     azimuth_deg, width_deg, near_m, far_m = cells.to_numpy(float).T[..., None]
     azimuth_deg = azimuth_deg + width_deg * np.concatenate([_ALONG_ARC, -_ALONG_ARC])
@@ -52,4 +57,4 @@ def _outlined(sectors: pd.DataFrame, scans: pd.DataFrame) -> pd.DataFrame:
     )
     longitude, latitude, _ = WGS84.fwd(east, north, azimuth_deg, distance_m)
     shapes = shapely.polygons(np.stack([longitude, latitude], axis=-1))
-    return sectors[_PROPERTIES].round({"edr": 3, "edr_low": 3, "edr_high": 3}).assign(geometry=shapes)
+    yield sectors[_PROPERTIES].round({"edr": 3, "edr_low": 3, "edr_high": 3}).assign(geometry=shapes)

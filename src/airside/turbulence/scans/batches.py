@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate, count, groupby, pairwise
 from tempfile import TemporaryFile
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -37,6 +37,12 @@ _TALLY, _CARRIED = "tally", "carried"
 _ALL_TIME_NS = 2**63
 
 
+class Worked(NamedTuple):
+    tables: dict[str, ChunkedTable]
+    tally: Tally
+    checksums: dict[str, str]  # of the files behind URLs
+
+
 def in_batches(
     work: Work,
     files: InputFiles,
@@ -46,7 +52,7 @@ def in_batches(
     memo: Memo,
     name: str,
     depends_on: Any,
-) -> tuple[dict[str, ChunkedTable], Tally]:
+) -> Worked:
     """The tables that `work` gives for the scans, and what became of each file. `depends_on` is what shapes `work`."""
     reading = (layout, files.timezone, files.skip_damaged)
     with TemporaryFile() as store:
@@ -61,7 +67,11 @@ def in_batches(
                 chain.kept[key] = step.keep(key, tables | handed_on)
     chain.tally.update({(part.source, part.reason): 0 for part in parts if part.reason})
     tables = joined(piece for piece in chain.kept.values() if piece)
-    return {name: table for name, table in tables.items() if name not in (_TALLY, _CARRIED)}, chain.tally
+    return Worked(
+        {name: table for name, table in tables.items() if name not in (_TALLY, _CARRIED)},
+        chain.tally,
+        {part.source: part.sha256 for part in parts if part.sha256},
+    )
 
 
 def in_periods(parts: list[Part]) -> list[list[Part]]:

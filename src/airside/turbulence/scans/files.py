@@ -34,11 +34,11 @@ _FILES_A_SWEEP = 4
 def measure_files(
     files: InputFiles, site: Site, settings: ProfilingSettings, memo: Memo | None = None
 ) -> dict[str, ChunkedTable]:
-    """The tables `sectors` and `scans` (of PPIs alone, and in the same chunks), `layers` and `left_out`.
+    """The tables `sectors` and `scans` (of PPIs alone, and in the same chunks), `layers`, `left_out` and `fetched`.
 
     No scan is split between chunks, or there twice.
     """
-    tables, tally = in_batches(
+    tables, tally, checksums = in_batches(
         partial(measure_scans, settings=settings, simulated=files.simulated),
         files,
         layout_of(settings),
@@ -56,7 +56,8 @@ def measure_files(
     if "scans" not in tables:
         blank = blank_tables(settings)
         tables |= {name: ChunkedTable.of(blank[name].head(0)) for name in ("sectors", "scans")}
-    return tables | {"left_out": ChunkedTable.of(left_out)}
+    fetched = pd.DataFrame(checksums.items(), columns=["source", "sha256"], dtype="string")
+    return tables | {"left_out": ChunkedTable.of(left_out), "fetched": ChunkedTable.of(fetched)}
 
 
 def _left_out_table(files: InputFiles, tally: Tally, unusable: pd.DataFrame) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import pickle
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -13,12 +13,14 @@ import pandas as pd
 from airside.errors import AirsideError
 from airside.parallel.progress import track
 from airside.parallel.workers import mapped
+from airside.readers.files.copies import sha256
 from airside.readers.scans.files import read_scan_file
 from airside.readers.scans.joining import Block, start_ns, stretches
 from airside.readers.scans.layout import ScanLayout
 from airside.readers.scans.rays import NotAScan, Rays
 from airside.readers.sources import InputFiles, damage
 from airside.readers.table.workbook import sheets_left_out
+from airside.readers.urls import RemoteFile
 from airside.storage.fingerprints import file_fingerprint, fingerprint
 from airside.storage.memo import Step
 from airside.turbulence.settings import MeasuringSettings
@@ -35,6 +37,7 @@ class Part(NamedTuple):
     start_ns: int = 0
     gates: int = 0
     reason: str = ""
+    sha256: str = ""  # of a file that was fetched to be read
 
 
 Content = list[tuple[Part, Rays | None]]
@@ -49,7 +52,9 @@ def read_files(files: InputFiles, labels: dict[Path, str], layout: ScanLayout) -
     read = partial(
         _read_file, layout=layout, timezone=files.timezone, skip=files.skip_damaged, among_others=len(files.paths) > 1
     )
-    return mapped(read, labels.items(), all(path.stat().st_size < _SMALL_BYTES for path in labels))
+    sizes = (int(files.remote[path].mark[0]) if path in files.remote else path.stat().st_size for path in labels)
+    places = ((files.remote.get(path, path), label) for path, label in labels.items())
+    return mapped(partial(_read_wherever, read), places, are_small=max(sizes, default=0) < _SMALL_BYTES)
 
 
 def blocks_in_order(files: InputFiles, labels: Iterable[str], layout: ScanLayout) -> Iterator[Block]:
@@ -60,10 +65,18 @@ def blocks_in_order(files: InputFiles, labels: Iterable[str], layout: ScanLayout
         yield from shelf.blocks(sorted(parts, key=lambda part: part.start_ns))
 
 
+def _read_wherever(read: Callable[[Path, str], Content], file: tuple[Path | RemoteFile, str]) -> Content:
+    place, source = file
+    if isinstance(place, Path):
+        return read(place, source)
+    with place.fetched() as path:
+        checksum = sha256(path)
+        return [(part._replace(sha256=checksum), rays) for part, rays in read(path, source)]
+
+
 def _read_file(
-    file: tuple[Path, str], layout: ScanLayout, timezone: str | None, skip: bool, among_others: bool
+    path: Path, source: str, layout: ScanLayout, timezone: str | None, skip: bool, among_others: bool
 ) -> Content:
-    path, source = file
     found, reason = [], "a file with no rays"
     try:
         found = [part for rays in read_scan_file(path, layout, timezone) if len(rays.time) for part in stretches(rays)]
@@ -118,6 +131,8 @@ class Shelf:
             yield [part for part, _ in content]
 
     def _mark(self, path: Path) -> str:
+        if path in self._files.remote:
+            return str((self._files.remote[path].shown, self._files.remote[path].mark))
         if path in self._files.origins:  # a temporary copy, which is new in each run
             return file_fingerprint(path)
         status = path.stat()

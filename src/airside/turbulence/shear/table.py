@@ -109,7 +109,7 @@ def assess_files(
     assess = partial(assess_scans, site=site, settings=settings, simulated=files.simulated)
     files = files if site.runway_ends else replace(files, paths=())
     shaped_by = (settings, files.simulated)
-    tables, _ = in_batches(
+    tables, *_ = in_batches(
         assess, files, layout_of(settings), site, None, memo or Memo(), "turbulence.shear", shaped_by
     )
     return tables or {name: ChunkedTable.of(table) for name, table in assess([]).items()}

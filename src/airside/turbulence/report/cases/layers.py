@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -42,7 +43,7 @@ class Backdrop:
     approaches: Approaches
     thresholds: Thresholds
 
-    @property
+    @cached_property
     def edr_scale(self) -> Scale:
         """The same in every scan and run. Each class but nil has a paler and a darker half."""
         light, moderate, severe = self.thresholds.light or 0.0, self.thresholds.moderate, self.thresholds.severe
@@ -71,11 +72,12 @@ class Backdrop:
         """Around the LiDAR, with the runways over the fields and under the marks."""
         centre = None if pd.isna(scan["latitude"]) else (scan["latitude"], scan["longitude"])
         lidar = Marks("LiDAR", pd.DataFrame({"east_m": [0], "north_m": [0]}), style.INK, "triangle-up")
-        ground = self._runways() if centre else []
+        ground = self._runways if centre else []
         if centre and not ground:
             ground = list(with_ground(Map([], centre, reach)).layers)
         return Map([*fields, *ground, lidar, *marks], centre, reach, "km", title, "the LiDAR")
 
+    @cached_property
     def _runways(self) -> list[Layer]:
         ends, layers = self.site.runway_ends, list[Layer]()
         for path in glide_paths(self.site, self.approaches):
@@ -152,5 +154,5 @@ def velocity_scale(velocity_mps: pd.Series) -> Scale:
 
 def of_scans(table: ChunkedTable, scan_ids: Collection[str]) -> dict[str, pd.DataFrame]:
     """The rows of each of a few scans."""
-    rows = table.map(lambda chunk: chunk[chunk["scan_id"].isin(scan_ids)]).to_pandas()
+    rows = table.rows_of("scan_id", scan_ids)
     return {str(scan_id): its for scan_id, its in rows.groupby("scan_id")}
