@@ -98,12 +98,6 @@ class ChunkedTable:
         """The chunks with only these. Of files, no other is read."""
         return _row_groups(self.paths, columns) if self.paths else (chunk[columns] for chunk in self)
 
-    def rows_of(self, column: str, values: Collection[str]) -> Table:
-        """The few rows that have one of these values. Of files, only the chunks that hold one are read whole."""
-        if not self.paths:
-            return self.map(lambda chunk: chunk[chunk[column].isin(values)]).to_pandas()
-        return ChunkedTable(partial(_rows_of, self.paths, column, pa.array(values, pa.string()))).to_pandas()
-
     def to_pandas(self) -> Table:
         """The whole table in memory."""
         chunks = list(self)
@@ -134,8 +128,14 @@ class ChunkedTable:
 
 
 def _rows_having(name: str, values: list[str], columns: list[str] | None, path: Path) -> Table:
-    table = pq.ParquetFile(path).read(columns, use_threads=False)
-    return table.filter(pc.is_in(table[name], pa.array(values, pa.string()))).to_pandas()
+    """Only the row groups that have one are read whole."""
+    with pq.ParquetFile(path) as file:
+        found, wanted = [file.read_row_groups([], columns)], pa.array(values, pa.string())
+        for group in _groups_with_rows(file.metadata):
+            is_wanted = pc.is_in(file.read_row_group(group, [name], use_threads=False)[name], wanted)
+            if pc.any(is_wanted).as_py():
+                found.append(file.read_row_group(group, columns, use_threads=False).filter(is_wanted))
+    return pa.concat_tables(found).to_pandas()
 
 
 def _link_or_copy(source: Path, target: Path) -> None:
@@ -162,16 +162,6 @@ def _row_groups(paths: Sequence[Path], columns: list[str] | None = None) -> Iter
                 yield file.read_row_group(group, columns).to_pandas()
     if paths and not has_rows:
         yield pq.read_table(paths[0], columns=columns).to_pandas()
-
-
-def _rows_of(paths: Sequence[Path], column: str, values: pa.Array) -> Iterator[Table]:
-    for path in paths:
-        with pq.ParquetFile(path) as file:
-            found = [file.schema_arrow.empty_table()]
-            for group in _groups_with_rows(file.metadata):
-                is_wanted = pc.is_in(file.read_row_group(group, [column])[column], values)
-                found += [file.read_row_group(group).filter(is_wanted)] if pc.any(is_wanted).as_py() else []
-        yield pa.concat_tables(found).to_pandas()
 
 
 class TemporaryFiles(list[Path]):

@@ -39,7 +39,7 @@ def profile_cases(profiles: ChunkedTable, scans: pd.DataFrame, thresholds: Thres
 
 def _cases(wanted: pd.DataFrame, profiles: ChunkedTable, thresholds: Thresholds) -> Iterator[tuple[Hashable, Case]]:
     index_of = dict(zip(wanted["scan_id"], wanted.index, strict=True))
-    for scan_id, rows in profiles.rows_of("scan_id", list(index_of)).groupby("scan_id", sort=False):
+    for scan_id, rows in profiles.having("scan_id", index_of).to_pandas().groupby("scan_id", sort=False):
         yield index_of[scan_id], _case(str(scan_id), rows, thresholds)
 
 

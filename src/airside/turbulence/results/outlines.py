@@ -44,7 +44,7 @@ def sector_outlines(edr: ChunkedTable, scans: pd.DataFrame) -> ChunkedTable:
 
 
 def _outlined(edr: ChunkedTable, scans: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    sectors = edr.rows_of("scan_id", list(scans.index))
+    sectors = edr.having("scan_id", scans.index).to_pandas()
     its = scans.loc[sectors["scan_id"], ["sector_width_deg", "sector_length_m", "longitude", "latitude"]].set_axis(
         sectors.index
     )

@@ -154,5 +154,5 @@ def velocity_scale(velocity_mps: pd.Series) -> Scale:
 
 def of_scans(table: ChunkedTable, scan_ids: Collection[str]) -> dict[str, pd.DataFrame]:
     """The rows of each of a few scans."""
-    rows = table.rows_of("scan_id", scan_ids)
+    rows = table.having("scan_id", scan_ids).to_pandas()
     return {str(scan_id): its for scan_id, its in rows.groupby("scan_id")}
