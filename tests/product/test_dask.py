@@ -11,8 +11,11 @@ from airside.flights.ingest import ingest_tables
 from airside.flights.settings import IngestSettings
 from airside.holding.simulator import simulate_airport
 from airside.parallel.workers import SCHEDULER_VARIABLE, mapped
+from airside.readers.site import Site
 from airside.readers.sources import as_input
 from airside.storage import Memo, loading
+from airside.turbulence import TurbulenceSettings
+from airside.turbulence.scans.files import measure_files
 from tests.support import ROOT, flight, free_port, small_table, web_server
 
 pytestmark = pytest.mark.full
@@ -80,10 +83,21 @@ def test_scans_give_the_same_sectors_on_dask(airside, cluster, tmp_path):
     assert airside(*common, f"--params=out={tmp_path}/here").code == 0
     assert airside(*common, f"--params=out={tmp_path}/there,scheduler={cluster[0]}").code == 0
 
-    assert tasks_done(cluster[1]) == before + 2 * 4  # each file is read, and then measured
+    assert tasks_done(cluster[1]) == before + 2  # the files are read, and then measured
     pd.testing.assert_frame_equal(
         *(pd.read_parquet(next(tmp_path.glob(f"{out}/**/sectors-*.parquet"))) for out in ("here", "there"))
     )
+
+
+def test_scans_behind_a_url_are_fetched_by_the_workers(cluster, tmp_path, monkeypatch):
+    small_table().to_parquet(tmp_path / "a.parquet")
+    monkeypatch.setenv(SCHEDULER_VARIABLE, cluster[0])
+    monkeypatch.setattr("airside.readers.urls.RemoteFile._fetch_to", None)  # it fails in this process only
+
+    with web_server(tmp_path) as (url, _):
+        measured = measure_files(as_input("scans", f"{url}/a.parquet"), Site(), TurbulenceSettings())
+
+    assert measured["scans"].to_pandas()["rays"].tolist() == [12]
 
 
 def points_of(where, memo=None):

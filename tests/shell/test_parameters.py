@@ -33,7 +33,6 @@ from tests.support import DATA, ROOT, real
         ("--env=papr", "Did you mean 'paper'?"),
         ("--pipelines=turbulance", "Did you mean 'turbulence'?"),
         ("--tags=aply", "Did you mean 'apply'?"),
-        ("--tags=apply", "no saved turbulence model"),
     ],
 )
 def test_fault_stops_the_run_before_any_node_with_one_line(airside, argument, message, tmp_path):

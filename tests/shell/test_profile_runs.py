@@ -32,8 +32,8 @@ def scans(tmp_path):
     return tmp_path / "scans"
 
 
-def apply(airside, scans):
-    params = f"--params=scans={scans},out={scans.parent}/out,models=tests/stored/turbulence_2"
+def apply(airside, scans, models=",models=tests/stored/turbulence_2"):
+    params = f"--params=scans={scans},out={scans.parent}/out{models}"
     run = airside("--pipeline=turbulence", "--tags=apply", params)
     assert run.code == 0, run.errors
     return run, scans.parent / "out"
@@ -52,13 +52,24 @@ def test_the_default_runs_profiles_have_its_sweeps_edr_and_a_wind(default_run):
     assert profiles["wind_speed_mps"].notna().mean() > 0.9
 
 
-def test_a_stare_alone_gives_an_answer_and_says_what_is_missing(airside, scans):
-    run, out = apply(airside, scans)
+def test_a_stare_alone_needs_no_model_and_says_what_is_missing(airside, scans):
+    run, out = apply(airside, scans, models="")
 
     pd.testing.assert_frame_equal(profiles_in(out), estimate_profiles(scans))
     assert finding(out).startswith("Turbulence reached moderate")
     assert "wind shear, approaches and pilot reports were not assessed" in run.log
     assert pd.read_parquet(out / "07_model_output/turbulence/edr.parquet").empty
+
+
+def test_a_ppi_without_a_model_is_refused_in_one_line(airside, tmp_path):
+    gate_table(sweep_of(reach_m=900)).to_parquet(tmp_path / "sweep.parquet")
+
+    run = airside(
+        "--pipeline=turbulence", "--tags=apply", f"--params=scans={tmp_path}/sweep.parquet,out={tmp_path}/out"
+    )
+
+    assert (run.code, run.errors.count("\n")) == (1, 1)
+    assert "no saved turbulence model" in run.errors
 
 
 @pytest.mark.full

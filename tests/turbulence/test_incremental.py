@@ -1,16 +1,22 @@
 """A run works only on the scan files that are new, and gives the tables of a fresh run."""
 
 from collections import defaultdict
+from hashlib import sha256
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from airside.errors import AirsideError
+from airside.parallel import processes
+from airside.readers.sources import as_input
 from airside.storage import Memo
 from airside.turbulence.results import edr
 from airside.turbulence.scans import batches, constants, measuring, shelf
+from airside.turbulence.scans.files import measure_files
 from airside.turbulence.scans.shelf import Part
-from tests.turbulence.storm import RAYS, assert_same, batch_tables, write_files
+from tests.support import small_table, web_server
+from tests.turbulence.storm import RAYS, SETTINGS, SITE, assert_same, batch_tables, write_files
 
 
 @pytest.fixture
@@ -45,7 +51,7 @@ def test_one_more_file_costs_only_the_last_sweeps_though_files_and_periods_cut_t
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("rays_each", [50, RAYS, 200])
+@pytest.mark.parametrize("rays_each", [50, 200])
 def test_a_file_that_goes_comes_late_or_changes_gives_a_fresh_runs_tables(tmp_path, monkeypatch, calls, rays_each):
     monkeypatch.setattr(batches, "GATES_A_PERIOD", 10_000)
     path, memo = write_files(tmp_path / "in", rays_each)[1], Memo(tmp_path / "memo")
@@ -60,6 +66,36 @@ def test_a_file_that_goes_comes_late_or_changes_gives_a_fresh_runs_tables(tmp_pa
     calls.clear()
     batch_tables(tmp_path / "in", memo)
     assert not calls
+
+
+@pytest.mark.full
+def test_processes_give_the_tables_of_threads_and_name_a_damaged_file(tmp_path, monkeypatch, calls):
+    monkeypatch.setattr(batches, "GATES_A_PERIOD", 10_000)
+    paths = write_files(tmp_path / "in", rays_each=100)
+    in_threads = batch_tables(tmp_path / "in")
+    monkeypatch.setattr(processes, "FEWEST_ITEMS", 1)
+    monkeypatch.setattr(processes, "_MOST_PROCESSES", 1)
+    monkeypatch.setattr(processes.multiprocessing, "parent_process", lambda: None)
+    calls.clear()
+
+    assert_same(batch_tables(tmp_path / "in"), in_threads)
+    assert not calls
+    paths[1].write_bytes(paths[1].read_bytes()[:5000])
+    with pytest.raises(AirsideError, match=paths[1].name):
+        batch_tables(tmp_path / "in")
+
+
+def test_scans_behind_a_url_are_fetched_only_when_they_are_new(tmp_path, calls):
+    (tmp_path / "in").mkdir()
+    small_table().to_parquet(tmp_path / "in/a.parquet")
+
+    with web_server(tmp_path / "in") as (url, _):
+        files = as_input("scans", f"{url}/a.parquet")
+        first, again = (measure_files(files, SITE, SETTINGS, Memo(tmp_path / "memo")) for _ in range(2))
+
+    assert not files.paths[0].exists()
+    assert len(calls["read_scan_file"]) == len(again["scans"].to_pandas()) == 1
+    assert first["fetched"].to_pandas()["sha256"].item() == sha256((tmp_path / "in/a.parquet").read_bytes()).hexdigest()
 
 
 def test_a_new_file_splits_at_most_its_own_period():

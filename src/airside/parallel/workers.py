@@ -12,6 +12,7 @@ from tempfile import NamedTemporaryFile
 from typing import Any, TypeVar
 
 from airside.errors import AirsideError
+from airside.parallel.processes import in_processes
 from airside.parallel.threads import results_in_order, threaded
 
 logger = logging.getLogger(__name__)
@@ -26,13 +27,16 @@ _PATIENCE_S = 15
 _SENDING: ContextVar[tuple[Any, dict[Path, bool]] | None] = ContextVar("sending", default=None)
 
 
-def mapped(function: Callable[[Item], Result], items: Iterable[Item], are_small: bool = False) -> Iterator[Result]:
+def mapped(
+    function: Callable[[Item], Result], items: Iterable[Item], are_small: bool = False, holds_lock: bool = False
+) -> Iterator[Result]:
     """The results in order. Only a few items are in flight at once, so memory does not grow with their number.
 
-    Without Dask, items that `are_small` share this machine's cores.
+    Without Dask, items that `are_small` share this machine's cores: as threads, unless the function `holds_lock`.
     """
     if not os.environ.get(SCHEDULER_VARIABLE):
-        yield from (threaded if are_small else map)(function, items)
+        side_by_side = in_processes if holds_lock else threaded
+        yield from (side_by_side if are_small else map)(function, items)
         return
     with connect() as client:
         shared_folders: dict[Path, bool] = {}

@@ -68,7 +68,11 @@ class Step:
         return self._put_in_place(self._entry(key), *_fill(lambda *_: tables, self._folder, Job(key, None)))
 
     def each(
-        self, function: Callable[[Item], Mapping[str, Table]], items: Iterable[Item], are_small: bool = False
+        self,
+        function: Callable[[Item], Mapping[str, Table]],
+        items: Iterable[Item],
+        are_small: bool = False,
+        holds_lock: bool = False,
     ) -> list[Kept]:
         """The function's tables for each item, which is its own key. Only new items are `mapped`."""
         keys: list[str] = []
@@ -84,7 +88,7 @@ class Step:
                         new_keys.append(key)
                         yield item
 
-        for number, tables in enumerate(mapped(partial(_encoded, function), new_items(), are_small)):
+        for number, tables in enumerate(mapped(partial(_encoded, function), new_items(), are_small, holds_lock)):
             kept[new_keys[number]] = self.keep(new_keys[number], tables)
         return [kept[key] for key in keys]
 

@@ -20,6 +20,8 @@ from airside.storage.fingerprints import file_fingerprint, fingerprint
 Table: TypeAlias = pd.DataFrame
 Result = TypeVar("Result")
 
+_FEW_ROWS = 2000
+
 
 @dataclass(frozen=True)
 class Chunk:
@@ -100,6 +102,8 @@ class ChunkedTable:
 
     def to_pandas(self) -> Table:
         """The whole table in memory."""
+        if len(self.paths) > 1 and (whole := _in_one_piece(self.paths)) is not None:
+            return whole
         chunks = list(self)
         chunks = [chunk for chunk in chunks if len(chunk)] or chunks[:1]
         if len(chunks) <= 1:
@@ -125,6 +129,20 @@ class ChunkedTable:
             _link_or_copy(path, folder / f"{name}-{label}.parquet")
         for number, chunk in enumerate(() if self.paths else self):
             (folder / f"{name}-{number:07d}.parquet").write_bytes(parquet_bytes(chunk))
+
+
+def _in_one_piece(paths: Sequence[Path]) -> Table | None:
+    """For many small files with the same plain columns, which take longer to convert one by one than to read."""
+    tables: list[pa.Table] = []
+    for path in paths:
+        with pq.ParquetFile(path) as file:
+            if file.metadata.num_rows > _FEW_ROWS or (tables and not file.schema_arrow.equals(tables[0].schema)):
+                return None
+            tables.append(file.read(use_threads=False))
+    if any(map(pa.types.is_dictionary, tables[0].schema.types)):
+        return None
+    first = next((table for table in tables if len(table)), tables[0])
+    return pa.concat_tables([first.slice(0, 0), *tables]).to_pandas()
 
 
 def _rows_having(name: str, values: list[str], columns: list[str] | None, path: Path) -> Table:

@@ -39,7 +39,7 @@ def profile_tables(
 
     with (memo or Memo()).step("turbulence.profiles", instrument, thresholds) as step:
         estimate = partial(estimate_profiles, thresholds=thresholds)
-        return joined(step.each(estimate, map(with_context, layers.chunks()), are_small=True))
+        return joined(step.each(estimate, map(with_context, layers.chunks()), are_small=True, holds_lock=True))
 
 
 def estimate_profiles(layers: Layers, thresholds: Thresholds) -> dict[str, pd.DataFrame]:

@@ -16,6 +16,7 @@ from scipy.ndimage import binary_erosion
 
 from airside.arrays import Bools, Floats, Ints, ratio
 from airside.flights.units import MPS_PER_KT
+from airside.parallel.threads import prefetched
 from airside.reporting import style
 from airside.storage.tables import ChunkedTable
 from airside.turbulence.report.maps import EDR_LABEL, edr_colours
@@ -93,7 +94,7 @@ def curtains_of(profiles: ChunkedTable, scans: pd.DataFrame) -> list[Curtain]:
     period = (scans["timestamp"].diff() > _LEAST_BREAK).cumsum()
     periods = [each for _, each in scans.groupby(period)] if period.max() < _MOST_PERIODS else [scans]
     curtains = [Curtain.covering(each) for each in periods]
-    for chunk in profiles.with_columns(_DRAWN):
+    for chunk in prefetched(profiles.with_columns(_DRAWN)):
         for curtain in curtains:
             curtain.add(chunk)
     return curtains

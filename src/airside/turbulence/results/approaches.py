@@ -81,7 +81,7 @@ def worst_on_approaches(
         for chunk in (edr.chunks() if site.runway_ends else [])
     )
     with (memo or Memo()).step("turbulence.approaches", site, settings) as step:
-        kept = step.each(partial(follow_finals, site=site, settings=settings), items, are_small=True)
+        kept = step.each(partial(follow_finals, site=site, settings=settings), items, are_small=True, holds_lock=True)
     table = joined(kept)["approaches"].to_pandas() if kept else _table([])
     return table.sort_values(["runway", "timestamp"], ignore_index=True)
 

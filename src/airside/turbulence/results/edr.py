@@ -60,7 +60,9 @@ def edr_tables(
     chunks = zip(measured["sectors"].chunks(), measured["scans"].chunks(), strict=True)
     items = (with_constants(sectors, scans, of_scan) for sectors, scans in chunks)
     with (memo or Memo()).step("turbulence.edr", model, settings) as step:
-        return joined(step.each(partial(estimate_sweeps, model=model, settings=settings), items, are_small=True))
+        return joined(
+            step.each(partial(estimate_sweeps, model=model, settings=settings), items, are_small=True, holds_lock=True)
+        )
 
 
 def with_constants(sectors: Chunk, scans: Chunk, of_scan: dict[str, Calibration]) -> Sweeps:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from airside.arrays import Ints
+from airside.parallel.threads import prefetched
 from airside.storage.tables import ChunkedTable
 from airside.turbulence.classes import NO_DATA, PAPER_CLASSES
 
@@ -60,7 +61,7 @@ class EdrField:
         scan_ids = pd.Index(scans["scan_id"])
         with netCDF4.Dataset(path, "w") as file:
             _define(file, scans, azimuths, ranges)
-            for chunk in filter(len, self.edr.with_columns(["scan_id", "azimuth", "range_m", *_GRIDS])):
+            for chunk in prefetched(filter(len, self.edr.with_columns(["scan_id", "azimuth", "range_m", *_GRIDS]))):
                 scan, its_ids = pd.factorize(chunk["scan_id"])
                 cell = np.searchsorted(azimuths, chunk["azimuth"]) * len(ranges) + np.searchsorted(
                     ranges, chunk["range_m"]

@@ -4,6 +4,7 @@ import pickle
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import accumulate, chain
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
@@ -26,6 +27,8 @@ from airside.storage.memo import Step
 from airside.turbulence.settings import MeasuringSettings
 
 _SMALL_BYTES = 2**25
+# Some dozens of small files are read in one go, since opening one costs as much as these bytes more.
+_BYTES_A_TASK, _COST_OF_A_FILE = 2**22, 2**16
 _CONTENTS = "contents"
 
 
@@ -40,6 +43,7 @@ class Part(NamedTuple):
     sha256: str = ""  # of a file that was fetched to be read
 
 
+File = tuple[Path | RemoteFile, str]  # with its label
 Content = list[tuple[Part, Rays | None]]
 
 
@@ -52,9 +56,14 @@ def read_files(files: InputFiles, labels: dict[Path, str], layout: ScanLayout) -
     read = partial(
         _read_file, layout=layout, timezone=files.timezone, skip=files.skip_damaged, among_others=len(files.paths) > 1
     )
-    sizes = (int(files.remote[path].mark[0]) if path in files.remote else path.stat().st_size for path in labels)
-    places = ((files.remote.get(path, path), label) for path, label in labels.items())
-    return mapped(partial(_read_wherever, read), places, are_small=max(sizes, default=0) < _SMALL_BYTES)
+    sizes = [int(files.remote[path].mark[0]) if path in files.remote else path.stat().st_size for path in labels]
+    tasks: dict[int, list[File]] = defaultdict(list)
+    for (path, label), reached in zip(
+        labels.items(), accumulate(size + _COST_OF_A_FILE for size in sizes), strict=True
+    ):
+        tasks[reached // _BYTES_A_TASK].append((files.remote.get(path, path), label))
+    are_small = max(sizes, default=0) < _SMALL_BYTES
+    return chain.from_iterable(mapped(partial(_read_each, read), tasks.values(), are_small, holds_lock=True))
 
 
 def blocks_in_order(files: InputFiles, labels: Iterable[str], layout: ScanLayout) -> Iterator[Block]:
@@ -65,13 +74,16 @@ def blocks_in_order(files: InputFiles, labels: Iterable[str], layout: ScanLayout
         yield from shelf.blocks(sorted(parts, key=lambda part: part.start_ns))
 
 
-def _read_wherever(read: Callable[[Path, str], Content], file: tuple[Path | RemoteFile, str]) -> Content:
-    place, source = file
-    if isinstance(place, Path):
-        return read(place, source)
-    with place.fetched() as path:
-        checksum = sha256(path)
-        return [(part._replace(sha256=checksum), rays) for part, rays in read(path, source)]
+def _read_each(read: Callable[[Path, str], Content], files: list[File]) -> list[Content]:
+    contents = []
+    for place, source in files:
+        if isinstance(place, Path):
+            contents.append(read(place, source))
+        else:
+            with place.fetched() as path:
+                checksum = sha256(path)
+                contents.append([(part._replace(sha256=checksum), rays) for part, rays in read(path, source)])
+    return contents
 
 
 def _read_file(
