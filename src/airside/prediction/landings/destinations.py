@@ -11,14 +11,15 @@ from airside.flights.geodesy import EARTH_RADIUS_M, distances_m, offsets, unit_v
 from airside.flights.units import M_PER_NM
 from airside.prediction.landings.in_use import last_seen_s
 from airside.prediction.landings.routes import REACH_NM
+from airside.prediction.landings.states import ORBITING_DEG
 
 # An estimate is issued when a landing within reach is at least this likely.
 _LIKELY = 0.75
 _NEAREST, _HUB_RUNWAYS_M = 6, 8000.0
 # What the geometry and a place on short final weigh, in similar past flights.
 _GEOMETRY_VOTES, _FINAL_VOTES = 0.15, 3.0
-# A flight that has neither descended nor turned by so much is passing by, unless many similar ones outvote that.
-_DESCENT_FT, _TURN_DEG, _PASSING_VOTES = 300.0, 170.0, 1.0
+# Against a landing, for a flight that has neither descended nor turned.
+_PASSING_VOTES = 0.3
 # An airline keeps to its airport, so its own flights count several times.
 _COLLEAGUE = 5.0
 # On another airport's short final, and this far from its destination, a flight has diverted.
@@ -42,6 +43,8 @@ def bound_for(states: pd.DataFrame, similar: pd.DataFrame, seen: pd.DataFrame, r
     operator = similar["operator"].cat.categories.get_indexer(states["operator"].replace("", None))[similar["state"]]
     is_colleague = similar["operator"].cat.codes == operator
     votes = similar[["state", "airport"]].assign(likeness=similar["likeness"] * np.where(is_colleague, _COLLEAGUE, 1))
+    # However near to the arrivals' route, a flight that is passing by is like only those that were too.
+    votes = votes[similar["is_passing"] | ~states["is_passing"].to_numpy()[similar["state"]]]
     named = [pd.DataFrame({"state": states.index, "airport": states[name]}) for name in ("destination", "on_final_to")]
     pairs = pd.concat([votes, *named, *_nearby(states, runways_m)]).groupby(["state", "airport"], as_index=False).sum()
     pairs = pairs[pairs["airport"] >= 0]
@@ -59,8 +62,9 @@ def bound_for(states: pd.DataFrame, similar: pd.DataFrame, seen: pd.DataFrame, r
     destination, on_final_to = its["destination"].to_numpy(), its["on_final_to"].to_numpy()
     its_votes = pairs["likeness"].to_numpy() + _GEOMETRY_VOTES * by_geometry + _FINAL_VOTES * (on_final_to == airport)
     all_votes = np.bincount(votes["state"], votes["likeness"], len(states))[state].astype(float)
-    is_passing = (its["descended_ft"].to_numpy() < _DESCENT_FT) & (its["turned_deg"].to_numpy() < _TURN_DEG)
-    all_votes += _GEOMETRY_VOTES + np.where(on_final_to >= 0, _FINAL_VOTES, _PASSING_VOTES * is_passing)
+    all_votes += _GEOMETRY_VOTES + np.where(
+        on_final_to >= 0, _FINAL_VOTES, _PASSING_VOTES * its["is_passing"].to_numpy()
+    )
     probability = its_votes / all_votes
     probability = np.where(its["is_departing"], 0.0, probability)
     is_near_destination = np.bincount(state, (destination == airport) & (distance_nm < _DIVERTED_NM))[state] > 0
@@ -105,7 +109,7 @@ def _geometry(states: pd.DataFrame, airport: Ints) -> tuple[Floats, Floats]:
     usual_ft = np.where(is_on_final & (distance_nm < 15), 300 * distance_nm, 240 * distance_nm + 2500)
     on_profile = np.exp(-0.5 * (np.log((height_ft + 1000) / (usual_ft + 1000)) / 0.3) ** 2)
     # Close in, and in a holding, an arrival may point anywhere.
-    is_orbiting = states["turned_deg"].to_numpy() > 170
+    is_orbiting = states["turned_deg"].to_numpy() > ORBITING_DEG
     anywhere = np.maximum(0.3 * expit((25 - distance_nm) / 5), 0.3 * is_orbiting)
     heading = np.maximum(np.exp(-0.5 * (off_deg / 30) ** 2), anywhere)
     descended_ft = states["altitude_then"].to_numpy() - altitude

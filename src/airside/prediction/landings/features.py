@@ -14,7 +14,8 @@ _SPACING_S, _LONG_SPACING_S = 100.0, 125.0
 _PLAIN_VOTES = 0.1
 _ORBIT_DEG = 200.0
 _TOUCHING_DOWN_S = 5.0
-_OF_SIMILAR = ["operator", "airport", "runway", "bearing_deg", "altitude", "groundspeed", "left_s", "plain_s"]
+_OF_SIMILAR = ["operator", "is_passing", "airport", "runway", "bearing_deg"]
+_OF_SIMILAR += ["altitude", "groundspeed", "left_s", "plain_s"]
 
 
 def describe_arrivals(

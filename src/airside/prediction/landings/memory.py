@@ -32,7 +32,7 @@ def remembered(states: pd.DataFrame) -> pd.DataFrame:
     places = [table[name].to_numpy(float) for table in (states, ended) for name in ("latitude", "longitude")]
     is_arriving = distances_m(*places) < 1.2 * REACH_NM * M_PER_NM
     targets = ended.assign(elevation_ft=elevations_ft(ended["airport"].to_numpy()))
-    return states[[*MOTION, "flight_id", "operator", "ended_s", "ended_mark"]].assign(
+    return states[[*MOTION, "flight_id", "operator", "is_passing", "ended_s", "ended_mark"]].assign(
         airport=ended["airport"].where(is_arriving, NO_AIRPORT),
         runway=ended["runway"].fillna(""),
         bearing_deg=ended["bearing_deg"],

@@ -83,10 +83,12 @@ class LandingModel:
         """Open a saved model. Opening it runs no code."""
         facts, files = read_model(Path(folder), FORMAT_VERSION, ("landings", _TRAINED))
         tables = {name: _unpacked(content) for name, content in files.items() if name != _TREES}
+        if (memory := tables.get("memory.parquet")) is not None and "is_passing" not in memory:
+            memory["is_passing"] = False  # earlier releases did not note it
         return cls(
             trained=tables[_TRAINED],
             trees=lightgbm.Booster(model_str=files[_TREES].decode()) if _TREES in files else None,
-            memory=tables.get("memory.parquet"),
+            memory=memory,
             lessons=tables.get("lessons.parquet"),
             simulated=facts["simulated"],
         )

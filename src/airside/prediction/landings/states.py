@@ -9,7 +9,7 @@ import pandas as pd
 from airside.airports.approaches import CLIMB_FT, PAUSE_S
 from airside.airports.landings import LANDING, find_landings
 from airside.airports.places import airports
-from airside.arrays import Bools, Floats, Ints, wrap_deg
+from airside.arrays import Bools, Ints, wrap_deg
 from airside.flights.geodesy import distances_m
 from airside.flights.point_arrays import Points
 from airside.flights.tracks import Tracks
@@ -20,7 +20,8 @@ from airside.readers.spelling.airports import icao_codes
 EVERY_S = 60.0
 # How far back the columns `NAME_then` look. A lap of a holding takes four to six minutes.
 THEN_S = 360.0
-# An arrival may be level for many minutes, so a descent is looked for at each of these times before.
+# A flight is passing by if it has not turned so far, nor descended by so much since any of these times before.
+ORBITING_DEG, _LEVEL_FT = 170.0, 300.0
 _LATELY_S = np.array([45.0, 180.0, 360.0, 720.0, 1200.0])
 NO_AIRPORT, UNSEEN = -1, -2
 # A track has ended once it has been silent for a pause, and a new piece of it would have been long enough to keep.
@@ -94,7 +95,7 @@ def _labels(flights: pd.DataFrame, at: Ints) -> dict[str, Any]:
     }
 
 
-def _motion(points: Points, at: Ints) -> dict[str, Floats]:
+def _motion(points: Points, at: Ints) -> dict[str, np.ndarray]:
     flight, seconds = points.flight_of(at), points.seconds[at]
     just, then = points.latest(flight, seconds - 45), points.latest(flight, seconds - THEN_S)
     # In whole hundredths, so that the sums do not depend on which other flights are in the partition.
@@ -106,16 +107,17 @@ def _motion(points: Points, at: Ints) -> dict[str, Floats]:
     # Some feeds report speeds that no aircraft could fly at. Then the positions and the earlier speed outvote them.
     usual_kt = np.median(speeds_kt, axis=0)
     speed_kt = np.where(np.abs(speeds_kt[0] - usual_kt) > 0.25 * usual_kt, usual_kt, speeds_kt[0])
+    orbit_deg = np.abs(turned_deg[at] - turned_deg[then]).round(2)
     earlier_ft = points.altitude[points.latest(flight[:, None], seconds[:, None] - _LATELY_S)]
     return {
         **{name: getattr(points, name)[at] for name in names},
         **{f"{name}_then": getattr(points, name)[then] for name in names},
         "groundspeed": speed_kt,
-        "descended_ft": earlier_ft.max(axis=1) - points.altitude[at],
+        "is_passing": (earlier_ft.max(axis=1) < points.altitude[at] + _LEVEL_FT) & (orbit_deg < ORBITING_DEG),
         "climb_fpm": (points.altitude[at] - points.altitude[just]) / minutes,
         "speeding_kt_a_minute": ((speed_kt - speeds_kt[1]) / minutes).clip(-60, 60),
         "turning_deg_a_minute": (turned_deg[at] - turned_deg[just]).round(2) / minutes,
-        "turned_deg": np.abs(turned_deg[at] - turned_deg[then]).round(2),
+        "turned_deg": orbit_deg,
     }
 
 
