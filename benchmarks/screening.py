@@ -11,8 +11,8 @@ from airside.conflict.minima import Minima
 from airside.conflict.pairs.states import States, state_table
 from airside.conflict.pairs.zones import Zones
 from airside.conflict.settings import Envelope, Zone
-from airside.conflict.training.encounters import describe_encounters, label_encounters, minima_to_learn
-from airside.conflict.training.fitting import train_candidates
+from airside.conflict.training.encounters import describe_encounters, learning_encounters
+from airside.conflict.training.fitting import Trainer
 from airside.flights import clean_flights
 from airside.flights.units import M_PER_FT, M_PER_NM, MPS_PER_FPM, MPS_PER_KT
 from airside.readers import read_flights
@@ -63,10 +63,12 @@ def compare(model: conflict.ConflictModel, states: pd.DataFrame, half_east: floa
 
 def run() -> dict[str, Any]:
     table = state_table(clean_flights(read_flights(["sample:quickstart", "sample:switzerland"])), 10, 130)
-    splits = np.where(pd.factorize(table["flight_id"])[0] % 5 == 0, "validation", "train")
-    encounters = label_encounters(table.assign(split=splits), set(splits), minima_to_learn(), SHIFTING, 0)
+    encounters = learning_encounters(table.assign(split="train"), SHIFTING, 0)
     features = describe_encounters(encounters, table, DEFAULTS.look_ahead_s)
-    budget = {"trees": DEFAULTS.learning.trees, "rvm_samples": DEFAULTS.learning.rvm_samples}
-    model = train_candidates(conflict.ConflictModel(), encounters, features, **budget, seed=0)["trees"]
+    learning = DEFAULTS.learning
+    trainer = Trainer(
+        look_ahead_s=DEFAULTS.look_ahead_s, trees=learning.trees, rvm_samples=learning.rvm_samples, seed=0
+    )
+    model = trainer.train(encounters, features, "trees", learning.false_alert_share)
     cases = {name: compare(model, table[table["is_known"]], *area) for name, area in AREAS.items()}
     return {"cases": cases, "ratio": cases["europe"]["ratio"]}

@@ -72,7 +72,7 @@ def test_the_predictors_horizons_serve_any_look_ahead(look_ahead_s):
 def test_a_ranking_agrees_with_scikit_learn_and_with_a_count_by_hand():
     conflict, score = np.array([1, 0, 1, 1, 0, 1], bool), np.array([0.9, 0.7, 0.8, 0.7, 0.2, 0.1])
 
-    counts = Ranking(score, conflict).counts(np.ones(6))
+    counts = Ranking(score, conflict).counts()
 
     assert average_precision(*counts) == pytest.approx(average_precision_score(conflict, score))
     assert [missed_at(*counts, false_alerts) for false_alerts in (0, 1, 2)] == [2, 1, 0]
@@ -149,7 +149,7 @@ def test_each_band_of_levels_has_the_lowest_threshold_with_fewer_false_alerts_th
         margin = np.where(np.arange(100) < errors, 0.5, 2.0)
         safe = pd.DataFrame({"chance": chance, "straight": margin, "steady": margin, "conflict": False})
         bands.append(pd.concat([safe, safe.assign(conflict=True)]).assign(upper_ft=upper_ft))
-    pairs = pd.concat(bands, ignore_index=True).assign(entry_s=100, minimum_nm=5, weight=1, flight_a=0)
+    pairs = pd.concat(bands, ignore_index=True).assign(entry_s=100, minimum_nm=5, flight_a=0)
     pairs = pairs.assign(flight_b=pairs.index, **{name: 0.0 for name in FEATURES if name not in pairs})
 
     chosen = choose_thresholds(pairs, 120, false_alert_share=0.9)

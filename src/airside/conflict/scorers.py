@@ -17,10 +17,11 @@ _TREE_SETTINGS = {
     "learning_rate": 0.1,
     "num_leaves": 31,
     "min_data_in_leaf": 300,
-    "feature_fraction": 0.5,
+    "feature_fraction": 0.33,
     "lambda_l2": 50,
     "max_delta_step": 2,
     "max_bin": 63,
+    "bin_construct_sample_cnt": 30_000,
     "deterministic": True,
     "force_col_wise": True,
     "num_threads": 1,  # more gain little, and on a busy machine they wait on each other
@@ -35,22 +36,15 @@ _MACHINE_GAMMA = 0.05
 _WIDEST_MARGIN = 4.0
 
 
-def _matrix(pairs: pd.DataFrame) -> Floats:
-    return pairs[FEATURES].to_numpy(np.float32)
-
-
 @dataclass(frozen=True)
 class Trees:
     FILE: ClassVar[str] = "trees.txt"
     booster: lightgbm.Booster
 
     @classmethod
-    def fit(cls, training: pd.DataFrame, validation: pd.DataFrame, most_trees: int, seed: int) -> Self:
-        rows, checks = (
-            lightgbm.Dataset(_matrix(each), each["conflict"], weight=each["weight"]) for each in (training, validation)
-        )
-        stopping = lightgbm.early_stopping(20, verbose=False)
-        return cls(lightgbm.train(_TREE_SETTINGS | {"seed": seed}, rows, most_trees, [checks], callbacks=[stopping]))
+    def fit(cls, training: pd.DataFrame, trees: int, seed: int) -> Self:
+        rows = lightgbm.Dataset(training[FEATURES].to_numpy(np.float32), training["conflict"])
+        return cls(lightgbm.train(_TREE_SETTINGS | {"seed": seed}, rows, trees))
 
     def log_odds(self, features: pd.DataFrame) -> Floats:
         # Trees of formats 1 and 2 know only the first features.

@@ -22,8 +22,8 @@ FEATURES = [
     *SELECTED_FEATURES,
     *("minimum_nm", "half_height_ft", "is_round"),
 ]
-# Over 99% of conflicts have a smaller steady margin. Beyond it, that margin alone gives the chance.
-NEAR = 3.5
+# Beyond this steady margin, too few pairs conflict for any to be worth an alert, and the margin alone gives the chance.
+NEAR = 2.0
 
 
 def feature_table(straight: Floats, states: States, pairs: Ints, sizes: Sizes, look_ahead_s: float) -> pd.DataFrame:

@@ -8,9 +8,8 @@ from airside.conflict.report import score_charts
 from airside.conflict.report.rates import rate_row
 from airside.conflict.report.words import METHODS, delivered, threshold_words
 from airside.conflict.thresholds import UPPER_AIRSPACE_FT
-from airside.conflict.training.encounters import FEWEST_FLIGHTS
+from airside.conflict.training.fitting import FLIGHTS_NEEDED
 from airside.conflict.training.warnings import LATE_S
-from airside.learning.splits import TRAIN
 from airside.reporting.page import Chapter, Grid, Report, Section
 from airside.reporting.style import Picture
 from airside.reporting.words import counted, give_or_take, listed, number, short_name
@@ -88,14 +87,14 @@ def _headline(model: ConflictModel, tests: dict[str, Any]) -> str:
 def _model_sentence(model: ConflictModel) -> str:
     if not model.facts.get("validation"):
         return (
-            f"There were too few encounters to learn from: that needs some {FEWEST_FLIGHTS[TRAIN] * 2} flights in one "
+            f"There were too few encounters to learn from: that needs some {FLIGHTS_NEEDED} flights in one "
             "airspace. Alerts are by steady-flight geometry, and their probability only ranks them."
         )
     trained = [f"{counted(count, 'flight')} of {short_name(name)}" for name, count in model.facts["trained_on"].items()]
     scores = ", ".join(f"{METHODS[name].lower()} {value:.3f}" for name, value in model.facts["validation"].items())
     return (
         f"The method in use is {METHODS[model.method].lower()}. It learnt from {listed(trained)}. Average precision "
-        f"on the validation flights: {scores}."
+        f"in cross-validation, among the near pairs: {scores}."
     )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from airside.arrays import Bools, Floats, ratio
+from airside.arrays import Bools, Floats, Ints, ratio
 from airside.conflict import rules
 from airside.conflict.features.table import NEAR
 from airside.conflict.model import GEOMETRY, STRAIGHT, ConflictModel
@@ -19,7 +19,6 @@ from airside.conflict.training.ranking import Ranking, average_precision, missed
 from airside.conflict.training.warnings import Warnings
 from airside.learning.bootstrap import group_weights
 from airside.learning.calibration import reliability
-from airside.parallel.threads import threaded
 
 BASELINES = (STRAIGHT, GEOMETRY)
 _RESAMPLES = 30
@@ -48,12 +47,15 @@ def _scores(every_pair: pd.DataFrame, model: ConflictModel, every_s: int) -> dic
     is_apart, with_lost = (every_pair["entry_s"] > 0).to_numpy(), _method_scores(every_pair)
     pairs, scores = every_pair[is_apart], {name: score[is_apart] for name, score in with_lost.items()}
     conflict, threshold, method = pairs["conflict"].to_numpy(), pairs["threshold"].to_numpy(), model.method
-    rankings = {name: Ranking(score, conflict) for name, score in scores.items()}
+    # Each two flights that meet are a couple, with a number.
+    couple, couples = pd.factorize(pairs["flight_a"].to_numpy(np.int64) * 2**32 + pairs["flight_b"].to_numpy())
+    flights = np.column_stack(np.divmod(couples, 2**32))
+    rankings = {name: Ranking(score, conflict, couple) for name, score in scores.items()}
     ours, alerts = _probability(pairs, method, threshold), _alerts(scores, threshold)
-    drawn = _resampled(pairs, rankings, alerts | {"shipped": ours >= threshold})
+    drawn = _resampled(conflict, couple, flights, rankings, alerts | {"shipped": ours >= threshold})
     baseline = min(BASELINES, key=lambda name: (alerts[name] != conflict).sum())
     return {
-        "flights": len(np.unique(pairs[["flight_a", "flight_b"]])),
+        "flights": len(np.unique(flights)),
         "pairs": len(pairs),
         "conflicts": int(conflict.sum()),
         "conflict_rate": float(conflict.mean()),
@@ -72,8 +74,7 @@ def _scores(every_pair: pd.DataFrame, model: ConflictModel, every_s: int) -> dic
             for each in _OTHER_THRESHOLDS
         ],
         "methods": {
-            name: _ranking_scores(drawn, name, baseline)
-            | {"curve": precision_curve(*ranking.counts(np.ones(len(pairs))))}
+            name: _ranking_scores(drawn, name, baseline) | {"curve": precision_curve(*ranking.counts())}
             for name, ranking in rankings.items()
         },
         "with_those_lost": {
@@ -124,15 +125,16 @@ def _method_scores(pairs: pd.DataFrame) -> dict[str, Floats]:
     }
 
 
-def _resampled(pairs: pd.DataFrame, rankings: dict[str, Ranking], alerts: dict[str, Bools]) -> pd.DataFrame:
+def _resampled(
+    conflict: Bools, couple: Ints, flights: Ints, rankings: dict[str, Ranking], alerts: dict[str, Bools]
+) -> pd.DataFrame:
     """Columns by (method, measure). The first row is of the pairs as they are, and each other of a resample."""
-    conflict, (a, b) = pairs["conflict"].to_numpy(), pairs[["flight_a", "flight_b"]].to_numpy().T
-    errors = {(name, "missed"): np.flatnonzero(conflict & ~each) for name, each in alerts.items()}
-    errors |= {(name, "false_alerts"): np.flatnonzero(each & ~conflict) for name, each in alerts.items()}
+    errors = {(name, "missed"): couple[conflict & ~each] for name, each in alerts.items()}
+    errors |= {(name, "false_alerts"): couple[each & ~conflict] for name, each in alerts.items()}
 
     def measures(flight_weight: Floats) -> pd.Series:
-        weight = flight_weight[a] * flight_weight[b]
-        found = {key: weight[rows].sum() for key, rows in errors.items()}
+        weight = flight_weight[flights].prod(axis=1)
+        found = {key: weight[couples].sum() for key, couples in errors.items()}
         for name, ranking in rankings.items():
             caught, false = ranking.counts(weight)
             found[name, "conflicts"], found[name, "average_precision"] = caught[-1], average_precision(caught, false)
@@ -140,8 +142,8 @@ def _resampled(pairs: pd.DataFrame, rankings: dict[str, Ranking], alerts: dict[s
                 found[name, f"missed_at_{baseline}"] = missed_at(caught, false, found[baseline, "false_alerts"])
         return pd.Series(found)
 
-    flights = max(a.max(), b.max()) + 1
-    return pd.DataFrame(threaded(measures, [np.ones(flights), *group_weights(flights, _RESAMPLES, keep_all=True)]))
+    count = flights.max() + 1
+    return pd.DataFrame([measures(each) for each in (np.ones(count), *group_weights(count, _RESAMPLES, keep_all=True))])
 
 
 def _ranking_scores(drawn: pd.DataFrame, name: str, baseline: str) -> dict[str, float]:
@@ -175,4 +177,4 @@ def _counts(alerts: Bools, conflict: Bools) -> dict[str, float]:
 
 
 def _precision(score: Floats, conflict: Bools) -> float:
-    return average_precision(*Ranking(score, conflict).counts(np.ones(len(score))))
+    return average_precision(*Ranking(score, conflict).counts())

@@ -1,112 +1,97 @@
-"""Train the scorers, and keep the one that wins on the validation flights. Nothing here knows the minima in use."""
+"""Train the detector. Its method, calibration and thresholds come from cross-validation over the flights.
 
-from dataclasses import replace
+Nothing here knows the minima in use.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from airside.arrays import Floats
 from airside.conflict.features.table import NEAR, PATH_FEATURES, SELECTED_FEATURES
 from airside.conflict.model import GEOMETRY, ConflictModel
 from airside.conflict.scorers import SCORERS, Machine, Trees
-from airside.conflict.training.encounters import FEWEST_CONFLICTS, can_learn
+from airside.conflict.training.encounters import FEWEST_CONFLICTS
 from airside.conflict.training.ranking import Ranking, average_precision
 from airside.conflict.training.thresholds import choose_thresholds
-from airside.learning.calibration import platt_scaling
-from airside.learning.splits import TRAIN, VALIDATION
+from airside.learning.calibration import calibrated, platt_scaling
+from airside.parallel.threads import threaded
 
+# With fewer in conflict in each half, a model learns those few flights by heart.
+_FEWEST_IN_A_HALF = 18
+# That takes about so many in all, since some test and some meet no other.
+FLIGHTS_NEEDED = 60
 # So that the model also serves where there is no predicted path, or no selected altitude.
 _WITHHELD = 0.15
 _FLIGHTS = ["flight_a", "flight_b"]
 
 
-def train_candidates(
-    untrained: ConflictModel,
-    encounters: pd.DataFrame,
-    features: pd.DataFrame,
-    *,
-    trees: int,
-    rvm_samples: int,
-    seed: int,
-) -> dict[str, ConflictModel]:
-    """A calibrated model of each method, by its name. With too few encounters there is only geometry."""
-    candidates = {GEOMETRY: untrained}
-    if not can_learn(encounters):
-        return candidates
-    far = encounters[encounters["steady"] >= NEAR]
-    if far["conflict"].sum() >= FEWEST_CONFLICTS:
-        untrained = replace(untrained, far=platt_scaling(np.log(far["steady"]), far["conflict"], far["weight"]))
-    training, validation = (_labelled(encounters, features, split) for split in (TRAIN, VALIDATION))
-    return candidates | {
-        name: _fitted(untrained, name, training, validation, trees, rvm_samples, seed) for name in SCORERS
-    }
+@dataclass(frozen=True, kw_only=True)
+class Trainer:
+    look_ahead_s: int
+    trees: int
+    rvm_samples: int
+    seed: int
 
+    def train(
+        self, encounters: pd.DataFrame, features: pd.DataFrame, method: str, false_alert_share: float
+    ) -> ConflictModel:
+        """By the named method or, for `best`, that of highest average precision. With too few encounters, geometry.
 
-def _fitted(
-    model: ConflictModel,
-    method: str,
-    training: pd.DataFrame,
-    validation: pd.DataFrame,
-    trees: int,
-    rvm_samples: int,
-    seed: int,
-) -> ConflictModel:
-    rng, training = np.random.default_rng(seed), training.copy()
-    for names in (PATH_FEATURES, SELECTED_FEATURES):
-        training.loc[rng.random(len(training)) < _WITHHELD, names] = np.nan
-    is_trees = SCORERS[method] is Trees
-    scorer = Trees.fit(training, validation, trees, seed) if is_trees else Machine.fit(training, rvm_samples, seed)
-    calibration = platt_scaling(scorer.log_odds(validation), validation["conflict"], validation["weight"])
-    return replace(model, scorer=scorer, calibration=calibration)
-
-
-def choose_model(
-    candidates: dict[str, ConflictModel],
-    encounters: pd.DataFrame,
-    features: pd.DataFrame,
-    method: str,
-) -> ConflictModel:
-    """The named method or, for `best`, that of highest average precision on the validation flights."""
-    chosen, precisions = GEOMETRY, {}
-    if len(candidates) > 1:
-        pairs = _labelled(encounters, features, VALIDATION).query("entry_s > 0")
-        for name, model in candidates.items():
-            ranking = Ranking(model.near_chance(pairs), pairs["conflict"].to_numpy())
-            precisions[name] = average_precision(*ranking.counts(pairs["weight"].to_numpy(float)))
+        Each half of the flights is judged by a model of the other half. The model itself then learns from them all.
+        """
+        model = ConflictModel(look_ahead_s=self.look_ahead_s, facts={"method": GEOMETRY, "validation": {}})
+        pairs = features.join(encounters[["conflict", *_FLIGHTS]])
+        halves = [pairs[(pairs[_FLIGHTS] % 2 == half).all(axis=1)] for half in (0, 1)]
+        if not all(map(_is_enough, halves)):
+            return model
+        judged = pd.concat(halves)
+        scores = {name: self._crossed(name, *halves) for name in SCORERS}
+        precisions = {GEOMETRY: _precision(model.near_chance(judged), judged)}
+        precisions |= {name: _precision(score, judged) for name, score in scores.items()}
         chosen = max(precisions, key=precisions.__getitem__) if method == "best" else method
-    return replace(candidates[chosen], facts={"method": chosen, "validation": precisions})
-
-
-def with_thresholds(
-    model: ConflictModel,
-    encounters: pd.DataFrame,
-    features: pd.DataFrame,
-    false_alert_share: float,
-    *,
-    trees: int,
-    rvm_samples: int,
-    seed: int,
-) -> ConflictModel:
-    """The validation flights alone are too few to count false alerts on, so the training flights are cross-validated.
-
-    Each half of them is judged by a model that learnt from the other. Every flight then counts alike.
-    """
-    if not model.is_trained:
-        return model
-    training, validation = (_labelled(encounters, features, split) for split in (TRAIN, VALIDATION))
-    halves = [training[(training[_FLIGHTS] % 2 == half).all(axis=1)] for half in (0, 1)]
-    judges = [(model, validation)]
-    if all(min(half["conflict"].sum(), (~half["conflict"]).sum()) >= FEWEST_CONFLICTS for half in halves):
-        for learnt, judged in (halves, halves[::-1]):
-            judges.append((_fitted(model, model.method, learnt, validation, trees, rvm_samples, seed), judged))
-    pairs = pd.concat(
-        its.assign(
-            chance=judge.near_chance(its), weight=its["weight"] / its["weight"].sum() * len(np.unique(its[_FLIGHTS]))
+        model = replace(model, facts={"method": chosen, "validation": precisions})
+        if chosen == GEOMETRY:
+            return model
+        calibration = platt_scaling(scores[chosen], judged["conflict"])
+        judged["chance"] = calibrated(scores[chosen], calibration)
+        return replace(
+            model,
+            scorer=self._fit(chosen, pairs),
+            calibration=calibration,
+            far=_far_scaling(encounters) or model.far,
+            thresholds=choose_thresholds(judged, self.look_ahead_s, false_alert_share),
         )
-        for judge, its in judges
-    )
-    return replace(model, thresholds=choose_thresholds(pairs, model.look_ahead_s, false_alert_share))
+
+    def _crossed(self, method: str, one: pd.DataFrame, other: pd.DataFrame) -> Floats:
+        """The log odds of each half in turn, by a scorer that learnt from the other."""
+        turns = [(other, one), (one, other)]
+        return np.concatenate(list(threaded(lambda turn: self._fit(method, turn[0]).log_odds(turn[1]), turns)))
+
+    def _fit(self, method: str, pairs: pd.DataFrame) -> Trees | Machine:
+        rng, pairs = np.random.default_rng(self.seed), pairs.copy()
+        for names in (PATH_FEATURES, SELECTED_FEATURES):
+            pairs.loc[rng.random(len(pairs)) < _WITHHELD, names] = np.nan
+        if SCORERS[method] is Trees:
+            return Trees.fit(pairs, self.trees, self.seed)
+        return Machine.fit(pairs, self.rvm_samples, self.seed)
 
 
-def _labelled(encounters: pd.DataFrame, features: pd.DataFrame, split: str) -> pd.DataFrame:
-    """The near encounters of a split, with their features."""
-    return encounters.loc[encounters["split"] == split, ["conflict", "weight", *_FLIGHTS]].join(features, how="inner")
+def _is_enough(pairs: pd.DataFrame) -> bool:
+    conflicts = pairs.loc[pairs["conflict"], _FLIGHTS]
+    fewest_of_a_class = min(len(conflicts), len(pairs) - len(conflicts))
+    return len(np.unique(conflicts)) >= _FEWEST_IN_A_HALF and fewest_of_a_class >= FEWEST_CONFLICTS
+
+
+def _precision(score: Floats, pairs: pd.DataFrame) -> float:
+    """A pair that has lost separation already leaves nothing to predict."""
+    is_apart = (pairs["entry_s"] > 0).to_numpy()
+    return average_precision(*Ranking(score[is_apart], pairs["conflict"].to_numpy()[is_apart]).counts())
+
+
+def _far_scaling(encounters: pd.DataFrame) -> tuple[float, float] | None:
+    far = encounters[encounters["steady"] >= NEAR]
+    if min(far["conflict"].sum(), (~far["conflict"]).sum()) < FEWEST_CONFLICTS:
+        return None
+    return platt_scaling(np.log(far["steady"]), far["conflict"], far["weight"])

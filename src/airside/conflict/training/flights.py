@@ -5,14 +5,14 @@ from functools import partial
 
 import pandas as pd
 
-from airside.conflict.pairs.states import PathSource, state_table
+from airside.conflict.features.table import NEAR
+from airside.conflict.pairs.states import PathSource, Ticks, state_table
 from airside.flights.selection import latest_flights, points_of
 from airside.learning.splits import TEST, split_by_time
 from airside.parallel.workers import mapped
 from airside.storage.tables import ChunkedTable
 
 _VALIDATION_SHARE = 0.2
-_STATE = ["flight_id", "segment", "tick"]
 
 
 def split_flights(flights: pd.DataFrame, test_share: float, predictor_test_share: float) -> pd.DataFrame:
@@ -31,23 +31,36 @@ def sample_states(points: ChunkedTable, flights: pd.DataFrame, most_states: int,
     return states.assign(split=states["flight_id"].astype(object).map(flights.set_index("flight_id")["split"]))
 
 
-def states_of(
-    points: ChunkedTable, flights: pd.DataFrame, flight_ids: pd.Series, every_s: int, paths: PathSource
+def needing_paths(sample: pd.DataFrame, encounters: pd.DataFrame) -> pd.DataFrame:
+    """The states of near encounters, and all that test, since which of those are near depends on the minima."""
+    in_near_pairs = encounters.loc[encounters["steady"] < NEAR, ["state_a", "state_b"]].to_numpy().ravel()
+    return sample[sample.index.isin(in_near_pairs) | (sample["split"] == TEST)]
+
+
+def predict_paths(
+    points: ChunkedTable, wanted: pd.DataFrame, every_s: int, max_gap_s: float, paths: PathSource
 ) -> Iterator[pd.DataFrame]:
-    """The states of these flights with their paths, for each partition that has any."""
-    wanted = flight_ids.unique()
-    describe = partial(state_table, every_s=every_s, max_gap_s=flights["max_gap_s"].max(), path_model=paths)
-    return mapped(describe, filter(len, (chunk[chunk["flight_id"].isin(wanted)] for chunk in points)))
+    """The `ahead_` columns of the `wanted` rows of a sample, with the row's number as `state`, by partition."""
+    wanted = wanted.loc[wanted["is_known"], ["flight_id", "tick"]]
+    flight_ids = wanted["flight_id"].unique()
+    chunks = filter(len, (chunk[chunk["flight_id"].isin(flight_ids)] for chunk in points))
+    return mapped(partial(_paths_of, wanted=wanted, every_s=every_s, max_gap_s=max_gap_s, paths=paths), chunks)
 
 
-def with_paths(sample: pd.DataFrame, states: ChunkedTable) -> pd.DataFrame:
-    """The sample in its own order, with the predicted paths that the same states have in `states`."""
-    paths = points_of(states, sample["flight_id"].drop_duplicates())
-    paths = paths[[*_STATE, *paths.filter(like="ahead_")]].astype({"flight_id": object})
-    return sample.astype({"flight_id": object}).merge(paths, on=_STATE, how="left", validate="one_to_one")
+def _paths_of(
+    flights: pd.DataFrame, wanted: pd.DataFrame, every_s: int, max_gap_s: float, paths: PathSource
+) -> pd.DataFrame:
+    ticks, here = Ticks.of(flights, every_s, max_gap_s), wanted[wanted["flight_id"].isin(flights["flight_id"].unique())]
+    rows = ticks.rows_of(here["flight_id"].to_numpy(object), here["tick"].to_numpy(float) * every_s)
+    return ticks.take(rows).predicted(paths).assign(state=here.index)
+
+
+def with_paths(sample: pd.DataFrame, predicted: ChunkedTable) -> pd.DataFrame:
+    """These rows of a sample, with the paths that `predict_paths` gave them."""
+    return sample.join(predicted.to_pandas().set_index("state"))
 
 
 def learnt_from(sample: pd.DataFrame) -> dict[str, int]:
-    """How many flights of each data set train or validate."""
+    """How many flights of each data set the detector learns from."""
     counts = sample[sample["split"] != TEST].groupby("dataset", observed=True)["flight_id"].nunique()
     return {str(dataset): int(count) for dataset, count in counts.items()}

@@ -9,12 +9,12 @@ from airside.conflict import rules
 from airside.conflict.features.table import without_paths
 from airside.conflict.minima import Minima
 from airside.conflict.model import GEOMETRY, ConflictModel
-from airside.conflict.training.encounters import describe_encounters, label_encounters
+from airside.conflict.training.encounters import describe_encounters, held_out_encounters
 from airside.conflict.training.shifting import Shifting
 from airside.learning.splits import TEST
 
 NO_PATHS = "no_paths"
-_NOT_SCORED = ["state_a", "state_b", "split", "weight", "upper_ft", "radius_m", "height_ft", "is_round"]
+_NOT_SCORED = ["state_a", "state_b", "upper_ft", "radius_m", "height_ft", "is_round"]
 
 
 def held_out_chances(
@@ -25,7 +25,7 @@ def held_out_chances(
     Flights that the predictor has `seen` are left out. Only a predictor from elsewhere has seen any.
     """
     sample = sample[sample["split"] == TEST].reset_index(drop=True)
-    tests = label_encounters(sample, [TEST], [minima], shifting, seed)
+    tests = held_out_encounters(sample, minima, shifting, seed)
     is_seen = sample["flight_id"].isin(set(seen)).to_numpy()
     tests = tests[~(is_seen[tests["state_a"]] | is_seen[tests["state_b"]])].reset_index(drop=True)
     near = describe_encounters(tests, sample, model.look_ahead_s)

@@ -1,25 +1,32 @@
 """How well a score ranks the conflicts among screened pairs."""
 
 import numpy as np
+from scipy.sparse import csc_array
 
-from airside.arrays import Bools, Floats, ratio
+from airside.arrays import Bools, Floats, Ints, ratio
 
 _CURVE_POINTS = 60
 
 
 class Ranking:
-    """Pairs in order of falling score. Ties are judged together."""
+    """Pairs counted at each threshold that catches another conflict. Ties are judged together.
 
-    def __init__(self, score: Floats, conflict: Bools) -> None:
-        self._order = np.argsort(-score, kind="stable")
-        self._conflict = conflict[self._order]
-        self._ends = np.flatnonzero(np.diff(score[self._order], append=-np.inf))
+    Pairs of one `group`, numbered from 0, always weigh alike. So a bootstrap need not go through them all each time.
+    """
 
-    def counts(self, weight: Floats) -> tuple[Floats, Floats]:
-        """The conflicts caught and the false alerts, at each threshold."""
-        weight = weight[self._order]
-        caught = np.cumsum(weight * self._conflict, dtype=float)[self._ends]
-        return caught, np.cumsum(weight, dtype=float)[self._ends] - caught
+    def __init__(self, score: Floats, conflict: Bools, group: Ints | None = None) -> None:
+        group = np.zeros(len(score), int) if group is None else group
+        thresholds = np.unique(-score[conflict])
+        # The last step has the pairs that score under every conflict.
+        step, shape = np.searchsorted(thresholds, -score), (len(thresholds) + 1, group.max(initial=0) + 1)
+        self._conflicts, self._safe = (
+            csc_array((np.ones(rows.sum()), (step[rows], group[rows])), shape) for rows in (conflict, ~conflict)
+        )
+
+    def counts(self, group_weight: Floats | None = None) -> tuple[Floats, Floats]:
+        """The conflicts caught and the false alerts, from the highest threshold down."""
+        weight = np.ones(self._safe.shape[1]) if group_weight is None else group_weight
+        return np.cumsum(self._conflicts @ weight), np.cumsum(self._safe @ weight)
 
 
 def average_precision(caught: Floats, false: Floats) -> float:

@@ -30,12 +30,12 @@ def choose_thresholds(judged: pd.DataFrame, look_ahead_s: int, false_alert_share
 
 def _lowest_allowed(pairs: pd.DataFrame, look_ahead_s: int, false_alert_share: float) -> float:
     safe = pairs[~pairs["conflict"]]
-    weight, geometry = safe["weight"].to_numpy(float), ConflictModel(look_ahead_s=look_ahead_s)
+    geometry = ConflictModel(look_ahead_s=look_ahead_s)
     baselines = safe["straight"].to_numpy() < 1, geometry.near_probability(safe, AT_THE_EDGE) >= AT_THE_EDGE
-    allowed = false_alert_share * min(weight @ alerts for alerts in baselines)
+    allowed = false_alert_share * min(alerts.sum() for alerts in baselines)
     chance, plain, apart = safe["chance"].to_numpy(), rules.is_plain(safe, look_ahead_s), rules.stays_apart(safe)
     false_alerts = np.array(
-        [weight @ (rules.near_probability(chance, plain, apart, each) >= each) for each in _CANDIDATES]
+        [np.sum(rules.near_probability(chance, plain, apart, each) >= each) for each in _CANDIDATES]
     )
     # The rules alone may raise more than is allowed. Then no threshold helps, and even odds serve.
     return float(_CANDIDATES[false_alerts <= allowed][0]) if false_alerts[-1] <= allowed else AT_THE_EDGE

@@ -48,22 +48,24 @@ def plan_shifting(
 
 def shift_flights(sample: storage.Table, shifting: Shifting, seed: int) -> storage.Table:
     """Shift the flights in time, and label their encounters by what they flew."""
-    from airside.conflict.training.encounters import label_encounters, minima_to_learn
-    from airside.learning.splits import TRAIN, VALIDATION
+    from airside.conflict.training.encounters import learning_encounters
 
-    return label_encounters(sample, (TRAIN, VALIDATION), minima_to_learn(), shifting, seed)
+    return learning_encounters(sample, shifting, seed)
 
 
 def copy_predictor(shared: prediction.TrajectoryModel, use_paths: bool) -> prediction.PathModel:
     return prediction.PathModel(shared.predictor if use_paths else None)
 
 
-def describe_states(ingested: Parts, sample: storage.Table, paths: prediction.PathModel, every_s: int) -> Parts:
-    """Predict each sampled aircraft's path at each tick."""
-    from airside.conflict.training.flights import states_of
+def describe_states(
+    *, ingested: Parts, sample: storage.Table, encounters: storage.Table, paths: prediction.PathModel, every_s: int
+) -> Parts:
+    """Predict the paths of the aircraft that meet, and of the test flights."""
+    from airside.conflict.training.flights import needing_paths, predict_paths
 
-    states = states_of(ingested["points"], ingested["flights"].to_pandas(), sample["flight_id"], every_s, paths)
-    return storage.spooled({"states": each} for each in states)
+    wanted, max_gap_s = needing_paths(sample, encounters), ingested["flights"].to_pandas()["max_gap_s"].max()
+    predicted = predict_paths(ingested["points"], wanted, every_s, max_gap_s, paths)
+    return storage.spooled({"states": each} for each in predicted)
 
 
 def describe_encounters(
@@ -89,14 +91,11 @@ def train_detector(
     seed: int,
 ) -> conflict.ConflictModel:
     """Train and calibrate the detector, and choose its thresholds."""
-    from airside.conflict.training import fitting
+    from airside.conflict.training.fitting import Trainer
     from airside.conflict.training.flights import learnt_from
 
-    untrained = conflict.ConflictModel(look_ahead_s=look_ahead_s)
-    budget = {"trees": trees, "rvm_samples": rvm_samples, "seed": seed}
-    candidates = fitting.train_candidates(untrained, encounters, features, **budget)
-    model = fitting.choose_model(candidates, encounters, features, method)
-    model = fitting.with_thresholds(model, encounters, features, false_alert_share, **budget)
+    trainer = Trainer(look_ahead_s=look_ahead_s, trees=trees, rvm_samples=rvm_samples, seed=seed)
+    model = trainer.train(encounters, features, method, false_alert_share)
     facts = model.facts | {
         "trained_on": learnt_from(sample),
         "with_paths": bool(paths.horizons_s),

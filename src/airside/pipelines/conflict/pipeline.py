@@ -77,6 +77,7 @@ def _to_train() -> list[Node]:
             "conflict.states",
             ingested="conflict.ingested",
             sample="conflict.sampled_states",
+            encounters="conflict.encounters",
             paths="conflict.path_model",
             every_s=_EVERY,
         ),
