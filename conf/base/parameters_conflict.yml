@@ -44,7 +44,7 @@ conflict:
     speed_gain_kt: 80.0
 
   learning:
-    # trees, rvm, or the best on the validation flights.
+    # trees, rvm, or the better in cross-validation.
     method: best
     # The last flights of each data set are held out. No more than trajectory.test_share are, since the trajectory
     # predictor learns from the others.
@@ -52,10 +52,10 @@ conflict:
     # Flights are taken, latest first, up to this many ticks in all.
     states: 300000
     # About this many shifted pairs are screened for training,
-    pairs: 6000000
-    # and this many for each of validation and test.
+    pairs: 4000000
+    # and this many for the test.
     test_pairs: 2000000
-    # The most boosted trees; validation stops them sooner.
+    # Boosted trees. More gain next to nothing, and every alert pays for them.
     trees: 150
     # Rows for the relevance vector machine.
     rvm_samples: 10000

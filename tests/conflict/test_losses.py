@@ -261,6 +261,33 @@ def test_a_formation_does_not_count_but_a_slow_overtaking_does(faster_kt, counte
     assert counted or loss["context"] == "formation"
 
 
+@pytest.mark.parametrize(("behind_m", "context"), [(900, None), (150, "formation")])
+def test_a_trail_that_begins_before_final_is_a_formation_only_if_close(behind_m, context):
+    leader = on_runway("26L", 35)
+    follower = leader.assign(timestamp=leader["timestamp"] + pd.Timedelta(seconds=behind_m / (150 * NM / 3600)))
+
+    loss = only(register(leader, follower))
+
+    assert (None if pd.isna(loss["context"]) else loss["context"], loss["counted"]) == (context, context is None)
+
+
+@pytest.mark.parametrize(("station_s", "closing_mps", "counted"), [(40, 15, False), (0, 15, True), (0, 7, True)])
+def test_a_formation_may_be_brief_but_two_that_drift_together_and_part_count(station_s, closing_mps, counted):
+    leader, other = (passing(90, speed_kt=300, step_s=1) for _ in range(2))
+    aside_m = 100 + closing_mps * (np.abs(other.index.to_numpy() - 150) - station_s / 2).clip(0)
+    other["latitude"] -= aside_m / 111_200
+
+    loss = only(register(leader, other))
+
+    assert (loss["near_collision"], loss["counted"]) == (True, counted)
+
+
+def test_a_formation_that_is_heard_for_under_a_minute_does_not_count():
+    pair = [passing(90, aside_m, at_s=20, speed_kt=300, seconds=45, step_s=1) for aside_m in (0, 120)]
+
+    assert only(register(*pair))[["context", "counted"]].tolist() == ["formation", False]
+
+
 @pytest.mark.parametrize(
     "heights", [([0, 300], [36_250, 33_750]), ([0, 150, 180, 210], [35_450, 35_450, 35_000, 35_450])]
 )

@@ -64,7 +64,7 @@ class RunwayUse:
         return float(along_and_across(self.place_m - other.place_m, np.array(other.bearing_deg))[1][0])
 
     def is_parallel_to(self, other: Self) -> bool:
-        return abs((self.bearing_deg - other.bearing_deg + 180) % 360 - 180) < _PARALLEL_DEG
+        return bool(np.abs(wrap_deg(np.array(self.bearing_deg - other.bearing_deg))) < _PARALLEL_DEG)
 
 
 def runway_contexts(encounter: Encounter, movements_a: list[Any], movements_b: list[Any]) -> dict[str, Bools]:

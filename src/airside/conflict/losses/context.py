@@ -9,7 +9,7 @@ from airside.airports.landings import GO_AROUND
 from airside.arrays import Bools
 from airside.conflict.losses.aerodrome import ONE_FINAL, TWO_RUNWAYS, in_the_circuit, runway_contexts
 from airside.conflict.losses.encounter import Encounter
-from airside.conflict.losses.formation import is_formation, joined_on_final, keeps_station
+from airside.conflict.losses.formation import is_brief_formation, is_formation, joined_on_final, keeps_station
 
 DOUBTFUL, FORMATION = "doubtful", "formation"
 # No flight is visual above this without a special permission, and a code left from the climb excuses nothing.
@@ -34,8 +34,11 @@ def judge(
             # No formation joins up just to land, and no two others land together: one track's clock is wrong.
             if not any(each.movement == GO_AROUND for each in (*movements_a, *movements_b)):
                 return {"context": DOUBTFUL, "counted": False}
-        elif is_formation(encounter, in_station, on_one_final | contexts["circuit"]):
+        # Two that are bound for one final are in trail long before it.
+        elif is_formation(encounter, in_station, on_one_final.any() | contexts["circuit"]):
             return {"context": FORMATION, "counted": False}
+    elif not (on_one_final | on_two_runways).any() and is_brief_formation(encounter):
+        return {"context": FORMATION, "counted": False}
     is_lost = encounter.is_lost
     unexplained_s = (is_lost & ~np.any(list(contexts.values()), axis=0)).sum()
     if unexplained_s > _UNEXPLAINED_S or unexplained_s == is_lost.sum():

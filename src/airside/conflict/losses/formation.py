@@ -14,6 +14,8 @@ _FORMATION_M, _FORMATION_FT = 1000.0, 500.0
 _CLOSE_M, _JOINING_KT = 300.0, 60.0
 # A station wanders a little, and gets nowhere. A slow overtaking or descent goes on in one direction.
 _STATION_S, _WANDER_M, _DRIFT_M = 60, 150.0, 75.0
+# A shorter station than this is not told from a chance meeting.
+_BRIEFEST_S = 20
 # Clocks that differ by a second put a track 150 m ahead or behind.
 _STEADIED_OVER_S = 15
 # Height is weighed against distance as in a near collision.
@@ -29,16 +31,32 @@ def keeps_station(encounter: Encounter) -> Bools:
     return _holds(along_m, is_close) & _holds(across_m, is_close)
 
 
-def is_formation(encounter: Encounter, in_station: Bools, is_at_an_aerodrome: Bools) -> bool:
-    """A station explains only a closest approach that is about as far, and as gentle as a join or a break.
-
-    At an aerodrome it has to be a close one, since there strangers follow one another at one speed too.
-    """
+def is_formation(encounter: Encounter, in_station: Bools, may_be_strangers: Bools) -> bool:
+    """Where strangers follow one another at one speed too, as to a runway, the station has to be a close one."""
     above_m = encounter.above_ft * _M_PER_FT_APART
-    away_m = np.nan_to_num(np.hypot(encounter.apart_m, above_m), nan=np.inf)
-    explains = in_station & _holds(above_m, np.isfinite(above_m)) & (away_m < away_m.min() + _CLOSE_M)
-    explains &= ~is_at_an_aerodrome | (encounter.apart_m < _CLOSE_M)
-    return bool(explains.any() and np.hypot(*encounter.relative_kt[:, away_m.argmin()]) <= _JOINING_KT)
+    is_telling = ~may_be_strangers | (encounter.apart_m < _CLOSE_M)
+    return _explains(encounter, in_station & is_telling & _holds(above_m, np.isfinite(above_m)))
+
+
+def is_brief_formation(encounter: Encounter) -> bool:
+    """A close station of under a minute. It must hardly wander, and last for half of the time that they are close.
+
+    So neither a slow overtaking is one, nor two that drift together and turn away.
+    """
+    is_close = (encounter.apart_m < _CLOSE_M) & (np.abs(encounter.above_ft) < _FORMATION_FT)
+    span_s = max(int(is_close.sum()) // 2, _BRIEFEST_S)
+    if not span_s <= min(is_close.sum(), _STATION_S):
+        return False
+    offsets_m = *along_and_across(encounter.offset_m, encounter.a.track), encounter.above_ft * _M_PER_FT_APART
+    held = [_holds(each, is_close, span_s, _DRIFT_M * span_s / _STATION_S) for each in offsets_m]
+    return _explains(encounter, np.all(held, axis=0))
+
+
+def _explains(encounter: Encounter, in_station: Bools) -> bool:
+    """A station explains only a closest approach that is about as far, and as gentle as a join or a break."""
+    away_m = np.nan_to_num(np.hypot(encounter.apart_m, encounter.above_ft * _M_PER_FT_APART), nan=np.inf)
+    is_as_far = (away_m[in_station] < away_m.min() + _CLOSE_M).any()
+    return bool(is_as_far and np.hypot(*encounter.relative_kt[:, away_m.argmin()]) <= _JOINING_KT)
 
 
 def joined_on_final(encounter: Encounter, in_station: Bools, on_one_final: Bools) -> bool:
@@ -46,8 +64,8 @@ def joined_on_final(encounter: Encounter, in_station: Bools, on_one_final: Bools
     return bool(has_joined and on_one_final[in_station].mean() > 0.5)
 
 
-def _holds(offset_m: Floats, is_wanted: Bools) -> Bools:
-    """The seconds that begin a minute of wanted ones, over which the offset stays as it is."""
-    minutes_m = sliding_window_view(median_filter(np.nan_to_num(offset_m), _STEADIED_OVER_S), _STATION_S)
-    is_held = (np.ptp(minutes_m, axis=1) < _WANDER_M) & (np.abs(minutes_m[:, -1] - minutes_m[:, 0]) < _DRIFT_M)
-    return np.pad(is_held & sliding_window_view(is_wanted, _STATION_S).all(axis=1), (0, _STATION_S - 1))
+def _holds(offset_m: Floats, is_wanted: Bools, span_s: int = _STATION_S, wander_m: float = _WANDER_M) -> Bools:
+    """The seconds that begin a span of wanted ones, over which the offset stays as it is."""
+    spans_m = sliding_window_view(median_filter(np.nan_to_num(offset_m), _STEADIED_OVER_S), span_s)
+    is_held = (np.ptp(spans_m, axis=1) < wander_m) & (np.abs(spans_m[:, -1] - spans_m[:, 0]) < _DRIFT_M)
+    return np.pad(is_held & sliding_window_view(is_wanted, span_s).all(axis=1), (0, span_s - 1))

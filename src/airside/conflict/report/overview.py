@@ -1,12 +1,15 @@
 """Where the losses and the alerts were, over the traffic: to explore, and for paper."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from airside.airports.ground import with_ground
+from airside.arrays import Bools
 from airside.conflict.report.findings import place_words
 from airside.flights.units import M_PER_NM
 from airside.parallel.threads import threaded
@@ -16,7 +19,9 @@ from airside.reporting.viewer.maps import on_plane_m
 from airside.storage.labels import concat_tables
 from airside.storage.tables import ChunkedTable
 
-_MOST_MAPS, _POINTS_DRAWN, _MOST_MARKS = 2, 3500, 2000
+_MOST_MAPS, _POINTS_SAMPLED, _POINTS_DRAWN, _MOST_MARKS = 2, 50_000, 2000, 2000
+# A map has one scale in all directions, which the Earth allows only so far.
+_REGION_M = 2_000_000.0
 _LEAST_REACH_M = 60_000.0
 _TRAFFIC = "#b4bdc7"
 _PLACE = ["latitude", "longitude"]
@@ -26,18 +31,25 @@ _ON_PAPER = {"circle": "o", "circle-open": "o", "square": "s", "x": "X"}
 def overview(
     losses: pd.DataFrame, events: pd.DataFrame, points: ChunkedTable, flights: pd.DataFrame, runways: pd.DataFrame
 ) -> Case:
-    """A map for each of the first data sets in `flights`. `losses` come with the most important first."""
+    """A map for each of the first data sets in `flights`, or for the first regions of one that is too wide for a map.
+
+    `losses` come with the most important first.
+    """
     datasets = list(dict.fromkeys([*losses["dataset"], *flights["dataset"]]))
-    every = int(flights["points"].sum()) // _POINTS_DRAWN + 1
+    every = int(flights["points"].sum()) // _POINTS_SAMPLED + 1
     # Copies, since a slice would keep its whole partition in memory.
     thinned = threaded(lambda chunk: chunk.load(["dataset", *_PLACE])[::every].copy(), points.chunks())
     traffic = concat_tables(list(thinned))
-    maps = [
-        _map(losses, events, traffic, dataset, runways)
+    shown = [
+        [table[table["dataset"] == dataset] for table in (losses, events, traffic)]
         for dataset in datasets[:_MOST_MAPS]
         if (traffic["dataset"] == dataset).any()
     ]
+    regions = [each for tables in shown for each in islice(_regions(*tables), _MOST_MAPS // len(shown))]
+    maps = [_map(*region, runways) for region in regions]
     notes = [f"The maps show {_MOST_MAPS} of {len(datasets)} data sets."] if len(datasets) > _MOST_MAPS else []
+    if elsewhere := _marks(shown) - _marks(regions):
+        notes.append(f"The traffic is too wide for the maps. The tables have {elsewhere:,} more encounters elsewhere.")
     if max(len(losses), len(events)) > _MOST_MARKS:
         notes.append(f"A map marks the first {_MOST_MARKS:,} losses and alerted encounters of the tables below.")
     simulated = bool(flights["simulated"].all())
@@ -48,9 +60,28 @@ def overview(
     return Case("Where", [with_ground(each, runways) for each in maps], {}, notes, None, simulated, picture)
 
 
-def _map(losses: pd.DataFrame, events: pd.DataFrame, traffic: pd.DataFrame, dataset: str, runways: pd.DataFrame) -> Map:
-    losses, events, traffic = (table[table["dataset"] == dataset] for table in (losses, events, traffic))
+def _regions(losses: pd.DataFrame, events: pd.DataFrame, traffic: pd.DataFrame) -> Iterator[list[pd.DataFrame]]:
+    """The three tables around the first loss or event, then around the first that lies elsewhere, and so on."""
+    marks = [losses.dropna(subset=_PLACE), events.dropna(subset=_PLACE)]
+    left = [each[_PLACE] for each in marks if len(each)]
+    places = pd.concat(left or [traffic[_PLACE]])
+    while len(places):
+        centre = tuple(places.iloc[0])
+        yield [each[_is_around(each, centre)] for each in (*marks, traffic)]
+        places, *marks = (each[~_is_around(each, centre)] for each in (places, *marks))
+
+
+def _is_around(places: pd.DataFrame, centre: tuple[float, ...]) -> Bools:
+    return np.hypot(*on_plane_m(places, (centre[0], centre[1]))) < _REGION_M
+
+
+def _marks(regions: list[list[pd.DataFrame]]) -> int:
+    return sum(len(each.dropna(subset=_PLACE)) for losses, events, _ in regions for each in (losses, events))
+
+
+def _map(losses: pd.DataFrame, events: pd.DataFrame, traffic: pd.DataFrame, runways: pd.DataFrame) -> Map:
     losses, events = losses.head(_MOST_MARKS), events.head(_MOST_MARKS)
+    traffic = traffic[:: len(traffic) // _POINTS_DRAWN + 1]
     layers = [
         Marks("traffic", traffic[_PLACE], _TRAFFIC, size=2),
         Marks("alerts", events[_PLACE], BLUE, "circle-open", size=6),

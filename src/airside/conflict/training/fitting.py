@@ -54,14 +54,17 @@ class Trainer:
         model = replace(model, facts={"method": chosen, "validation": precisions})
         if chosen == GEOMETRY:
             return model
-        calibration = platt_scaling(scores[chosen], judged["conflict"])
-        judged["chance"] = calibrated(scores[chosen], calibration)
+        scorer, calibration = self._fit(chosen, pairs), platt_scaling(scores[chosen], judged["conflict"])
+        # A scorer of half the flights raises more false alerts than this one will on new flights. This one raises
+        # fewer on the flights that it knows. So both are counted.
+        odds = scores[chosen], scorer.log_odds(judged)
+        twice = pd.concat(judged.assign(chance=calibrated(each, calibration)) for each in odds)
         return replace(
             model,
-            scorer=self._fit(chosen, pairs),
+            scorer=scorer,
             calibration=calibration,
             far=_far_scaling(encounters) or model.far,
-            thresholds=choose_thresholds(judged, self.look_ahead_s, false_alert_share),
+            thresholds=choose_thresholds(twice, self.look_ahead_s, false_alert_share),
         )
 
     def _crossed(self, method: str, one: pd.DataFrame, other: pd.DataFrame) -> Floats:

@@ -11,14 +11,16 @@ from airside.conflict.training.encounters import FEWEST_CONFLICTS
 _CANDIDATES = np.arange(5, 96) / 100
 # With fewer flights, a count of false alerts says little.
 _FEWEST_FLIGHTS = 6
+# A greater vertical minimum is rare in use, and its false alerts are of another kind, so it would mislead the count.
+_USUAL_FT = 1000.0
 
 
 def choose_thresholds(judged: pd.DataFrame, look_ahead_s: int, false_alert_share: float) -> tuple[Threshold, ...]:
     """One for each band of levels and each horizontal minimum that has enough conflicts among these near pairs.
 
-    Each pair has its features, and its `chance` by a model that learnt from neither flight.
+    Each pair has its features, and its `chance` before the rules.
     """
-    pairs = judged[(judged["entry_s"] > 0) & (judged["is_round"] == 0)]
+    pairs = judged[(judged["entry_s"] > 0) & (judged["is_round"] == 0) & (judged["half_height_ft"] <= _USUAL_FT)]
     groups = pairs.groupby([pairs["upper_ft"] >= UPPER_AIRSPACE_FT, pairs["minimum_nm"].astype(float).round(2)])
     return tuple(
         Threshold(bool(is_upper), float(minimum_nm), _lowest_allowed(its, look_ahead_s, false_alert_share))
