@@ -4,6 +4,7 @@ Nothing here knows the minima in use.
 """
 
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -47,18 +48,22 @@ class Trainer:
         if not all(map(_is_enough, halves)):
             return model
         judged = pd.concat(halves)
-        scores = {name: self._crossed(name, *halves) for name in SCORERS}
+        turns = {"all": (pairs, judged), "first": (halves[1], halves[0]), "second": (halves[0], halves[1])}
+        keys = list(product(SCORERS, turns))
+        fits = dict(
+            zip(keys, threaded(self._fit_and_judge, [(name, *turns[turn]) for name, turn in keys]), strict=True)
+        )
+        scores = {name: np.r_[fits[name, "first"][1], fits[name, "second"][1]] for name in SCORERS}
         precisions = {GEOMETRY: _precision(model.near_chance(judged), judged)}
         precisions |= {name: _precision(score, judged) for name, score in scores.items()}
         chosen = max(precisions, key=precisions.__getitem__) if method == "best" else method
         model = replace(model, facts={"method": chosen, "validation": precisions})
         if chosen == GEOMETRY:
             return model
-        scorer, calibration = self._fit(chosen, pairs), platt_scaling(scores[chosen], judged["conflict"])
+        (scorer, own_scores), calibration = fits[chosen, "all"], platt_scaling(scores[chosen], judged["conflict"])
         # A scorer of half the flights raises more false alerts than this one will on new flights. This one raises
         # fewer on the flights that it knows. So both are counted.
-        odds = scores[chosen], scorer.log_odds(judged)
-        twice = pd.concat(judged.assign(chance=calibrated(each, calibration)) for each in odds)
+        twice = pd.concat(judged.assign(chance=calibrated(each, calibration)) for each in (scores[chosen], own_scores))
         return replace(
             model,
             scorer=scorer,
@@ -67,10 +72,10 @@ class Trainer:
             thresholds=choose_thresholds(twice, self.look_ahead_s, false_alert_share),
         )
 
-    def _crossed(self, method: str, one: pd.DataFrame, other: pd.DataFrame) -> Floats:
-        """The log odds of each half in turn, by a scorer that learnt from the other."""
-        turns = [(other, one), (one, other)]
-        return np.concatenate(list(threaded(lambda turn: self._fit(method, turn[0]).log_odds(turn[1]), turns)))
+    def _fit_and_judge(self, turn: tuple[str, pd.DataFrame, pd.DataFrame]) -> tuple[Trees | Machine, Floats]:
+        method, learnt, judged = turn
+        scorer = self._fit(method, learnt)
+        return scorer, scorer.log_odds(judged)
 
     def _fit(self, method: str, pairs: pd.DataFrame) -> Trees | Machine:
         rng, pairs = np.random.default_rng(self.seed), pairs.copy()
