@@ -19,6 +19,7 @@ from airside.conflict.training.ranking import Ranking, average_precision, missed
 from airside.conflict.training.warnings import Warnings
 from airside.learning.bootstrap import group_weights
 from airside.learning.calibration import reliability
+from airside.parallel.threads import threaded
 
 BASELINES = (STRAIGHT, GEOMETRY)
 _RESAMPLES = 30
@@ -35,11 +36,12 @@ def score_detector(
     Without a `threshold`, each pair has the model's own.
     """
     held_out = held_out if threshold is None else held_out.assign(threshold=threshold)
-    return {
-        str(dataset): _scores(pairs, model, every_s)
+    scorable = {
+        str(dataset): pairs
         for dataset, pairs in held_out.groupby("dataset", observed=True)
-        if pairs.query("entry_s > 0")["conflict"].sum() >= FEWEST_CONFLICTS
+        if (pairs["conflict"] & (pairs["entry_s"] > 0)).sum() >= FEWEST_CONFLICTS
     }
+    return dict(zip(scorable, threaded(lambda pairs: _scores(pairs, model, every_s), scorable.values()), strict=True))
 
 
 def _scores(every_pair: pd.DataFrame, model: ConflictModel, every_s: int) -> dict[str, Any]:

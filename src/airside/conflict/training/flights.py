@@ -42,6 +42,8 @@ def predict_paths(
 ) -> Iterator[pd.DataFrame]:
     """The `ahead_` columns of the `wanted` rows of a sample, with the row's number as `state`, by partition."""
     wanted = wanted.loc[wanted["is_known"], ["flight_id", "tick"]]
+    if wanted.empty:
+        return iter([pd.DataFrame({"state": wanted.index})])
     flight_ids = wanted["flight_id"].unique()
     chunks = filter(len, (chunk[chunk["flight_id"].isin(flight_ids)] for chunk in points))
     return mapped(partial(_paths_of, wanted=wanted, every_s=every_s, max_gap_s=max_gap_s, paths=paths), chunks)

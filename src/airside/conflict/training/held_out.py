@@ -12,6 +12,7 @@ from airside.conflict.model import GEOMETRY, ConflictModel
 from airside.conflict.training.encounters import describe_encounters, held_out_encounters
 from airside.conflict.training.shifting import Shifting
 from airside.learning.splits import TEST
+from airside.parallel.threads import threaded
 
 NO_PATHS = "no_paths"
 _NOT_SCORED = ["state_a", "state_b", "upper_ft", "radius_m", "height_ft", "is_round"]
@@ -32,9 +33,10 @@ def held_out_chances(
     methods = {GEOMETRY: (ConflictModel(look_ahead_s=model.look_ahead_s), near), model.method: (model, near)}
     if model.wants_paths:
         methods[NO_PATHS] = model, without_paths(near)
-    for name, (each, known) in methods.items():
+    near_chances = list(threaded(lambda method: method[0].near_chance(method[1]), methods.values()))
+    for (name, (each, _)), near_chance in zip(methods.items(), near_chances, strict=True):
         chance = each.far_chance(tests["steady"].to_numpy())
-        chance[near.index] = each.near_chance(known)
+        chance[near.index] = near_chance
         tests[f"chance_{name}"] = chance.astype(np.float32)
     for side in "ab":
         tests[f"tick_{side}"] = sample["tick"].to_numpy()[tests[f"state_{side}"]]

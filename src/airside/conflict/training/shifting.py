@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,10 +15,11 @@ from airside.conflict.pairs.states import States
 from airside.conflict.pairs.zones import Zones
 from airside.conflict.settings import Envelope
 from airside.learning.splits import TEST, TRAIN, VALIDATION
+from airside.parallel.threads import threaded
 
 _AIRCRAFT_AT_ONCE = 20
 _MOST_AT_ONCE = 1500
-_PAIRS_A_BATCH = 500_000
+_PAIRS_A_BATCH, _PAIRS_A_BLOCK = 500_000, 50_000
 # Of a data set, to learn from. Each needs a predicted path, and differs little from the ticks before and after it.
 _MOST_SHUFFLED = 40_000
 
@@ -66,7 +68,9 @@ class Shifting:
             wanted = (self.training_pairs if split == TRAIN else self.test_pairs) // states.table["dataset"].nunique()
             drawn = np.sort(rng.permutation(rows)[:_MOST_SHUFFLED]) if shuffled else rows
             for its, pairs in self._shifted_pairs(zones, moved, drawn, wanted // len(zones), rng):
-                flown = outcomes(its, pairs, self.every_s, loss_only=True)
+                follow = partial(outcomes, its, every_s=self.every_s, loss_only=True)
+                blocks = np.array_split(pairs, len(pairs) // _PAIRS_A_BLOCK + 1)
+                flown = np.concatenate(list(threaded(follow, blocks)))
                 is_whole = flown[:, Outcome.SEEN_S] >= self.look_ahead_s
                 yield Batch(dataset, split, its, pairs[is_whole], flown[is_whole, Outcome.LOST_S])
 
