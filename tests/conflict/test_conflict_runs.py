@@ -102,7 +102,7 @@ def test_a_new_threshold_is_scored_without_training(airside, small, copied):
 
     run = airside("--pipeline=conflict", "--env=test", "--tags=answer", options)
 
-    assert not any(step in run.log for step in ("Train", "Shift", "predicted path at each tick"))
+    assert not any(step in run.log for step in ("Train", "Shift", "Predict the paths"))
     assert saved_models(copied) == models
     before, after = (each["tests"]["sample:quickstart"] for each in (small[1], metrics(copied)))
     (foretold,) = (each for each in before["by_threshold"] if each["threshold"] == 0.3)
@@ -175,7 +175,7 @@ def test_other_minima_are_scored_without_training(airside, small, copied):
 
     run = airside("--pipeline=conflict", "--env=test", "--tags=answer", options)
 
-    assert not any(step in run.log for step in ("Train", "predicted path at each tick"))
+    assert not any(step in run.log for step in ("Train", "Predict the paths"))
     assert saved_models(copied) == models
     before, after = (metrics(each, "validation")["tests"]["sample:quickstart"] for each in (small[0], copied))
     assert after["conflict_rate"] > 2 * before["conflict_rate"]
