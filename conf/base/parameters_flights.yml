@@ -2,7 +2,7 @@
 ingest:
   # Whether 01/02/2024 is 1 February. While null, a file that does not settle it is refused.
   day_first: null
-  # Flights are cleaned about this many points at a time, and a busier day is stored in several parts.
+  # A day with more points is stored in several parts. Each core cleans about a quarter as many at a time.
   partition_points: 2000000
 
   cleaning:

@@ -13,7 +13,7 @@ import pandas as pd
 
 from airside.errors import AirsideError
 from airside.parallel.progress import track
-from airside.parallel.workers import mapped
+from airside.parallel.workers import check_reach, mapped
 from airside.readers.files.copies import sha256
 from airside.readers.scans.files import read_scan_file
 from airside.readers.scans.joining import Block, start_ns, stretches
@@ -78,6 +78,7 @@ def _read_each(read: Callable[[Path, str], Content], files: list[File]) -> list[
     contents = []
     for place, source in files:
         if isinstance(place, Path):
+            check_reach([place])  # or a worker that lacks the file would take it for a damaged one
             contents.append(read(place, source))
         else:
             with place.fetched() as path:
