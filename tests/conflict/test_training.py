@@ -15,6 +15,7 @@ from airside.conflict.pairs.zones import Sizes
 from airside.conflict.report.words import delivered
 from airside.conflict.settings import Envelope
 from airside.conflict.thresholds import thresholds_at
+from airside.conflict.training.encounters import learning_encounters
 from airside.conflict.training.evaluation import score_detector
 from airside.conflict.training.flights import split_flights
 from airside.conflict.training.held_out import held_out_chances
@@ -76,6 +77,30 @@ def test_a_ranking_agrees_with_scikit_learn_and_with_a_count_by_hand():
 
     assert average_precision(*counts) == pytest.approx(average_precision_score(conflict, score))
     assert [missed_at(*counts, false_alerts) for false_alerts in (0, 1, 2)] == [2, 1, 0]
+
+
+def test_a_ranking_by_groups_agrees_with_scikit_learns_weights():
+    rng = np.random.default_rng(0)
+    score, group, weight = rng.integers(20, size=300) / 20, rng.integers(9, size=300), rng.integers(1, 4, size=9)
+    conflict = rng.random(300) < score
+
+    counts = Ranking(score, conflict, group).counts(weight)
+
+    expected = average_precision_score(conflict, score, sample_weight=weight[group])
+    assert average_precision(*counts) == pytest.approx(expected)
+
+
+def test_the_pairs_to_learn_from_are_encounters_of_their_own_and_have_no_test_flight():
+    tracks = [flight(0, 0, 50 * number, 600, icao24=name * 6, callsign=name) for number, name in enumerate("abcdef")]
+    sample = state_table(clean_flights(pd.concat(tracks)), 10, 130).assign(dataset="mine")
+    sample["split"] = sample["icao24"].astype(str).map({"eeeeee": "validation", "ffffff": "test"}).fillna("train")
+    shifting = Shifting(look_ahead_s=120, every_s=10, envelope=Envelope(), training_pairs=1000, test_pairs=1000)
+
+    pairs = learning_encounters(sample, shifting, seed=0)[["state_a", "state_b"]].to_numpy()
+
+    assert set(sample["split"].to_numpy()[pairs.ravel()]) == {"train", "validation"}
+    drawn = set(map(tuple, pairs))
+    assert np.mean([(a + 1, b + 1) in drawn for a, b in drawn]) < 0.25
 
 
 @pytest.fixture(scope="module")

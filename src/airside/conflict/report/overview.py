@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from airside.airports.ground import with_ground
+from airside.airports.places import airports
 from airside.arrays import Bools
 from airside.conflict.report.findings import place_words
 from airside.flights.units import M_PER_NM
@@ -91,9 +92,10 @@ def _map(losses: pd.DataFrame, events: pd.DataFrame, traffic: pd.DataFrame, runw
     # Long flights would shrink the encounters to a dot.
     marked = [table[_PLACE] for table in (losses, events) if len(table)] or [traffic[_PLACE]]
     chart = Map.around(pd.concat(marked), [layer for layer in layers if len(layer.points)], _LEAST_REACH_M)
-    # It is named after the airport with the most runway in its middle.
+    # It is named after the airport with the most runway in its middle, and a known one if there is any.
     near = runways[np.hypot(*on_plane_m(runways, chart.centre)) < chart.reach_m * 0.75]
-    lengths_m = near.groupby("airport")["length_m"].sum()
+    has_code = (airports()["iata"].reindex(near["airport"]) != "").to_numpy()
+    lengths_m = (near[has_code] if has_code.any() else near).groupby("airport")["length_m"].sum()
     where = place_words(str(lengths_m.idxmax())) if len(near) else "far from any airport"
     return replace(chart, title=f"Traffic {where}")
 
