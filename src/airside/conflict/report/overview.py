@@ -47,7 +47,7 @@ def overview(
         if (traffic["dataset"] == dataset).any()
     ]
     regions = [each for tables in shown for each in islice(_regions(*tables), _MOST_MAPS // len(shown))]
-    maps = [_map(*region, runways) for region in regions]
+    maps = [_map(its_losses, its_events, its_traffic, runways) for its_losses, its_events, its_traffic in regions]
     notes = [f"The maps show {_MOST_MAPS} of {len(datasets)} data sets."] if len(datasets) > _MOST_MAPS else []
     if elsewhere := _marks(shown) - _marks(regions):
         notes.append(f"The traffic is too wide for the maps. The tables have {elsewhere:,} more encounters elsewhere.")
