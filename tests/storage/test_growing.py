@@ -57,7 +57,8 @@ def test_each_version_equals_the_table_written_whole(table, tmp_path):
 def test_a_row_is_replaced_wherever_it_lies(table, tmp_path, key):
     table.add(rows(35, 45))
     publish(table)
-    table.replace(rows(key, key + 1).assign(edr=9.0), ["key", "callsign"])
+    table.remove_labelled("callsign", set(rows(key, key + 1)["callsign"]))
+    table.add(rows(key, key + 1).assign(edr=9.0))
     publish(table)
 
     assert_holds(tmp_path, pd.concat([rows(0, 45).drop(key), rows(key, key + 1).assign(edr=9.0)]))

@@ -172,8 +172,11 @@ class ModelDataset(FolderDataset):
         if (manifest := (self.place / MANIFEST).read()) is None:
             if self.optional:
                 return ""
-            raise AirsideError(
-                f"There is no saved {self.filepath.rpartition('/')[2]} model in {self.place}. Run once without "
-                "--tags=apply to train one, or name the folder that holds one with models=."
-            )
+            raise self.missing()
         return hashlib.sha256(manifest).hexdigest()[:12]
+
+    def missing(self) -> AirsideError:
+        return AirsideError(
+            f"There is no saved {self.filepath.rpartition('/')[2]} model in {self.place}. Run once without "
+            "--tags=apply to train one, or name the folder that holds one with models=."
+        )

@@ -26,6 +26,7 @@ def keep_watching(job: Job, run: Callable[[list[str]], object]) -> None:
             with _on_signals(signal.default_int_handler):
                 watch.start()
             with _on_signals(stop_soon):
+                watch.say_watching()
                 while not signals:
                     if not watch.step(time.time()):
                         time.sleep(job.parameters["watch"].poll_s)

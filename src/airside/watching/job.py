@@ -17,6 +17,7 @@ from airside.readers.folders import RECORDED_FOLDER, absolute
 from airside.readers.following.listing import Listing
 from airside.readers.sources import InputFiles, list_files
 from airside.runs.recipes import APPLY, source_fingerprint
+from airside.runs.status import REPORTS
 from airside.storage.fingerprints import fingerprint
 from airside.storage.places import is_url
 
@@ -60,8 +61,12 @@ class Job:
         job = cls(tuple(name for name in FEEDS if name in names), config)
         for key in job.feeds:
             job._check_feed(key)
-        for name in job.models:
-            job.catalog[name].fingerprint()
+        for model in job.models.values():
+            model.fingerprint()
+        # A run on scans among which there is no PPI trains no model, and needs none.
+        has_run = (job.out / REPORTS / "turbulence").is_dir() and not config.parameters["models"]
+        if "turbulence" in names and not has_run and not (model := job.models["turbulence.model"]).fingerprint():
+            raise model.missing()
         return job
 
     def _check_feed(self, key: str) -> None:
@@ -138,7 +143,8 @@ class Job:
     def fingerprint(self) -> str:
         """Of all that the answers depend on, but for what the feeds bring."""
         values = {key: value for key, value in self.config.parameters.items() if key != "watch"}
-        places = [(key, spec) for key in sorted(self._inputs) for spec in self.specs(key) if _is_local(spec)]
+        keys = sorted(key for key in self._inputs if f"raw.{key}" in self.config["catalog"])
+        places = [(key, spec) for key in keys for spec in self.specs(key) if _is_local(spec)]
         files = [str(absolute(spec)) if key in _FOLLOWED else list_files(key, spec) for key, spec in places]
         models = [model.fingerprint() for model in self.models.values()]
         everything = [self.pipelines, values, files, models, self.config.out, source_fingerprint()]

@@ -11,7 +11,7 @@ from pkgutil import resolve_name
 from filelock import FileLock, Timeout
 
 from airside.datasets.inputs import pinned
-from airside.errors import AirsideError, users_fault
+from airside.errors import AirsideError
 from airside.readers.folders import OUT_MARKER
 from airside.readers.scratch import drop_scratch
 from airside.storage.transaction import Transaction
@@ -56,22 +56,24 @@ class Watch(ExitStack):
                 self._announcer.clear()
             self._journal.clear()
         place = Workplace(job, self._journal, self._tables, folder)
-        self._desks = [self.enter_context(closing(resolve_name(_DESKS[key])(place))) for key in job.feeds]
+        self.desks = [self.enter_context(closing(resolve_name(_DESKS[key])(place))) for key in job.feeds]
         logger.info("Watch: Load the models")
-        names = {desk: desk.load() for desk in self._desks}
+        names = {desk: desk.load() for desk in self.desks}
         if carries_on:
             logger.info("Watch: Carry on where the last watch stopped")
-            for desk in self._desks:
+            for desk in self.desks:
                 self._tables.open(names[desk], afresh=False)
                 desk.resume()
         else:
             self._begin(names, clock)
+
+    def say_watching(self) -> None:
         self._display.say_watching()
 
     def step(self, now: float) -> bool:
         """Whether more input is waiting."""
         has_alerts = False
-        for desk in self._desks:
+        for desk in self.desks:
             self._announcer.announce(alerts := desk.step(now))
             has_alerts |= bool(alerts)
             if desk.is_quiet(now) and not desk.has_more and desk.key not in self._quiet:
@@ -83,17 +85,17 @@ class Watch(ExitStack):
             began = time.monotonic()
             self._commit()
             self._commit_after = now + _REST_AFTER_WRITING * (time.monotonic() - began)
-        self._display.show(self._desks, now, at_once=has_alerts)
-        return any(desk.has_more for desk in self._desks)
+        self._display.show(self.desks, now, at_once=has_alerts)
+        return any(desk.has_more for desk in self.desks)
 
     def stop(self, now: float) -> None:
-        for desk in self._desks:
+        for desk in self.desks:
             desk.close()
             self._announcer.announce(desk.step(now))
             desk.pause()
         self._commit()
         self._tables.drop_twins()
-        self._display.show_stopped(self._desks, now)
+        self._display.show_stopped(self.desks, now)
 
     def _hold_out(self, folder: Path) -> None:
         """A lock of its own keeps other watches off while the first run has that of `out`."""
@@ -114,12 +116,12 @@ class Watch(ExitStack):
 
     def _begin(self, names: dict[Desk, list[str]], clock: Callable[[], float]) -> None:
         self._held.abandon()
-        have_run = [desk for desk in self._desks if self._first_run(desk, clock())]
-        for desk in self._desks:
+        have_run = [desk for desk in self.desks if self._first_run(desk, clock())]
+        for desk in self.desks:
             self._tables.open(names[desk], afresh=desk not in have_run)
         mark_as_watched(self._job, self._tables.by_name, [name for desk in have_run for name in desk.pipelines])
         self._held = Transaction(self._job.config.out_place())
-        for desk in self._desks:
+        for desk in self.desks:
             desk.begin(after_run=desk in have_run)
             self._announcer.announce(desk.in_force())
         self._journal["job"] = self._job.fingerprint
@@ -135,19 +137,24 @@ class Watch(ExitStack):
                 self._journal.commit()
                 return True
         except Exception as error:
-            if (message := users_fault(error)) is None:
+            if (fault := _fault_of_the_input(error)) is None:
                 raise
-            logger.info("Watch: Begin without a first run, as there is nothing yet that it can use: %s", message)
+            logger.warning("Watch: Go on without a first run, which cannot use the input as it is: %s", fault)
         finally:
             drop_scratch(path for files in inputs.values() for path in files.origins)
         self._journal.undo()
         return False
 
     def _commit(self) -> None:
-        drafted = [*self._tables.draft(), *(file for desk in self._desks for file in desk.draft())]
+        drafted = [*self._tables.draft(), *(file for desk in self.desks for file in desk.draft())]
         if drafted or not self._journal.get("sizes"):
             newest = {path: path for path in self._tables.files} | {file.path: file.draft for file in drafted}
             self._journal["sizes"] = {str(path): newest[path].stat().st_size for path in self._tables.files}
         self._journal.commit(drafted)
-        for desk in self._desks:
+        for desk in self.desks:
             desk.committed()
+
+
+def _fault_of_the_input(error: BaseException | None) -> AirsideError | None:
+    """Not a full disk, nor a bug."""
+    return error if error is None or isinstance(error, AirsideError) else _fault_of_the_input(error.__cause__)

@@ -39,7 +39,7 @@ class ScanDesk(Desk):
     def load(self) -> list[str]:
         job, values = self.job, self.job.parameters
         self._live = LiveScans(
-            job.catalog.load("turbulence.model"),
+            model.load() if (model := job.models["turbulence.model"]).fingerprint() else None,
             site=job.catalog.load("raw.site"),
             airport=values["airport"],
             runways=job.files("runways"),

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from airside.live import KEYS, LiveTraffic
+from airside.live import LiveTraffic
 from airside.readers.following.flights import FlightFeed
 from airside.readers.sources import InputFiles
 from airside.readers.times import Clock
@@ -18,13 +18,13 @@ from airside.watching.alerts import Alert
 from airside.watching.desk import Desk, Workplace
 from airside.watching.metars import Metars
 from airside.watching.recording import Recorder
-from airside.watching.seam import flights_at_the_end, terminal_airports
+from airside.watching.seam import SPANS, flights_at_the_end, supersede, terminal_airports
 from airside.watching.views.traffic import TrafficViews
 from airside.watching.views.words import clock_time, conflict_alerts, holding_alerts
 
 logger = logging.getLogger(__name__)
 
-# The tables with rows for each tick, and the column of its time. The rows of the others may be given again.
+# The tables with rows for each tick, and the column of its time.
 _TICKS = dict.fromkeys(["trajectory.predictions", "trajectory.paths", "trajectory.landings"], "issued_at")
 _TICKS["conflict.alerts"] = "timestamp"
 # A feed that ends in a whole line and then rests for so long has sent all up to its last point.
@@ -49,8 +49,8 @@ class TrafficDesk(Desk):
         ingest, self.arrivals = self.job.parameters["ingest"], self._place.arrivals(self.key)
         clock = Clock(self.job.parameters["timezones"].get(self.key), ingest.day_first)
         settle_s = self.job.parameters["watch"].settle_s
-        self._feed = FlightFeed(self.arrivals, self.job.recorded, ingest.layouts, clock, settle_s)
-        self._feed.catcher.start()
+        self.feed = FlightFeed(self.arrivals, self.job.recorded, ingest.layouts, clock, settle_s)
+        self.feed.catcher.start()
         is_followed = "holding" in self.pipelines and self.job.can_follow("metars")
         self._metars = Metars(self._place) if is_followed else None
 
@@ -68,12 +68,12 @@ class TrafficDesk(Desk):
 
     def so_far(self, now: float) -> dict[str, InputFiles]:
         metars = {"metars": self._metars.so_far(now)} if self._metars else {}
-        return {self.key: self._feed.so_far(now)} | metars
+        return {self.key: self.feed.so_far(now)} | metars
 
     def begin(self, *, after_run: bool) -> None:
         if after_run:
             self._live.start_after(flights_at_the_end(self.job), terminal_airports(self.job))
-            self.heard_at, until = self._feed.written_at, self._live.answered_until
+            self.heard_at, until = self.feed.written_at, self._live.answered_until
             for name in _TICKS.keys() & self.tables.by_name.keys() if until is not None else ():
                 self.tables.by_name[name].remove([_TICKS[name]], partial(_is_after, until, _TICKS[name]))
         else:
@@ -94,15 +94,15 @@ class TrafficDesk(Desk):
     def step(self, now: float) -> list[Alert]:
         if self._metars and (metars := self._metars.if_changed(now)):
             self._live.use_causes(metars, self._regulations)
-        tables = self._feed.new_points(now)
-        for folder, points in self._feed.new_snapshots():
+        tables = self.feed.new_points(now)
+        for folder, points in self.feed.new_snapshots():
             self._recorder.add(folder, points)
             tables.append(points)
-        self.has_more = self._feed.has_more
+        self.has_more = self.feed.has_more
         if tables:
             self._fed_at, self._is_complete = now, False
             return self._answer(concat_tables(tables), None, now)
-        if not self._is_complete and now - self._fed_at >= _COMPLETE_AFTER_S and not self._feed.is_in_mid_line:
+        if not self._is_complete and now - self._fed_at >= _COMPLETE_AFTER_S and not self.feed.is_in_mid_line:
             self._is_complete = True
             return self._answer(None, self._last_point, now)
         return []
@@ -115,7 +115,7 @@ class TrafficDesk(Desk):
         before = self._last_point
         self._look()
         if self._last_point != before:
-            self.journal["flights heard at"] = self.heard_at = max(self.heard_at, self._feed.written_at)
+            self.journal["flights heard at"] = self.heard_at = max(self.heard_at, self.feed.written_at)
         elif points is not None and before is not None:
             self._say_if_late(points, before, now)
         # Just after a tick, which leaves the most time before the next.
@@ -140,10 +140,10 @@ class TrafficDesk(Desk):
 
     def _keep(self, rows: dict[str, pd.DataFrame]) -> None:
         for name in rows.keys() & self.tables.by_name.keys():
-            if name in _TICKS:
-                self.tables.by_name[name].add(rows[name])
+            if name in SPANS:
+                supersede(self.tables.by_name[name], name, rows[name])
             else:
-                self.tables.by_name[name].replace(rows[name], KEYS[name])
+                self.tables.by_name[name].add(rows[name])
 
     def _save(self) -> None:
         self._live.save(self.new_state())
@@ -160,7 +160,7 @@ class TrafficDesk(Desk):
         """What is under way gets its row as it stands, which the final one replaces if the feed goes on."""
         if self._unsaved_points:
             self._save()
-            self._keep({name: rows for name, rows in self._live.finish().items() if name not in _TICKS})
+            self._keep({name: rows for name, rows in self._live.finish().items() if name in SPANS})
             self._live.restore(self.saved_state)
 
     def draft(self) -> list[TwinFile]:
@@ -169,11 +169,11 @@ class TrafficDesk(Desk):
         return self._recorder.draft()
 
     def committed(self) -> None:
-        self._feed.drop_snapshots()
+        self.feed.drop_snapshots()
         super().committed()
 
     def close(self) -> None:
-        self._feed.catcher.stop()
+        self.feed.catcher.stop()
 
 
 def _is_after(until: pd.Timestamp, column: str, rows: pd.DataFrame) -> pd.Series:

@@ -56,13 +56,6 @@ class GrowingTable:
         self._added = [rows[~removal.is_gone(rows)] for rows in self._added]
         self._removals.append(removal)
 
-    def replace(self, rows: pd.DataFrame, keys: list[str]) -> None:
-        """Add rows in place of any that have their keys."""
-        if len(rows):
-            new = pd.MultiIndex.from_frame(rows[keys])
-            self.remove(keys, lambda old: pd.Series(pd.MultiIndex.from_frame(old[keys]).isin(new), old.index))
-        self.add(rows)
-
     def draft(self) -> list[TwinFile]:
         """The files that have a draft now."""
         if not self._added and not (self._removals and self._footer):

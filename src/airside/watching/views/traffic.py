@@ -142,7 +142,7 @@ def _trajectory(picture: Picture, radar: _Radar | None) -> LiveView:
             "Airport": row["airport"],
             "Runway": UNKNOWN if pd.isna(row["runway"]) else row["runway"],
             "Landing (UTC)": f"{row['landing_at']:%H:%M:%S}",
-            "90% between": f"{row['landing_low']:%H:%M} and {row['landing_high']:%H:%M}",
+            "90% between": f"{row['landing_low']:%H:%M:%S} and {row['landing_high']:%H:%M:%S}",
         }
         for row in picture.landings.dropna(subset=["landing_low"]).sort_values("landing_at").head(15).to_dict("records")
     ]
