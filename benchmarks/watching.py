@@ -49,7 +49,8 @@ def as_snapshot(points: pd.DataFrame) -> bytes:
     names |= {"groundspeed": "gs", "track": "track", "vertical_rate": "baro_rate"}
     aircraft = points[list(names)].rename(columns=names).assign(seen_pos=0.0)
     aircraft["alt_baro"] = aircraft["alt_baro"].astype(object).mask(points["onground"], "ground")
-    return f'{{"now": {points["timestamp"].iloc[0].timestamp()}, "aircraft": {aircraft.to_json(orient="records")}}}'.encode()
+    now = points["timestamp"].iloc[0].timestamp()
+    return f'{{"now": {now}, "aircraft": {aircraft.to_json(orient="records")}}}'.encode()
 
 
 @contextmanager

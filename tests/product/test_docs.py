@@ -65,8 +65,8 @@ def test_the_commands_run(page, folder, monkeypatch):
         text = " ".join(arguments)
         if "public:" in text and not DATA.exists():
             pytest.skip("needs the public data; set AIRSIDE_DATA to the folder that holds it")
-        # test_dask has the scheduler.
-        if arguments in folder[1] or "scheduler=" in text:
+        # test_dask has the scheduler, and test_watch the command that never ends.
+        if arguments in folder[1] or "scheduler=" in text or "--watch" in arguments:
             continue
         # Predicting all of DeepTP's month takes half a minute, and test_storm_runs predicts a flight of it.
         until = ["--to-outputs=trajectory.model"] if "public:deeptp" in text else []

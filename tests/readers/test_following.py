@@ -4,6 +4,7 @@ import gzip
 import os
 import shutil
 import time
+from itertools import pairwise
 
 import pandas as pd
 import pytest
@@ -27,7 +28,9 @@ class Follower:
         self.restart()
 
     def restart(self):
-        self.feed = FlightFeed(Arrivals("flights", [self.spec], self.notes), self.recorded, user_layouts(), Clock(), 0.3)
+        self.feed = FlightFeed(
+            Arrivals("flights", [self.spec], self.notes), self.recorded, user_layouts(), Clock(), 0.3
+        )
 
     def poll(self, later_s=1):
         self.feed.has_more = True
@@ -51,7 +54,7 @@ def test_a_log_that_is_cut_anywhere_gives_the_points_of_the_whole(tmp_path, kind
     follower = Follower(log := tmp_path / f"log.{kind}", tmp_path / "recorded")
     follower.poll()
     cuts = [0, 0, 9, 50, 135, 170, 1000, 2500, len(content) - 4, len(content)]
-    for start, stop in zip(cuts, cuts[1:], strict=False):
+    for start, stop in pairwise(cuts):
         append(log, content[start:stop])
         follower.poll()
         if stop == 1000:
@@ -148,3 +151,15 @@ def test_a_poll_looks_at_few_of_many_files_and_still_sees_an_old_one_change(tmp_
     changed = [path.name for _ in range(8) for path in listing.changes(time.time() + 5)]
     assert changed == ["700.csv"]
     assert len(looks) < 8 * 500
+
+
+def test_a_table_in_order_of_flight_is_given_whole_though_it_is_copied_in_pieces(tmp_path):
+    follower = Follower(path := tmp_path / "day.csv", tmp_path / "recorded")
+    content = POINTS.sort_values("icao24").to_csv(index=False).encode()
+    follower.poll()
+    for piece in (content[:2000], content[2000:]):
+        append(path, piece)
+        follower.feed.new_points(path.stat().st_mtime + 0.1)
+    follower.poll()
+
+    assert list(map(len, follower.tables)) == [len(POINTS)]

@@ -62,7 +62,9 @@ class Stepped:
     def __init__(self, pipelines, **parameters):
         self.parameters = {key: str(value) if isinstance(value, Path) else value for key, value in parameters.items()}
         self.out, self.ahead_s = Path(parameters["out"]), 1.0
-        self.watch = Watch(Job(tuple(pipelines), AirsideConfigLoader(str(ROOT / "conf"), None, self.parameters)), self.run)
+        self.watch = Watch(
+            Job(tuple(pipelines), AirsideConfigLoader(str(ROOT / "conf"), None, self.parameters)), self.run
+        )
 
     def __enter__(self):
         self.watch.start(self.now)

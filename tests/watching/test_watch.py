@@ -1,6 +1,7 @@
 """A watch must end with the tables of a run on the finished input, and print each alert once, however it is killed."""
 
 import logging
+import os
 import re
 import shutil
 import signal
@@ -8,11 +9,13 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 from kedro.framework.startup import bootstrap_project
 
+from airside.holding import CauseModel
 from airside.prediction import PathModel
 from airside.storage.growing.twins import TwinFile
 from airside.watching.journal import Journal
@@ -29,14 +32,15 @@ def models(tmp_path, monkeypatch, caplog):
     bootstrap_project(ROOT)
     monkeypatch.setattr(logging.getLogger(), "handlers", [caplog.handler])
     caplog.set_level(logging.INFO, "airside")
-    stored = {"conflict": 2, "holding": 2, "turbulence": 3}
+    stored = {"conflict": 2, "turbulence": 3}
     for name, version in stored.items():
         shutil.copytree(ROOT / f"tests/stored/{name}_{version}", tmp_path / "models" / name)
     (tmp_path / "models/conflict_paths").mkdir()
     PathModel(None).save(tmp_path / "models/conflict_paths")
     # What a simulator taught has no say on the test's own flights.
-    manifest = tmp_path / "models/holding/model.json"
-    manifest.write_text(manifest.read_text().replace('"simulated": true', '"simulated": false'))
+    causes = CauseModel.load(ROOT / "tests/stored/holding_2")
+    (tmp_path / "models/holding").mkdir()
+    replace(causes, facts=causes.facts | {"simulated": False}).save(tmp_path / "models/holding")
     return tmp_path / "models"
 
 
@@ -114,9 +118,10 @@ def test_scans_are_answered_once_through_kills_and_silence_is_no_data(models, tm
         shutil.copy(files[2], feed)
         step_and_die(watch, monkeypatch, TwinFile, "swap", 3)
     with Stepped(["turbulence"], **given) as watch:
-        shutil.copy(files[3], feed)
+        watch.step()
+        os.utime(shutil.copy(files[3], feed), (0, 0))  # as rsync leaves an archive's file
         (feed / "broken.nc").write_bytes(b"CDF\1 and no more")
-        watch.step(3)
+        watch.step(301)
         assert re.search(r'"headline">Microburst \(\d+ kt loss\) on final', watch.page("turbulence"))
         shutil.copy(files[4], feed)
         watch.step(3)
@@ -184,7 +189,7 @@ def test_a_holding_is_told_while_it_lasts_and_gets_the_metar_that_came_later(mod
         watch.step(3)
         watch.watch.stop(watch.now())
 
-    assert len(re.findall("HOLDING at .*: AFR1 is holding for EGLL at 9,000 ft", caplog.text)) == 1
+    assert len(re.findall("HOLDING at .*: AFR1 is holding at OCK for EGLL at 9,000 ft", caplog.text)) == 1
     (holding,) = watch.table("holding/holdings").to_dict("records")
     assert holding["laps"] == pytest.approx(3, abs=0.2)
     assert pd.notna(holding["p_weather"])

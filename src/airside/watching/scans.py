@@ -92,7 +92,7 @@ class ScanDesk(Desk):
             self._look()
             # A file that comes late says nothing of the present.
             if self._picture.last_data != before:
-                self.heard_at = max(self.heard_at, waiting[:_FILES_A_STEP][-1].changed_at)
+                self.heard_at = max(self.heard_at, *(each.came_at for each in waiting[:_FILES_A_STEP]))
         return alerts
 
     def _whole(self, now: float) -> list[Arrival]:

@@ -12,6 +12,7 @@ from airside.readers.following.flights import FlightFeed
 from airside.readers.sources import InputFiles
 from airside.readers.times import Clock
 from airside.reporting.live.page import LiveView
+from airside.reporting.words import counted
 from airside.storage.growing.twins import TwinFile
 from airside.storage.labels import concat_tables
 from airside.watching.alerts import Alert
@@ -29,6 +30,7 @@ _TICKS = dict.fromkeys(["trajectory.predictions", "trajectory.paths", "trajector
 _TICKS["conflict.alerts"] = "timestamp"
 # A feed that ends in a whole line and then rests for so long has sent all up to its last point.
 _COMPLETE_AFTER_S = 0.7
+_TOO_LATE = pd.Timedelta(minutes=2)
 # A restart answers again all that came since the state was saved.
 _SAVE_EVERY_S, _MOST_UNSAVED_POINTS = 120.0, 500_000
 
@@ -41,7 +43,8 @@ class TrafficDesk(Desk):
         self._place, self._recorder = place, Recorder(self.tables.twins)
         self._follow()
         self._last_point: pd.Timestamp | None = None
-        self._fed_at = self._saved_at = self._late_said_at = 0.0
+        self._fed_at = self._saved_at = 0.0
+        self._late_source = ""
         self._unsaved_points = 0
         self._is_complete, self._must_save = True, False
 
@@ -116,20 +119,22 @@ class TrafficDesk(Desk):
         self._look()
         if self._last_point != before:
             self.journal["flights heard at"] = self.heard_at = max(self.heard_at, self.feed.written_at)
-        elif points is not None and before is not None:
-            self._say_if_late(points, before, now)
+        if points is not None and before is not None:
+            self._say_if_late(points, before)
         # Just after a tick, which leaves the most time before the next.
         is_due = now - self._saved_at > _SAVE_EVERY_S and (rows or self._is_complete)
         self._must_save = bool(is_due) or self._unsaved_points > _MOST_UNSAVED_POINTS
         return [*conflict_alerts(rows.get("conflict.new_alerts")), *holding_alerts(rows.get("holding.alerts"))]
 
-    def _say_if_late(self, points: pd.DataFrame, present: pd.Timestamp, now: float) -> None:
-        if points["timestamp"].max() < present - pd.Timedelta(minutes=2) and now - self._late_said_at > _SAVE_EVERY_S:
-            self._late_said_at = now
+    def _say_if_late(self, points: pd.DataFrame, present: pd.Timestamp) -> None:
+        late = points.loc[points["timestamp"] < present - _TOO_LATE, "source"]
+        if len(late) and late.iloc[-1] != self._late_source:
+            self._late_source = late.iloc[-1]
             logger.warning(
-                "The new points of %s are from before %s UTC, which has been answered. A run without --watch takes "
-                "them in. To replay them, give another out.",
-                points["source"].iloc[-1],
+                "%s of %s came too late, as all up to %s UTC has been answered. A run without --watch takes them in. "
+                "To replay them, give another out.",
+                counted(len(late), "point"),
+                self._late_source,
                 clock_time(present),
             )
 

@@ -31,7 +31,9 @@ class Arrival:
     path: Path
     dataset: str  # the entry of the user's list that brought it
     mark: Mark
-    changed_at: float
+    changed_at: float  # by its own time, which a copy may keep, or another machine's clock may set
+    came_at: float  # when the change was seen; its own time if that was before the watch began
+    waits_since: float
     was_read: bool  # in an earlier version
     fault: str = ""
 
@@ -47,6 +49,7 @@ class Arrivals:
         self.key, self.specs, self.notes, self._timezone = key, specs, notes, timezone
         self._listings = [Listing(spec) for spec in specs]
         self._waiting: dict[Path, Arrival] = {}
+        self._has_looked = False
         self.damaged: dict[Path, str] = {}
 
     def waiting(self, now: float) -> list[Arrival]:
@@ -54,9 +57,13 @@ class Arrivals:
         for listing in self._listings:
             for path, mark in listing.changes(now).items():
                 if (read := self.notes.get(f"{self.key}:{path}")) != list(mark):
-                    self._waiting[path] = Arrival(path, listing.spec, mark, min(mark.time_ns / 1e9, now), bool(read))
+                    changed_at = min(mark.time_ns / 1e9, now)
+                    came_at = now if self._has_looked else changed_at
+                    since = self._waiting[path].waits_since if path in self._waiting else came_at
+                    self._waiting[path] = Arrival(path, listing.spec, mark, changed_at, came_at, since, bool(read))
+        self._has_looked = True
         for each in list(self._waiting.values()):
-            if each.fault and now - each.changed_at >= _DAMAGED_AFTER_S:
+            if each.fault and now - each.came_at >= _DAMAGED_AFTER_S:
                 del self._waiting[each.path]
                 if each.path.exists():
                     self.name_as_damaged(each.path, each.fault)

@@ -21,7 +21,11 @@ from airside.readers.recordings import as_recorded, recordings_of
 from airside.readers.scratch import drop_scratch, scratch_path
 from airside.readers.times import Clock
 
-_MOST_POINTS = 200_000  # in a poll, though a file is never split
+# A receiver's backlog is in order of time, and is answered as it is read. A table may be in order of flight, and so
+# may the files of a folder, so these are answered together where memory allows.
+_MOST_LOG_BYTES, _MOST_TABLE_BYTES, _MOST_POINTS = 2**22, 2**28, 2_000_000
+# A new table that has not come to rest after so many times `settle_s` is a log.
+_SETTLING_TRIES = 5
 _MOST_SNAPSHOTS = 30
 _MOST_BAD_LINES = 20
 _MAY_GROW_S = 60
@@ -82,7 +86,7 @@ class FlightFeed:
                 self.arrivals.failed(arrival, error)
                 continue
             tables += found
-            self.written_at = max(self.written_at, arrival.changed_at) if found else self.written_at
+            self.written_at = max(self.written_at, arrival.came_at) if found else self.written_at
         return tables
 
     def new_snapshots(self) -> Iterator[tuple[Path, pd.DataFrame]]:
@@ -119,14 +123,18 @@ class FlightFeed:
 
     def _points_of(self, arrival: Arrival, now: float) -> list[pd.DataFrame]:
         path = self._logs.rotated(arrival.path) or arrival.path
+        is_settled = now - arrival.changed_at >= self._settle_s
         if (heading := log_heading(path)) is not None:
-            lines = self._logs.read(path)
+            is_log = arrival.was_read or now - arrival.waits_since >= _SETTLING_TRIES * self._settle_s
+            if heading and not (is_settled or is_log):
+                return []
+            lines = self._logs.read(path, _MOST_TABLE_BYTES if heading else _MOST_LOG_BYTES)
             self.is_in_mid_line = lines.is_in_mid_line
             self.has_more = lines.has_more or path != arrival.path
             if not self.has_more:
                 self.arrivals.done(arrival)
             return self._read_lines(self._file(path, arrival.path, arrival.dataset), heading, lines)
-        if now - arrival.changed_at < self._settle_s:
+        if not is_settled:
             return []
         # An empty file is a log that has just been rotated, as likely as not.
         files = self.arrivals.as_files([arrival] if arrival.mark.size else [], skip_damaged=False)

@@ -14,7 +14,6 @@ from airside.readers.flights.sbs import is_sbs
 from airside.readers.following.arrivals import Notes
 
 _SIGNATURE_BYTES = 1024
-_MOST_BYTES = 2**22  # at a time, so that a backlog is answered as it is read
 _RECENT_LOGS = 16
 _DECIMAL = re.compile(rb"\d[.,]\d")
 
@@ -61,12 +60,12 @@ class Logs:
             self._notes[f"log:{moved}"] = further = cursor
         return moved if end_of_lines(moved) > further.offset else None
 
-    def read(self, path: Path) -> Lines:
+    def read(self, path: Path, most_bytes: int) -> Lines:
         with path.open("rb") as file:
             offset = self._offset(path, file)
             file.seek(offset)
-            block = file.read(_MOST_BYTES)
-            has_more = len(block) == _MOST_BYTES
+            block = file.read(min(most_bytes, max(path.stat().st_size - offset, 0)))
+            has_more = len(block) == most_bytes
             text = block[: block.rfind(b"\n") + 1] or (block if has_more else b"")
             self._note(path, Cursor.at(file, offset + len(text)))
         return Lines(text, offset, has_more, len(text) < len(block))
