@@ -28,10 +28,7 @@ print(sum(len(list(each.holding_pattern())) for each in flights.assign_id().filt
 
 
 def edr(folder: Path, models: Path) -> int:
-    model, settings = turbulence.TurbulenceModel.load(models / "turbulence"), turbulence.TurbulenceSettings()
-    sweeps = (sweep for path in folder.iterdir() for sweep in readers.split_sweeps(*readers.read_rays(path))[0])
-    sectors = pd.concat(turbulence.measure_sweep(sweep).sectors for sweep in sweeps)
-    return len(model.estimate(sectors.reset_index(), "pooled", settings.thresholds))
+    return len(turbulence.TurbulenceModel.load(models / "turbulence").predict(folder))
 
 
 def predictions(folder: Path, models: Path) -> int:

@@ -78,14 +78,23 @@ class TurbulenceModel:
 
     def estimate_by_edr(self, sectors: pd.DataFrame, method: Method, thresholds: Thresholds) -> pd.DataFrame:
         """The same, but the class is always that of the EDR, so the paper's classifier is not needed."""
-        edr, low, high = self.regressor.predict_interval(sectors)
+        return self.estimates_by_edr(sectors, [method], thresholds)[method]
+
+    def estimates_by_edr(
+        self, sectors: pd.DataFrame, methods: Sequence[Method], thresholds: Thresholds
+    ) -> dict[Method, pd.DataFrame]:
+        """By each of several methods. The pooled one tells for all of them where noise leaves no answer."""
+        _, low, high = pooled = self.regressor.predict_interval(sectors)
         is_lost_in_noise = (high > _VAGUEST_RATIO * low) & (high > thresholds.moderate)
         is_lost_in_noise &= low**2 < sectors["noise_level"].to_numpy()
-        if method != "pooled":
-            edr, low, high = self.intervals(sectors, method)
-        estimates = pd.DataFrame({"edr": edr, "edr_low": low, "edr_high": high}, sectors.index).astype(float)
-        estimates[is_lost_in_noise] = np.nan
-        return estimates.assign(category=classify(estimates["edr"].to_numpy(), thresholds))
+        by_method = {}
+        for method in methods:
+            values = np.where(
+                is_lost_in_noise, np.nan, pooled if method == "pooled" else self.intervals(sectors, method)
+            )
+            estimates = pd.DataFrame(values.T, sectors.index, ["edr", "edr_low", "edr_high"], float)
+            by_method[method] = estimates.assign(category=classify(values[0], thresholds))
+        return by_method
 
     def intervals(self, sectors: pd.DataFrame, method: Method) -> tuple[Floats, Floats, Floats]:
         """EDR and the two ends of its interval, however wide that is."""

@@ -3,6 +3,8 @@
 The two are apart because the step between them needs the instrument's pulse, which all its sweeps decide.
 """
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -26,16 +28,16 @@ _CHANCE_SIGMAS = 1.5
 
 
 def with_features(
-    observed: pd.DataFrame, instrument: Instrument, candidates: Candidates, constants: Floats | None = None
+    observed: Mapping[str, Floats], instrument: Instrument, candidates: Candidates, constants: Floats | None = None
 ) -> pd.DataFrame:
     """One sweep's sectors, with features in place of their bands. `constants` is as for `Candidates.fit`."""
-    features = sweep_features(observed["range_m"].to_numpy(), bands_of(observed), instrument, candidates, constants)
-    return pd.concat([observed.drop(columns=OBSERVED_COLUMNS), pd.DataFrame(features, observed.index)], axis=1)
+    features = sweep_features(observed["range_m"], bands_of(observed), instrument, candidates, constants)
+    return pd.DataFrame({name: values for name, values in observed.items() if name not in OBSERVED_COLUMNS} | features)
 
 
-def bands_of(observed: pd.DataFrame) -> Floats:
+def bands_of(observed: Mapping[str, Floats] | pd.DataFrame) -> Floats:
     """As (power, samples or weakness; sector; band)."""
-    return np.stack([observed[columns].to_numpy(float) for columns in BAND_COLUMNS.values()])
+    return np.array([np.column_stack([observed[name] for name in names]) for names in BAND_COLUMNS.values()], float)
 
 
 def sweep_features(
@@ -50,8 +52,8 @@ def sweep_features(
     blend = candidates.response.blend(instrument.swept_m(range_m[:ranges]))
     fit = fit_sectors(
         np.nan_to_num(powers),
-        np.ascontiguousarray(np.nan_to_num(samples)),
-        np.ascontiguousarray(np.nan_to_num(shared.noise_variance(weakness))),
+        np.nan_to_num(samples),
+        np.nan_to_num(shared.noise_variance(weakness)),
         blend @ shared.spectra,
         shared.noise_spectrum,
     )

@@ -43,7 +43,7 @@ def plane_spectra(wavenumber: Floats, outer_scale_m: float) -> tuple[Floats, Flo
     """
     total_sq = outer_scale_m**-2 + wavenumber**2
     along = ALPHA / (4 * np.pi) * beta(3 / 2, 4 / 3) * total_sq ** (-4 / 3)
-    return along, along + ALPHA / (4 * np.pi) * beta(1 / 2, 7 / 3) * wavenumber**2 * total_sq ** (-7 / 3)
+    return along, along * (1 + beta(1 / 2, 7 / 3) / beta(3 / 2, 4 / 3) * wavenumber**2 / total_sq)
 
 
 @lru_cache(maxsize=256)

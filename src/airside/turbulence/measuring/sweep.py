@@ -41,14 +41,10 @@ class MeasuredSweep:
     instrument: Instrument
     grid: SectorGrid
     verdict: np.ndarray  # a `Gate` code for each gate
-    columns: dict[str, Floats]  # a value for each sector, by azimuth and then range
+    observed: dict[str, Floats]  # a value for each sector, by azimuth and then range
     candidates: Candidates
     outer_scale_m: float
     fitted_pulse_ns: float  # from this sweep alone
-
-    @property
-    def observed(self) -> pd.DataFrame:
-        return pd.DataFrame(self.columns)
 
     @cached_property
     def sectors(self) -> pd.DataFrame:

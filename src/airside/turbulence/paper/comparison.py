@@ -15,10 +15,12 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
+from xgboost import config_context
 
 from airside.arrays import Floats
 from airside.learning.search import SearchMethod, search
 from airside.learning.splits import TRAIN, VALIDATION
+from airside.parallel.threads import threaded
 from airside.turbulence.classes import classify
 from airside.turbulence.measuring.sweep import STRUCTURE_COLUMNS, paper_edr
 from airside.turbulence.paper.classifier import PaperClassifier
@@ -57,12 +59,17 @@ def compare_training_sets(
 ) -> pd.DataFrame:
     """Answers of the paper's XGBoost on each training set, of the fit itself, and of XGBoost taught the truth."""
     answers = [_answers(lambda lags: classify(paper_edr(lags), thresholds), sectors, FIT, PLAIN, 0)]
-    for name, table in tables.items():
-        model = papers_model if name == AUGMENTED else train_xgboost(table, xgboost, thresholds, seed)
-        answers.append(_answers(model.predict, sectors, XGBOOST, name, len(table)))
     train = sectors[sectors["split"] == TRAIN]
-    taught_truth = train_xgboost(train.assign(**{LABEL: train["true_class"]}), xgboost, thresholds, seed)
-    answers.append(_answers(taught_truth.predict, sectors, TAUGHT_TRUTH, PLAIN, len(train)))
+    cases = [(XGBOOST, name, table) for name, table in tables.items()]
+    cases.append((TAUGHT_TRUTH, PLAIN, train.assign(**{LABEL: train["true_class"]})))
+
+    def answer(case: tuple[str, str, pd.DataFrame]) -> pd.DataFrame:
+        classifier, name, table = case
+        with config_context(nthread=1):
+            model = papers_model if name == AUGMENTED else train_xgboost(table, xgboost, thresholds, seed)
+            return _answers(model.predict, sectors, classifier, name, len(table))
+
+    answers += threaded(answer, cases)
     return pd.concat(answers, ignore_index=True)
 
 
@@ -83,12 +90,15 @@ def search_classifier(
     """
     fit = _fitter(classifier, xgboost, seed)
     validation = sectors[sectors["split"] == VALIDATION]
-    trials, answers = [], []
-    for name, table in tables.items():
-        train = table.sample(min(most_rows, len(table)), random_state=seed)
-        model, history = _searched(fit, grid, train, validation, method, seed)
-        trials.append(history.assign(training_set=name))
-        answers.append(_answers(model.predict, sectors, classifier, name, len(train)))
+
+    def tune(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+        train = tables[name].sample(min(most_rows, len(tables[name])), random_state=seed)
+        with config_context(nthread=1):
+            model, history = _searched(fit, grid, train, validation, method, seed)
+            return history.assign(training_set=name), _answers(model.predict, sectors, classifier, name, len(train))
+
+    # The other searches may draw from one random stream for the whole process.
+    trials, answers = zip(*(threaded if method == "grid" else map)(tune, tables), strict=True)
     return pd.concat(trials, ignore_index=True), pd.concat(answers, ignore_index=True)
 
 
@@ -96,7 +106,7 @@ def _fitter(classifier: str, xgboost: Boosting | None, seed: int) -> Fitter:
     def fit(features: Floats, labels: np.ndarray, options: dict[str, Any]) -> Any:
         if classifier == SEARCHED_XGBOOST:
             return PaperClassifier.fit(features, labels, (xgboost or Boosting()).model_dump() | options, seed)
-        forest = RandomForestClassifier(_FOREST_TREES, random_state=seed, n_jobs=-1)
+        forest = RandomForestClassifier(_FOREST_TREES, random_state=seed)
         model = {FOREST: forest, SVM: SVC(), KNN: KNeighborsClassifier()}[classifier].set_params(**options)
         return make_pipeline(MinMaxScaler(), model if len(set(labels)) > 1 else DummyClassifier()).fit(features, labels)
 

@@ -14,7 +14,7 @@ from airside.turbulence.scans.stream import Scan
 
 def sector_columns(scan: Scan, measured: MeasuredSweep) -> dict[str, Any]:
     """A sweep's sectors, with their time and place."""
-    sweep, grid, sectors = measured.sweep, measured.grid, measured.columns
+    sweep, grid, sectors = measured.sweep, measured.grid, measured.observed
     elevation_deg = measured.instrument.elevation_deg
     range_m = sectors["range_m"]
     # The ray nearest the middle: a mean would be wrong where the sweep's end meets its start.

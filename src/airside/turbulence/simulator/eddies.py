@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
-from airside.arrays import Bools, Floats
+from airside.arrays import Floats, Ints
 from airside.turbulence.measuring.sheared import shear_factors
 from airside.turbulence.measuring.spectrum import plane_spectra
 
@@ -29,9 +30,20 @@ class Tile:
     turned_rad: float = 0.0
 
 
+class _Band(NamedTuple):
+    """The waves of one tile."""
+
+    cells: Ints  # of its flattened transform
+    opposite_cells: Ints  # of the waves that run the other way
+    wavenumber: Floats
+    direction_rad: Floats
+    direction: np.ndarray  # the same, as a complex number of size 1
+    gain: Floats
+
+
 @lru_cache(maxsize=1)
-def _bands() -> list[tuple[Bools, Floats, Floats, Floats]]:
-    """For each tile: which waves are in its band, and their wavenumber, direction and gain."""
+def _bands() -> list[_Band]:
+    """For each tile."""
     edges = [0.0, *(np.pi / (2 * cell_m) for cell_m in _CELL_SIZES_M)]
     cycles = fft.fftfreq(_CELLS)
     # Reading between cells by straight lines damps short waves by this much, so they start stronger.
@@ -41,7 +53,9 @@ def _bands() -> list[tuple[Bools, Floats, Floats, Floats]]:
         vector = 2 * np.pi / cell_m * (cycles[:, None] + 1j * cycles)
         band = (np.abs(vector) > lowest) & (np.abs(vector) <= highest)
         gain = 2 * np.pi / (_CELLS * cell_m) / damping[band]
-        bands.append((band, np.abs(vector[band]), np.angle(vector[band]), gain))
+        (rows, columns), its = np.nonzero(band), vector[band]
+        opposite = (-rows % _CELLS) * _CELLS + -columns % _CELLS
+        bands.append(_Band(rows * _CELLS + columns, opposite, np.abs(its), np.angle(its), its / np.abs(its), gain))
     return bands
 
 
@@ -52,7 +66,9 @@ def von_karman_tiles(outer_scale_m: float, rng: np.random.Generator, gamma: floa
     """
     wind_rad = rng.uniform(0, np.pi) if gamma else 0.0
     tiles = []
-    for cell_m, (band, wavenumber, direction_rad, gain) in zip(_CELL_SIZES_M, _bands(), strict=True):
+    for cell_m, (cells, opposite, wavenumber, direction_rad, direction, gain) in zip(
+        _CELL_SIZES_M, _bands(), strict=True
+    ):
         draws = rng.standard_normal((2, len(gain), 2)).view(complex)[..., 0] * gain
         turned_rad = rng.uniform(0, 2 * np.pi)
         if gamma:
@@ -61,11 +77,13 @@ def von_karman_tiles(outer_scale_m: float, rng: np.random.Generator, gamma: floa
             )
             draws = np.stack([along * draws[0], in_step * draws[0] + free * draws[1]])
         along, across = np.sqrt(plane_spectra(wavenumber, outer_scale_m)) * draws
-        waves = np.zeros((2, _CELLS, _CELLS), np.complex64)
-        cos, sin = np.cos(direction_rad), np.sin(direction_rad)
-        waves[0, band], waves[1, band] = along * cos - across * sin, along * sin + across * cos
-        u, v = fft.ifft2(waves, norm="forward", overwrite_x=True).real
-        tiles.append(Tile(u + 1j * v, cell_m, turned_rad))
+        # Only the real part of each wave counts, which is half of it and half of its mirror image. So u + iv takes
+        # one transform.
+        waves = np.zeros(_CELLS**2, np.complex64)
+        waves[cells] = direction * (along + 1j * across) / 2
+        waves[opposite] += direction * (along.conj() + 1j * across.conj()) / 2
+        velocity = fft.ifft2(waves.reshape(_CELLS, _CELLS), norm="forward", overwrite_x=True)
+        tiles.append(Tile(velocity, cell_m, turned_rad))
     return tiles
 
 

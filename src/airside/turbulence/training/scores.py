@@ -75,10 +75,8 @@ def estimate_test_sectors(
 ) -> pd.DataFrame:
     """A row for each method and test sector, with the truth beside the estimate."""
     test = simulated[simulated["split"] == split]
-    estimates = [
-        test.filter(_TRUTH).join(model.estimate_by_edr(test, method, thresholds)).assign(method=method)
-        for method in get_args(Method)
-    ]
+    by_method = model.estimates_by_edr(test, get_args(Method), thresholds)
+    estimates = [test.filter(_TRUTH).join(its).assign(method=method) for method, its in by_method.items()]
     return pd.concat(estimates, ignore_index=True)
 
 
