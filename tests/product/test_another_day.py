@@ -15,6 +15,8 @@ from airside.conflict.losses.finding import movements_of
 from airside.conflict.losses.rates import loss_rates
 from airside.conflict.losses.register import Register
 from airside.conflict.minima import Minima
+from airside.conflict.report.cases import event_cases, with_kept_pictures
+from airside.conflict.report.playback import Playback
 from airside.conflict.settings import Envelope, LossSettings, Zone
 from airside.flights.ingest import ingest_tables
 from airside.flights.settings import IngestSettings
@@ -84,11 +86,18 @@ def conflict(ingested, memo, minima=Minima()):  # noqa: B008
     )
     replayed, register = replay.of(points, memo), Register(minima, runways, LossSettings(), memo=memo)
     losses = register.of(points, flights, movements_of(points, runways, memo))
+    alerts, events = alerts_table(replayed, flights), events_table(replayed, flights)
+    playback = Playback(points, alerts, minima, runways)
+    with memo.step("pictures", minima) as step:
+        pictures = with_kept_pictures(
+            step, event_cases(events.query("icao24_a == 'aaaaaa'"), playback), playback
+        ).packed
     return {
-        "alerts": alerts_table(replayed, flights).to_pandas(),
-        "events": events_table(replayed, flights),
+        "alerts": alerts.to_pandas(),
+        "events": events,
         "losses": losses,
         "rates": loss_rates(losses, points, minima, runways, memo),
+        "pictures": pd.Series(pictures, dtype=object).to_frame(),
     }
 
 
@@ -96,11 +105,9 @@ def answers(pipeline, folder, memo, **options):
     return pipeline(ingest_tables(as_input("flights", folder), IngestSettings(), memo), memo, **options)
 
 
-def assert_as_fresh(pipeline, folder, memo, **options):
-    tables = answers(pipeline, folder, memo, **options)
-    for name, table in answers(pipeline, folder, Memo(), **options).items():
+def assert_equal(tables, fresh):
+    for name, table in fresh.items():
         pd.testing.assert_frame_equal(tables[name], table, check_exact=True, obj=name)
-    return tables
 
 
 def write(folder, files, *numbers):
@@ -112,17 +119,17 @@ def write(folder, files, *numbers):
 @pytest.mark.parametrize("pipeline", [trajectory, conflict])
 def test_the_tables_are_a_fresh_run_s_when_a_file_comes_late_changes_or_goes(pipeline, files, folder, tmp_path):
     memo, faster = Memo(tmp_path / "memo"), files["1.parquet"].eval("groundspeed = groundspeed + 20")
-    write(folder, files, 0, 2)
+    write(folder, files, 0, 2, 3)
     seen = [answers(pipeline, folder, memo)]
 
     for change in (
-        lambda: write(folder, files, 3),
         lambda: write(folder, files, 1),
         lambda: faster.to_parquet(folder / "1.parquet"),
         (folder / "0.parquet").unlink,
     ):
         change()
-        seen.append(assert_as_fresh(pipeline, folder, memo))
+        seen.append(answers(pipeline, folder, memo))
+        assert_equal(seen[-1], answers(pipeline, folder, Memo()))
         assert any(not table.equals(seen[-2][name]) for name, table in seen[-1].items())
 
 
@@ -138,9 +145,10 @@ def test_a_new_day_is_predicted_with_the_day_whose_flights_it_carries_on(files, 
         return issue(flights, *arguments, **options)
 
     monkeypatch.setattr(partitions, "issue", noted)
-    answers(trajectory, folder, memo)
+    tables = answers(trajectory, folder, memo)
 
     assert sorted(issued) == [midnight(2), midnight(3)]
+    assert_equal(tables, answers(trajectory, folder, Memo()))
 
 
 def test_an_encounter_between_the_old_and_the_new_comes_out_once(files, folder, tmp_path, monkeypatch):
@@ -163,6 +171,7 @@ def test_an_encounter_between_the_old_and_the_new_comes_out_once(files, folder, 
     assert events["alerts"].nunique() == events["warning_time_s"].nunique() == 1
     assert (events["last_alert"] > losses["worst_at"].array).all()
     assert min(searched) > midnight(0) + pd.Timedelta(hours=23)
+    assert_equal(tables, answers(conflict, folder, Memo()))
 
 
 @pytest.mark.full

@@ -11,7 +11,9 @@ from airside.conflict.losses.severity import SEVERITIES
 from airside.conflict.report.playback import Playback
 from airside.flights.units import M_PER_NM
 from airside.reporting.viewer import Case, Cases, Column
+from airside.reporting.viewer.kept import with_pictures
 from airside.reporting.words import UNKNOWN, number
+from airside.storage.memo import Step
 
 CONTEXTS = {
     "parallel_finals": "Both were established on the finals of parallel runways, at least 1,035 m apart.",
@@ -98,11 +100,23 @@ def event_cases(events: pd.DataFrame, playback: Playback) -> Cases:
     )
 
 
+def with_kept_pictures(step: Step, cases: Cases, playback: Playback) -> Cases:
+    """Of losses or of events."""
+    rows = cases.rows.head(cases.most_drawn)
+    if rows.empty:
+        return cases
+    return with_pictures(step, cases.name, cases, playback.sources(rows, _opens_at(rows)))
+
+
+def _opens_at(rows: pd.DataFrame) -> pd.Series:
+    return rows["worst_at"] if "worst_at" in rows else rows["closest_at"].fillna(rows["last_alert"])
+
+
 def _draw_losses(rows: pd.DataFrame, playback: Playback) -> Iterator[tuple[Hashable, Case]]:
     warned = pd.to_timedelta(rows["warning_time_s"].fillna(0), "s")
     return playback(
         _named(rows).assign(
-            at=rows["worst_at"],
+            at=_opens_at(rows),
             first=rows["start"] - warned,
             last=rows["stop"],
             lost_from=rows["start"],
@@ -114,7 +128,7 @@ def _draw_losses(rows: pd.DataFrame, playback: Playback) -> Iterator[tuple[Hasha
 
 
 def _draw_events(rows: pd.DataFrame, playback: Playback) -> Iterator[tuple[Hashable, Case]]:
-    at = rows["closest_at"].fillna(rows["last_alert"])
+    at = _opens_at(rows)
     return playback(
         _named(rows).assign(
             at=at,

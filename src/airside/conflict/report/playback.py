@@ -12,7 +12,7 @@ from airside.airports.ground import with_ground
 from airside.arrays import Floats, ranges
 from airside.conflict.losses.search import PAIR
 from airside.conflict.minima import Minima
-from airside.conflict.report.surroundings import PLACE, Seen, surroundings
+from airside.conflict.report.surroundings import MARGIN_S, PLACE, Seen, surroundings
 from airside.flights.frames import as_times, unix_seconds
 from airside.flights.geodesy import offsets
 from airside.flights.tracks import Tracks
@@ -49,8 +49,7 @@ class Playback:
             from_s=np.maximum(unix_seconds(rows["first"]), at_s - _LONGEST_S) - _BEFORE_S,
             until_s=np.minimum(unix_seconds(rows["last"]), at_s + _LONGEST_S) + _AFTER_S,
         )
-        columns = [*PAIR, "timestamp", "probability"]
-        alerts = self.alerts.having(PAIR[0], rows[PAIR[0]], columns).to_pandas().sort_values("timestamp", kind="stable")
+        alerts = self._alerts_of(rows)
         of_pair, alerted_s = alerts.groupby(PAIR).indices, unix_seconds(alerts["timestamp"])
         records, chances = rows.to_dict("records"), alerts["probability"].to_numpy()
         for case, traffic in surroundings(self.points, rows).items():
@@ -58,6 +57,27 @@ class Playback:
             its = of_pair.get(tuple(row[name] for name in PAIR), np.zeros(0, int))
             its = its[(alerted_s[its] >= row["from_s"]) & (alerted_s[its] <= row["until_s"])]
             yield rows.index[case], self._case(row, traffic, alerted_s[its], chances[its])
+
+    def sources(self, rows: pd.DataFrame, at: pd.Series) -> dict[Hashable, Any]:
+        """By row, all that its picture shows but the minima and the runways. It opens `at` these times."""
+        alerts, chunks = self._alerts_of(rows), list(self.points.chunks())
+        of_pair = alerts.groupby(PAIR).indices
+        alerted = np.c_[unix_seconds(alerts["timestamp"]), alerts["probability"]]
+        first_s, last_s = np.array([[time.timestamp() for time in chunk.extent("timestamp")] for chunk in chunks]).T
+        reach_s, at_s = _LONGEST_S + _BEFORE_S + MARGIN_S, unix_seconds(at)[:, None]
+        is_seen = (first_s <= at_s + reach_s) & (last_s >= at_s - reach_s)
+        contents = {number: chunks[number].fingerprint for number in np.flatnonzero(is_seen.any(axis=0))}
+        pairs = rows[PAIR].itertuples(index=False, name=None)
+        return {
+            index: (str(cells), alerted[of_pair.get(pair, [])], [contents[number] for number in np.flatnonzero(seen)])
+            for index, cells, pair, seen in zip(
+                rows.index, rows.astype(object).to_numpy().tolist(), pairs, is_seen, strict=True
+            )
+        }
+
+    def _alerts_of(self, rows: pd.DataFrame) -> pd.DataFrame:
+        alerts = self.alerts.having(PAIR[0], rows[PAIR[0]], [*PAIR, "timestamp", "probability"])
+        return alerts.to_pandas().sort_values("timestamp", kind="stable")
 
     def _case(self, row: Row, traffic: dict[str, Seen], alerted_s: Floats, chances: Floats) -> Case:
         step_s = _STEP_S * np.ceil((row["until_s"] - row["from_s"]) / _STEP_S / _MOST_STEPS)

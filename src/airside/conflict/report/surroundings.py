@@ -17,7 +17,7 @@ from airside.storage.tables import Chunk, ChunkedTable
 
 PLACE = ["latitude", "longitude", "altitude"]
 # Points are fetched this far beyond, to interpolate from.
-_MARGIN_S = 130.0
+MARGIN_S = 130.0
 # The traffic around: so near to the encounter, and with a point so often.
 _AROUND_M, _AROUND_FT, _OTHERS_EVERY_S = 20 * M_PER_NM, 6000.0, 10
 
@@ -45,7 +45,7 @@ def surroundings(points: ChunkedTable, rows: pd.DataFrame) -> dict[int, dict[str
 def _in_chunk(rows: pd.DataFrame, chunk: Chunk) -> list[tuple[int, str, Seen]]:
     from_s, until_s = rows["from_s"].to_numpy(), rows["until_s"].to_numpy()
     first_s, last_s = (time.timestamp() for time in chunk.extent("timestamp"))
-    cases = np.flatnonzero((from_s - _MARGIN_S <= last_s) & (until_s + _MARGIN_S > first_s))
+    cases = np.flatnonzero((from_s - MARGIN_S <= last_s) & (until_s + MARGIN_S > first_s))
     if not len(cases):
         return []
     points = chunk.load(["flight_id", "callsign", "segment", "timestamp", *PLACE])
@@ -57,7 +57,7 @@ def _in_chunk(rows: pd.DataFrame, chunk: Chunk) -> list[tuple[int, str, Seen]]:
     found = []
     for case in cases.tolist():
         latitude, longitude, altitude = centres[case]
-        at = np.flatnonzero((seconds >= from_s[case] - _MARGIN_S) & (seconds < until_s[case] + _MARGIN_S))
+        at = np.flatnonzero((seconds >= from_s[case] - MARGIN_S) & (seconds < until_s[case] + MARGIN_S))
         is_ours = np.isin(flights.codes[at], ours[case])
         is_sampled = (seconds[at] // _OTHERS_EVERY_S != seconds[at - 1] // _OTHERS_EVERY_S) | (at == 0)
         is_wanted = is_ours | (is_sampled & (np.abs(place[2, at] - altitude) < _AROUND_FT))

@@ -40,7 +40,9 @@ def answer_nodes() -> list[Node]:
             model="conflict.model",
             scores="conflict.scores",
             threshold="params:conflict.threshold",
+            alerts="conflict.alerts",
             context="run_context",
+            memo="memo",
             **_SCENE,
         ),
         lead_figure("conflict"),
@@ -95,12 +97,19 @@ def write_report(
     model: conflict.ConflictModel,
     scores: dict[str, Any] | None,
     threshold: float | None,
+    alerts: storage.ChunkedTable,
     context: RunContext,
+    memo: storage.Memo,
 ) -> Report:
     """Draw the figures and write the report."""
     from airside.conflict.report.answer import Traffic, compose_report
+    from airside.conflict.report.cases import with_kept_pictures
+    from airside.conflict.report.playback import Playback
     from airside.flights.report import flights_record
 
+    playback = Playback(ingested["points"], alerts, minima, runways)
+    with memo.step("conflict.pictures", minima, runways) as step:
+        losses, events = (with_kept_pictures(step, cases, playback) for cases in (losses, events))
     given = {name: its for name, its in (("airspace", airspace), ("runways", runway_files)) if its.paths}
     # Scores hold only at their own threshold and minima. Those of a model that is bound to its zone name none.
     scores = scores or {}
