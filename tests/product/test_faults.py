@@ -20,7 +20,7 @@ from airside.flights.geodesy import moved, offsets
 from airside.pipelines.trajectory.storms import check_echo_tops
 from airside.pipelines.turbulence.nodes import check_report_files
 from airside.readers import read_echo_tops, read_flights
-from airside.readers.flights import files as flight_files
+from airside.readers.flights import opening
 from airside.readers.site import Site
 from airside.readers.sources import InputFiles, MadeSample, find_files
 from airside.turbulence.scans.files import measure_files
@@ -210,7 +210,7 @@ def test_a_large_file_read_in_pieces_is_the_same(points, tmp_path, monkeypatch, 
     (points.to_csv if name.endswith("csv") else points.to_parquet)(tmp_path / name, index=False)
     whole = read_flights(tmp_path / name)
 
-    monkeypatch.setattr(flight_files, "_ROWS_A_PIECE", 700)
+    monkeypatch.setattr(opening, "_ROWS_A_PIECE", 700)
 
     pd.testing.assert_frame_equal(read_flights(tmp_path / name), whole, check_categorical=False)
 

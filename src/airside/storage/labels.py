@@ -1,5 +1,7 @@
 """Tables whose columns of text are categories, which keeps millions of points small."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -42,6 +44,19 @@ def concat_tables(tables: list[pd.DataFrame]) -> pd.DataFrame:
         )
 
     return pd.DataFrame({name: joined(name) for name in tables[0]}, copy=False)
+
+
+def joined_up(tables: Iterable[pd.DataFrame], fewest_rows: int) -> Iterator[pd.DataFrame]:
+    """The same rows in tables of at least so many, but for the last."""
+    held, rows = [], 0
+    for table in tables:
+        held.append(table)
+        rows += len(table)
+        if rows >= fewest_rows:
+            yield concat_tables(held)
+            held, rows = [], 0
+    if held:
+        yield concat_tables(held)
 
 
 def _once_a_run(codes: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ from airside.flights.frames import as_times, unix_seconds
 from airside.flights.point_arrays import Points
 from airside.flights.timeline import Timeline
 from airside.storage.memo import Memo, gathered
-from airside.storage.regroup import Part, regroup
+from airside.storage.regroup import regroup
 from airside.storage.tables import Chunk, ChunkedTable
 
 _DAY_S = 86_400
@@ -105,8 +105,8 @@ class Register:
                     each, at = ranges(first[chosen], (end - first)[chosen])
                     yield airborne.drop(columns=["flight_id", "dataset"]).take(at).assign(side=sides[chosen][each])
 
-    def _judged(self, part: Part, losses: pd.DataFrame, movements: pd.DataFrame) -> Iterator[dict[str, object]]:
-        arrays = as_arrays(part.rows.sort_values("side", kind="stable"))
+    def _judged(self, part: pd.DataFrame, losses: pd.DataFrame, movements: pd.DataFrame) -> Iterator[dict[str, object]]:
+        arrays = as_arrays(part.sort_values("side", kind="stable"))
         losses = losses.iloc[arrays["side"][0] // 2 : arrays["side"][-1] // 2 + 1]
         movements = movements[movements["flight_id"].isin(losses[PAIR].to_numpy(object).ravel())]
         of_flight = movements_by_flight(movements, unix_seconds(movements["timestamp"]))

@@ -28,7 +28,7 @@ from airside.readers.flights.lists import by_flight_id, lacking_labels
 from airside.readers.sources import InputFiles
 from airside.reporting.words import counted
 from airside.storage.fingerprints import file_fingerprint, fingerprint
-from airside.storage.labels import concat_tables
+from airside.storage.labels import concat_tables, joined_up
 from airside.storage.memo import Job, Kept, Memo, gathered
 from airside.storage.shelves import Shelved, shelve
 
@@ -125,21 +125,9 @@ def _read(reading: Reading, batch: list[FlightFile], folder: Path) -> dict[str, 
                 read.points["lacking"] = lacking_labels(read.points)
                 yield read.points
 
-    for shelf, points in enumerate(prefetched(_joined_up(noted(read_batch(batch, reading))))):
+    for shelf, points in enumerate(prefetched(joined_up(noted(read_batch(batch, reading)), _ROWS_A_SHELF))):
         points, its_runs = in_runs(points)
         shelve(points, folder / f"points-{shelf}.arrow")
         runs.append(its_runs.assign(shelf=shelf))
     tables = {name: concat_tables(its) for name, its in {"lists": lists, "runs": runs}.items() if its}
     return tables | {"files": pd.DataFrame(facts)}
-
-
-def _joined_up(tables: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
-    held, rows = [], 0
-    for table in tables:
-        held.append(table)
-        rows += len(table)
-        if rows >= _ROWS_A_SHELF:
-            yield concat_tables(held)
-            held, rows = [], 0
-    if held:
-        yield concat_tables(held)
