@@ -69,7 +69,9 @@ def _files(folder: Path) -> Iterator[tuple[PurePath, bytes]]:
 
 def fit(tracks: list[Floats], settings: PredictorSettings = SETTINGS) -> TrajectoryPredictor:
     flights = as_flights([track for track in tracks if len(track) >= _SHORTEST_TO_LEARN], "train", first_s=0)
-    return train_predictor(flights, HORIZONS_S.tolist(), settings, memory_s=SEEN - 1, carries_over=False)
+    return train_predictor(
+        flights, HORIZONS_S.tolist(), settings, memory_s=SEEN - 1, carries_over=False, follows_leaders=False
+    )
 
 
 def score(predictor: TrajectoryPredictor, tracks: list[Floats]) -> dict[str, float]:

@@ -27,7 +27,7 @@ trajectory:
     # How many past flights each prediction consults.
     similar_flights: 16
     # These two bound the memory of training. The latest flights are the ones used.
-    training_moments: 100000
+    training_moments: 80000
     training_points: 3000000
     # Flights join the library as they end. It keeps the latest of them, up to about this many points at 10 s, which
     # take 0.2 GB. With 0, it keeps to the training flights. A saved model is bound to this.

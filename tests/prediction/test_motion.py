@@ -11,10 +11,12 @@ from airside.arrays import wrap_deg
 from airside.flights import clean_flights
 from airside.flights.geodesy import EARTH_RADIUS_M, unit_vectors
 from airside.flights.tracks import TRACK, Tracks
-from airside.prediction.ensemble.features import MIRRORS
+from airside.prediction.ensemble.features import MIRRORS, network_inputs
+from airside.prediction.ensemble.intent import Aims
 from airside.prediction.moments import issue_times, observe, outcome
 from airside.prediction.motion import after_motion, constant_turn, dead_reckoning, motion_between
-from airside.prediction.predictor import inputs_for, is_familiar
+from airside.prediction.predictor import is_familiar
+from airside.prediction.similar.consulting import similar
 from airside.prediction.similar.library import Library
 from airside.prediction.similar.neighbours import Future
 from airside.readers.flights.layouts import NUMBERS
@@ -24,6 +26,13 @@ HORIZONS = np.array([5.0, 60, 300])
 
 
 @given(latitude=st.floats(-88, 88), longitude=st.sampled_from([-179.9, 5.0, 179.9]), track=st.floats(0, 360))
+def inputs_for(flights, moments, past):
+    found = similar(
+        Library.of(clean_flights(past)), moments, flights.iloc[moments.point], moments.issued_s, HORIZONS, 4
+    )
+    return network_inputs(moments, *found, Aims.of(flights, moments), HORIZONS)
+
+
 def test_dead_reckoning_follows_the_geodesic_anywhere(latitude, longitude, track):
     truth = flight(latitude, longitude, track, 300)
     start = truth[list(NUMBERS)].to_numpy()[:1].T
@@ -63,7 +72,7 @@ def test_only_flights_that_had_ended_are_similar_and_they_show_their_future():
     past = flight(icao24="past", altitude=35_000 + 50.0 * np.arange(121), vertical_rate=600.0)
     flights, _, moments = moments_of(flight(start=NOON + pd.Timedelta(minutes=7)))
 
-    inputs = inputs_for(flights, moments, Library.of(clean_flights(past)), moments.issued_s, HORIZONS, 4)
+    inputs = inputs_for(flights, moments, past)
 
     # The past flight ends at 12:10, and ours is predicted from 12:08.
     assert is_familiar(inputs).tolist()[:5] == [False, False, False, True, True]
@@ -95,7 +104,7 @@ def test_the_features_of_flights_seen_in_a_mirror_have_the_signs_that_their_tabl
         past = manoeuvre((20, 0.2 * side), *legs, place=(0.004 * side, 0), icao24="past", speed_kt=240, altitude=9500)
         ours = manoeuvre(*legs, place=(0, 0), start=NOON + pd.Timedelta(minutes=20), selected_altitude=7000.0)
         flights, _, moments = moments_of(ours.assign(selected_heading=ours["track"].shift(-3)))
-        return inputs_for(flights, moments, Library.of(clean_flights(past)), moments.issued_s, HORIZONS, 4)
+        return inputs_for(flights, moments, past)
 
     for right, left, signs in zip(features(1), features(-1), MIRRORS, strict=True):
         np.testing.assert_allclose(left, right * signs, atol=1e-3)

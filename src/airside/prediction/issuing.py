@@ -1,6 +1,6 @@
 """Predictions for cleaned flights, a batch at a time, as the rows of `predictions` and of `paths`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +15,7 @@ from airside.prediction.moments import Moments, can_be_checked
 from airside.prediction.motion import Motion, State, after_motion, motion_between, track_misses
 from airside.prediction.predictor import TERMINAL_BELOW_FT, Forecast, TrajectoryPredictor, batches, misses
 from airside.prediction.similar.growing import GrowingLibrary
+from airside.prediction.similar.leaders import Leaders, trails
 from airside.prediction.storms.forecasting import Weather
 from airside.prediction.track_record import BOUNDS, KIND, Factors, TrackRecord, counted
 from airside.weather.severity import NO_DATA, SEVERE
@@ -135,9 +136,18 @@ def issue(
     weather: Weather | None = None,
     between: Between = ALWAYS,
     thresholds: Thresholds | None = None,
+    traffic: Callable[[], pd.DataFrame] | None = None,
 ) -> Iterator[Issued]:
-    """At least one batch, which may be empty."""
+    """At least one batch, which may be empty.
+
+    `traffic` gives the `trails` of all aircraft in the air at these times. Without it, those are the `flights`.
+    """
     tracks = Tracks.of(flights)
+    # The correction for storms has learnt what a forecast without leaders misses.
+    if predictor.follows_leaders and not (weather and weather.corrects(predictor)):
+        predictor = replace(
+            predictor, leaders=Leaders.of(traffic() if traffic else trails(flights, cleaning.max_gap_s))
+        )
     for moments in batches(
         tracks, every_s, cleaning, by_time=weather is not None, turns_s=library.turns_s, between=between
     ):

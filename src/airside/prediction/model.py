@@ -23,8 +23,8 @@ from airside.storage.models import pack_arrays, read_model, unpack_arrays, write
 from airside.weather.settings import CubeSettings
 
 # Format 2 added storms and the simulated flights' predictors. Format 3 added folds, and dropped the papers' results.
-# Format 4 added forks and intent.
-FORMAT_VERSION = 4
+# Format 4 added forks and intent, and format 5 the aircraft just ahead.
+FORMAT_VERSION = 5
 # What the files call the simulated flights' predictors.
 _SIMULATED = "apart"
 
@@ -109,9 +109,8 @@ class TrajectoryModel:
         cubes = self.storms.predictor.cubes if self.storms.predictor else CubeSettings()
         library = GrowingLibrary(predictor.library, predictor.recent_points, cleaning.max_gap_s)
         library.add(flights)
-        return issue(
-            flights, predictor, library, every_s, cleaning, None if tops is None else self.weather(tops, cubes)
-        )
+        weather = None if tops is None else self.weather(tops, cubes)
+        return issue(flights, predictor, library, every_s, cleaning, weather)
 
     def predictor_for(self, dataset: str | None) -> TrajectoryPredictor:
         return self.simulated_predictors.get(dataset or "", self.predictor)

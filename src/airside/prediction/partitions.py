@@ -22,6 +22,7 @@ from airside.prediction.motion import HORIZONTAL
 from airside.prediction.predictor import TrajectoryPredictor, misses
 from airside.prediction.scoring import error_rows
 from airside.prediction.similar.growing import GrowingLibrary, library_part
+from airside.prediction.similar.leaders import TRAIL_S, trails
 from airside.prediction.similar.library import label_codes
 from airside.prediction.splits import cleaning_of, split_as_learnt
 from airside.prediction.storms.forecasting import Weather
@@ -44,13 +45,24 @@ class _Share:
     weather: Weather | None
     first_s: float
     last_s: float  # no prediction is issued later
+    aloft: list[Kept]  # the library's parts with flights that are in the air between these times
+    aloft_flights: np.ndarray  # those of them that may inform this share
 
     @property
     def key(self) -> tuple[Any, ...]:
         parts, segments, turns_s = self.library.consulted(self.first_s, self.last_s)
         frames = self.weather and self.weather.tops.fingerprint_between(self.first_s, self.last_s)
         listed = self.part.flights.filter([*_FACTS, "dataset"])
-        return self.part.chunk, listed, [_key_of(part) for part in parts], segments, turns_s, frames
+        kept = [[_key_of(part) for part in each] for each in (parts, self.aloft)]
+        return self.part.chunk, listed, kept, segments, turns_s, frames, self.aloft_flights
+
+    def traffic(self) -> pd.DataFrame:
+        tables = (part["trails"] for part in self.aloft)
+        since_s = self.first_s - TRAIL_S
+        return pd.concat(
+            rows[rows["seconds"].between(since_s, self.last_s) & rows["flight"].isin(self.aloft_flights)]
+            for rows in tables
+        )
 
 
 def predict_all(
@@ -89,7 +101,8 @@ def predict_all(
 
 
 def _library_part(chunk: Chunk, max_gap_s: float) -> Tables:
-    return library_part(chunk.load(), max_gap_s)
+    points = chunk.load()
+    return library_part(points, max_gap_s) | {"trails": trails(points, max_gap_s)}
 
 
 def _key_of(kept: Any) -> list[Chunk]:
@@ -112,13 +125,16 @@ def _shares(
     for (dataset, _), listed in flights.groupby([own_predictor, "simulated"]):
         predictor = model.predictor_for(dataset)
         library = GrowingLibrary(predictor.library, predictor.recent_points, cleaning.max_gap_s)
-        library.extend(parts, segments[segments["flight"].isin(label_codes(listed["flight_id"]))])
+        theirs = segments[segments["flight"].isin(label_codes(listed["flight_id"]))]
+        library.extend(parts, theirs)
         listed = listed.assign(split=split_as_learnt(listed, predictor.library))
         is_covered = listed["covered"] if weather else np.zeros(len(listed), bool)
         for (number, covered), its in listed.groupby(["chunk", is_covered]):
             first_s, last_s = unix_seconds(its["start"]).min(), unix_seconds(its["stop"]).max() + cleaning.max_gap_s
             part = replace(chunks[number], flights=its.reset_index(drop=True))
-            yield _Share(part, predictor, library, weather if covered else None, first_s, last_s)
+            aloft = theirs[(theirs["began_s"] <= last_s) & (theirs["ended_s"] >= first_s)]
+            traffic = [parts[at] for at in np.union1d(aloft["part"], [number])], np.unique(aloft["flight"])
+            yield _Share(part, predictor, library, weather if covered else None, first_s, last_s, *traffic)
 
 
 def _draft(share: _Share, every_s: float, cleaning: Cleaning, thresholds: Thresholds, tells_weather: bool) -> Tables:
@@ -127,7 +143,14 @@ def _draft(share: _Share, every_s: float, cleaning: Cleaning, thresholds: Thresh
     batches = [
         _tables(batch, by_id, tells_weather)
         for batch in issue(
-            points, share.predictor, share.library, every_s, cleaning, share.weather, thresholds=thresholds
+            points,
+            share.predictor,
+            share.library,
+            every_s,
+            cleaning,
+            share.weather,
+            thresholds=thresholds,
+            traffic=share.traffic,
         )
         if len(batch.moments)
     ]

@@ -16,8 +16,8 @@ from airside.prediction.predictor import TrajectoryPredictor
 from airside.prediction.stored import Arrays, restore_predictor, store_predictor
 from airside.storage.models import pack_arrays, read_model, unpack_arrays, write_model
 
-# Format 2 added forks and intent.
-FORMAT_VERSION = 2
+# Format 2 added forks and intent, and format 3 more guesses from each similar flight.
+FORMAT_VERSION = 3
 _MOMENTS_A_BATCH = 8192
 
 

@@ -30,6 +30,8 @@ from airside.prediction.motion import (
     after_motion,
     dead_reckoning,
 )
+from airside.prediction.similar.consulting import similar
+from airside.prediction.similar.leaders import Leaders
 from airside.prediction.similar.library import Library
 from airside.prediction.similar.neighbours import Neighbour
 from airside.readers import read_flights
@@ -103,6 +105,8 @@ class TrajectoryPredictor:
     recent_points: int = 0  # how much of the flights that end after training its library keeps
     needs_similar: bool = True  # whether its networks have never been without a similar flight
     has_forks: bool = True
+    follows_leaders: bool = False  # whether its networks have learnt from aircraft that were still in the air
+    leaders: Leaders | None = None  # those to consult
     grown: Library | None = None  # `library` and the flights that have ended since, to consult in its place
 
     def forecast(self, flights: pd.DataFrame, moments: Moments, ended_by_s: Floats | None = None) -> Forecast:
@@ -114,7 +118,9 @@ class TrajectoryPredictor:
         forecast = Forecast.single(motion, bounds, np.zeros(len(moments), bool), MOST_PATHS)
         if self.members and len(moments):
             library, reckoned = self.grown or self.library, dead_reckoning(moments.start, ahead_s)
-            inputs = inputs_for(flights, moments, library, ended_by_s, self.horizons_s, self.similar_flights)
+            last, aims = flights.iloc[moments.point], Aims.of(flights, moments)
+            found = similar(library, moments, last, ended_by_s, self.horizons_s, self.similar_flights, self.leaders)
+            inputs = network_inputs(moments, *found, aims, self.horizons_s)
             is_home = self.library.covers(moments)
             # Networks that learnt only around an airport would make a cruising aircraft descend.
             is_usual = is_home | self.library.has_flown_like(moments)
@@ -178,13 +184,6 @@ def batches(
         for first in range(0, max(len(rows), 1), _MOMENTS_A_BATCH):
             batch = rows[first : first + _MOMENTS_A_BATCH]
             yield observe(tracks, segment[batch], seconds[batch])
-
-
-def inputs_for(
-    flights: pd.DataFrame, moments: Moments, library: Library, ended_by_s: Floats, horizons_s: Floats, count: int
-) -> Inputs:
-    present, future = library.similar(moments, flights.iloc[moments.point], ended_by_s, horizons_s, count)
-    return network_inputs(moments, present, future, Aims.of(flights, moments), horizons_s)
 
 
 def is_familiar(inputs: Inputs) -> Bools:

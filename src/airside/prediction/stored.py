@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from airside.prediction.ensemble.features import MIRRORS
-from airside.prediction.ensemble.network import Weights, initial_weights
+from airside.prediction.ensemble.network import SCORES, Weights, initial_weights
 from airside.prediction.motion import HORIZONTAL, VERTICAL
 from airside.prediction.predictor import Calibration, TrajectoryPredictor
 from airside.prediction.settings import PredictorSettings
@@ -32,6 +32,7 @@ def store_predictor(predictor: TrajectoryPredictor, prefix: str, into: dict[str,
         "recent_points": predictor.recent_points,
         "needs_similar": predictor.needs_similar,
         "has_forks": predictor.has_forks,
+        "follows_leaders": predictor.follows_leaders,
     }
 
 
@@ -42,13 +43,12 @@ def restore_predictor(facts: dict[str, Any], prefix: str, arrays: dict[str, Arra
     is_current = "plan" in library
     if not is_current:
         # From before forks and intent. It gives one path, and its radius in both directions.
-        members = [_with_idle_additions(weights, len(facts["horizons_s"])) for weights in members]
         library = library | {"plan": np.zeros((len(library["flight"]), 2), np.int64)}
         knots = calibration["knots"][:, [HORIZONTAL, VERTICAL, HORIZONTAL, HORIZONTAL]]
         calibration = calibration | {"knots": knots, "fork_power": np.array(1.0)}
     return TrajectoryPredictor(
         horizons_s=np.array(facts["horizons_s"]),
-        members=members,
+        members=[_with_idle_additions(weights, len(facts["horizons_s"])) for weights in members],
         library=Library(**library),
         similar_flights=facts["similar_flights"],
         longest_step_s=facts["longest_step_s"],
@@ -57,17 +57,27 @@ def restore_predictor(facts: dict[str, Any], prefix: str, arrays: dict[str, Arra
         recent_points=facts.get("recent_points", PredictorSettings().recent_points),
         needs_similar=facts.get("needs_similar", True),
         has_forks=facts.get("has_forks", is_current),
+        follows_leaders=facts.get("follows_leaders", False),
     )
 
 
 def _with_idle_additions(earlier: Weights, horizons: int) -> Weights:
-    """An earlier network in today's shape. The layers and the inputs that it lacks change none of its answers."""
+    """A network of any format in today's shape. The layers and the inputs that it lacks change none of its answers."""
     shapes = initial_weights(len(MIRRORS.own), horizons, np.random.default_rng(0))
     weights = {name: np.zeros_like(values) for name, values in shapes.items()} | earlier
     weights["own"] = np.pad(earlier["own"], ((0, len(MIRRORS.own) - len(earlier["own"])), (0, 0)))
-    added = [int(Neighbour.SAME_DESTINATION)] * (len(Neighbour) - Neighbour.SAME_DESTINATION)
-    weights["flight"] = np.insert(earlier["flight"], added, 0, axis=0)
-    weights["levelling_bias"] += _NEVER
+    missing = len(shapes["flight"]) - len(earlier["flight"])
+    weights["flight"] = np.insert(earlier["flight"], [len(Neighbour) - missing] * missing, 0, axis=0)
+    for name, idle in (("attention", 0.0), ("attention_bias", _NEVER)):
+        *inputs, _ = earlier[name].shape
+        scores, its = (
+            np.full((*inputs, horizons, SCORES), idle, np.float32),
+            earlier[name].reshape(*inputs, horizons, -1),
+        )
+        scores[..., : its.shape[-1]] = its
+        weights[name] = scores.reshape(*inputs, -1)
+    if "levelling" not in earlier:
+        weights["levelling_bias"] += _NEVER
     return weights
 
 

@@ -13,6 +13,7 @@ from airside.prediction.ground import Thresholds
 from airside.prediction.issuing import counted_misses, finished, issue, with_flight_facts
 from airside.prediction.predictor import TrajectoryPredictor
 from airside.prediction.similar.growing import GrowingLibrary
+from airside.prediction.similar.leaders import TRAIL_S
 from airside.prediction.track_record import TrackRecord
 
 
@@ -35,7 +36,7 @@ class Predictions(Stage):
 
     def answer(self, after_s: float, until_s: float) -> Tables:
         self.latest = None
-        if (points := self.flights.known_after(after_s, LOOK_BACK_S)).empty:
+        if (points := self.flights.known_after(after_s, max(LOOK_BACK_S, TRAIL_S))).empty:
             return {}
         self._add_ended(until_s)
         cleaning, between = Cleaning(max_gap_s=self._max_gap_s), (after_s, until_s)

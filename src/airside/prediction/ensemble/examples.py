@@ -10,11 +10,15 @@ import pandas as pd
 
 from airside.arrays import Bools, Floats, Ints
 from airside.flights.tracks import Tracks
-from airside.prediction.ensemble.features import Inputs, base_motion, usual_size
+from airside.prediction.ensemble.bends import bend
+from airside.prediction.ensemble.features import Inputs, base_motion, network_inputs, usual_size
 from airside.prediction.ensemble.hindsight import with_hindsight, without_intent
+from airside.prediction.ensemble.intent import Aims
 from airside.prediction.moments import issue_times, observe, outcome
-from airside.prediction.motion import dead_reckoning
-from airside.prediction.predictor import inputs_for, misses
+from airside.prediction.motion import State, dead_reckoning
+from airside.prediction.predictor import misses
+from airside.prediction.similar.consulting import similar
+from airside.prediction.similar.leaders import Leaders, trails
 from airside.prediction.similar.library import Library
 
 _EVERY_S = 5.0
@@ -23,6 +27,8 @@ _EASIEST_BASELINE = 0.15
 _AS_GIVEN, _WITH_HINDSIGHT, _THINNED = 0.71, 0.19, {20.0: 0.03, 60.0: 0.07}
 # Shares that consult only earlier flights, as predictions do, and only the first few, as in a new airspace.
 _EARLIER_ONLY, _FIRST_FEW, _MOST_OF_FEW = 0.08, 0.08, 60
+# Shares that do without the aircraft ahead, as the conflict detector does, and that are given a fork if on a route.
+_UNLED, _BENT = 0.15, 0.06
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,7 @@ class Examples:
     flight_id: np.ndarray
     group: Ints  # a data set in one of its guises
     is_as_given: Bools
+    is_bent: Bools  # into a fork that was never flown
     chance: Floats  # of being drawn for a batch
     step_s: Floats
     truth: Floats
@@ -55,7 +62,9 @@ class Examples:
         """Of each error: against dead reckoning's in its group, and 0 where the outcome is unknown."""
         errors = self.errors(self.reckoned)
         flat = errors.reshape(len(errors), errors.shape[1] * 2)
-        usual = pd.DataFrame(flat).groupby(self.group).transform("mean").to_numpy()
+        usual = (
+            pd.DataFrame(np.where(self.is_bent[:, None], np.nan, flat)).groupby(self.group).transform("mean").to_numpy()
+        )
         return np.nan_to_num(np.isfinite(errors) / usual.reshape(errors.shape).clip(_EASIEST_BASELINE))
 
 
@@ -68,6 +77,7 @@ class Lessons:
         count: Of similar flights for each.
         memory_s: How much of each track's past the networks see.
         carries_over: Whether to vary the flights and the library for other airspace, other feeds and intent.
+        follows_leaders: Whether aircraft that are still in the air are consulted.
     """
 
     horizons_s: Floats
@@ -76,6 +86,7 @@ class Lessons:
     max_gap_s: float
     memory_s: float
     carries_over: bool
+    follows_leaders: bool
 
     def draw(self, flights: pd.DataFrame, library: Library, rng: np.random.Generator) -> tuple[Examples, Inputs]:
         # So that the flights as they are can fill their share.
@@ -113,6 +124,7 @@ class Lessons:
             flight_id=flights["flight_id"].iloc[moments.point].to_numpy(object),
             group=guise * 2**32 + dataset,
             is_as_given=np.full(len(moments), guise == 0),
+            is_bent=np.zeros(len(moments), bool),
             chance=most / np.bincount(dataset)[dataset] * np.isfinite(truth).any(axis=(1, 2)),
             step_s=moments.step_s,
             truth=truth,
@@ -129,7 +141,14 @@ class Lessons:
             for number, its_ends_s in ends_s:
                 rows = (lot < _FIRST_FEW) & (dataset == number)
                 ended_by_s[rows] = np.sort(its_ends_s)[few[rows].clip(max=len(its_ends_s) - 1)]
-        return examples, inputs_for(flights, moments, library, ended_by_s, self.horizons_s, self.count)
+        leaders = Leaders.of(trails(flights, self.max_gap_s)) if self.follows_leaders else None
+        is_led = (ended_by_s >= moments.issued_s) & (rng.random(len(moments)) > _UNLED)
+        last, horizons_s = flights.iloc[moments.point], self.horizons_s
+        present, future = similar(library, moments, last, ended_by_s, horizons_s, self.count, leaders, is_led)
+        if self.carries_over and guise == 0:
+            rows = bend(present, future, truth, moments.numbers[:, State.SPEED], _BENT, rng)
+            examples.is_as_given[rows], examples.is_bent[rows] = False, True
+        return examples, network_inputs(moments, present, future, Aims.of(flights, moments), horizons_s)
 
 
 def thinned(flights: pd.DataFrame, step_s: float, rng: np.random.Generator) -> pd.DataFrame:

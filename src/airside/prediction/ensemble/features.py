@@ -6,19 +6,19 @@ import numpy as np
 
 from airside.arrays import Floats
 from airside.prediction.ensemble.intent import Aims, Cleared, Intent
-from airside.prediction.features import KEEPS, Features, columns, squash
+from airside.prediction.features import KEEPS, Features, squash
 from airside.prediction.moments import LAGS_S, Moments
 from airside.prediction.motion import MIRROR, Motion, State, dead_reckoning, fading_turn, unexplained
-from airside.prediction.similar.neighbours import Future, Neighbour
+from airside.prediction.similar.neighbours import PLACE_GUESSES, Future, Neighbour
 
 _RECKONED_BELOW_S = 15.0
 _TERMINAL_FT = 12_000
 # The quantity that each column of a past flight's future is a guess of.
 _GUESSES = {
-    Future.JOINED_ALONG_M: Motion.ALONG,
-    Future.JOINED_ACROSS_M: Motion.ACROSS,
-    Future.COPIED_ALONG_M: Motion.ALONG,
-    Future.COPIED_ACROSS_M: Motion.ACROSS,
+    **{along: Motion.ALONG for along, _ in PLACE_GUESSES},
+    **{across: Motion.ACROSS for _, across in PLACE_GUESSES},
+    Future.TO_ITS_ALTITUDE_FT: Motion.HEIGHT,
+    Future.TO_ITS_SPEED_KT: Motion.SPEED,
     Future.HEIGHT_FT: Motion.HEIGHT,
     Future.SPEED_KT: Motion.SPEED,
     Future.TURN_DEG: Motion.TURN,
@@ -97,11 +97,14 @@ def base_motion(moments: Moments, horizons_s: Floats) -> Floats:
 
 def network_inputs(moments: Moments, present: Floats, future: Floats, aims: Aims, horizons_s: Floats) -> Inputs:
     """`future` is changed in place."""
-    guesses, quantities = future[..., columns(min(_GUESSES), max(_GUESSES))], list(_GUESSES.values())
     base, size = base_motion(moments, horizons_s), usual_size(moments.ahead_s(horizons_s))
-    guesses -= base[:, None, :, quantities].astype(np.float32)
-    guesses /= size[:, None, :, quantities].astype(np.float32)
-    future *= present[..., Neighbour.FOUND, None, None]
+    shift, scale = np.zeros((2, len(future), 1, *future.shape[2:]), np.float32)
+    scale += 1
+    for column, quantity in _GUESSES.items():
+        shift[:, 0, :, column], scale[:, 0, :, column] = base[..., quantity], size[..., quantity]
+    future -= shift
+    future /= scale
+    future[present[..., Neighbour.FOUND] == 0] = 0
     to_cleared_ft = aims.climb_ft(moments, moments.ahead_s(horizons_s))
     cleared = np.zeros((*to_cleared_ft.shape, len(Cleared)), np.float32)
     cleared[..., Cleared.IS_KNOWN] = np.isfinite(to_cleared_ft)

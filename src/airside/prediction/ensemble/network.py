@@ -14,16 +14,16 @@ from airside.prediction.ensemble.intent import Cleared
 from airside.prediction.features import columns
 from airside.prediction.forks import MOST_PATHS, PLACES
 from airside.prediction.motion import HEIGHT, HORIZONTAL, QUANTITIES
-from airside.prediction.similar.neighbours import Future, Neighbour
+from airside.prediction.similar.neighbours import PLACE_GUESSES, Future, Neighbour
 
 Weights = dict[str, np.ndarray]
 SPREADS = 2  # horizontal and vertical
 _FLIGHT_UNITS, _TRUNK_UNITS = 48, 128
-# Each past flight gets scores at each horizon: two heads of attention, and whether the aircraft will join its path.
+# Each past flight gets scores at each horizon: two heads of attention, then gates. Those lead from its copied
+# manoeuvre to each of its other guesses of the place in turn, and last to its very altitude and speed.
 _FOR_POSITION, _FOR_HEIGHT_AND_SPEED, _JOINS = range(3)
-_SCORES = 3
-_JOINED = columns(Future.JOINED_ALONG_M, Future.JOINED_ACROSS_M)
-_COPIED = columns(Future.COPIED_ALONG_M, Future.COPIED_ACROSS_M)
+SCORES = _JOINS + len(PLACE_GUESSES)
+_READ = Future.SHARE_PAST_END + 1  # the columns of a future that describe it
 _SUMMARY = QUANTITIES + 2  # the mean guess, and the scatter of its position along and across
 
 
@@ -41,7 +41,7 @@ class Answer(NamedTuple):
 
 
 def initial_weights(own_features: int, horizons: int, rng: np.random.Generator) -> Weights:
-    guesses = horizons * len(Future)
+    guesses = horizons * _READ
     shapes = {
         "own": (own_features, _TRUNK_UNITS),
         "own_to_flight": (_TRUNK_UNITS, _FLIGHT_UNITS),
@@ -50,7 +50,7 @@ def initial_weights(own_features: int, horizons: int, rng: np.random.Generator) 
         "first_look": (_FLIGHT_UNITS, 1),
         "consensus": (_FLIGHT_UNITS, _FLIGHT_UNITS),
         "second_look": (_FLIGHT_UNITS, _FLIGHT_UNITS),
-        "attention": (_FLIGHT_UNITS, horizons * _SCORES),
+        "attention": (_FLIGHT_UNITS, horizons * SCORES),
         "trunk": (_TRUNK_UNITS + _FLIGHT_UNITS + horizons * _SUMMARY, _TRUNK_UNITS),
         "deeper": (_TRUNK_UNITS, _TRUNK_UNITS),
         "out": (_TRUNK_UNITS, horizons * (2 * QUANTITIES + SPREADS)),
@@ -64,6 +64,8 @@ def initial_weights(own_features: int, horizons: int, rng: np.random.Generator) 
     }
     quiet = {"first_look", "attention", "out", "levelling", "track_spread", "fork_out", "fork_trust", "fork_scores"}
     weights = drawn_weights(shapes, quiet, rng)
+    # At first, each guess of the place has about the same share.
+    weights["attention_bias"].reshape(horizons, SCORES)[:, _JOINS + 1 :] = -1
     # Only the nearest path learns from an outcome, so each starts in another direction, and one straight on.
     directions = np.array([[0, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1]], np.float32)
     weights["fork_out_bias"] += _FORKS_START_APART * np.tile(directions, horizons).ravel()
@@ -110,18 +112,25 @@ def forward(weights: Mapping[str, Any], inputs: Inputs, ops: Any = np) -> Answer
 
     unlike = present[int(Neighbour.UNLIKENESS)]
     state = relu(dense("own", own) + dense("cleared", soft(ops.reshape(cleared, (-1, moments)))))
-    described = soft(ops.concatenate([present, ops.reshape(future, (-1, flights, moments))]))
+    described = soft(ops.concatenate([present, ops.reshape(future[:, :_READ], (-1, flights, moments))]))
     each = relu(dense("flight", described) + dense("own_to_flight", state)[:, None])
     consensus = ops.sum(shares(dense("first_look", each) - 2 * unlike) * each, axis=-2)
     each = each + relu(dense("second_look", each) + dense("consensus", consensus)[:, None])
 
-    scores = ops.reshape(dense("attention", each), (horizons, _SCORES, flights, moments))
+    scores = ops.reshape(dense("attention", each), (horizons, SCORES, flights, moments))
     attention = shares(scores[:, columns(_FOR_POSITION, _FOR_HEIGHT_AND_SPEED)] - 2 * unlike)
     for_position, for_height = attention[:, columns(_FOR_POSITION)], attention[:, columns(_FOR_HEIGHT_AND_SPEED)]
-    place = future[:, _COPIED] + sigmoid(scores[:, columns(_JOINS)]) * (future[:, _JOINED] - future[:, _COPIED])
+    gates = sigmoid(scores[:, _JOINS:])
+    place, *others = (future[:, columns(*guess)] for guess in PLACE_GUESSES)
+    for gate, other in enumerate(others):
+        place = place + gates[:, columns(gate)] * (other - place)
+    changes = future[:, columns(Future.HEIGHT_FT, Future.SPEED_KT)]
+    changes = changes + gates[:, -1:] * (
+        future[:, columns(Future.TO_ITS_ALTITUDE_FT, Future.TO_ITS_SPEED_KT)] - changes
+    )
     mean_place = ops.sum(for_position * place, axis=-2)
     scatter = ops.sum(for_position * ops.abs(place - mean_place[:, :, None]), axis=-2)
-    height_and_speed = ops.sum(for_height * future[:, columns(Future.HEIGHT_FT, Future.SPEED_KT)], axis=-2)
+    height_and_speed = ops.sum(for_height * changes, axis=-2)
     turn = ops.sum(for_position * future[:, columns(Future.TURN_DEG)], axis=-2)
     guess = ops.concatenate([mean_place, height_and_speed, turn], axis=1)
 
@@ -138,7 +147,7 @@ def forward(weights: Mapping[str, Any], inputs: Inputs, ops: Any = np) -> Answer
 
     # Each path attends to past flights of its own choice, and to the same ones at every horizon.
     followed = shares(dense("fork_attention", each) - unlike)
-    places = ops.concatenate([place, future[:, columns(Future.HEIGHT_FT)]], axis=1)
+    places = ops.concatenate([place, changes[:, :1]], axis=1)
     guesses = ops.sum(followed[:, None, None] * places, axis=-2)
     branch = relu(dense("fork_trunk", trunk))
     forks = sigmoid(dense("fork_trust", branch) - 1)[:, None, None] * (guesses - departure[:, :PLACES])

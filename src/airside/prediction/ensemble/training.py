@@ -42,14 +42,18 @@ def train_predictor(
     *,
     memory_s: float = np.inf,
     carries_over: bool = True,
+    follows_leaders: bool = True,
 ) -> TrajectoryPredictor:
     """Learn from cleaned flights. With too few, the predictor answers by the fading turn alone.
 
-    The last two are for benchmarks with a protocol of their own, and `Lessons` explains them.
+    `Lessons` explains the last three.
     """
     rng, horizons, flights = np.random.default_rng(seed), np.array(horizons_s, float), in_flight_order(flights)
     library, count = Library.of(flights, cleaning.max_gap_s), settings.similar_flights
-    lessons = Lessons(horizons, settings.training_moments, count, cleaning.max_gap_s, memory_s, carries_over)
+    follows_leaders = follows_leaders and settings.recent_points > 0
+    lessons = Lessons(
+        horizons, settings.training_moments, count, cleaning.max_gap_s, memory_s, carries_over, follows_leaders
+    )
     examples, inputs = lessons.draw(flights, library, rng)
     teaches = is_familiar(inputs) & (examples.chance > 0) & examples.is_as_given
     flight_ids = pd.Index(flights["flight_id"].astype(object).unique())
@@ -73,6 +77,7 @@ def train_predictor(
         folds=dict(zip(flight_ids, fold_of_flight.tolist(), strict=True)),
         recent_points=settings.recent_points,
         needs_similar=not carries_over,
+        follows_leaders=follows_leaders,
     )
 
 
@@ -104,7 +109,7 @@ def _out_of_fold(
     examples: Examples, inputs: Inputs, members: list[Weights], fold: Ints, horizons_s: Floats, rng: np.random.Generator
 ) -> tuple[Examples, Pooled]:
     """Some of the examples, each with the answer of the network that left its flight out."""
-    drawn = np.sort(rng.permutation(np.flatnonzero(examples.chance > 0))[:_MOST_TO_CALIBRATE])
+    drawn = np.sort(rng.permutation(np.flatnonzero((examples.chance > 0) & ~examples.is_bent))[:_MOST_TO_CALIBRATE])
     taken, answers = [], []
     for number, member in enumerate(members):
         unseen = drawn[fold[drawn] == number]

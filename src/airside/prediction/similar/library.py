@@ -15,21 +15,13 @@ from airside.flights.geodesy import unit_vectors
 from airside.flights.tracks import ALTITUDE, SPEED, Tracks
 from airside.parallel.threads import by_blocks
 from airside.prediction.moments import Moments
-from airside.prediction.motion import POSITION, State, after_motion, dead_reckoning
-from airside.prediction.similar.neighbours import LOOK_BACK_S, STEP_S, Neighbour, describe
+from airside.prediction.motion import POSITION, State
+from airside.prediction.similar.neighbours import STEP_S
 from airside.prediction.similar.search import Index, cells_of, index_of, nearest_points
 from airside.readers.spelling.airports import icao_codes
 
-# Some flights are sought around where the aircraft is heading, since those that turn there may come by other ways.
-_LOOK_AHEAD_S = 120.0
-_LOOK_AHEAD_SHARE = 0.375
-_FADES_IN_S = {Neighbour.JUST_ENDED: 1200, Neighbour.LATELY_ENDED: 5000}
 # Usual altitudes lie between these quantiles of the points, give or take so much. Usual speeds are no slower.
 _USUAL_QUANTILES, _USUAL_SLACK_FT, _USUAL_SLACK_KT = (0.02, 0.98), 3000.0, 80.0
-# Columns of `callsign_codes`.
-_AIRLINE, _WHOLE_CALLSIGN = range(2)
-# Columns of `plan_codes`.
-_DESTINATION, _TYPE = range(2)
 # A track that ends so near to an airport and so low above it, and is not climbing, was bound there.
 _ARRIVED_M, _ARRIVED_FT, _CLIMBING_FPM, _AIRPORTS_AROUND = 12_000.0, 3000.0, 300.0, 5
 
@@ -134,46 +126,6 @@ class Library:
         search = partial(nearest_points, self._index, count=count)
         point, segment, unlike = by_blocks(search, numbers, flight, now_s, ended_by_s)
         return point, segment, unlike
-
-    def similar(
-        self, moments: Moments, last: pd.DataFrame, ended_by_s: Floats, horizons_s: Floats, count: int
-    ) -> tuple[Floats, Floats]:
-        """The nearest states of up to `count` other flights that had ended by then, and where those went.
-
-        `last` has the row of each moment's last point.
-        Returns (moment, flight, `Neighbour`) and (moment, flight, horizon, `Future`), all 0 where none was found.
-        """
-        flight, callsign = label_codes(last["flight_id"]), callsign_codes(last["callsign"])
-        here, ahead_count = np.ascontiguousarray(moments.numbers), round(_LOOK_AHEAD_SHARE * count)
-        there = here.copy()
-        straight_on = dead_reckoning(moments.start, np.full((len(moments), 1), _LOOK_AHEAD_S))
-        there[:, POSITION] = after_motion(moments.start, straight_on)[POSITION, :, 0].T
-        searches = [
-            self.nearest(around, flight, moments.issued_s, ended_by_s, wanted)
-            for around, wanted in ((here, count - ahead_count), (there, ahead_count))
-        ]
-        point, segment, unlike = (np.hstack(parts) for parts in zip(*searches, strict=True))
-        back, ahead_s = moments.motion_back(LOOK_BACK_S), moments.ahead_s(horizons_s)
-        present, future = by_blocks(
-            partial(describe, self.states, self.bounds), point, segment, unlike, here, back, ahead_s
-        )
-        found = point >= 0
-        if found.any():
-            same = (self.callsign[segment] == callsign[:, None]) & (callsign[:, None] != 0)
-            age_s = np.abs(moments.issued_s[:, None] - self.ended_s[segment])
-            ours, theirs = plan_codes(last)[:, None], self.plan[segment]
-            agrees = np.where(ours == theirs, 1, -1) * (ours != 0) * (theirs != 0)
-            facts = {
-                Neighbour.SAME_DESTINATION: agrees[..., _DESTINATION],
-                Neighbour.SAME_TYPE: agrees[..., _TYPE],
-                Neighbour.SAME_AIRLINE: same[..., _AIRLINE],
-                Neighbour.SAME_CALLSIGN: same[..., _WHOLE_CALLSIGN],
-                Neighbour.SOUGHT_AHEAD: np.arange(count) >= count - ahead_count,
-                **{feature: np.exp(-age_s / fades_in_s) for feature, fades_in_s in _FADES_IN_S.items()},
-            }
-            for feature, values in facts.items():
-                present[..., feature] = values * found / feature.scale
-        return present, future
 
 
 def label_codes(labels: pd.Series) -> Ints:

@@ -17,11 +17,11 @@ _CELL_M = 12_000.0
 _CELLS = 2**11
 # How much of each difference makes two states one unit unlike.
 _UNLIKE_M, _UNLIKE_FT, _UNLIKE_DEG, _UNLIKE_KT, _UNLIKE_FPM = 3000.0, 4000.0, 15.0, 70.0, 1800.0
-_MOST_UNLIKE = 7.0
+MOST_UNLIKE = 7.0
 # Runways and routes change over the hours, so a flight an hour old or more is this much further off, squared.
 _AGE_COST, _OLD_S = 3.0, 3600.0
 # The trees hold the columns of a state in units of unlikeness, and last the time at which its segment ended.
-_SCALES = 1 / np.array([*[_UNLIKE_M / EARTH_RADIUS_M] * 3, _UNLIKE_FT, _UNLIKE_KT, _UNLIKE_DEG, _UNLIKE_FPM])
+SCALES = 1 / np.array([*[_UNLIKE_M / EARTH_RADIUS_M] * 3, _UNLIKE_FT, _UNLIKE_KT, _UNLIKE_DEG, _UNLIKE_FPM])
 _ENDED = AXES - 1
 # In the tree for young flights, an hour weighs as so many units.
 _UNITS_AN_HOUR = 20.0
@@ -42,7 +42,7 @@ def index_of(states: Floats, bounds: Ints, flights: Ints, began_s: Floats, ended
 
     def tree(weight_of_time: float) -> Tree:
         rows = np.empty((len(states), AXES))
-        np.multiply(states, _SCALES, out=rows[:, :_ENDED])
+        np.multiply(states, SCALES, out=rows[:, :_ENDED])
         rows[:, _ENDED] = ended_s[segments]
         return grown_tree(rows, np.append(np.ones(_ENDED), weight_of_time))
 
@@ -65,7 +65,7 @@ def cells_of(states: Floats) -> Ints:
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
-def _turn_size(track: float, other: float) -> float:
+def turn_size(track: float, other: float) -> float:
     turn = abs(track - other)
     return min(turn, 360 / _UNLIKE_DEG - turn)
 
@@ -86,7 +86,7 @@ def _least_cost(boxes: Floats, node: int, query: Floats, ended_by_s: float, is_f
         low, high = boxes[node, LOW, axis], boxes[node, HIGH, axis]
         gap = max(low - query[axis], query[axis] - high, 0.0)
         if axis == TRACK:
-            gap = min(gap, _turn_size(low, query[axis]), _turn_size(high, query[axis]))
+            gap = min(gap, turn_size(low, query[axis]), turn_size(high, query[axis]))
         total += gap * gap
     return total
 
@@ -95,7 +95,7 @@ def _least_cost(boxes: Floats, node: int, query: Floats, ended_by_s: float, is_f
 def _cost(rows: Floats, at: int, query: Floats) -> float:
     total = _age_cost(abs(rows[at, _ENDED] - query[_ENDED]))
     for axis in range(_ENDED):
-        gap = _turn_size(rows[at, axis], query[axis]) if axis == TRACK else rows[at, axis] - query[axis]
+        gap = turn_size(rows[at, axis], query[axis]) if axis == TRACK else rows[at, axis] - query[axis]
         total += gap * gap
     return total
 
@@ -104,12 +104,12 @@ def _cost(rows: Floats, at: int, query: Floats) -> float:
 def _is_around(rows: Floats, at: int, query: Floats) -> bool:
     steps = 0
     for axis in (X, Y, Z):
-        steps = max(steps, abs(_cell_along(rows[at, axis] / _SCALES[X]) - _cell_along(query[axis] / _SCALES[X])))
+        steps = max(steps, abs(_cell_along(rows[at, axis] / SCALES[X]) - _cell_along(query[axis] / SCALES[X])))
     return steps <= 1
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
-def _rank(cost: float, point: int, segment: int, costs: Floats, points: Ints, segments: Ints) -> None:
+def rank(cost: float, point: int, segment: int, costs: Floats, points: Ints, segments: Ints) -> None:
     """Each segment has one place in the sorted list. Of two points that cost alike the earlier wins, in any tree."""
     place = len(costs) - 1
     for other in range(len(costs)):
@@ -128,7 +128,7 @@ def nearest_points(
 ) -> tuple[Ints, Ints, Floats]:
     """Exact. It opens the nearer of two boxes first, and none that cannot beat what it has found."""
     best_point, best_segment = np.full((len(numbers), count), -1), np.zeros((len(numbers), count), np.int64)
-    best, query = np.full((len(numbers), count), _MOST_UNLIKE**2), np.empty(AXES)
+    best, query = np.full((len(numbers), count), MOST_UNLIKE**2), np.empty(AXES)
     waiting, least = np.empty(DEEPEST + 2, np.int64), np.empty(DEEPEST + 2)
     segments, flights, began_s = index.segments, index.flights, index.began_s
     for is_for_young in (True, False):
@@ -138,7 +138,7 @@ def nearest_points(
             query[ALTITUDE], query[SPEED] = numbers[each, State.ALTITUDE], numbers[each, State.SPEED]
             query[TRACK], query[CLIMB] = numbers[each, State.TRACK] % 360, numbers[each, State.CLIMB]
             for axis in range(_ENDED):
-                query[axis] *= _SCALES[axis]
+                query[axis] *= SCALES[axis]
             query[_ENDED], by_s = now_s[each], ended_by_s[each]
             costs, its_points, its_segments = best[each], best_point[each], best_segment[each]
             waiting[0], least[0], depth = 0, _least_cost(boxes, 0, query, by_s, is_for_young), 1
@@ -163,5 +163,5 @@ def nearest_points(
                     # Training also consults later flights, but like a prediction none that is still in the air.
                     is_in_the_air = began_s[segment] <= now_s[each] <= rows[at, _ENDED]
                     if flights[segment] != flight[each] and not is_in_the_air and _is_around(rows, at, query):
-                        _rank(cost, points[at], segment, costs, its_points, its_segments)
+                        rank(cost, points[at], segment, costs, its_points, its_segments)
     return best_point, best_segment, np.sqrt(best)

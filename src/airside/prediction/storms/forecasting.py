@@ -26,13 +26,16 @@ class Weather:
     predictor: StormPredictor | None
     base: TrajectoryPredictor
 
+    def corrects(self, base: TrajectoryPredictor) -> bool:
+        return self.predictor is not None and base.members is self.base.members
+
     def forecast(
         self, flights: pd.DataFrame, tracks: Tracks, moments: Moments, base: TrajectoryPredictor, unaided: Forecast
     ) -> tuple[Forecast, np.ndarray]:
         """The forecast, and the severity of the weather ahead at each moment."""
         views_ft = views_at(self.tops, moments, self.cubes)
         severity = severity_of_views(views_ft, self.cubes)
-        if self.predictor is None or base.members is not self.base.members or not len(moments):
+        if self.predictor is None or not self.corrects(base) or not len(moments):
             return unaided, severity
         route_m = usual_routes(flights, tracks, moments, base.library, moments.issued_s)
         inputs = storm_inputs(moments, unaided, route_m, views_ft, self.cubes.layer_ft, base.horizons_s)
