@@ -24,13 +24,17 @@ trajectory:
     networks: 4
     # Of 128 moments each, for each network. Our choice: more gain little on validation flights.
     steps: 2400
+    # Simulated flights beside real ones have a predictor of their own, with this share of the steps and the moments.
+    # Our choice: their few routes are soon learnt.
+    simulated_effort: 0.3
     # How many past flights each prediction consults.
     similar_flights: 16
     # These two bound the memory of training. The latest flights are the ones used.
     training_moments: 80000
     training_points: 3000000
     # Flights join the library as they end. It keeps the latest of them, up to about this many points at 10 s, which
-    # take 0.2 GB. With 0, it keeps to the training flights. A saved model is bound to this.
+    # take 0.2 GB. With 0, it keeps to the training flights, and no aircraft ahead is consulted.
+    # A saved model is bound to this.
     recent_points: 1000000
 
   # The paper's experiments. They fill its sections of validation.html, and change no prediction.

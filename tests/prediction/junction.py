@@ -1,4 +1,4 @@
-"""Flights through a fork. tests/stored/trajectory_4 and conflict_paths_2 are one network that learnt from these."""
+"""Flights through a fork. The stored trajectory_4 and _5, and conflict_paths_2 and _3, learnt from these."""
 
 import pandas as pd
 

@@ -30,6 +30,11 @@ def model():
     return TrajectoryModel.load(STORED / "trajectory_4")
 
 
+@pytest.fixture(scope="module")
+def latest():
+    return TrajectoryModel.load(STORED / "trajectory_5")
+
+
 def before_the_fork(table, start=LATER):
     return table[(table["issued_at"] == start + pd.Timedelta(minutes=3)) & (table["horizon_s"] == 300)]
 
@@ -46,13 +51,15 @@ def test_a_fork_gets_both_branches_with_the_shares_that_took_them(model):
     assert moments.is_monotonic_decreasing.all()
 
 
-def test_the_conflict_detector_gets_the_same_forks(model):
+@pytest.mark.parametrize(
+    ("trajectory", "paths"), [("trajectory_4", "conflict_paths_2"), ("trajectory_5", "conflict_paths_3")]
+)
+def test_the_conflict_detector_gets_the_same_forks(trajectory, paths):
+    model = TrajectoryModel.load(STORED / trajectory)
     flights = clean_flights(through_fork(1))
     at_s = np.array([LATER.timestamp() + 180])
 
-    _, places, chances = PathModel.load(STORED / "conflict_paths_2").forks(
-        flights, Tracks.of(flights), np.zeros(1, int), at_s
-    )
+    _, places, chances = PathModel.load(STORED / paths).forks(flights, Tracks.of(flights), np.zeros(1, int), at_s)
 
     ends = before_the_fork(model.predict_paths(flights))
     assert chances[chances > 0] == pytest.approx(ends["probability"].to_numpy(), abs=1e-3)
@@ -97,11 +104,36 @@ def test_a_flight_joins_only_once_its_silence_shows_that_it_has_ended(model):
     assert second["issued_at"][second["familiar"]].min() == LATER + pd.Timedelta(minutes=13)
 
 
+def test_an_aircraft_follows_the_one_ahead_as_far_as_that_has_flown(latest):
+    # The second is 150 s behind. At its third minute the first has turned, and at its first it has not.
+    points, starts = stream(2, every_min=2.5)
+    at_s = [starts[1] + pd.Timedelta(seconds=seconds) for seconds in (30, 210)]
+
+    second = latest.predict(points).query("icao24 == '000001' and horizon_s == 120").set_index("issued_at")
+    alone = latest.predict(points.query("icao24 == '000001'")).query("horizon_s == 120").set_index("issued_at")
+
+    flown = points.query("icao24 == '000001'").set_index("timestamp").loc[[at_s[1] + pd.Timedelta(seconds=120)]]
+    assert second["familiar"][at_s].all()
+    assert not alone["familiar"].any()
+    assert metres_apart(second.loc[at_s[1:]], flown) < 0.5 * metres_apart(alone.loc[at_s[1:]], flown)
+    early = latest.predict(points[points["timestamp"] <= at_s[0]]).query("icao24 == '000001' and horizon_s == 120")
+    assert metres_apart(early, second.loc[at_s[:1]]) < 1
+
+
+@pytest.mark.parametrize(("altitude", "selected_ft", "until_s"), [(9000, 13_000, 120), (29_000, 33_000, 300)])
+def test_a_climb_ends_at_the_selected_altitude(model, altitude, selected_ft, until_s):
+    points = manoeuvre((115, 0, 2000), place=ELSEWHERE, altitude=altitude).assign(selected_altitude=selected_ft)
+
+    predictions = model.predict(points)
+
+    assert predictions["altitude"][predictions["horizon_s"] <= until_s].max() == pytest.approx(selected_ft, abs=1)
+
+
 @pytest.mark.full
 @pytest.mark.parametrize("table", [predict_trajectories, predict_paths])
-def test_neither_partitions_nor_later_flights_change_a_prediction(model, table):
+def test_neither_partitions_nor_later_flights_change_a_prediction(latest, table):
     # The library turns over every two flights, and they overlap in time.
-    forgetful = replace(model, predictor=replace(model.predictor, recent_points=240))
+    forgetful = replace(latest, predictor=replace(latest.predictor, recent_points=240))
     points, cut = stream(14, every_min=1.5)[0], LATER + pd.Timedelta(minutes=25, seconds=2)
 
     def by_then(points, **options):

@@ -25,7 +25,6 @@ from tests.support import NOON, flight, manoeuvre, metres_apart
 HORIZONS = np.array([5.0, 60, 300])
 
 
-@given(latitude=st.floats(-88, 88), longitude=st.sampled_from([-179.9, 5.0, 179.9]), track=st.floats(0, 360))
 def inputs_for(flights, moments, past):
     found = similar(
         Library.of(clean_flights(past)), moments, flights.iloc[moments.point], moments.issued_s, HORIZONS, 4
@@ -33,6 +32,7 @@ def inputs_for(flights, moments, past):
     return network_inputs(moments, *found, Aims.of(flights, moments), HORIZONS)
 
 
+@given(latitude=st.floats(-88, 88), longitude=st.sampled_from([-179.9, 5.0, 179.9]), track=st.floats(0, 360))
 def test_dead_reckoning_follows_the_geodesic_anywhere(latitude, longitude, track):
     truth = flight(latitude, longitude, track, 300)
     start = truth[list(NUMBERS)].to_numpy()[:1].T

@@ -66,7 +66,7 @@ def folder(tmp_path):
 
 
 def trajectory(ingested, memo, most_points=1500):
-    model = TrajectoryModel.load(STORED / "trajectory_4")
+    model = TrajectoryModel.load(STORED / "trajectory_5")
     # The library turns over more than once a day.
     model = replace(model, predictor=replace(model.predictor, recent_points=most_points))
     tables = partitions.predict_all(ingested["points"], ingested["flights"].to_pandas(), model, 20, memo=memo)

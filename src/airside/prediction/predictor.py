@@ -15,6 +15,8 @@ from airside.learning.intervals import bound_at
 from airside.prediction.ensemble.averaging import ensemble
 from airside.prediction.ensemble.features import Inputs, base_motion, network_inputs, usual_size
 from airside.prediction.ensemble.intent import Aims
+from airside.prediction.ensemble.levelling import levelled
+from airside.prediction.features import columns
 from airside.prediction.forks import MOST_PATHS, PLACES, tempered
 from airside.prediction.moments import Moments, issue_times, observe
 from airside.prediction.motion import (
@@ -33,7 +35,7 @@ from airside.prediction.motion import (
 from airside.prediction.similar.consulting import similar
 from airside.prediction.similar.leaders import Leaders
 from airside.prediction.similar.library import Library
-from airside.prediction.similar.neighbours import Neighbour
+from airside.prediction.similar.neighbours import Future, Neighbour
 from airside.readers import read_flights
 
 _MOMENTS_A_BATCH = 8192
@@ -74,6 +76,12 @@ class Forecast:
     def paths(self) -> Floats:
         """As (moment, path, horizon, place)."""
         return self.motion[:, None, :, :PLACES] + self.forks
+
+    def move_height(self, height_ft: Floats) -> None:
+        """Of the best estimate. Paths that fork from it stay where they are."""
+        moved_ft = (height_ft - self.motion[..., HEIGHT]) * (self.chances[:, 1:2] > 0)
+        self.forks[..., HEIGHT] -= moved_ft[:, None]
+        self.motion[..., HEIGHT] = height_ft
 
     def places(self, moments: Moments) -> Floats:
         """The paths as (moment, path, horizon, latitude or longitude or altitude)."""
@@ -119,8 +127,11 @@ class TrajectoryPredictor:
         if self.members and len(moments):
             library, reckoned = self.grown or self.library, dead_reckoning(moments.start, ahead_s)
             last, aims = flights.iloc[moments.point], Aims.of(flights, moments)
-            found = similar(library, moments, last, ended_by_s, self.horizons_s, self.similar_flights, self.leaders)
-            inputs = network_inputs(moments, *found, aims, self.horizons_s)
+            present, future = similar(
+                library, moments, last, ended_by_s, self.horizons_s, self.similar_flights, self.leaders
+            )
+            theirs_ft = np.where(present[..., columns(Neighbour.FOUND)], future[..., Future.TO_ITS_ALTITUDE_FT], np.nan)
+            inputs = network_inputs(moments, present, future, aims, self.horizons_s)
             is_home = self.library.covers(moments)
             # Networks that learnt only around an airport would make a cruising aircraft descend.
             is_usual = is_home | self.library.has_flown_like(moments)
@@ -131,6 +142,11 @@ class TrajectoryPredictor:
                 self._answer(forecast, answers, inputs.take(answers), size[answers], reckoned)
             cells = np.ix_(~is_home, self.horizons_s < _ONLY_AT_HOME_BELOW_S)
             motion[cells] = reckoned[cells]
+            if np.isfinite(aims.altitude_ft).any():
+                altitude, climb = moments.start[[State.ALTITUDE, State.CLIMB]]
+                forecast.move_height(
+                    levelled(motion[..., HEIGHT], theirs_ft, aims.altitude_ft, altitude, climb, self.horizons_s)
+                )
         motion[..., HEIGHT] = above_ground(moments.start, motion[..., HEIGHT])
         return forecast
 

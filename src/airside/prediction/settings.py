@@ -21,6 +21,7 @@ class PredictorSettings(Settings):
 
     networks: int = from_conf(ge=2, le=20)
     steps: int = from_conf(ge=1, le=1_000_000)
+    simulated_effort: float = from_conf(gt=0, le=1)
     similar_flights: int = from_conf(ge=2, le=64)
     training_moments: int = from_conf(ge=100)
     training_points: int = from_conf(ge=1000)

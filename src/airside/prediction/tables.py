@@ -111,9 +111,17 @@ def _predicted(
 
 
 def train_model(
-    points: ChunkedTable, flights: pd.DataFrame, horizons_s: list[int], settings: PredictorSettings, seed: int
+    points: ChunkedTable,
+    flights: pd.DataFrame,
+    horizons_s: list[int],
+    settings: PredictorSettings,
+    seed: int,
+    follows_leaders: bool = True,
 ) -> TrajectoryModel:
     """A model that knows no weather, from those of the listed flights whose `split` is `train`."""
     sample = sample_points(points, flights[flights["split"] == TRAIN], settings.training_points)
     trained_on = sample.groupby("dataset", observed=True)["flight_id"].nunique().to_dict()
-    return TrajectoryModel(train_predictor(sample, horizons_s, settings, cleaning_of(flights), seed), trained_on)
+    predictor = train_predictor(
+        sample, horizons_s, settings, cleaning_of(flights), seed, follows_leaders=follows_leaders
+    )
+    return TrajectoryModel(predictor, trained_on)

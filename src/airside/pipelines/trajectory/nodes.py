@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from dataclasses import replace
+from math import ceil
 from typing import TYPE_CHECKING
 
 from airside.pipelines.trajectory.storms import open_echo_tops
@@ -41,9 +42,15 @@ def train_simulated_predictors(
     from airside.prediction.tables import train_model
 
     predictors = {}
+    lighter = {
+        name: ceil(settings.simulated_effort * getattr(settings, name)) for name in ("steps", "training_moments")
+    }
+    settings = settings.model_copy(update=lighter)
     for dataset, simulated in flights.drop(main_flights(flights).index).groupby("dataset"):
         logger.info("Trajectory: Train another predictor for the simulated flights of %s", dataset)
-        predictors[dataset] = train_model(ingested["points"], simulated, horizons_s, settings, seed).predictor
+        predictors[dataset] = train_model(
+            ingested["points"], simulated, horizons_s, settings, seed, follows_leaders=False
+        ).predictor
     return replace(shared, simulated_predictors=predictors)
 
 
