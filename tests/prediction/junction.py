@@ -1,4 +1,7 @@
-"""Flights through a fork. The stored trajectory_4 and _5, and conflict_paths_2 and _3, learnt from these."""
+"""Flights through a fork, which tests/stored/trajectory_4 and conflict_paths_2 learnt from.
+
+trajectory_5 and conflict_paths_3 learnt from the same, flown in pairs three minutes apart.
+"""
 
 import pandas as pd
 

@@ -95,6 +95,18 @@ def test_a_new_route_is_learnt_from_the_flights_that_have_ended(model):
     assert set(predictions["split"]) == {"test"}
 
 
+def test_a_new_fork_gets_its_branches_from_the_flights_that_have_ended(model):
+    sides = [-1, -1, 1, -1, -1, 1, -1, -1, 1, -1, -1]
+    starts = [LATER + pd.Timedelta(minutes=15 * number) for number in range(len(sides))]
+    points = pd.concat(through_fork(side, at, starts[at], ELSEWHERE) for at, side in enumerate(sides))
+
+    ends = before_the_fork(model.predict_paths(points), starts[-1])
+
+    for side, share in ((-1, 0.7), (1, 0.3)):
+        flown = through_fork(side, place=ELSEWHERE).iloc[[480 // 5] * len(ends)]
+        assert ends["probability"][metres_apart(ends, flown) < 4000].sum() == pytest.approx(share, abs=0.1)
+
+
 def test_a_flight_joins_only_once_its_silence_shows_that_it_has_ended(model):
     # The first ends at 12:09:55, and could go on until 130 s later.
     points, _ = stream(2, every_min=8)

@@ -7,6 +7,7 @@ import numpy as np
 
 from airside.arrays import Floats
 from airside.parallel.threads import by_blocks
+from airside.prediction.ensemble.branches import follow_branches
 from airside.prediction.ensemble.features import Inputs
 from airside.prediction.ensemble.layout import laid_out
 from airside.prediction.ensemble.network import Weights, forward
@@ -48,4 +49,6 @@ def _pooled(members: Sequence[Weights], inputs: Inputs, size: Floats, horizons_s
             np.concatenate(chances),
         )
     )
-    return Pooled(departure * size, spread, *merged(forks * size[:, None, :, :PLACES], chance, horizons_s))
+    pooled = Pooled(departure * size, spread, *merged(forks * size[:, None, :, :PLACES], chance, horizons_s))
+    follow_branches(pooled.forks, pooled.chances, pooled.departure, inputs, size, horizons_s)
+    return pooled

@@ -10,12 +10,11 @@ import pandas as pd
 
 from airside.arrays import Bools, Floats, Ints
 from airside.flights.tracks import Tracks
-from airside.prediction.ensemble.bends import bend
 from airside.prediction.ensemble.features import Inputs, base_motion, network_inputs, usual_size
 from airside.prediction.ensemble.hindsight import with_hindsight, without_intent
 from airside.prediction.ensemble.intent import Aims
 from airside.prediction.moments import issue_times, observe, outcome
-from airside.prediction.motion import State, dead_reckoning
+from airside.prediction.motion import dead_reckoning
 from airside.prediction.predictor import misses
 from airside.prediction.similar.consulting import similar
 from airside.prediction.similar.leaders import Leaders, trails
@@ -27,8 +26,8 @@ _EASIEST_BASELINE = 0.15
 _AS_GIVEN, _WITH_HINDSIGHT, _THINNED = 0.71, 0.19, {20.0: 0.03, 60.0: 0.07}
 # Shares that consult only earlier flights, as predictions do, and only the first few, as in a new airspace.
 _EARLIER_ONLY, _FIRST_FEW, _MOST_OF_FEW = 0.08, 0.08, 60
-# Shares that do without the aircraft ahead, as the conflict detector does, and that are given a fork if on a route.
-_UNLED, _BENT = 0.15, 0.06
+# The share that does without the aircraft ahead, as the conflict detector does.
+_UNLED = 0.15
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,6 @@ class Examples:
     flight_id: np.ndarray
     group: Ints  # a data set in one of its guises
     is_as_given: Bools
-    is_bent: Bools  # into a fork that was never flown
     chance: Floats  # of being drawn for a batch
     step_s: Floats
     truth: Floats
@@ -62,9 +60,7 @@ class Examples:
         """Of each error: against dead reckoning's in its group, and 0 where the outcome is unknown."""
         errors = self.errors(self.reckoned)
         flat = errors.reshape(len(errors), errors.shape[1] * 2)
-        usual = (
-            pd.DataFrame(np.where(self.is_bent[:, None], np.nan, flat)).groupby(self.group).transform("mean").to_numpy()
-        )
+        usual = pd.DataFrame(flat).groupby(self.group).transform("mean").to_numpy()
         return np.nan_to_num(np.isfinite(errors) / usual.reshape(errors.shape).clip(_EASIEST_BASELINE))
 
 
@@ -124,7 +120,6 @@ class Lessons:
             flight_id=flights["flight_id"].iloc[moments.point].to_numpy(object),
             group=guise * 2**32 + dataset,
             is_as_given=np.full(len(moments), guise == 0),
-            is_bent=np.zeros(len(moments), bool),
             chance=most / np.bincount(dataset)[dataset] * np.isfinite(truth).any(axis=(1, 2)),
             step_s=moments.step_s,
             truth=truth,
@@ -145,9 +140,6 @@ class Lessons:
         is_led = (ended_by_s >= moments.issued_s) & (rng.random(len(moments)) > _UNLED)
         last, horizons_s = flights.iloc[moments.point], self.horizons_s
         present, future = similar(library, moments, last, ended_by_s, horizons_s, self.count, leaders, is_led)
-        if self.carries_over and guise == 0:
-            rows = bend(present, future, truth, moments.numbers[:, State.SPEED], _BENT, rng)
-            examples.is_as_given[rows], examples.is_bent[rows] = False, True
         return examples, network_inputs(moments, present, future, Aims.of(flights, moments), horizons_s)
 
 

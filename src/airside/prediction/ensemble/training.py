@@ -109,7 +109,7 @@ def _out_of_fold(
     examples: Examples, inputs: Inputs, members: list[Weights], fold: Ints, horizons_s: Floats, rng: np.random.Generator
 ) -> tuple[Examples, Pooled]:
     """Some of the examples, each with the answer of the network that left its flight out."""
-    drawn = np.sort(rng.permutation(np.flatnonzero((examples.chance > 0) & ~examples.is_bent))[:_MOST_TO_CALIBRATE])
+    drawn = np.sort(rng.permutation(np.flatnonzero(examples.chance > 0))[:_MOST_TO_CALIBRATE])
     taken, answers = [], []
     for number, member in enumerate(members):
         unseen = drawn[fold[drawn] == number]

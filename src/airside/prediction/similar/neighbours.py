@@ -144,11 +144,6 @@ def _place(frame: Frame, state: Floats, short_s: float, track: float) -> tuple[f
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
-def aimed_at(ahead_m: Floats, aside_m: Floats) -> Floats:
-    return np.exp(-np.abs(aside_m) / (200 + 0.008 * np.abs(ahead_m)))
-
-
-@numba.njit(cache=True, nogil=True, inline="always")
 def _note_next_turn(
     states: Floats, position: float, last: int, frame: Frame, speed_kt: float, track: float, into: Floats
 ) -> None:
@@ -158,7 +153,7 @@ def _note_next_turn(
             into[Neighbour.WILL_TURN] = 1.0
             into[Neighbour.TO_TURN_S] = to_corner_m / max(speed_kt * MPS_PER_KT, 1.0)
             into[Neighbour.TURN_DEG] = turn_deg(track, states[min(corner + _STEPS_THROUGH_A_TURN, last), TRACK])
-            into[Neighbour.AIMED_AT_TURN] = aimed_at(to_corner_m, aside_m)
+            into[Neighbour.AIMED_AT_TURN] = np.exp(-abs(aside_m) / (200 + 0.008 * abs(to_corner_m)))
             break
 
 
