@@ -23,7 +23,7 @@ trajectory:
     # Each network leaves out its share of the training flights, and those calibrate the bounds.
     networks: 4
     # Of 128 moments each, for each network. Our choice: more gain little on validation flights.
-    steps: 2400
+    steps: 2000
     # Simulated flights beside real ones have a predictor of their own, with this share of the steps and the moments.
     # Our choice: their few routes are soon learnt.
     simulated_effort: 0.3

@@ -53,7 +53,7 @@ def models(tmp_path_factory):
     detector, folder = conflict.ConflictModel.load(STORED / "conflict_3"), tmp_path_factory.mktemp("conflict")
     del detector.facts["paths_fingerprint"]
     detector.save(folder)
-    others = {"trajectory": 4, "trajectory_landings": 1, "conflict_paths": 2}
+    others = {"trajectory": 5, "trajectory_landings": 1, "conflict_paths": 2}
     return {"conflict": folder} | {name: STORED / f"{name}_{number}" for name, number in others.items()}
 
 

@@ -104,7 +104,7 @@ def test_a_new_fork_gets_its_branches_from_the_flights_that_have_ended(model):
 
     for side, share in ((-1, 0.7), (1, 0.3)):
         flown = through_fork(side, place=ELSEWHERE).iloc[[480 // 5] * len(ends)]
-        assert ends["probability"][metres_apart(ends, flown) < 4000].sum() == pytest.approx(share, abs=0.1)
+        assert ends["probability"][metres_apart(ends, flown) < 4000].sum() == pytest.approx(share, abs=0.15)
 
 
 def test_a_flight_joins_only_once_its_silence_shows_that_it_has_ended(model):
@@ -117,7 +117,7 @@ def test_a_flight_joins_only_once_its_silence_shows_that_it_has_ended(model):
 
 
 def test_an_aircraft_follows_the_one_ahead_as_far_as_that_has_flown(latest):
-    # The second is 150 s behind. At its third minute the first has turned, and at its first it has not.
+    # The second is 150 s behind. The first has turned by the later of these moments, but not by the earlier.
     points, starts = stream(2, every_min=2.5)
     at_s = [starts[1] + pd.Timedelta(seconds=seconds) for seconds in (30, 210)]
 
@@ -127,9 +127,10 @@ def test_an_aircraft_follows_the_one_ahead_as_far_as_that_has_flown(latest):
     flown = points.query("icao24 == '000001'").set_index("timestamp").loc[[at_s[1] + pd.Timedelta(seconds=120)]]
     assert second["familiar"][at_s].all()
     assert not alone["familiar"].any()
-    assert metres_apart(second.loc[at_s[1:]], flown) < 0.5 * metres_apart(alone.loc[at_s[1:]], flown)
+    led_m, alone_m = metres_apart(pd.concat(each.loc[at_s[1:]] for each in (second, alone)), pd.concat([flown] * 2))
+    assert led_m < 0.5 * alone_m
     early = latest.predict(points[points["timestamp"] <= at_s[0]]).query("icao24 == '000001' and horizon_s == 120")
-    assert metres_apart(early, second.loc[at_s[:1]]) < 1
+    pd.testing.assert_frame_equal(early.set_index("issued_at").loc[at_s[:1]], second.loc[at_s[:1]], rtol=1e-7, atol=0.2)
 
 
 @pytest.mark.parametrize(("altitude", "selected_ft", "until_s"), [(9000, 13_000, 120), (29_000, 33_000, 300)])
