@@ -1,7 +1,6 @@
 """`kedro run` with Kedro's own options, friendlier `--params`, and one plain message for each fault of the input."""
 
 import copy
-import gc
 import os
 import re
 from collections.abc import Callable, Collection, Iterable
@@ -21,6 +20,7 @@ from omegaconf.errors import OmegaConfBaseException
 from airside.errors import AirsideError, nearest, users_fault
 from airside.packaged import merged
 from airside.project.config import AirsideConfigLoader
+from airside.project.interpreter import tune_for_a_run
 from airside.project.parameters import PATH_KEYS
 from airside.runs.cases import saved_case
 from airside.runs.status import check_results
@@ -115,8 +115,7 @@ def run(
 ) -> None:
     """Run a pipeline."""
     assert kedro_run.callback is not None
-    # Python would search all objects for cycles a dozen times while the libraries load, for a tenth of a short run.
-    gc.set_threshold(*gc.get_threshold()[:2], 100)
+    tune_for_a_run()
     names = [*pipelines, pipeline] if pipeline else pipelines
     try:
         given = _given(params)

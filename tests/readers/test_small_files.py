@@ -88,3 +88,9 @@ def test_one_wrong_file_among_many_is_named(tmp_path, fault, message):
     saved(tmp_path, [flight(number, **fault if number == 2 else {}) for number in range(6)])
     with pytest.raises(AirsideError, match=message):
         read_flights(tmp_path)
+
+
+def test_a_landing_whose_altitude_sticks_at_cruise_is_not_taken_for_another_unit(tmp_path):
+    seconds = np.arange(100) * 3
+    altitude = np.where(seconds % 42 < 21, 3000 - seconds * 10, 38_000)
+    assert len(read_flights(saved(tmp_path, [flight(1, altitude=altitude, vertical_rate=-600.0)]))) == 100

@@ -94,3 +94,8 @@ def test_parts_may_differ_in_their_types(tmp_path):
     writing.write_table(table, tmp_path / "table.parquet", with_csv=True)
     assert pd.read_parquet(tmp_path / "table.parquet").iloc[[0, -1]].to_numpy().tolist() == [[None, "a"], ["=b", "199"]]
     assert pd.read_csv(tmp_path / "table.csv")["name"].iloc[-1] == "'=b"
+
+
+def test_a_table_without_columns_is_written(tmp_path):
+    writing.write_table([pd.DataFrame()], tmp_path / "table.parquet", with_csv=True)
+    assert pd.read_parquet(tmp_path / "table.parquet").empty

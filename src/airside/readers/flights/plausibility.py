@@ -13,6 +13,8 @@ from airside.readers.spelling.units import factor, size
 
 _FEWEST_PAIRS = 30
 _FEWEST_LEVELS = 6
+# No airliner climbs so fast, even with its feet read as metres.
+_SPIKE_FT_PER_MIN = 25_000
 # The units that each column is often in.
 _RIVALS = {
     "altitude": ("ft", "m", "FL"),
@@ -102,7 +104,7 @@ def _altitude_faults(motion: Motion, units: Mapping[str, str]) -> Iterator[Fault
 def _climb_faults(motion: Motion, units: Mapping[str, str]) -> Iterator[Fault]:
     said = motion.said("vertical_rate")
     seen = (motion.second["altitude"] - motion.first["altitude"]) / motion.seconds * 60
-    usable = motion.is_flying & np.isfinite(said) & (said != 0) & (seen != 0)
+    usable = motion.is_flying & np.isfinite(said) & (said != 0) & (seen != 0) & (np.abs(seen) < _SPIKE_FT_PER_MIN)
     said, seen = said[usable], seen[usable]
     if len(said) < _FEWEST_PAIRS:
         return

@@ -3,8 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -29,12 +28,10 @@ from airside.readers.table.headings import (
     find_header,
     with_time_index,
 )
-from airside.readers.table.regular_rows import Irregular, RegularRows
 from airside.readers.table.user_table import MISSING_WORDS, UserTable, has_thousands_points, without_blank_rows
 
 SEPARATORS = (",", ";", "\t", "|", r"\s+")
 _ROWS_THAT_SHOW_A_HABIT = 3
-_LARGE_BYTES = 2**20
 
 
 @dataclass(frozen=True)
@@ -107,18 +104,8 @@ def read_text(path: Path, wanted: Wanted) -> Iterator[UserTable]:
     first = next(iter(chosen))
     marks = number_marks(path, titles, separator)
     above = "\n".join(first_lines(path)[0][:titles]) if titles > 0 else ""
-    is_text = {at: at in dtype for at in positions.values()} if wanted.rows_each != ALL_ROWS and not marks else None
     for cells in read_cells(
-        path,
-        titles,
-        separator,
-        width,
-        header.encoding,
-        wanted.rows_each,
-        is_text,
-        dtype=dtype,
-        na_values=missing,
-        **marks,
+        path, titles, separator, width, header.encoding, wanted.rows_each, dtype=dtype, na_values=missing, **marks
     ):
         cells = without_blank_rows(cells[list(positions.values())].set_axis(list(positions), axis=1, copy=False))
         may_repeat_header = not pd.api.types.is_numeric_dtype(cells[first]) and not chosen[first].isdigit()
@@ -144,40 +131,23 @@ def _check_last_row(path: Path, titles: int, separator: str, width: int, encodin
 
 
 def read_cells(
-    path: Path,
-    titles: int,
-    separator: str,
-    width: int,
-    encoding: str,
-    rows_each: int = ALL_ROWS,
-    is_text: Mapping[int, bool] | None = None,
-    **options: Any,
+    path: Path, titles: int, separator: str, width: int, encoding: str, rows_each: int = ALL_ROWS, **options: Any
 ) -> Iterator[pd.DataFrame]:
-    """What stands below the header of a text file, by line number and position. `options` are for pandas.
-
-    `is_text` tells the only columns that are needed, where all but those of text are meant to hold numbers.
-    """
+    """What stands below the header of a text file, by line number and position. `options` are for pandas."""
     check_no_holes(path, encoding)
     _check_last_row(path, titles, separator, width, encoding)
     top = read_bytes(path, HEAD_BYTES).decode(encoding, "replace").splitlines()
     header = next(filter(None, top[max(titles, 0) :]), "")
-    quote, lines_done = _quote(header, separator), titles + 1
-    if is_text and (encoding, quote, len(separator)) == ("utf_8", '"', 1) and path.stat().st_size >= _LARGE_BYTES:
-        with suppress(Irregular):
-            for cells in RegularRows(path, lines_done, separator, width, is_text).pieces(rows_each):
-                lines_done += len(cells)
-                yield cells
-            return
     # One spare column catches rows with more cells than the header, which would shift the values.
     with (
         opened(path) as stream,
         pd.read_csv(
             stream,
             sep=separator,
-            quotechar=quote,
+            quotechar=_quote(header, separator),
             encoding=encoding,
             encoding_errors="replace",
-            skiprows=lines_done,
+            skiprows=titles + 1,
             names=range(width + 1),
             index_col=False,
             skip_blank_lines=False,
@@ -188,7 +158,7 @@ def read_cells(
         ) as reader,
     ):
         for cells in reader:
-            cells.index += lines_done + 1
+            cells.index += titles + 2
             if (spare := cells.pop(width)).notna().any():
                 raise AirsideError(
                     f"{path}, line {spare.first_valid_index()} has more cells than the header. "

@@ -35,7 +35,7 @@ class Footer:
     @classmethod
     def of(cls, file: IO[bytes]) -> Self:
         fields, groups = _read_footer(file)
-        return cls(fields, [_row_group(group, 0) for group in groups])
+        return cls(fields, [_row_group(group, 0) for group in groups if group[_COLUMNS][1][1]])
 
     @property
     def data_bytes(self) -> int:
