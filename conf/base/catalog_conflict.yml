@@ -19,7 +19,7 @@ conflict.sampled_states:
   filepath: ${globals:out}/04_feature/conflict/sampled_states.parquet
   metadata: {kedro-viz: {layer: feature}}
 
-# In no layer: it follows one model and feeds another.
+# The sampled flights' states, with their predicted paths. In no layer: it follows one model and feeds another.
 conflict.states:
   type: airside.datasets.PartsDataset
   filepath: ${globals:out}/04_feature/conflict/states

@@ -21,6 +21,7 @@ from airside.conflict.settings import Envelope, LossSettings, Zone
 from airside.flights.ingest import ingest_tables
 from airside.flights.settings import IngestSettings
 from airside.prediction import PathModel, TrajectoryModel, partitions
+from airside.readers.echo_tops.frames import EchoTops, FileFrames, Lattice
 from airside.readers.sources import as_input
 from airside.storage import Memo
 from tests.prediction.junction import LATER, through_fork
@@ -183,3 +184,18 @@ def test_what_was_kept_under_other_minima_is_not_used(files, folder, tmp_path):
 
     assert tables["losses"].query("icao24_a == 'aaaaaa'")["duration_s"].iloc[0] == pytest.approx(24, abs=0.5)
     assert not tables["events"].equals(answers(conflict, folder, memo)["events"])
+
+
+def test_a_day_is_known_by_the_radar_frames_that_it_can_see(tmp_path):
+    def frames(name, issued_s, content):
+        (tmp_path / name).write_text(content)
+        return FileFrames(tmp_path / name, Lattice("EPSG:4326", (0, 0), (1, 1), (2, 2)), issued_s, iter, "")
+
+    def seen(*files):
+        return EchoTops(files).fingerprint_between(1000, 3000)
+
+    early, late = np.arange(0.0, 3600, 300), np.arange(3600.0, 7200, 300)
+
+    assert seen(frames("a", early, "calm")) == seen(frames("b", early, "calm"), frames("c", late, "storm"))
+    assert seen(frames("a", early, "calm")) != seen(frames("d", early, "storm"))
+    assert seen(frames("a", early, "calm")) != seen(frames("a", early[:8], "calm"))

@@ -86,9 +86,8 @@ def predict_all(
         _draft, every_s=every_s, cleaning=cleaning, thresholds=Thresholds.of(runways), tells_weather=weather is not None
     )
     with memo.step("trajectory.drafts", model, every_s, cleaning, runways, weather and weather.cubes) as step:
-        # The readers of radar files are not safe in threads.
         work = ((share.key, partial(draft, share)) for share in shares)
-        drafts = _done(step, work, map if weather else threaded)
+        drafts = _done(step, work)
     issued = [(share, draft) for share, draft in zip(shares, drafts, strict=True) if draft.paths]
     if not issued:
         raise AirsideError(
@@ -96,7 +95,7 @@ def predict_all(
             "can be predicted. Give longer tracks, or lower trajectory.issue_every_s."
         )
     with memo.step("trajectory.predictions") as step:
-        bounded = _done(step, _bounding(issued, model.predictor.horizons_s), threaded)
+        bounded = _done(step, _bounding(issued, model.predictor.horizons_s))
     return joined(bounded) | {"paths": joined(draft for _, draft in issued)["paths"]}
 
 
@@ -109,10 +108,10 @@ def _key_of(kept: Any) -> list[Chunk]:
     return [Chunk(path) for path in kept.paths.values()]
 
 
-def _done(step: Step, work: Iterable[tuple[Any, Callable[[], Tables]]], mapping: Callable[..., Any]) -> list[Kept]:
+def _done(step: Step, work: Iterable[tuple[Any, Callable[[], Tables]]]) -> list[Kept]:
     """In this process, since the library is too large to send to a worker with each partition."""
     keyed = ((fingerprint(key), make) for key, make in work)
-    return list(mapping(lambda piece: step.recall(piece[0]) or step.keep(piece[0], piece[1]()), keyed))
+    return list(threaded(lambda piece: step.recall(piece[0]) or step.keep(piece[0], piece[1]()), keyed))
 
 
 def _shares(

@@ -1,6 +1,7 @@
 """A forecast that knows the weather ahead, from cleaned flights and echo tops."""
 
 from dataclasses import dataclass
+from threading import Lock
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,9 @@ from airside.prediction.storms.survey import views_at
 from airside.readers.echo_tops.frames import EchoTops
 from airside.weather.settings import CubeSettings
 from airside.weather.severity import NO_DATA, severity_of_views
+
+# The libraries that read radar files are not safe in threads.
+_READING = Lock()
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,8 @@ class Weather:
         self, flights: pd.DataFrame, tracks: Tracks, moments: Moments, base: TrajectoryPredictor, unaided: Forecast
     ) -> tuple[Forecast, np.ndarray]:
         """The forecast, and the severity of the weather ahead at each moment."""
-        views_ft = views_at(self.tops, moments, self.cubes)
+        with _READING:
+            views_ft = views_at(self.tops, moments, self.cubes)
         severity = severity_of_views(views_ft, self.cubes)
         if self.predictor is None or not self.corrects(base) or not len(moments):
             return unaided, severity
