@@ -15,7 +15,7 @@ _ENCOUNTER_S = 120.0
 
 def tops_in_view(views_ft: Floats) -> tuple[Floats, Floats]:
     """The highest and the mean top of each view. Unknown cells add nothing, so both are lower bounds."""
-    known_ft = np.nan_to_num(views_ft)
+    known_ft = np.fmax(views_ft, 0)
     return known_ft.max(axis=(1, 2)), known_ft.mean(axis=(1, 2), dtype=float)
 
 

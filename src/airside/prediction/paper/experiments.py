@@ -1,8 +1,10 @@
 """The paper's section 4: its search, its trainings and its study of split ratios. No windows give an empty result."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
 from typing import Any
 
 import pandas as pd
@@ -10,6 +12,7 @@ import pandas as pd
 from airside.learning.search import search
 from airside.learning.splits import TEST, TRAIN, VALIDATION, is_latest
 from airside.parallel.progress import track
+from airside.parallel.threads import threaded
 from airside.prediction.paper.published import DUAL_ATTENTION, search_space
 from airside.prediction.paper.samples import FEWEST_WINDOWS
 from airside.prediction.paper.scores import predicted_rows, score
@@ -68,10 +71,9 @@ def choose_hyperparameters(
     if candidates.empty:
         return {"hyperparameters": given.model_dump()}
     windows, found = Windows.of(table), best_candidate(candidates, given)
-    found_m, given_m = (
-        training.errors(DUAL_ATTENTION, sizes, windows.of_splits(TRAIN), windows.of_splits(VALIDATION))["distance_m"]
-        for sizes in (found, given)
-    )
+    splits = {"learnt": windows.of_splits(TRAIN), "judged": windows.of_splits(VALIDATION)}
+    errors = _side_by_side(partial(training.errors, DUAL_ATTENTION, **splits), [found, given])
+    found_m, given_m = (each["distance_m"] for each in errors)
     chosen = found if found_m < given_m else given
     return {"hyperparameters": chosen.model_dump(), "found_m": found_m, "given_m": given_m}
 
@@ -85,9 +87,13 @@ def train_network(
     logger.info("Trajectory: Train the dual-attention paper's %s", name)
     windows = Windows.of(table)
     learnt, test = windows.of_splits(TRAIN, VALIDATION), windows.of_splits(TEST)
-    return TrainedNetworks(
-        [TrainedNetwork.fit(name, targets, sizes, learnt, monitored=test, **vars(training)) for targets in kinds]
-    )
+    fit = partial(TrainedNetwork.fit, name, hyperparameters=sizes, training=learnt, monitored=test, **vars(training))
+    return TrainedNetworks(_side_by_side(fit, kinds))
+
+
+def _side_by_side(fit: Callable[[Any], Any], choices: Sequence[Any]) -> list[Any]:
+    import_module("airside.prediction.paper.networks")  # TensorFlow is not safe to import in two threads at once
+    return list(threaded(fit, choices))
 
 
 def study_split_ratios(

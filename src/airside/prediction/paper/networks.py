@@ -1,6 +1,9 @@
 """The seven networks of the paper's ablation, from one builder."""
 
-from collections.abc import Callable
+import random
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import Lock
 from typing import Any
 
 import keras
@@ -15,6 +18,7 @@ from airside.prediction.storms.settings import StormNetworkName
 FEATURE_ATTENTION, TEMPORAL_ATTENTION = "feature_attention", "temporal_attention"
 # A short window trains faster without a loop in the graph. A long one would take too long to trace.
 _LONGEST_UNROLLED = 10
+_BUILDING = Lock()
 
 
 def build_network(
@@ -46,10 +50,16 @@ def build_network(
     return keras.Model(inputs, layers.Dense(outputs)(values))
 
 
-def start_afresh(seed: int) -> None:
-    keras.backend.clear_session(free_memory=False)
-    keras.utils.set_random_seed(seed)
-    tf.get_logger().setLevel("ERROR")  # each network is traced once, which TensorFlow takes for a mistake
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """A network that is built in here trains the same, whatever other threads do.
+
+    Keras seeds each layer from Python's generator. Its own `set_random_seed` would also undo the other threads' graphs.
+    """
+    with _BUILDING:
+        tf.get_logger().setLevel("ERROR")  # each network is traced once, which TensorFlow takes for a mistake
+        random.seed(seed)
+        yield
 
 
 def squared_error(outputs: Any, wanted: Any) -> Any:

@@ -55,9 +55,10 @@ class TrainedNetwork:
                 losses["test"] = float(np.mean(miss**2))
             trained.losses.append(losses)
 
-        networks.start_afresh(seed)
+        with networks.seeded(seed):
+            network = trained.network
         networks.fit(
-            trained.network,
+            network,
             trained.inputs.apply(features),
             trained.labels.apply(labels),
             loss=networks.squared_error,

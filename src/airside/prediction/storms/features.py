@@ -17,7 +17,7 @@ from airside.weather.cubes import AHEAD, CELLS, LAYERS, RIGHT, as_cubes
 BEARINGS_DEG = np.arange(-60.0, 61, 5)
 _RANGE_CELLS = np.array([8.0, 14, 20, 26, np.inf])
 _NEAR_CELLS = 4.0
-_VIEWS_A_BATCH = 4096
+_VIEWS_A_BATCH = 256  # few enough for a core's cache
 _OFF_ROUTE_SCALE_M = 10_000.0
 # The features of a way: its closeness to each layer's echoes, from the lowest, and to what is unknown, at each range.
 # Then come its angles to the usual route and to the unaided forecast.
@@ -117,11 +117,12 @@ _CLOSENESS, _BAND = _geometry()
 
 @numba.njit(cache=True, nogil=True)
 def _closest(marked: Bools, closeness: Floats, band: np.ndarray) -> Floats:
-    closest = np.zeros((len(marked), marked.shape[1], band.max() + 1, closeness.shape[1]), np.float32)
+    closest = np.zeros((len(marked), marked.shape[1], len(_RANGE_CELLS), closeness.shape[1]), np.float32)
     for view in range(len(marked)):
         for layer in range(marked.shape[1]):
-            for cell in np.flatnonzero(marked[view, layer]):
-                into = closest[view, layer, band[cell]]
-                for way in range(len(into)):
-                    into[way] = max(into[way], closeness[cell, way])
+            for cell in range(marked.shape[2]):
+                if marked[view, layer, cell]:
+                    into = closest[view, layer, band[cell]]
+                    for way in range(len(into)):
+                        into[way] = max(into[way], closeness[cell, way])
     return closest

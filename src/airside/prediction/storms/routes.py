@@ -33,11 +33,18 @@ def usual_routes(
     flight = label_codes(flights["flight_id"].iloc[moments.point])
     found = [library.nearest(places[at], flight, moments.issued_s, ended_by_s, _CANDIDATES) for at in _SOUGHT_AT]
     point, segment, unlike = (np.hstack(parts) for parts in zip(*found, strict=True))
-    return _routes(library.states, library.bounds, point, segment, unlike, places)
+    # Sorting is left to NumPy, since numba takes ten seconds to compile it.
+    followed, abeam = _followed(library.states, library.bounds, point, segment, unlike, places)
+    best = np.argsort(-followed, kind="stable")[:, :_FOLLOWED]
+    followed, abeam, segment = (np.take_along_axis(each, best, axis=1) for each in (followed, abeam, segment))
+    paths = np.sort(_paths(library.states, library.bounds, np.where(followed > 0, abeam, -1), segment, places[-1]), 1)
+    # The median passes over a past flight that made a detour of its own.
+    count, rows = (followed > 0).sum(axis=1), np.arange(len(paths))
+    return (paths[rows, (count - 1) // 2] + paths[rows, count // 2]) / 2
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
-def _abeam(states: Floats, start: int, first: int, last: int, place: Floats) -> int:
+@numba.njit(cache=True, nogil=True)
+def _abeam(states: Floats, start: int, first: int, last: int, place: tuple[float, float, float]) -> int:
     """Walk from `start` to the point of a past flight that is nearest to this unit vector."""
     at = start
     for way in (1, -1):
@@ -52,40 +59,47 @@ def _abeam(states: Floats, start: int, first: int, last: int, place: Floats) -> 
 
 
 @numba.njit(cache=True, nogil=True)
-def _routes(states: Floats, bounds: Ints, points: Ints, segments: Ints, unlike: Floats, places: Floats) -> Floats:
-    routes = np.full((len(points), len(ROUTE_AHEAD_M), 2), np.nan)
-    vectors, paths = np.empty((len(places), 3)), np.empty((_FOLLOWED, len(ROUTE_AHEAD_M), 2))
+def _followed(
+    states: Floats, bounds: Ints, points: Ints, segments: Ints, unlike: Floats, places: Floats
+) -> tuple[Floats, Ints]:
+    """How closely the aircraft has followed each past flight, and that flight's point abeam it now."""
+    followed, abeam = np.zeros(points.shape), points.copy()
     for query in range(len(points)):
-        for back in range(len(places)):
-            vectors[back] = unit_vector(places[back, query, State.LATITUDE], places[back, query, State.LONGITUDE])
-        followed, abeam = np.zeros(points.shape[1]), points[query].copy()
-        for rank in np.flatnonzero(points[query] >= 0):
-            segment = segments[query, rank]
-            if ((segments[query, :rank] == segment) & (points[query, :rank] >= 0)).any():
+        for rank in range(points.shape[1]):
+            segment, is_new = segments[query, rank], points[query, rank] >= 0
+            for earlier in range(rank):
+                is_new &= segments[query, earlier] != segment or points[query, earlier] < 0
+            if not is_new:
                 continue
-            followed[rank] = 2 * np.exp(-(unlike[query, rank] ** 2) / 8) * (rank < _CANDIDATES)
-            for back, place in enumerate(vectors):
-                at = abeam[rank] = _abeam(states, abeam[rank], bounds[segment], bounds[segment + 1] - 1, place)
-                east, north = east_north_m(
-                    (states[at, X], states[at, Y], states[at, Z]), (place[0], place[1], place[2])
-                )
+            at = points[query, rank]
+            followed[query, rank] = 2 * np.exp(-(unlike[query, rank] ** 2) / 8) * (rank < _CANDIDATES)
+            for back in range(len(places)):
+                place = unit_vector(places[back, query, State.LATITUDE], places[back, query, State.LONGITUDE])
+                at = abeam[query, rank] = _abeam(states, at, bounds[segment], bounds[segment + 1] - 1, place)
+                east, north = east_north_m((states[at, X], states[at, Y], states[at, Z]), place)
                 aside_m = east * np.cos(np.radians(states[at, TRACK])) - north * np.sin(np.radians(states[at, TRACK]))
                 askew_deg = turn_deg(states[at, TRACK], places[back, query, State.TRACK])
-                followed[rank] += 1 / (1 + (aside_m / _ON_ROUTE_M) ** 2 + (askew_deg / _ON_ROUTE_DEG) ** 2)
-        count = min(_FOLLOWED, (followed > 0).sum())
-        origin, track = (vectors[-1, 0], vectors[-1, 1], vectors[-1, 2]), np.radians(places[-1, query, State.TRACK])
-        for row, rank in enumerate(np.argsort(-followed)[:count]):
-            step_m = max(states[abeam[rank], SPEED], 100.0) * MPS_PER_KT * STEP_S
+                followed[query, rank] += 1 / (1 + (aside_m / _ON_ROUTE_M) ** 2 + (askew_deg / _ON_ROUTE_DEG) ** 2)
+    return followed, abeam
+
+
+@numba.njit(cache=True, nogil=True)
+def _paths(states: Floats, bounds: Ints, abeam: Ints, segments: Ints, now: Floats) -> Floats:
+    """Where each past flight went from there, as (moment, flight, point, ahead or right). NaN where there is none."""
+    paths = np.full((len(abeam), abeam.shape[1], len(ROUTE_AHEAD_M), 2), np.nan)
+    for query in range(len(abeam)):
+        origin = unit_vector(now[query, State.LATITUDE], now[query, State.LONGITUDE])
+        track = np.radians(now[query, State.TRACK])
+        for rank in range(abeam.shape[1]):
+            if (start := abeam[query, rank]) < 0:
+                continue
+            step_m = max(states[start, SPEED], 100.0) * MPS_PER_KT * STEP_S
             for column, ahead_m in enumerate(ROUTE_AHEAD_M):
-                at = min(abeam[rank] + round(ahead_m / step_m), bounds[segments[query, rank] + 1] - 1)
+                at = min(start + round(ahead_m / step_m), bounds[segments[query, rank] + 1] - 1)
                 # Past the end of its track, a flight is taken to go straight on.
-                beyond_m, heading = ahead_m - (at - abeam[rank]) * step_m, np.radians(states[at, TRACK])
+                beyond_m, heading = ahead_m - (at - start) * step_m, np.radians(states[at, TRACK])
                 east, north = east_north_m(origin, (states[at, X], states[at, Y], states[at, Z]))
                 east, north = east + beyond_m * np.sin(heading), north + beyond_m * np.cos(heading)
-                paths[row, column, _AHEAD] = east * np.sin(track) + north * np.cos(track)
-                paths[row, column, _RIGHT] = east * np.cos(track) - north * np.sin(track)
-        # The median passes over a past flight that made a detour of its own.
-        for column in range(len(ROUTE_AHEAD_M) if count else 0):
-            for axis in (_AHEAD, _RIGHT):
-                routes[query, column, axis] = np.median(paths[:count, column, axis])
-    return routes
+                paths[query, rank, column, _AHEAD] = east * np.sin(track) + north * np.cos(track)
+                paths[query, rank, column, _RIGHT] = east * np.cos(track) - north * np.sin(track)
+    return paths

@@ -29,7 +29,7 @@ _SPELLINGS = {
 _FOOT_M = 0.3048
 # The sizes of the commonest units, so that an ordinary file does not wait for pint to load.
 _USUAL = (
-    {"m": 1.0, "ft": _FOOT_M, "FL": 100 * _FOOT_M},
+    {"m": 1.0, "ft": _FOOT_M, "FL": 100 * _FOOT_M, "kft": 1000 * _FOOT_M},
     {"m/s": 1.0, "kt": 1852 / 3600, "km/h": 1 / 3.6, "mph": 0.44704, "ft/min": _FOOT_M / 60, "ft/s": _FOOT_M},
     {"s": 1e9, "ns": 1.0},
 )

@@ -9,7 +9,7 @@ import tensorflow as tf
 from keras import layers
 
 from airside.arrays import Floats
-from airside.prediction.paper.networks import build_network, fit, start_afresh
+from airside.prediction.paper.networks import build_network, fit, seeded
 from airside.prediction.settings import Hyperparameters
 from airside.prediction.storms.settings import StormNetworkName
 
@@ -79,19 +79,20 @@ def trained_network(
     name: StormNetworkName, inputs: list[Floats], labels: Floats, real: int, epochs: int, units: int, seed: int
 ) -> keras.Model:
     """It learns for as many steps as the `real` windows alone would take, so augmentation gains nothing by more."""
-    start_afresh(seed)
-    network = storm_network(name, inputs, labels.shape[1:], units)
+    with seeded(seed):
+        network = storm_network(name, inputs, labels.shape[1:], units)
     fit(network, inputs, labels, three_term_loss, _falling_rate(epochs, real), epochs, _BATCH, seed)
     return network
 
 
 def trained_encoder(cubes: Floats, seed: int) -> keras.Model:
     """The encoder alone, for the CTGAN's condition. It learns features from which a coarse cube can be rebuilt."""
-    start_afresh(seed)
-    encoder = cube_encoder(cubes.shape[1:])
     coarse = np.asarray(keras.ops.average_pool(cubes, _COARSE_CELLS)).mean(axis=-1).reshape(len(cubes), -1)
     coarse /= coarse.std() or 1.0
-    rebuilder = keras.Sequential([encoder, layers.Dense(_DECODER_UNITS, "leaky_relu"), layers.Dense(coarse.shape[1])])
+    with seeded(seed):
+        encoder = cube_encoder(cubes.shape[1:])
+        decoder = [layers.Dense(_DECODER_UNITS, "leaky_relu"), layers.Dense(coarse.shape[1])]
+        rebuilder = keras.Sequential([encoder, *decoder])
     epochs = math.ceil(_ENCODER_STEPS / max(len(cubes) // _BATCH, 1))
     fit(
         rebuilder,

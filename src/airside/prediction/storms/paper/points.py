@@ -1,6 +1,7 @@
 """The paper's check of its samplers: single points of severe flights, made anew and set beside the real ones."""
 
 from collections.abc import Sequence
+from importlib import import_module
 from itertools import product
 
 import numpy as np
@@ -10,6 +11,7 @@ from airside import sampling
 from airside.arrays import Floats, Ints
 from airside.flights.geodesy import surface_points_m, unit_vectors
 from airside.flights.units import M_PER_FT
+from airside.parallel.threads import threaded
 from airside.prediction.storms.paper.cubes import COLUMNS, POINTS, features_of
 from airside.prediction.storms.windows.kinds import weather_kinds
 from airside.prediction.storms.windows.synthesis import CTGAN_BATCH
@@ -36,9 +38,12 @@ def ctgan_points(
 
     Each kind of weather is asked for at its actual frequency.
     """
-    kinds, made, losses = points["weather_kind"].to_numpy(), [], []
-    for encoding, repeat in product(encodings, range(repeats)):
-        sampler = sampling.Ctgan(
+    import_module("airside.sampling.ctgan.networks")  # TensorFlow is not safe to import in two threads at once
+    kinds, ctgan = points["weather_kind"].to_numpy(), sampling.Ctgan
+
+    def fitted(turn: tuple[str, int]) -> tuple[pd.DataFrame, pd.DataFrame]:
+        encoding, repeat = turn
+        sampler = ctgan(
             sampling_strategy=_totals(kinds[kinds != _NORMAL]),
             epochs=epochs,
             batch_size=CTGAN_BATCH,
@@ -47,9 +52,11 @@ def ctgan_points(
         )
         rows, labels = sampler.fit_resample(points[COLUMNS].to_numpy(), kinds)
         run = {"sampler": "ctgan", "encoding": encoding, "repeat": repeat}
-        made.append(_as_table(rows[len(points) :], run).assign(weather_kind=labels[len(points) :]))
+        made = _as_table(rows[len(points) :], run).assign(weather_kind=labels[len(points) :])
         generator, critic = sampler.losses_.reshape(epochs, sampler.steps_an_epoch_, -1).mean(axis=1).T
-        losses.append(pd.DataFrame(run | {"epoch": np.arange(epochs) + 1, "generator": generator, "critic": critic}))
+        return made, pd.DataFrame(run | {"epoch": np.arange(epochs) + 1, "generator": generator, "critic": critic})
+
+    made, losses = zip(*threaded(fitted, product(encodings, range(repeats))), strict=True)
     return pd.concat(made, ignore_index=True), pd.concat(losses, ignore_index=True)
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 from airside.arrays import Floats
 from airside.learning.splits import TEST, TRAIN
 from airside.parallel.progress import track
+from airside.parallel.threads import threaded
 from airside.prediction.storms.paper.cubes import VARIABLES, WeatherCubes, features_of
 from airside.prediction.storms.paper.samples import Samples, scaled_cubes
 from airside.prediction.storms.settings import PAPERS_SEVERE_SHARE, PaperSamplerName, StormNetworkName, StormTargets
@@ -96,8 +97,8 @@ def train_runs(
     from airside.prediction.storms.paper.networks import trained_network
 
     training, test, normal = cubes.parts[TRAIN], cubes.test, (~cubes.is_severe(TRAIN)).sum()
-    weights, tables = {}, []
-    for run in track(runs, runs[0].network):
+
+    def trained(run: Run) -> tuple[list[Floats], pd.DataFrame]:
         samples, parts = Samples(training, cubes.past_s, run.targets, cubes.layer_ft), [training]
         if run.sampler != NO_SAMPLER and (made := synthetic[run.sampler].windows):
             parts.append(made.take(slice(_lacking(cubes, run.share))))
@@ -106,7 +107,9 @@ def train_runs(
         labels = np.concatenate([samples.labels(part) for part in parts])
         network = trained_network(run.network, inputs, labels, len(training), epochs, units, seed)
         predicted = samples.last_states(test, outputs_of(network, samples.inputs(test)))
-        weights[f"{run.targets}_{run.sampler}_{run.share:g}"] = network.get_weights()
         facts = run._asdict() | {"share_reached": 1 - normal / len(labels), "window": np.arange(len(test))}
-        tables.append(pd.DataFrame(facts | dict(zip(VARIABLES, predicted.T, strict=True))))
-    return NetworkWeights(weights), pd.concat(tables, ignore_index=True)
+        return network.get_weights(), pd.DataFrame(facts | dict(zip(VARIABLES, predicted.T, strict=True)))
+
+    done = dict(zip(track(runs, runs[0].network), threaded(trained, runs), strict=True))
+    weights = {f"{run.targets}_{run.sampler}_{run.share:g}": its for run, (its, _) in done.items()}
+    return NetworkWeights(weights), pd.concat([table for _, table in done.values()], ignore_index=True)

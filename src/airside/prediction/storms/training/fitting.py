@@ -17,6 +17,8 @@ from airside.prediction.storms.features import StormInputs
 from airside.prediction.storms.network import forward, initial_weights
 
 _FEATURE_NOISE = 0.6
+# Drawing noise afresh would take a fifth of the training, so each batch takes a random stretch of so much.
+_NOISY_ROWS = 8192
 _VERTICAL_LOSS, _SPEED_AND_TURN_LOSS = 0.4, 0.1
 
 
@@ -29,16 +31,20 @@ def fit_network(
 ) -> Weights:
     """`target` is the unaided forecast's miss in usual sizes, NaN where unknown. `weight` multiplies a row's loss."""
     known = (np.isfinite(target[..., ALONG]) * weight[:, None]).astype(np.float32)
-    batches = partial(_varied, inputs, np.nan_to_num(target).astype(np.float32), known, rng=rng)
+    noise = _FEATURE_NOISE * rng.standard_normal(_NOISY_ROWS * inputs.own.shape[-1], np.float32)
+    batches = partial(_varied, inputs, np.nan_to_num(target).astype(np.float32), known, noise=noise, rng=rng)
     return trainer.fit(initial_weights(inputs, target.shape[1], rng), chance, batches, rng)
 
 
-def _varied(inputs: StormInputs, target: Floats, weight: Floats, rows: Ints, rng: np.random.Generator) -> list[Floats]:
+def _varied(
+    inputs: StormInputs, target: Floats, weight: Floats, rows: Ints, noise: Floats, rng: np.random.Generator
+) -> list[Floats]:
     """Half of each batch in a mirror, and noise enough that a network cannot learn its few storms by heart."""
     (own, ways), target = inputs.take(rows), target[rows]
     own[:, ::2], ways[:, ::2] = StormInputs(own[:, ::2], ways[:, ::2]).mirrored(target.shape[-2])
     target[:, ::2] *= MIRROR
-    return [own + _FEATURE_NOISE * rng.standard_normal(own.shape, np.float32), ways, target, weight[rows]]
+    first = rng.integers(len(noise) - own.size)
+    return [own + noise[first : first + own.size].reshape(own.shape), ways, target, weight[rows]]
 
 
 def _loss(weights: Any, own: Any, ways: Any, target: Any, weight: Any) -> Any:

@@ -9,6 +9,7 @@ import pandas as pd
 from airside.arrays import Bools, Floats
 from airside.learning.splits import TEST, TRAIN
 from airside.parallel.progress import track
+from airside.parallel.threads import threaded
 from airside.prediction.predictor import TrajectoryPredictor, misses
 from airside.prediction.splits import cleaning_of, sample_points
 from airside.prediction.storms.correction import StormCorrection
@@ -72,7 +73,8 @@ def study_storms(
     is_severe = severe[flight_id].to_numpy() & _near_storms(windows, cases.cubes)
     windows = windows.take(np.flatnonzero(is_severe))
     trainer = StormTraining(cases, block_of[flight_id].to_numpy(), is_severe, windows, plan, seed)
-    trained = {method: trainer.train(method) for method in track(dict.fromkeys(plan.methods), "Methods")}
+    methods = list(dict.fromkeys(plan.methods))
+    trained = dict(zip(track(methods, "Methods"), threaded(trainer.train, methods), strict=True))
     column = int(np.abs(horizons_s - FUTURE_S[-1]).argmin())
     validation = _scores(cases, {method: each.validated for method, each in trained.items()}, by_id, column)
     winner = min(trained, key=lambda method: _summed_changes(validation, method))
