@@ -72,7 +72,7 @@ class LandingEstimator:
 
     def feed_observed(self, observed: Mapping[str, pd.DataFrame], until_s: float) -> pd.DataFrame:
         """As `feed`, with what `observe` made of the points."""
-        rows = no_rows()
+        rows = None
         for arrivals, ended in self._watch.advance(observed, until_s):
             if arrivals is not None:
                 rows = stacked(rows, self._rows(arrivals, self._estimates(arrivals, ended)))
@@ -80,7 +80,7 @@ class LandingEstimator:
                 self._learn(experience.with_outcomes(self._awaited, ended))
             if self._known is not None:
                 self._known = experience.without_forgotten(self._known, self._watch.answered_s)
-        return rows
+        return no_rows() if rows is None else rows
 
     def _estimates(self, arrivals: pd.DataFrame, ended: pd.DataFrame) -> Floats:
         """The corrections for the estimate and its two bounds, as (row, 3)."""

@@ -91,7 +91,8 @@ def _paths(states: Floats, bounds: Ints, abeam: Ints, segments: Ints, now: Float
         origin = unit_vector(now[query, State.LATITUDE], now[query, State.LONGITUDE])
         track = np.radians(now[query, State.TRACK])
         for rank in range(abeam.shape[1]):
-            if (start := abeam[query, rank]) < 0:
+            start = abeam[query, rank]
+            if start < 0:
                 continue
             step_m = max(states[start, SPEED], 100.0) * MPS_PER_KT * STEP_S
             for column, ahead_m in enumerate(ROUTE_AHEAD_M):
