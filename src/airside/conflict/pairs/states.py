@@ -117,7 +117,8 @@ class Ticks:
 
     def flown(self) -> pd.DataFrame:
         """The `flown_` columns: where it really went until the next tick."""
-        steps, columns = int(np.ceil(self.every_s / _FINEST_S)), {}
+        steps = int(np.ceil(self.every_s / _FINEST_S))
+        columns: dict[str, Floats] = {}
         for step in range(steps):
             latitude, longitude, altitude, *_ = self.tracks.at(self.segment, self.seconds + step * self.every_s / steps)
             flown = np.c_[surface_points_m(latitude, longitude), altitude].astype(np.float32)

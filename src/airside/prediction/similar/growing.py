@@ -114,7 +114,7 @@ class GrowingLibrary:
         sizes, first = segments["points"].to_numpy(), segments["first"].to_numpy()
         states, place = np.empty((sizes.sum(), self._learnt.states.shape[1])), np.cumsum(sizes) - sizes
         for number, rows in segments.groupby("part").indices.items():
-            its = self._parts[int(number)]["states"].to_numpy()  # type: ignore[call-overload]
+            its = self._parts[int(number)]["states"].to_numpy()
             states[ranges(place[rows], sizes[rows])[1]] = its[ranges(first[rows], sizes[rows])[1]]
         return states
 
