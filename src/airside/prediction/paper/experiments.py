@@ -71,8 +71,8 @@ def choose_hyperparameters(
     if candidates.empty:
         return {"hyperparameters": given.model_dump()}
     windows, found = Windows.of(table), best_candidate(candidates, given)
-    splits = {"learnt": windows.of_splits(TRAIN), "judged": windows.of_splits(VALIDATION)}
-    errors = _side_by_side(partial(training.errors, DUAL_ATTENTION, **splits), [found, given])
+    learnt, judged = windows.of_splits(TRAIN), windows.of_splits(VALIDATION)
+    errors = _side_by_side(partial(training.errors, DUAL_ATTENTION, learnt=learnt, judged=judged), [found, given])
     found_m, given_m = (each["distance_m"] for each in errors)
     chosen = found if found_m < given_m else given
     return {"hyperparameters": chosen.model_dump(), "found_m": found_m, "given_m": given_m}

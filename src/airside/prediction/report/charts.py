@@ -70,7 +70,7 @@ def finished(figure: Figure, simulated: bool, legend_columns: int) -> Figure:
 def _with_margins(height_inches: float, **spaces: float) -> Figure:
     """For the figures of each run. Margins that are set by hand halve the time that drawing takes."""
     figure = Figure((style.WIDTH_INCHES, height_inches))
-    figure.subplots_adjust(left=0.07, right=0.98, bottom=0.9 / height_inches, top=1 - 0.45 / height_inches, **spaces)
+    figure.subplots_adjust(left=0.08, right=0.98, bottom=0.9 / height_inches, top=1 - 0.45 / height_inches, **spaces)
     return figure
 
 

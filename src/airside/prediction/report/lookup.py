@@ -50,7 +50,7 @@ class Lookup:
         start_s, stop_s = self.flown_s[:, [self.flight_ids.get_loc(each) for each in flight_ids]]
         first_s, last_s = self.spans_s[name].T[:, :, None]
         meets = (first_s <= stop_s + _AFTER_S) & (start_s <= last_s + 1)
-        return [self.tables[name].paths[at] for at in np.flatnonzero(meets.any(axis=1))]
+        return [self.tables[name].paths[at] for at in np.flatnonzero(meets.any(axis=1)).tolist()]
 
 
 def _span_s(path: Path) -> tuple[float, float]:

@@ -36,7 +36,8 @@ def usual_routes(
     # Sorting is left to NumPy, since numba takes ten seconds to compile it.
     followed, abeam = _followed(library.states, library.bounds, point, segment, unlike, places)
     best = np.argsort(-followed, kind="stable")[:, :_FOLLOWED]
-    followed, abeam, segment = (np.take_along_axis(each, best, axis=1) for each in (followed, abeam, segment))
+    followed = np.take_along_axis(followed, best, axis=1)
+    abeam, segment = (np.take_along_axis(each, best, axis=1) for each in (abeam, segment))
     paths = np.sort(_paths(library.states, library.bounds, np.where(followed > 0, abeam, -1), segment, places[-1]), 1)
     # The median passes over a past flight that made a detour of its own.
     count, rows = (followed > 0).sum(axis=1), np.arange(len(paths))
