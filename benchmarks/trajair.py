@@ -21,6 +21,7 @@ from airside.flights.geodesy import moved, offsets
 from airside.flights.tracks import Tracks
 from airside.flights.units import M_PER_FT, MPS_PER_KT
 from airside.prediction.ensemble.training import train_predictor
+from airside.prediction.forks import Nearness
 from airside.prediction.moments import observe
 from airside.prediction.predictor import TrajectoryPredictor
 from airside.prediction.settings import PredictorSettings
@@ -31,6 +32,8 @@ _ORIGIN, _X_BEARING_RAD = (40.774548, -79.959237), np.radians(71.9)
 _VELOCITY_OVER = 3
 _SHORTEST_TO_LEARN = 40
 _WINDOWS_A_BATCH = 4096
+# The protocol's own measure: plain distance, with all points alike.
+_NEARNESS = Nearness(horizon_power=0.0, metres_a_foot=M_PER_FT)
 SETTINGS = PredictorSettings()
 
 
@@ -70,7 +73,13 @@ def _files(folder: Path) -> Iterator[tuple[PurePath, bytes]]:
 def fit(tracks: list[Floats], settings: PredictorSettings = SETTINGS) -> TrajectoryPredictor:
     flights = as_flights([track for track in tracks if len(track) >= _SHORTEST_TO_LEARN], "train", first_s=0)
     return train_predictor(
-        flights, HORIZONS_S.tolist(), settings, memory_s=SEEN - 1, carries_over=False, follows_leaders=False
+        flights,
+        HORIZONS_S.tolist(),
+        settings,
+        memory_s=SEEN - 1,
+        carries_over=False,
+        follows_leaders=False,
+        nearness=_NEARNESS,
     )
 
 

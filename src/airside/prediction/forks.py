@@ -1,5 +1,8 @@
 """The few paths that an aircraft may take, and the chance that each will be the nearest to the one that it flies."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numba
 import numpy as np
 
@@ -7,28 +10,41 @@ from airside.arrays import Floats, Ints
 
 MOST_PATHS = 5
 PLACES = 3  # the quantities of a motion that a path has: along, across and height
-# In judging which path is nearest, 1,000 ft count as 1.5 km, since aircraft are kept apart by much less in height.
-_METRES_A_FOOT = 1.5
 # Paths are one if they are nearer than this to each other, which is about 100 m after one minute and 1 km after five.
 _SAME_PATH_M = 1 / 80
 _LEAST_CHANCE = 0.02
 
-
-def nearness_scale(horizons_s: Floats) -> Floats:
-    """As (horizon, place): what multiplies a difference between paths. The far horizons do not drown the near ones."""
-    weight = horizons_s**-0.5
-    return (weight / weight.mean())[:, None] * np.array([1, 1, _METRES_A_FOOT])
+Pooling = Callable[[Floats, Floats], tuple[Floats, Floats]]  # `merged`, for given horizons
 
 
-def nearest_path(paths: Floats, chances: Floats, truth: Floats, horizons_s: Floats) -> Ints:
+class Nearness(NamedTuple):
+    """How paths are compared. A benchmark may have a measure of its own."""
+
+    horizon_power: float = -0.5  # so that the far horizons do not drown the near ones
+    metres_a_foot: float = 1.5  # since aircraft are kept apart by much less in height
+
+    def scale(self, horizons_s: Floats) -> Floats:
+        """As (horizon, place): what multiplies a difference between paths."""
+        weight = horizons_s**self.horizon_power
+        return (weight / weight.mean())[:, None] * np.array([1, 1, self.metres_a_foot])
+
+
+USUAL_NEARNESS = Nearness()
+
+
+def nearest_path(
+    paths: Floats, chances: Floats, truth: Floats, horizons_s: Floats, nearness: Nearness = USUAL_NEARNESS
+) -> Ints:
     """Of (moment, path, horizon, place), over the horizons whose outcome is known."""
-    distance = np.linalg.norm((paths - truth[:, None, :, :PLACES]) * nearness_scale(horizons_s), axis=-1)
+    distance = np.linalg.norm((paths - truth[:, None, :, :PLACES]) * nearness.scale(horizons_s), axis=-1)
     return np.where(chances > 0, np.nansum(distance, axis=-1), np.inf).argmin(axis=1)
 
 
-def merged(paths: Floats, chances: Floats, horizons_s: Floats) -> tuple[Floats, Floats]:
+def merged(
+    paths: Floats, chances: Floats, horizons_s: Floats, nearness: Nearness = USUAL_NEARNESS
+) -> tuple[Floats, Floats]:
     """Paths pooled to `MOST_PATHS` at most, likeliest first. Unused ones repeat the first, at chance 0."""
-    scale = nearness_scale(horizons_s)
+    scale = nearness.scale(horizons_s)
     same_m = float(np.mean(scale[:, 0] * _SAME_PATH_M * horizons_s**2))
     pooled, chances = _merged(paths * scale, chances.astype(float), same_m)
     return pooled / scale, chances

@@ -17,7 +17,7 @@ from airside.prediction.ensemble.features import Inputs, base_motion, network_in
 from airside.prediction.ensemble.intent import Aims
 from airside.prediction.ensemble.levelling import levelled
 from airside.prediction.features import columns
-from airside.prediction.forks import MOST_PATHS, PLACES, tempered
+from airside.prediction.forks import MOST_PATHS, PLACES, USUAL_NEARNESS, Nearness, tempered
 from airside.prediction.moments import Moments, issue_times, observe
 from airside.prediction.motion import (
     ACROSS,
@@ -113,6 +113,7 @@ class TrajectoryPredictor:
     recent_points: int = 0  # how much of the flights that end after training its library keeps
     needs_similar: bool = True  # whether its networks have never been without a similar flight
     has_forks: bool = True
+    nearness: Nearness = USUAL_NEARNESS  # which a saved model does not keep
     follows_leaders: bool = False  # whether its networks have learnt from aircraft that were still in the air
     leaders: Leaders | None = None  # those to consult
     grown: Library | None = None  # `library` and the flights that have ended since, to consult in its place
@@ -152,7 +153,7 @@ class TrajectoryPredictor:
 
     def _answer(self, forecast: Forecast, rows: Bools, inputs: Inputs, size: Floats, reckoned: Floats) -> None:
         """Put the networks' answer in the place of these rows, at the horizons that could be learnt."""
-        departure, spread, forks, chances = ensemble(self.members, inputs, size, self.horizons_s)
+        departure, spread, forks, chances = ensemble(self.members, inputs, size, self.horizons_s, self.nearness)
         learnt = np.isfinite(self.calibration.knots).all(axis=(1, 2, 3))
         answer = forecast.motion[rows] + departure
         best = blended(reckoned[rows], answer, self.calibration.trust)

@@ -1,6 +1,7 @@
 """Several networks' answers as one."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from airside.prediction.ensemble.branches import follow_branches
 from airside.prediction.ensemble.features import Inputs
 from airside.prediction.ensemble.layout import laid_out
 from airside.prediction.ensemble.network import Weights, forward
-from airside.prediction.forks import PLACES, merged
+from airside.prediction.forks import PLACES, Nearness, Pooling, merged
 from airside.prediction.motion import MIRROR
 
 
@@ -22,12 +23,15 @@ class Pooled(NamedTuple):
     chances: Floats  # (moment, path)
 
 
-def ensemble(members: Sequence[Weights], inputs: Inputs, size: Floats, horizons_s: Floats) -> Pooled:
+def ensemble(
+    members: Sequence[Weights], inputs: Inputs, size: Floats, horizons_s: Floats, nearness: Nearness
+) -> Pooled:
     """Every other network looks in a mirror, which evens out their quirks. `size` is the usual one at each horizon."""
-    return Pooled(*by_blocks(lambda sizes, *block: _pooled(members, Inputs(*block), sizes, horizons_s), size, *inputs))
+    pool = partial(merged, horizons_s=horizons_s, nearness=nearness)
+    return Pooled(*by_blocks(lambda sizes, *block: _pooled(members, Inputs(*block), sizes, pool), size, *inputs))
 
 
-def _pooled(members: Sequence[Weights], inputs: Inputs, size: Floats, horizons_s: Floats) -> Pooled:
+def _pooled(members: Sequence[Weights], inputs: Inputs, size: Floats, pool: Pooling) -> Pooled:
     rows = np.arange(len(size))[None]
     seen, mirrored = (laid_out(inputs, rows, np.full(len(size), each)).take(0) for each in (False, True))
     departures, log_spreads, paths, chances = [], [], [], []
@@ -49,6 +53,6 @@ def _pooled(members: Sequence[Weights], inputs: Inputs, size: Floats, horizons_s
             np.concatenate(chances),
         )
     )
-    pooled = Pooled(departure * size, spread, *merged(forks * size[:, None, :, :PLACES], chance, horizons_s))
-    follow_branches(pooled.forks, pooled.chances, pooled.departure, inputs, size, horizons_s)
+    pooled = Pooled(departure * size, spread, *pool(forks * size[:, None, :, :PLACES], chance))
+    follow_branches(pooled.forks, pooled.chances, pooled.departure, inputs, size, pool)
     return pooled

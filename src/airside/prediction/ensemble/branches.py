@@ -5,7 +5,7 @@ import numpy as np
 from airside.arrays import Floats
 from airside.prediction.ensemble.features import Inputs
 from airside.prediction.features import columns
-from airside.prediction.forks import PLACES, merged
+from airside.prediction.forks import PLACES, Pooling
 from airside.prediction.motion import ACROSS, ALONG
 from airside.prediction.similar.neighbours import Future, Neighbour
 
@@ -21,7 +21,7 @@ _HORIZONTAL = columns(ALONG, ACROSS)
 
 
 def follow_branches(
-    forks: Floats, chances: Floats, departure: Floats, inputs: Inputs, size: Floats, horizons_s: Floats
+    forks: Floats, chances: Floats, departure: Floats, inputs: Inputs, size: Floats, pool: Pooling
 ) -> None:
     """Pool the ways of the flights on the route into `forks` and `chances`, in place, where those ways are distinct."""
     present, future = inputs.present, inputs.future
@@ -45,4 +45,4 @@ def follow_branches(
     each, rows = share[its, None] / (count[its, None] + 1), rows[its]
     level_ways = np.pad(ways[its], [(0, 0)] * 3 + [(0, PLACES - 2)])
     pooled = np.hstack([chances[rows] * (1 - each * count[its, None]), each * on_route[its]])
-    forks[rows], chances[rows] = merged(np.hstack([forks[rows], level_ways]), pooled, horizons_s)
+    forks[rows], chances[rows] = pool(np.hstack([forks[rows], level_ways]), pooled)

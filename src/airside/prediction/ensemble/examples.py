@@ -13,6 +13,7 @@ from airside.flights.tracks import Tracks
 from airside.prediction.ensemble.features import Inputs, base_motion, network_inputs, usual_size
 from airside.prediction.ensemble.hindsight import with_hindsight, without_intent
 from airside.prediction.ensemble.intent import Aims
+from airside.prediction.forks import Nearness
 from airside.prediction.moments import issue_times, observe, outcome
 from airside.prediction.motion import dead_reckoning
 from airside.prediction.predictor import misses
@@ -74,6 +75,7 @@ class Lessons:
         memory_s: How much of each track's past the networks see.
         carries_over: Whether to vary the flights and the library for other airspace, other feeds and intent.
         follows_leaders: Whether aircraft that are still in the air are consulted.
+        nearness: By which the nearest path is found.
     """
 
     horizons_s: Floats
@@ -83,6 +85,7 @@ class Lessons:
     memory_s: float
     carries_over: bool
     follows_leaders: bool
+    nearness: Nearness
 
     def draw(self, flights: pd.DataFrame, library: Library, rng: np.random.Generator) -> tuple[Examples, Inputs]:
         # So that the flights as they are can fill their share.

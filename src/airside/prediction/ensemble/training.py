@@ -15,7 +15,7 @@ from airside.prediction.ensemble.averaging import Pooled, ensemble
 from airside.prediction.ensemble.examples import Examples, Lessons
 from airside.prediction.ensemble.features import Inputs
 from airside.prediction.ensemble.network import Weights
-from airside.prediction.forks import PLACES, nearest_path, nearness_scale, tempered
+from airside.prediction.forks import PLACES, USUAL_NEARNESS, Nearness, nearest_path, tempered
 from airside.prediction.motion import ALONG, HORIZONTAL, TURN, track_misses
 from airside.prediction.predictor import Calibration, TrajectoryPredictor, blended, is_familiar
 from airside.prediction.settings import PredictorSettings, TrajectorySettings
@@ -43,16 +43,24 @@ def train_predictor(
     memory_s: float = np.inf,
     carries_over: bool = True,
     follows_leaders: bool = True,
+    nearness: Nearness = USUAL_NEARNESS,
 ) -> TrajectoryPredictor:
     """Learn from cleaned flights. With too few, the predictor answers by the fading turn alone.
 
-    `Lessons` explains the last three.
+    `Lessons` explains the last four.
     """
     rng, horizons, flights = np.random.default_rng(seed), np.array(horizons_s, float), in_flight_order(flights)
     library, count = Library.of(flights, cleaning.max_gap_s), settings.similar_flights
     follows_leaders = follows_leaders and settings.recent_points > 0
     lessons = Lessons(
-        horizons, settings.training_moments, count, cleaning.max_gap_s, memory_s, carries_over, follows_leaders
+        horizons,
+        settings.training_moments,
+        count,
+        cleaning.max_gap_s,
+        memory_s,
+        carries_over,
+        follows_leaders,
+        nearness,
     )
     examples, inputs = lessons.draw(flights, library, rng)
     teaches = is_familiar(inputs) & (examples.chance > 0) & examples.is_as_given
@@ -73,10 +81,11 @@ def train_predictor(
         library=library,
         similar_flights=count,
         longest_step_s=float(np.quantile(examples.step_s, 0.99)),
-        calibration=_calibrated(*_out_of_fold(examples, inputs, members, fold, horizons, rng), horizons),
+        calibration=_calibrated(*_out_of_fold(examples, inputs, members, fold, lessons, rng), lessons),
         folds=dict(zip(flight_ids, fold_of_flight.tolist(), strict=True)),
         recent_points=settings.recent_points,
         needs_similar=not carries_over,
+        nearness=nearness,
         follows_leaders=follows_leaders,
     )
 
@@ -92,7 +101,7 @@ def _fitted(
     from airside.prediction.ensemble.fitting import Targets, fit_members
 
     is_known = examples.weight[..., HORIZONTAL, None] > 0
-    fork_scale = examples.size[..., :PLACES] * nearness_scale(lessons.horizons_s)
+    fork_scale = examples.size[..., :PLACES] * lessons.nearness.scale(lessons.horizons_s)
     # So that the paths' loss is as large as the best estimate's, in every group.
     usual = (examples.weight[..., HORIZONTAL].sum(axis=1) / is_known.sum(axis=(1, 2)).clip(1))[:, None, None]
     targets = (
@@ -106,7 +115,7 @@ def _fitted(
 
 
 def _out_of_fold(
-    examples: Examples, inputs: Inputs, members: list[Weights], fold: Ints, horizons_s: Floats, rng: np.random.Generator
+    examples: Examples, inputs: Inputs, members: list[Weights], fold: Ints, lessons: Lessons, rng: np.random.Generator
 ) -> tuple[Examples, Pooled]:
     """Some of the examples, each with the answer of the network that left its flight out."""
     drawn = np.sort(rng.permutation(np.flatnonzero(examples.chance > 0))[:_MOST_TO_CALIBRATE])
@@ -115,7 +124,9 @@ def _out_of_fold(
         unseen = drawn[fold[drawn] == number]
         for rows in filter(len, np.array_split(unseen, len(unseen) // _MOMENTS_A_BATCH + 1)):
             # Twice over, since every other member looks in a mirror.
-            answers.append(ensemble([member, member], inputs.take(rows), examples.size[rows], horizons_s))
+            answers.append(
+                ensemble([member, member], inputs.take(rows), examples.size[rows], lessons.horizons_s, lessons.nearness)
+            )
             taken.append(rows)
     return examples.take(np.concatenate(taken)), Pooled(*map(np.concatenate, zip(*answers, strict=True)))
 
@@ -127,7 +138,7 @@ def _uncalibrated(examples: Examples) -> Calibration:
     return Calibration(np.full(unaided_bound.shape, np.nan), knots, unaided_bound, np.array(1.0))
 
 
-def _calibrated(examples: Examples, pooled: Pooled, horizons_s: Floats) -> Calibration:
+def _calibrated(examples: Examples, pooled: Pooled, lessons: Lessons) -> Calibration:
     blank, answer = _uncalibrated(examples), examples.base + pooled.departure
     blends = (blended(examples.reckoned, answer, np.full(blank.trust.shape, trust)) for trust in _TRUSTS)
     errors = np.stack([examples.errors(motion) for motion in blends])
@@ -141,7 +152,7 @@ def _calibrated(examples: Examples, pooled: Pooled, horizons_s: Floats) -> Calib
         knots[index] = bounds_by_spread(missed[:, *index], pooled.spread[:, *index])
 
     paths = answer[:, None, :, :PLACES] + pooled.forks
-    nearest = nearest_path(paths, pooled.chances, examples.truth, horizons_s)
+    nearest = nearest_path(paths, pooled.chances, examples.truth, lessons.horizons_s, lessons.nearness)
     likelihoods = [np.log(tempered(pooled.chances, power)[np.arange(len(nearest)), nearest]).sum() for power in _POWERS]
     return Calibration(trust, knots, blank.unaided_bound, np.array(_POWERS[np.argmax(likelihoods)]))
 
