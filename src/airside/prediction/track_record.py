@@ -19,10 +19,10 @@ from airside.prediction.predictor import LEAST_BOUNDS
 BOUNDS, KIND = ["radius_m", "half_height_ft", "along_track_m", "cross_track_m"], "bound_kind"
 _PERIOD_S, _NEVER_S = 300.0, 1e18
 # What a bound may be multiplied by. A miss is counted at the two nearest.
-_FACTORS = np.geomspace(0.25, 4, 33)
+_FACTORS = np.geomspace(1 / 16, 16, 65)
 _BINS = len(_FACTORS) + 2
 # In outcomes: how many it takes to change a bound, what the bounds of training are worth, and how many are remembered.
-_FEWEST, _TRAINING_WORTH, _REMEMBERED = 100, 300, 2000
+_FEWEST, _TRAINING_WORTH, _REMEMBERED = 50, 100, 2000
 # The share of outcomes that the bounds of training expect up to each factor, by Laplace's distribution.
 _EXPECTED = 1 - (1 - COVERAGE) ** _FACTORS
 
