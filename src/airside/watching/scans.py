@@ -20,7 +20,7 @@ from airside.watching.views.words import clock_time, scan_alerts
 
 logger = logging.getLogger(__name__)
 
-_FILES_A_STEP = 10
+_FILES_A_STEP = 4
 # The first run's last files are answered again in silence, for the instrument's constants and the alerts in force.
 _FILES_TAKEN_OVER, _BYTES_TAKEN_OVER = 20, 2**25
 

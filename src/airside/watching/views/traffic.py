@@ -44,7 +44,9 @@ class _Radar:
 
     def places_m(self, rows: pd.DataFrame) -> Floats:
         latitude, longitude = rows[["latitude", "longitude"]].to_numpy(float).T
-        return np.stack(offsets(*np.full((len(rows), 2), self._origin, float).T, latitude, longitude), axis=-1)
+        origin = np.full((len(rows), 2), self._origin, float)
+        east_m, north_m = offsets(origin[:, 0], origin[:, 1], latitude, longitude)
+        return np.stack([east_m, north_m], axis=-1)
 
     def plan(self, marked: list[str], name: str, caption: str, with_leaders: bool = True) -> Plan:
         places_m, is_marked = self.places_m(self._aircraft), self._aircraft.index.isin(marked)
@@ -123,7 +125,7 @@ def _holding(picture: Picture, radar: _Radar | None) -> LiveView:
         f"{len(names)} aircraft {'is' if len(names) == 1 else 'are'} holding: {listed(names)}." if names else clear,
         is_alerted=bool(names),
         key_figures={"Aircraft in view": f"{len(picture.aircraft):,}", "Holding": str(len(names)), "Longest": longest},
-        plan=radar and radar.plan(list(holding["flight_id"]), "Holding", caption),
+        plan=radar.plan(list(holding["flight_id"]), "Holding", caption) if radar else None,
         grids=[_in_force(holding_alerts(holding))],
     )
 

@@ -58,6 +58,7 @@ def scan_alerts(rows: pd.DataFrame | None) -> list[Alert]:
     for row in [] if rows is None else rows[rows["level"] != "moderate"].to_dict("records"):
         kind = "severe turbulence" if row["level"] == "severe" else row["level"].replace("_", " ")
         key = " ".join(row[name] for name in ("scan_id", "runway", "hazard", "level"))
-        text = re.sub(r" at \d\d:\d\d UTC on .*", ".", row["message"])
+        # The line begins with the kind and the time.
+        text = re.sub(rf"(?i)^{kind} | at \d\d:\d\d UTC on [^.]*|[()]", "", row["message"])
         alerts.append(Alert("turbulence", key, clock_time(row["timestamp"]), kind, text))
     return alerts
