@@ -29,7 +29,7 @@ logger = logging.getLogger(__name__)
 _TICKS = dict.fromkeys(["trajectory.predictions", "trajectory.paths", "trajectory.landings"], "issued_at")
 _TICKS["conflict.alerts"] = "timestamp"
 # A feed that ends in a whole line and then rests for so long has sent all up to its last point.
-_COMPLETE_AFTER_S = 0.7
+_COMPLETE_AFTER_S = 0.3
 _TOO_LATE = pd.Timedelta(minutes=2)
 # A restart answers again all that came since the state was saved.
 _SAVE_EVERY_S, _MOST_UNSAVED_POINTS = 120.0, 500_000
