@@ -18,6 +18,8 @@ _MOST_PROCESSES = 4
 # They wait this long for the next step of a run, and then end, even if the run was killed.
 _IDLE_S = 20
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Or glibc hands the memory of each large temporary array back to the system, and is slow to get it again.
+_KEEP_MEMORY = {"MALLOC_TOP_PAD_": str(2**27), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
 
 
 def in_processes(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
@@ -32,7 +34,7 @@ def in_processes(function: Callable[[Item], Result], items: Iterable[Item]) -> I
     import loky
 
     count = min(loky.cpu_count(), _MOST_PROCESSES)
-    pool = loky.get_reusable_executor(count, timeout=_IDLE_S, env=_ONE_THREAD)
+    pool = loky.get_reusable_executor(count, timeout=_IDLE_S, env=_ONE_THREAD | _KEEP_MEMORY)
     futures = (pool.submit(_call_in, Path.cwd(), function, item) for item in chain(first, rest))
     yield from results_in_order(futures, lambda: 2 * count)
 

@@ -34,6 +34,8 @@ def could_be_one_instrument(one: Rays, other: Rays) -> bool:
 
 
 def _nearest_gates(rays: Rays, among: Rays) -> Ints:
+    if np.array_equal(rays.range_m, among.range_m) and (np.diff(rays.range_m) > 0).all():
+        return np.arange(len(rays.range_m))
     return np.abs(rays.range_m[:, None] - among.range_m).argmin(axis=1)
 
 
