@@ -62,9 +62,9 @@ def in_batches(
         with memo.step(name, site, stare_window_s, depends_on) as step:
             chain = _Chain(step, shelf, site, stare_window_s)
             periods = in_periods([part for part in parts if not part.reason])
-            for tables in mapped(partial(_encoded, work), chain.new_pieces(periods), are_small=True, holds_lock=True):
+            for encoded in mapped(partial(_encoded, work), chain.new_pieces(periods), are_small=True, holds_lock=True):
                 key, handed_on = chain.waiting.popleft()
-                chain.kept[key] = step.keep(key, tables | handed_on)
+                chain.kept[key] = step.keep(key, encoded | handed_on)
     chain.tally.update({(part.source, part.reason): 0 for part in parts if part.reason})
     tables = joined(piece for piece in chain.kept.values() if piece)
     return Worked(
