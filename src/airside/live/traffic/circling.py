@@ -35,12 +35,11 @@ class Circling(Stage):
 
     def __init__(self, flights: OpenFlights, measure: "partial[Tables]") -> None:
         self.flights, self.measure = flights, measure
-        self.latest = pd.DataFrame(columns=list(COLUMNS)).astype(COLUMNS)
         # By flight: when its latest holding began, and when it was last seen to turn in it.
         self.told: dict[str, list[float]] = {}
 
     def review(self, now_s: float) -> Tables:
-        self.latest = self.latest[:0]
+        self.latest = None
         self.told = {name: span for name, span in self.told.items() if name in self.flights}
         heard = self.flights.heard_since(now_s - self.flights.max_gap_s)
         if not (turning := [each for each in heard if _has_turned_round(each)]):

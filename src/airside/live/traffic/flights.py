@@ -61,8 +61,8 @@ class Flight:
     def since(self, seconds: float, back_s: float = 0.0) -> slice:
         """From a little more than `back_s` before the last point that it had by then."""
         times = self.points["seconds"]
-        last = max(np.searchsorted(times, seconds, "right") - 1, 0)
-        return slice(max(np.searchsorted(times, times[last] - back_s) - _POINTS_BEFORE, 0), self.size)
+        last = max(int(times.searchsorted(seconds, "right")) - 1, 0)
+        return slice(max(int(times.searchsorted(times[last] - back_s)) - _POINTS_BEFORE, 0), self.size)
 
     def forget_before(self, seconds: float) -> None:
         self.room = self.room[np.searchsorted(self.points["seconds"], seconds) : self.size].copy()
@@ -118,7 +118,7 @@ class OpenFlights(dict[str, Flight]):
             start=as_times(np.array([each.start_s for each in flights])),
             stop=as_times(np.array([each.stop_s for each in flights])),
             max_gap_s=self.max_gap_s,
-            simulated=are_simulated(rows["dataset"]),
+            simulated=_are_simulated(rows["dataset"]),
         )
 
 
@@ -139,7 +139,12 @@ def as_table(flights: Sequence[Flight], spans: Sequence[slice] | None = None) ->
     return pd.DataFrame(columns | {name: points[name].copy() for name in (*NUMBERS, *_SELECTED)}, copy=False)
 
 
-def are_simulated(datasets: pd.Series) -> Bools:
+def simulated_datasets(points: pd.DataFrame) -> list[str]:
+    datasets = pd.Series(points["dataset"].cat.categories)
+    return datasets[_are_simulated(datasets)].tolist()
+
+
+def _are_simulated(datasets: pd.Series) -> Bools:
     return datasets.astype("string").str.startswith("sample:simulated").to_numpy(bool, na_value=False)
 
 

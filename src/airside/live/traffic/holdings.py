@@ -16,7 +16,7 @@ from airside.holding.efficiency.survey import chunks, survey_flights
 from airside.holding.efficiency.terminal_area import with_additional_time
 from airside.holding.settings import HoldingSettings, WeatherSettings
 from airside.holding.tables import arrival_rows, holding_rows
-from airside.live.traffic.flights import Flight, OpenFlights, are_simulated, as_table
+from airside.live.traffic.flights import Flight, OpenFlights, as_table, simulated_datasets
 from airside.live.traffic.stage import REVIEW_EVERY_S, Stage, Tables, appended
 from airside.readers import read_metars
 from airside.readers.regulations import read_regulations
@@ -101,8 +101,7 @@ class Holdings(Stage):
         self.told_until_s = {each.name: each.stop_s for each in self.flights.silent_since(0, now_s - _LANDED_AFTER_S)}
 
     def _measured(self, points: pd.DataFrame) -> Tables:
-        datasets = pd.Series(points["dataset"].cat.categories)
-        return self.measure(points, simulated_datasets=datasets[are_simulated(datasets)].tolist())
+        return self.measure(points, simulated_datasets=simulated_datasets(points))
 
     def _rows(self, measured: Tables, flights: list[Flight]) -> Tables:
         told_s = {each.name: self.told_until_s.get(each.name, -np.inf) for each in flights}

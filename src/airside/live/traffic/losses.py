@@ -8,8 +8,9 @@ from airside.conflict.losses.finding import with_warnings
 from airside.conflict.losses.register import Register, with_labels
 from airside.conflict.losses.search import PAIR, in_order, losses_among
 from airside.conflict.settings import LossSettings
+from airside.flights.listing import list_flights
 from airside.live.traffic.conflicts import Conflicts
-from airside.live.traffic.flights import as_table
+from airside.live.traffic.flights import as_table, simulated_datasets
 from airside.live.traffic.stage import REVIEW_EVERY_S, Stage, Tables, appended
 
 # A loss may be excused by the runways on which the two land, up to a quarter of an hour later.
@@ -41,7 +42,8 @@ class Losses(Stage):
         airborne, minima = in_the_air(points, runways), self.conflicts.replay.minima
         losses = in_order(losses_among(airborne, minima))
         since_s = losses[PAIR].merge(due, how="left", on=PAIR)["start_s"].to_numpy(float)
-        losses = with_labels(losses[losses["stop_s"] >= since_s].reset_index(drop=True), self.flights.listed(flights))
+        losses = losses[losses["stop_s"] >= since_s].reset_index(drop=True)
+        losses = with_labels(losses, list_flights(points, simulated_datasets(points)))
         losses = Register(minima, runways, self.settings).judged(losses, [airborne], find_movements(points, runways))
         return {"conflict.losses": with_warnings(losses, self.conflicts.runs_of_alerts())}
 

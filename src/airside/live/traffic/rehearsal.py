@@ -23,9 +23,9 @@ def rehearsal_points() -> pd.DataFrame:
         "intruder": (-flown_m * np.sin(bearing), -flown_m * np.cos(bearing), 2800.0, _BEARING_DEG - 180),
         "orbit": (-radius_m * np.cos(turned), 20_000 + radius_m * np.sin(turned), 8000.0, np.degrees(turned) % 360),
     }
-    tables = []
+    tables, (threshold_north, threshold_east) = [], np.outer(_THRESHOLD, np.ones(len(seconds)))
     for number, (name, (east_m, north_m, altitude, track)) in enumerate(paths.items()):
-        latitude, longitude = moved(*(np.full(len(seconds), each) for each in _THRESHOLD), east_m, north_m)
+        latitude, longitude = moved(threshold_north, threshold_east, east_m, north_m)
         columns = {"latitude": latitude, "longitude": longitude, "altitude": altitude, "track": track}
         tables.append(pd.DataFrame(columns).assign(icao24=f"00000{number + 1}", callsign=name.upper()))
     return pd.concat(tables, ignore_index=True).assign(
