@@ -9,8 +9,8 @@ For a shorter replay: python -m benchmarks.live --minutes 5
 
 import argparse
 import json
-import resource
-import sys
+import os
+import subprocess
 import time
 from pathlib import Path
 from typing import Any
@@ -26,52 +26,11 @@ from benchmarks._timing import TRAINED, kedro
 
 START = pd.Timestamp("2021-10-08 12:00Z")
 AT_PARIS = 6
-ELSEWHERE = [
-    "EGLL",
-    "EHAM",
-    "EDDF",
-    "LEBL",
-    "LIRF",
-    "EDDB",
-    "LOWW",
-    "EKCH",
-    "ENGM",
-    "ESSA",
-    "EFHK",
-    "EIDW",
-    "LPPT",
-    "EPWA",
-    "LKPR",
-    "LHBP",
-    "LGAV",
-    "LTFM",
-    "EGCC",
-    "EGPH",
-    "LFMN",
-    "LFBO",
-    "LFRS",
-    "LIMC",
-    "LIPZ",
-    "LEPA",
-    "LEMG",
-    "LEVC",
-    "LPPR",
-    "EDDH",
-    "LROP",
-    "LYBE",
-    "LDZA",
-    "EVRA",
-    "EYVI",
-    "LICC",
-    "LMML",
-    "LIBD",
-    "ENBR",
-    "ESGG",
-    "EPGD",
-    "LGTS",
-    "LEBB",
-    "LIEE",
-]
+ELSEWHERE = (
+    "EGLL EHAM EDDF LEBL LIRF EDDB LOWW EKCH ENGM ESSA EFHK EIDW LPPT EPWA LKPR LHBP LGAV LTFM EGCC EGPH LFMN LFBO "
+    "LFRS LIMC LIPZ LEPA LEMG LEVC LPPR EDDH LROP LYBE LDZA EVRA EYVI LICC LMML LIBD ENBR ESGG EPGD LGTS LEBB LIEE "
+    "EFOU ENVA ENTC ESPA EETN LBSF LBVA LTAI LTAC LGIR LCLK LUKK LWSK LIEO LEST LEAM GMMN DAAG DTTA LRCL"
+)
 
 
 def traffic(aircraft: int, minutes: int) -> pd.DataFrame:
@@ -79,7 +38,7 @@ def traffic(aircraft: int, minutes: int) -> pd.DataFrame:
     paris, places = readers.read_flights("sample:quickstart"), all_airports()[["latitude", "longitude"]]
     first, length = paris["timestamp"].min().floor("h"), pd.Timedelta(minutes=minutes)
     airborne, copies, flown_s = flights.clean_flights(paris)["timestamp"], [], 0
-    for number, airport in enumerate(["LFPG"] * AT_PARIS + ELSEWHERE):
+    for number, airport in enumerate(["LFPG"] * AT_PARIS + ELSEWHERE.split()):
         begin = first + (pd.Timedelta(minutes=23 * number) % (pd.Timedelta(hours=3) - length))
         copy = paris[paris["timestamp"].between(begin, begin + length, "right")]
         (north, east), (home_north, home_east) = places.loc[airport], places.loc["LFPG"]
@@ -103,6 +62,11 @@ def traffic(aircraft: int, minutes: int) -> pd.DataFrame:
     return concat_tables(copies).sort_values("timestamp", kind="stable", ignore_index=True)
 
 
+def resident_mb() -> float:
+    """Now, and not at the peak, which the making of the traffic sets."""
+    return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(os.getpid())])) / 1024
+
+
 def replay(live: LiveTraffic, points: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row for each tick, and the alerts."""
     ticks, alerts, behind_s = [], [], 0.0
@@ -113,11 +77,8 @@ def replay(live: LiveTraffic, points: pd.DataFrame) -> tuple[pd.DataFrame, pd.Da
         behind_s = max(latency_s - 1, 0)
         alerts.append(new.get("conflict.alerts"))
         if live.answered_until == now:
-            megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2 ** (
-                20 if sys.platform == "darwin" else 10
-            )
-            ticks.append((now, latency_s, cpu_s, len(live.picture().aircraft), megabytes))
-    return pd.DataFrame(ticks, columns=["time", "latency_s", "cpu_s", "aircraft", "peak_mb"]), pd.concat(alerts)
+            ticks.append((now, latency_s, cpu_s, len(live.picture().aircraft), resident_mb()))
+    return pd.DataFrame(ticks, columns=["time", "latency_s", "cpu_s", "aircraft", "resident_mb"]), pd.concat(alerts)
 
 
 def run(models: Path | None = None, aircraft: int = 1000, minutes: int = 30) -> dict[str, Any]:
@@ -129,6 +90,7 @@ def run(models: Path | None = None, aircraft: int = 1000, minutes: int = 30) -> 
     terminal = set(airports.find_movements(flights.clean_flights(points))["airport"])
     live = LiveTraffic(models, terminal_airports=terminal)
     live.warm_up()
+    before_mb = resident_mb()
     ticks, ours = replay(live, points)
     batch = conflict.find_alerts(points, models / "conflict", prediction.PathModel.load(models / "conflict_paths"))
     batch = batch[batch["timestamp"] <= live.answered_until]
@@ -144,7 +106,8 @@ def run(models: Path | None = None, aircraft: int = 1000, minutes: int = 30) -> 
             for column in ("latency_s", "cpu_s")
         },
         "cpu_s_by_second": ticks.groupby(ticks["time"].dt.second)["cpu_s"].max().round(2).to_dict(),
-        "peak_mb_by_third": [round(ticks["peak_mb"].iloc[len(ticks) * third // 3 - 1]) for third in (1, 2, 3)],
+        # Flights are kept for half an hour after their end, so this levels off after about an hour.
+        "added_mb_by_10_min": (ticks["resident_mb"][59::60] - before_mb).round().tolist(),
         "alerts": {"live": len(ours), "batch": len(batch), "both": len(both)},
         "most_probability_differs": float((both["probability_x"] - both["probability_y"]).abs().max()),
     }

@@ -27,6 +27,7 @@ def with_all_runways(movements: pd.DataFrame, runways: pd.DataFrame) -> pd.DataF
     Several low tracks along one line show a runway that the table lacks. Any other movement is presumed to use the
     runway of the nearest one in time that goes its way. Failing that, one track seen down to the ground will do.
     """
+    runways = runways[runways["airport"].isin(movements["airport"].dropna().unique())]
     basis = pd.Series(TABLE, movements.index, "string").where(movements["runway"].notna())
     movements = movements.assign(runway_basis=basis)
     highest_ft = np.where(movements["movement"] == TAKEOFF, _OVER_THE_RUNWAY_FT, SHORT_FINAL_FT)
