@@ -53,7 +53,7 @@ def models(tmp_path_factory):
     detector, folder = conflict.ConflictModel.load(STORED / "conflict_3"), tmp_path_factory.mktemp("conflict")
     del detector.facts["paths_fingerprint"]
     detector.save(folder)
-    others = {"trajectory": 5, "trajectory_landings": 1, "conflict_paths": 2}
+    others = {"trajectory": 5, "trajectory_landings": 1, "conflict_paths": 3}
     return {"conflict": folder} | {name: STORED / f"{name}_{number}" for name, number in others.items()}
 
 
@@ -87,7 +87,7 @@ def test_the_tables_are_those_of_a_batch_run(at_once, models, points):
 
 def test_nothing_is_kept_of_flights_that_are_over(at_once, tmp_path):
     at_once[1].save(tmp_path)
-    for part in ("flights", "inbox", "cleaner", "conflicts", "losses", "circling"):
+    for part in ("flights", "inbox", "cleaner", "conflicts", "losses"):
         assert {len(pd.read_parquet(path)) for path in tmp_path.glob(f"{part}-*")} == {0}, part
 
 

@@ -106,8 +106,11 @@ class LiveTraffic:
             has_data = len(aircraft_at(feed.flights, now_s)) > 0
 
         def present(stage: str, table: str) -> pd.DataFrame:
-            rows = feed.stages[stage].latest if stage in feed.stages else None
-            return rows if has_data and rows is not None else self._empty.get(table, pd.DataFrame())
+            if stage not in feed.stages:
+                return pd.DataFrame()
+            if (rows := feed.stages[stage].latest) is None:
+                return self._empty[table].copy()
+            return rows.reset_index(drop=True) if has_data else rows[:0]
 
         return Picture(
             time=_time(now_s),
