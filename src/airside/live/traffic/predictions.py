@@ -18,6 +18,7 @@ from airside.prediction.track_record import TrackRecord
 
 
 class Predictions(Stage):
+    OFFSET_S = 20.0
     SAVED = ("latest", "awaited", "ended_before_s")
 
     def __init__(
