@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
 from airside.arrays import wrap_deg
 from airside.flights.frames import as_times, unix_seconds
