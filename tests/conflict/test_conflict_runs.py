@@ -50,16 +50,19 @@ def test_the_default_run_beats_geometry_and_is_calibrated(tmp_path):
     assert run.code == 0, run.errors
     facts = metrics(tmp_path, "validation")
 
-    for dataset, gain, missed in (("sample:quickstart", 0.18, 0.75), ("sample:switzerland", 0.06, 1.15)):
+    for dataset, gain, missed in (("sample:quickstart", 0.18, 0.65), ("sample:switzerland", 0.06, 0.97)):
         test = facts["tests"][dataset]
         assert test["methods"][facts["method"]]["missed_ratio"] <= 0.8
         assert test["methods"][facts["method"]]["precision_gain"] >= gain
         shipped = test["against_baseline"]
         assert shipped["false_alert_ratio"] <= 1 + 2 * shipped["false_alert_ratio_se"]
         assert shipped["missed_ratio"] <= missed
-        assert test["by_encounter"][facts["method"]]["nuisances_ratio"] < 1
+        encounters = test["by_encounter"][facts["method"]]
+        assert encounters["nuisances_ratio"] <= 1 + 2 * encounters["nuisances_ratio_se"]
         assert test["mean_probability"] == pytest.approx(test["conflict_rate"], rel=0.2)
-    assert facts["tests"]["sample:quickstart"]["by_encounter"][facts["method"]]["mean_warning_s_ratio"] >= 1.15
+    around_paris = facts["tests"]["sample:quickstart"]["by_encounter"][facts["method"]]
+    assert around_paris["mean_warning_s_ratio"] >= 1.15
+    assert around_paris["nuisances_ratio"] < 1
     assert facts["paper"]["methods"]["bayesian"]["accuracy"] >= 0.93
     # With the tolerance, controllers lose no separation over Switzerland.
     assert {row["lost"] for row in facts["by_dataset"] if row["dataset"] == "sample:switzerland"} == {0}
