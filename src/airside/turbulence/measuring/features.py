@@ -46,7 +46,7 @@ def sweep_features(
     """The same features as arrays, from the range and the bands of each sector."""
     ranges = len(np.unique(range_m))
     powers, samples, weakness = bands.reshape(len(bands), -1, ranges, len(FILTERS))
-    has_signal = np.isfinite(samples).all(axis=-1)
+    has_signal = np.asarray(np.isfinite(samples).all(axis=-1))
     alone = candidates.fit()
     shared = alone if constants is None else candidates.fit(constants)
     blend = candidates.response.blend(instrument.swept_m(range_m[:ranges]))

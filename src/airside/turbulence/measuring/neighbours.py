@@ -23,7 +23,7 @@ _MOST_UNEVEN = 25.0
 
 
 @register_jitable
-def to_scale(level: Floats, noise_level: Floats) -> Floats:
+def to_scale(level: Floats | float, noise_level: Floats) -> Floats:
     return np.log(np.maximum(level + noise_level, 0.2 * noise_level)) / 2
 
 
@@ -48,8 +48,8 @@ def neighbour_features(fit: SectorFit, has_signal: Bools, wraps: bool) -> dict[s
     level = np.where(has_signal, fit.level, np.nan)
     own = to_scale(level, fit.noise_level)
     own_sd = fit.level_sd / (2 * np.exp(2 * own))
-    around = (_padded(each, _POOL_REACH, wraps) for each in (level, fit.noise_level, fit.samples))
-    (pooled, samples, near, wide, near_spread, wide_spread, unevenness), apart = _pool(*around, own_sd)
+    levels, floors, counts = (_padded(each, _POOL_REACH, wraps) for each in (level, fit.noise_level, fit.samples))
+    (pooled, samples, near, wide, near_spread, wide_spread, unevenness), apart = _pool(levels, floors, counts, own_sd)
     features = {
         "x_own": own - pooled,
         "x_own_sd": own_sd,
