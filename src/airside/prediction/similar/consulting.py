@@ -61,11 +61,11 @@ def similar(
     present, future = by_blocks(described, *map(np.ascontiguousarray, found[:-1]), here, back, ahead_s)
 
     is_found, now_s = found.point >= 0, moments.issued_s[:, None]
-    facts = {
+    facts: dict[Neighbour, np.ndarray] = {
         Neighbour.SOUGHT_AHEAD: np.arange(count) >= count - ahead_count,
         Neighbour.IN_THE_AIR: found.segment < 0,
         Neighbour.JUST_PASSED: np.exp(-np.abs(now_s - found.passed_s) / _PASSING_FADES_IN_S),
-        **dict.fromkeys(_FADES_IN_S, 1),
+        **dict.fromkeys(_FADES_IN_S, np.ones(count)),
     }
     has_ended = is_found & (found.segment >= 0)
     if has_ended.any():
