@@ -53,7 +53,7 @@ def similar(
                 found, leaders.nearest(around, flight, np.where(is_led, moments.issued_s, np.nan), wanted)
             )
             order = both.unlike.argsort(axis=1, kind="stable")[:, :wanted]
-            found = Found(*(np.take_along_axis(each, order, axis=1) for each in both))
+            found = Found._make(np.take_along_axis(each, order, axis=1) for each in both)
         searches.append(found)
     found = Found.joined(*searches)
     described = partial(describe, library.states, leaders.states if leaders else library.states)
