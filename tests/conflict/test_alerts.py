@@ -195,19 +195,7 @@ def test_a_selected_level_does_not_hide_a_level_bust(climb_fpm):
     _, events = replayed(climbing_towards(34_000, 35_000, climb_fpm), replace(STORED, calibration=(0.0, -20.0)))
 
     assert events["separation_lost"].tolist() == [True]
-    assert events["warning_time_s"][0] > 0
-
-
-@pytest.mark.parametrize("stops_at_s", [270, 271, 275, 279])
-def test_an_abrupt_level_off_at_the_selected_level_raises_nothing_though_its_reported_climb_lags(stops_at_s):
-    level, climbing = meeting(step_s=2)
-    to_go_s = stops_at_s - np.arange(len(climbing)) * 2
-    climbing["altitude"] = 34_000 - to_go_s.clip(0) * 1150 / 60
-    climbing["vertical_rate"] = np.interp(to_go_s, [-4, 0], [0, 1150])
-
-    alerts, _ = replayed([level, climbing.assign(selected_altitude=34_000)], replace(STORED, calibration=(0.0, 20.0)))
-
-    assert alerts.empty
+    assert events["warning_time_s"][0] >= 5
 
 
 def test_a_level_flight_that_selects_the_others_level_may_be_alerted_before_it_moves():

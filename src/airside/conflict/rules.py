@@ -9,9 +9,8 @@ from airside.conflict.features.straight import LEVEL_FPM
 
 # A plain conflict is alerted this far ahead: a minute, and time for the next ticks.
 _LEVEL_S, _CLIMBING_S, _IMMINENT_S = 90.0, 72.0, 20.0
-# A selected altitude holds an alert back until the last tick before the zone. Real aircraft capture a level briskly:
-# one in five comes within 15 s of the next level's zone, and one in twenty within 10 s.
-_LEVEL_BUST_S = 10.0
+# A selected altitude holds an alert back no later than this: more than a tick, and less than a usual level-off needs.
+_LEVEL_BUST_S = 15.0
 _STRAIGHT_DEG, _STEADY_FT = 8.0, 300.0
 _KEPT_LEVEL_FPM, _NOISY_LEVEL_FPM = 120.0, 400.0
 
