@@ -128,7 +128,7 @@ def _merged(all_paths: Floats, all_chances: Floats, same_m: float) -> tuple[Floa
                     partner[one] = into
         likeliest = chances.argmax()
         for rank in range(MOST_PATHS):
-            one = chances.argmax() if chances.max() > 0 else likeliest
+            one = int(chances.argmax() if chances.max() > 0 else likeliest)
             kept_chances[moment, rank], chances[one] = chances[one], 0.0
             for horizon in range(horizons):
                 for place in range(PLACES):
