@@ -1,5 +1,6 @@
 """From what a user names (a file, folder, glob, archive, URL, sample, public set or table) to files on this machine."""
 
+import errno
 import logging
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -17,6 +18,7 @@ from airside.readers.files.kinds import foreign_format, is_archive, is_workbook
 from airside.readers.folders import absolute, local_files
 from airside.readers.public import fetch_public
 from airside.readers.urls import Mark, RemoteFile, remote_files, shown_url
+from airside.storage.marks import file_mark
 from airside.storage.places import is_url
 
 logger = logging.getLogger(__name__)
@@ -24,6 +26,10 @@ logger = logging.getLogger(__name__)
 # The readers of these inputs fetch a URL themselves: on a worker, and only if it is new or has changed.
 _FETCHED_WHEN_READ = ("flights", "scans")
 _TRAFFIC_CREDIT = "the OpenSky Network, through Xavier Olive's traffic"
+# These tell of the disk, the network or the machine, and nothing of what a file holds.
+_PASSING_FAULTS = {errno.EIO, errno.EAGAIN, errno.EBUSY, errno.ENOMEM, errno.ENOSPC, errno.EMFILE, errno.ENFILE}
+_PASSING_FAULTS |= {errno.ESTALE, errno.ENOTCONN, errno.ENETDOWN, errno.ENETUNREACH}
+_PASSING_FAULTS |= {errno.EHOSTDOWN, errno.EHOSTUNREACH}
 
 
 @dataclass(frozen=True)
@@ -59,7 +65,7 @@ def as_input(
 
 
 def list_files(key: str, spec: str, storage_options: Mapping[str, Any] | None = None) -> dict[str, Mark]:
-    """Each file or URL with its size and its time or ETag, to tell when it changes. Nothing is unpacked or fetched.
+    """Each file or URL with its size and its times or ETag, to tell when it changes. Nothing is unpacked or fetched.
 
     Samples and public sets are known by their name, and list nothing.
     """
@@ -67,10 +73,7 @@ def list_files(key: str, spec: str, storage_options: Mapping[str, Any] | None = 
         return {}
     if is_url(spec := _without_file_scheme(spec)):
         return {file.shown: file.mark for file in remote_files(key, spec, storage_options)}
-    return {
-        str(path): [(facts := path.stat()).st_size, facts.st_mtime_ns] if path.exists() else []
-        for path in local_files(key, spec)
-    }
+    return {str(path): [*file_mark(path)] for path in local_files(key, spec)}
 
 
 def find_files(
@@ -197,10 +200,26 @@ class _Found:
 
 def damage(error: AirsideError, path: Path, skip: bool, among_others: bool) -> str:
     """The reason to list for a file that cannot be read, if such files are skipped. Otherwise the run stops."""
+    if fault := _passing_fault(error):  # later runs would go on leaving the file out, since it has not changed
+        raise AirsideError(
+            f"{path} cannot be read just now: {fault}. That is a fault of the disk, the network or this machine, and "
+            "not of the file. Run again, or move the file out of the input."
+        ) from None
     if skip:
         return f"{DAMAGED} ({str(error).replace(without_scratch(str(path)), path.name).rstrip('.')})"
     advice = " To leave such files out, set skip_damaged_files=true." if among_others else ""
     raise AirsideError(f"{error}{advice}") from None
+
+
+def _passing_fault(error: BaseException | None) -> str:
+    """Among the errors that led to this one."""
+    if isinstance(error, MemoryError):
+        return "Out of memory"
+    if isinstance(error, OSError) and (
+        error.errno in _PASSING_FAULTS or isinstance(error, ConnectionError | TimeoutError)
+    ):
+        return error.strerror or str(error) or type(error).__name__
+    return _passing_fault(error.__context__) if error else ""
 
 
 def without_damaged(files: InputFiles, read: Callable[[Path], Any]) -> InputFiles:

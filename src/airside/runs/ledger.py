@@ -13,7 +13,7 @@ class Recipe:
     """All that a dataset depends on."""
 
     parameters: dict[str, Any]  # by dotted key; also a saved model's fingerprint, and each replaced catalog entry
-    files: dict[str, list]  # the size and time of each input file
+    files: dict[str, list]  # the size and times of each input file
     trained: bool | None = None  # whether its run trained, if that shapes it
     code: str = ""  # a fingerprint of the source
     without: list[str] = field(default_factory=list)  # results of a paper that it could have used
@@ -32,8 +32,10 @@ class Recipe:
         if changes:
             return "; ".join(changes[:_SHOWN]) + ("; and more" if len(changes) > _SHOWN else "")
         for path, mark in self.files.items():
-            if now.files.get(path) != mark:
-                return f"{path} has {'changed' if path in now.files else 'gone'}"
+            if path not in now.files:
+                return f"{path} has gone"
+            if mark not in (now.files[path], now.files[path][:2]):  # before 0.6, only one time was noted
+                return f"{path} has changed"
         return next((f"{path} is new" for path in now.files if path not in self.files), "")
 
 

@@ -15,6 +15,7 @@ from airside.datasets.stored import StoredDataset
 from airside.readers.sources import list_files
 from airside.readers.urls import without_secrets
 from airside.runs.ledger import Entry, Recipe
+from airside.storage.marks import versions
 
 APPLY, ANSWER, PAPER = "apply", "answer", "paper"
 FROM_THE_RUN = ("run_context", "memo")
@@ -135,11 +136,12 @@ def _flattened(key: str, value: Any) -> Iterator[tuple[str, Any]]:
 
 
 def source_fingerprint() -> str:
-    """A user's own pipeline is left out unless it has our tags, so that work on it retrains nothing."""
+    """With the libraries' versions. A user's pipeline without our tags is left out, so work on it retrains nothing."""
     package = Path(__file__).parents[1]
     own = [package / "pipelines" / name for name, each in pipelines.items() if users_nodes(each).nodes == each.nodes]
     paths = [path for path in sorted(package.rglob("*")) if path.suffix in {".py", ".html", ".css", ".js"}]
-    return _digest(b"".join(path.read_bytes() for path in paths if not any(map(path.is_relative_to, own))))
+    source = b"".join(path.read_bytes() for path in paths if not any(map(path.is_relative_to, own)))
+    return _digest(source + json.dumps(versions()).encode())
 
 
 def _digest(content: bytes) -> str:

@@ -12,6 +12,8 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
+from airside.storage.marks import file_mark
+
 _DIGITS = 32
 _PLAIN = (str, int, float, bool, type(None), np.generic, date, timedelta, PurePath)
 
@@ -25,8 +27,7 @@ def fingerprint(*things: Any) -> str:
 
 
 def file_fingerprint(path: Path) -> str:
-    status = path.stat()
-    return _file_digest(path, status.st_size, status.st_mtime_ns, status.st_ino)
+    return _file_digest(path, *file_mark(path), path.stat().st_ino)
 
 
 @lru_cache(maxsize=2**14)

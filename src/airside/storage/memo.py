@@ -67,6 +67,10 @@ class Step:
         self._folder.mkdir(parents=True, exist_ok=True)
         return self._put_in_place(self._entry(key), *_fill(lambda *_: tables, self._folder, Job(key, None)))
 
+    def forget(self, key: Any) -> None:
+        """The work serves this run, and no later one."""
+        (self._entry(key) / _SIZES).unlink(missing_ok=True)
+
     def each(
         self,
         function: Callable[[Item], Mapping[str, Table]],

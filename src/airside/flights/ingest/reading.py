@@ -1,7 +1,7 @@
 """Read each new batch of files, and shelve its points by day and track."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from airside.flights.ingest.grouping import members, stable_groups
 from airside.flights.ingest.stretches import in_runs
 from airside.flights.settings import IngestSettings
 from airside.parallel.threads import prefetched
+from airside.readers.files.copies import checksums
 from airside.readers.files.input_files import A_COPY
 from airside.readers.flights.files import (
     FileRead,
@@ -27,8 +28,9 @@ from airside.readers.flights.files import (
 from airside.readers.flights.lists import by_flight_id, lacking_labels
 from airside.readers.sources import InputFiles
 from airside.reporting.words import counted
-from airside.storage.fingerprints import file_fingerprint, fingerprint
+from airside.storage.fingerprints import fingerprint
 from airside.storage.labels import concat_tables, joined_up
+from airside.storage.marks import file_mark
 from airside.storage.memo import Job, Kept, Memo, gathered
 from airside.storage.shelves import Shelved, shelve
 
@@ -51,12 +53,16 @@ class Read:
 
 def read_input(files: InputFiles, settings: IngestSettings, memo: Memo) -> Read:
     found, reading = flight_files(files), reading_of(files, settings.layouts, settings.day_first)
-    jobs = _batches(found, files)
+    marks = {file.path: file_mark(file.path) for file in found if not file.remote}
+    jobs = _batches(found, files, marks, memo)
     with memo.step("ingest.read", reading.layouts, reading.clock, reading.skip_damaged) as step:
         known = sum(len(job.item) for job in jobs if step.recall(fingerprint(job.key)))
         if known:
             logger.info("  Kept from earlier runs: %s of %s.", f"{known:,}", counted(len(found), "file"))
         kept = step.filled(partial(_read, reading), jobs, "Flight files")
+        for job in jobs:
+            if any(file_mark(path) != marks[path] for path in job.needs):  # so what was read may not be what was summed
+                step.forget(fingerprint(job.key))
     ranks = {file.source: rank for rank, file in enumerate(found)}
 
     def in_order_of_files(table: pd.DataFrame) -> pd.DataFrame:
@@ -81,36 +87,25 @@ def read_input(files: InputFiles, settings: IngestSettings, memo: Memo) -> Read:
     )
 
 
-def _batches(found: Sequence[FlightFile], files: InputFiles) -> list[Job[list[FlightFile]]]:
+def _batches(
+    found: Sequence[FlightFile], files: InputFiles, marks: Mapping[Path, list[int]], memo: Memo
+) -> list[Job[list[FlightFile]]]:
     """In order of time, so that new files fall at the end however they are named."""
-    sizes, changed, marks = zip(*(_state(file.path, files) for file in found), strict=True)
-    order, size = np.argsort(changed, kind="stable"), np.array(sizes)
+    # The run's record needs these checksums in any case.
+    sums = dict(zip(marks, checksums(list(marks), "flights", memo.folder), strict=True)) if memo.folder else {}
+    contents = [file.remote.mark if file.remote else sums.get(file.path) for file in found]
+    size = np.array([int((file.remote.mark if file.remote else marks[file.path] or [0])[0]) for file in found])
+    # A temporary copy is as new as this run.
+    changed = [marks[file.path][1] if marks.get(file.path) and file.path not in files.origins else 0 for file in found]
+    order = np.argsort(changed, kind="stable")
     shares = np.where(size >= _ALONE_BYTES, 1.0, (size + _OPENING_BYTES) / _BYTES_A_BATCH)
     jobs = []
     for group in members(stable_groups([found[at].source for at in order], shares[order])):
         chosen = np.sort(order[group])
-        key = repr([(found[at].source, found[at].dataset, found[at].origin, marks[at]) for at in chosen])
-        jobs.append(
-            Job(
-                key,
-                [found[at] for at in chosen],
-                [found[at].path for at in chosen if marks[at] and not found[at].remote],
-            )
-        )
+        key = repr([(found[at].source, found[at].dataset, found[at].origin, contents[at]) for at in chosen])
+        batch = [found[at] for at in chosen]
+        jobs.append(Job(key, batch, [file.path for file in batch if marks.get(file.path)]))
     return jobs
-
-
-def _state(path: Path, files: InputFiles) -> tuple[int, int, object]:
-    """A file's size, its time, and what changes when it does."""
-    if remote := files.remote.get(path):
-        return int(remote.mark[0]), 0, remote.mark
-    try:
-        status = path.stat()
-    except OSError:
-        return 0, 0, None  # its reader will say why
-    if path in files.origins:  # a temporary copy, which is as new as this run
-        return status.st_size, 0, file_fingerprint(path)
-    return status.st_size, status.st_mtime_ns, (status.st_size, status.st_mtime_ns, status.st_mode)
 
 
 def _read(reading: Reading, batch: list[FlightFile], folder: Path) -> dict[str, pd.DataFrame]:

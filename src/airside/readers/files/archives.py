@@ -15,6 +15,7 @@ from typing import IO
 from airside.errors import AirsideError
 from airside.readers.files.kinds import is_archive, is_hidden, is_never_data
 from airside.readers.scratch import scratch_path
+from airside.storage.marks import file_mark
 
 MOST_BYTES = 64 * 2**30
 MOST_MEMBERS = 1_000_000
@@ -45,12 +46,11 @@ class _Allowance:
 
 def unpack(archive: Path) -> dict[str, Path | None]:
     """Each member's name and its temporary file. A link has none, since it could point anywhere."""
-    facts = archive.stat()
-    return _unpack_once(archive, facts.st_size, facts.st_mtime_ns)
+    return _unpack_once(archive, archive.stat().st_size, *file_mark(archive))
 
 
 @lru_cache(maxsize=2**16)
-def _unpack_once(archive: Path, size: int, changed_ns: int) -> dict[str, Path | None]:
+def _unpack_once(archive: Path, size: int, *mark: int) -> dict[str, Path | None]:
     allowance = _Allowance(min(MOST_BYTES, max(2**30, MOST_GROWTH * size)))
     return _unpack(archive, archive.name, allowance, depth=1)
 

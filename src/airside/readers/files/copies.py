@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from airside.parallel.threads import threaded
+from airside.storage.marks import file_mark
 
 _HEAD_BYTES = 2**14
 
@@ -17,18 +18,26 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def checksums(paths: Sequence[Path], noted_in: Path | None) -> list[str]:
-    """The SHA-256 of each. One that is `noted_in` that file, with the same size and time, is not read again."""
-    marked = {f"{path} {path.stat().st_size} {path.stat().st_mtime_ns}": path for path in paths}
+def checksums(paths: Sequence[Path], key: str, memo_folder: Path | None) -> list[str]:
+    """The SHA-256 of each file of the input `key`, or nothing if it cannot be read. Only changed files are read."""
+    noted_in = memo_folder and memo_folder / f"{key}_checksums.json"
     known: dict[str, str] = {}
     with suppress(OSError, ValueError):
         known = json.loads(noted_in.read_bytes()) if noted_in else {}
-    new = [mark for mark in marked if mark not in known]
-    known |= zip(new, threaded(sha256, map(marked.__getitem__, new)), strict=True)
+    marks = [f"{path} {file_mark(path)}" for path in paths]
+    new = {mark: path for mark, path in zip(marks, paths, strict=True) if not known.get(mark)}
+    known |= zip(new, threaded(_sha256_if_readable, new.values()), strict=True)
     if noted_in and paths:
         noted_in.parent.mkdir(parents=True, exist_ok=True)
-        noted_in.write_text(json.dumps({mark: known[mark] for mark in marked}), encoding="utf-8")
-    return [known[mark] for mark in marked]
+        noted_in.write_text(json.dumps({mark: known[mark] for mark in marks}), encoding="utf-8")
+    return [known[mark] for mark in marks]
+
+
+def _sha256_if_readable(path: Path) -> str:
+    try:
+        return sha256(path)
+    except OSError:
+        return ""  # its reader will say why
 
 
 def identical_files(paths: Iterable[Path]) -> list[list[Path]]:

@@ -1,5 +1,6 @@
 """What each of a user's files holds. A file is read only if it is new, or if its rays are needed again."""
 
+import logging
 import pickle
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -22,9 +23,13 @@ from airside.readers.scans.rays import NotAScan, Rays
 from airside.readers.sources import InputFiles, damage
 from airside.readers.table.workbook import sheets_left_out
 from airside.readers.urls import RemoteFile
+from airside.reporting.words import counted
 from airside.storage.fingerprints import file_fingerprint, fingerprint
+from airside.storage.marks import file_mark
 from airside.storage.memo import Step
 from airside.turbulence.settings import MeasuringSettings
+
+logger = logging.getLogger(__name__)
 
 _SMALL_BYTES = 2**25
 # Some dozens of small files are read in one go, since opening one costs as much as these bytes more.
@@ -121,6 +126,8 @@ class Shelf:
                 parts[file, mark].append(Part(*part))
         versions = [(label, self._mark(path)) for label, path in self._paths.items()]
         new = [version for version in versions if version not in parts]
+        if known := len(versions) - len(new):
+            logger.info("  Kept from earlier runs: %s of %s.", f"{known:,}", counted(len(versions), "file"))
         for version, its in zip(track(new, "Scan files"), self.read([label for label, _ in new]), strict=True):
             parts[version] = its
         rows = [(*version, *part) for version in versions for part in parts[version]]
@@ -148,5 +155,4 @@ class Shelf:
             return str((self._files.remote[path].shown, self._files.remote[path].mark))
         if path in self._files.origins:  # a temporary copy, which is new in each run
             return file_fingerprint(path)
-        status = path.stat()
-        return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        return str(file_mark(path))
