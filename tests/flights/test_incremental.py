@@ -1,10 +1,12 @@
 """However the points are divided among files, and whenever those arrive, the tables are a fresh run's."""
 
+import errno
 import hashlib
 import os
 import shutil
 import zipfile
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,7 +17,7 @@ from airside.flights import clean_flights
 from airside.flights.ingest import cleaning, ingest_tables, reading
 from airside.flights.settings import IngestSettings
 from airside.readers.flights.files import read_flights
-from airside.readers.sources import as_input
+from airside.readers.sources import as_input, list_files
 from airside.storage.memo import Memo
 from tests.support import flight, web_server
 
@@ -160,6 +162,57 @@ def test_one_more_day_reads_its_file_alone_and_leaves_the_earlier_days_files_unt
     assert len(last) <= sum(work["rows"]) <= 2.1 * len(last)  # with the day before, whose last flights go on
     assert [(path.stat().st_ino, path.stat().st_mtime_ns) for path in after["points"].paths[:2]] == inodes
     assert after["flights"].to_pandas()["callsign"].value_counts().tolist() == [DAYS] * FLIGHTS_A_DAY
+
+
+def test_a_file_is_known_by_its_content_whatever_its_time(folder, memo, work):
+    flight(callsign="OLD1").to_csv(path := folder / "a.csv")
+    tables_of(folder, memo)
+    os.utime(path, (1000, 1000))
+    listed = list_files("flights", str(folder))
+    tables_of(folder, memo)
+    assert work["files"] == ["a.csv"]
+
+    flight(callsign="NEW1").to_csv(path)
+    os.utime(path, (1000, 1000))  # as cp -p does
+
+    if os.name != "nt":  # where a file has no time of its last change
+        assert list_files("flights", str(folder)) != listed
+        assert tables_of(folder, memo)[0]["flights"]["callsign"].tolist() == ["NEW1"]
+
+
+def test_a_file_that_is_downloaded_again_while_it_is_read_is_not_remembered_as_short(folder, memo, monkeypatch):
+    flight().to_csv(folder / "a.csv")
+    read_batch = reading.read_batch
+
+    def read_in_mid_download(*arguments):
+        flight()[:60].to_csv(folder / "a.csv")
+        yield from read_batch(*arguments)
+        flight().to_csv(folder / "a.csv")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(reading, "read_batch", read_in_mid_download)
+        assert len(tables_of(folder, memo)[0]["points"]) == 60
+
+    assert len(tables_of(folder, memo)[0]["points"]) == 121
+
+
+@pytest.mark.parametrize("code", [errno.EIO, errno.ETIMEDOUT])
+def test_a_passing_fault_of_the_disk_stops_the_run_and_is_not_remembered_as_damage(folder, memo, monkeypatch, code):
+    for day in range(2):
+        flight(start=at(day)).to_csv(folder / f"{day}.csv")
+    files, opened = as_input("flights", folder, skip_damaged=True), Path.open
+
+    def failing(path, *arguments, **options):
+        if path.name == "1.csv":
+            raise OSError(code, os.strerror(code))
+        return opened(path, *arguments, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "open", failing)
+        with pytest.raises(AirsideError, match=r"1\.csv cannot be read just now"):
+            ingest_tables(files, IngestSettings(), memo)
+
+    assert len(ingest_tables(files, IngestSettings(), memo)["flights"].to_pandas()) == 2
 
 
 def test_of_two_points_at_one_time_that_of_the_first_file_by_name_is_kept_whichever_came_first(folder, memo):

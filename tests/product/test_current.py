@@ -197,6 +197,14 @@ def test_nothing_is_trained_on_what_an_applying_run_left_unsplit(holding):
     assert holding("--from-nodes=holding.attribute").code == 0
 
 
+def test_a_newer_table_of_runways_in_a_library_ends_all_reuse(monkeypatch):
+    before, installed = recipes.source_fingerprint(), recipes.versions()
+    monkeypatch.setattr(recipes, "versions", lambda: installed | {"ourairports": "1.99"})
+
+    assert "ourairports" in installed
+    assert recipes.source_fingerprint() != before
+
+
 def test_results_with_the_ledger_of_0_3_are_still_judged(holding, points, tmp_path):
     assert holding().code == 0
     ledger = tmp_path / "out" / "made_with.json"
@@ -205,6 +213,8 @@ def test_results_with_the_ledger_of_0_3_are_still_judged(holding, points, tmp_pa
         for key in ("code", "without", "unchecked", "folder", "project", "size"):
             del entry[key]
         entry |= {"sources": {}, "places": [], "applied": []}
+        if isinstance(entry["files"], dict):
+            entry["files"] = {path: mark[:2] for path, mark in entry["files"].items()}
         entry["parameters"]["holding.a_key_of_that_release"] = 1
     ledger.write_text(json.dumps(entries))
 
