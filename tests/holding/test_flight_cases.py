@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -87,9 +88,17 @@ def test_a_flight_shows_its_rows_and_a_command_draws_one_that_the_page_lacks(air
     assert airside("--pipeline=ingest", f"--params=flights={tmp_path}/other.csv,out={out}").code == 0
     assert open_case(CASES, "SEA1", out).packed.pictures == pictures
 
+    # As from a release that did not save these tables.
+    entries = json.loads((out / "made_with.json").read_bytes())
+    kept = {
+        name: each | {"code": "earlier", "files": {}} for name, each in entries.items() if name != "holding.measured"
+    }
+    (out / "made_with.json").write_text(json.dumps(kept))
+    shutil.rmtree(out / "03_primary/holding/measured")
+    assert open_case(CASES, "SEA1", out).packed.pictures == pictures
+
     saved = out / "07_model_output/holding/arrivals.parquet"
     pd.read_parquet(saved).drop(columns="additional_s").to_parquet(saved)
-    monkeypatch.setattr("airside.runs.cases.source_fingerprint", lambda: "a later release's")
     assert "from another version of Airside" in airside(*arguments).errors
 
 

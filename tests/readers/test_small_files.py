@@ -39,6 +39,9 @@ def as_trace(table, path):
 
 def saved(folder, tables, suffix="csv"):
     writers = {"csv": lambda table, path: table.to_csv(path, index=False), "json": as_trace}
+    writers["unended.csv"] = lambda table, path: path.write_text(table.to_csv(index=False).rstrip())
+    writers["jsonl"] = lambda table, path: table.to_json(path, orient="records", lines=True)
+    writers["list.json"] = lambda table, path: table.to_json(path, orient="records", date_format="iso")
     paths = [folder / f"{number}.{suffix}" for number in range(len(tables))]
     for table, path in zip(tables, paths, strict=True):
         writers.get(suffix, pd.DataFrame.to_parquet)(table, path)
@@ -52,7 +55,7 @@ def assert_as_alone(folder, paths):
     )
 
 
-@pytest.mark.parametrize("suffix", ["csv", "parquet", "json"])
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "json", "unended.csv", "jsonl", "list.json"])
 def test_plain_files_are_opened_once(tmp_path, monkeypatch, suffix):
     paths = saved(tmp_path, [flight(number) for number in range(3)], suffix)
     assert_as_alone(tmp_path, paths)
@@ -88,6 +91,18 @@ def test_one_wrong_file_among_many_is_named(tmp_path, fault, message):
     saved(tmp_path, [flight(number, **fault if number == 2 else {}) for number in range(6)])
     with pytest.raises(AirsideError, match=message):
         read_flights(tmp_path)
+
+
+def test_a_file_that_is_cut_in_its_last_row_is_named_among_files_that_end_no_last_line(tmp_path):
+    path = saved(tmp_path, [flight(number) for number in range(3)], "unended.csv")[1]
+    path.write_bytes(path.read_bytes()[:-7])
+    with pytest.raises(AirsideError, match=r"1\.unended\.csv is cut short"):
+        read_flights(tmp_path)
+
+
+@pytest.mark.parametrize("labels", [{"flight_id": 2**60 + 1}, {"flight_id": 7, "squawk": 700}, {"icao24": 484506}])
+def test_numbers_that_label_records_stay_as_they_are_beside_a_file_with_none(tmp_path, labels):
+    assert_as_alone(tmp_path, saved(tmp_path, [flight(1, **labels), flight(2, **dict.fromkeys(labels))], "jsonl"))
 
 
 def test_a_landing_whose_altitude_sticks_at_cruise_is_not_taken_for_another_unit(tmp_path):

@@ -14,7 +14,7 @@ from airside.datasets import InputDataset
 from airside.errors import AirsideError, nearest
 from airside.project.config import AirsideConfigLoader
 from airside.runs.ledger import LEDGER, read_ledger
-from airside.runs.recipes import Recipes, pipeline_of, source_fingerprint
+from airside.runs.recipes import APPLY, Recipes, pipeline_of, source_fingerprint
 from airside.runs.status import why_outdated
 from airside.storage.record import RunContext
 
@@ -28,7 +28,8 @@ def saved_case(name: str, key: str, config: AirsideConfigLoader) -> "CasePage":
     """`name` is a dataset that a node makes as `Cases`, and ends in _cases. `config` says where the results are."""
     from airside.reporting.viewer.case_page import CasePage
 
-    known = [each for each in Recipes(config, DataCatalog()).producers if each.endswith("_cases")]
+    graph = Recipes(config, DataCatalog())
+    known = [each for each in graph.producers if each.endswith("_cases")]
     if name not in known:
         raise AirsideError(f"There are no cases '{name}'. Did you mean '{nearest(name, known)}'?")
     ledger, pipeline = read_ledger((config.out_place() / LEDGER).read()), pipeline_of(name)
@@ -47,6 +48,8 @@ def saved_case(name: str, key: str, config: AirsideConfigLoader) -> "CasePage":
     trains = any(entry.trained for entry in runs if entry.run == last.run)
     # A later run of another pipeline may have cleaned other flights into the tables that they share.
     replaced = {each for each, entry in ledger.items() if pipeline_of(each) == "ingest" and entry.run > last.run}
+    if last.code != graph.code:  # an earlier release did not save all that this one does
+        replaced |= {each for each in graph.producers if each not in ledger and graph.is_tagged(each, APPLY)}
     try:
         with chdir(last.folder if is_from_here else "."):
             return CasePage.of(_made_again(name, as_run, trains, replaced), key, config.out, why)

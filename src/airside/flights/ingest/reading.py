@@ -58,7 +58,7 @@ def read_input(files: InputFiles, settings: IngestSettings, memo: Memo) -> Read:
     with memo.step("ingest.read", reading.layouts, reading.clock, reading.skip_damaged) as step:
         known = sum(len(job.item) for job in jobs if step.recall(fingerprint(job.key)))
         if known:
-            logger.info("  Kept from earlier runs: %s of %s.", f"{known:,}", counted(len(found), "file"))
+            logger.info("  Already read by an earlier run: %s of %s.", f"{known:,}", counted(len(found), "file"))
         kept = step.filled(partial(_read, reading), jobs, "Flight files")
         for job in jobs:
             if any(file_mark(path) != marks[path] for path in job.needs):  # so what was read may not be what was summed

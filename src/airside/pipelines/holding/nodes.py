@@ -34,7 +34,7 @@ def measure_flights(
     from airside.holding.efficiency import measure
 
     if files.paths:
-        logger.info("Find the holdings, the landings and their runways")
+        logger.info("Holding: Find the holdings, the landings and their runways")
     measure_partition = partial(
         measure.measure_flights,
         runways=runways,

@@ -9,6 +9,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,7 @@ from airside.readers.times import Clock
 from airside.readers.times.spellings import PLAIN_ISO
 
 _SMALL_BYTES = 2**18
+_LARGEST_EXACT = 2**53
 _UNIX_TIME = r"1\d{9}(\.\d+)?", r"1\d{12}(\.\d+)?"  # in seconds, or in milliseconds
 
 
@@ -56,9 +58,9 @@ def open_together(
     with named_faults(paths[0]), TemporaryDirectory(prefix="airside-") as folder:
         joined, form = Path(folder, "joined"), table_format(paths[0])
         if form == "json":
-            if (recorded := read_records(paths[0], list(map(load_json, paths)), clock)) is None:
-                raise Unlike
-            opened, sizes = open_json(paths[0], recorded[0], layouts), recorded[1]
+            contents = list(map(load_json, paths))
+            records, sizes = read_records(paths[0], contents, clock) or _join_records(contents)
+            opened = open_json(paths[0], records, layouts)
         else:
             sizes = _join_text(paths, joined) if form == "text" else _join_parquet(paths, joined)
             opened = open_file(joined, layouts, clock)
@@ -71,12 +73,40 @@ def open_together(
 
 def _join_text(paths: Sequence[Path], joined: Path) -> list[int]:
     texts = [read_bytes(path).partition(b"\n") for path in paths]
-    header, bodies = texts[0][0], [body for _, _, body in texts]
+    header = texts[0][0]
+    bodies = [_with_last_line_ended(body, header) for _, _, body in texts]
     is_by_commas = not any(mark in header for mark in (b";", b"\t", b"|")) and b"," in header
-    if not all(body.endswith(b"\n") and body.isascii() and (is_by_commas or b"," not in body) for body in bodies):
+    if not all(body.isascii() and (is_by_commas or b"," not in body) for body in bodies):
         raise Unlike
     joined.write_bytes(b"".join([header, b"\n", *bodies]))
     return [body.count(b"\n") for body in bodies]
+
+
+def _with_last_line_ended(body: bytes, header: bytes) -> bytes:
+    """Many programs end no last line. One that may lack a cell is left to the reader of that file."""
+    if body.endswith(b"\n"):
+        return body
+    last = body.rpartition(b"\n")[2]
+    cuts, cuts_of_header = ([line.count(mark) for mark in b",;\t|"] for line in (last, header))
+    if not any(cuts) or cuts != cuts_of_header or b'"' in last:
+        raise Unlike
+    return body + (b"\r\n" if header.endswith(b"\r") else b"\n")
+
+
+def _join_records(contents: list[Any]) -> tuple[pd.DataFrame, list[int]]:
+    """Flat records with the same names, each of which has values of one kind."""
+    by_file = [each if isinstance(each, list) else [each] for each in contents]
+    records = [record for each in by_file for record in each]
+    if not all(isinstance(record, dict) and record.keys() == records[0].keys() for record in records):
+        raise Unlike
+    for name in records[0] if records else ():
+        values = [record[name] for record in records]
+        kinds = set(map(type, values)) - {type(None)}
+        # Beside a fraction or a blank, a long id would lose its last digits.
+        are_exact = kinds <= {int, float} and not any(abs(value) > _LARGEST_EXACT for value in values if value)
+        if not name.strip() or not (are_exact or kinds in ({str}, {bool})):
+            raise Unlike
+    return pd.DataFrame(records), list(map(len, by_file))
 
 
 def _join_parquet(paths: Sequence[Path], joined: Path) -> list[int]:

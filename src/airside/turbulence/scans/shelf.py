@@ -127,7 +127,7 @@ class Shelf:
         versions = [(label, self._mark(path)) for label, path in self._paths.items()]
         new = [version for version in versions if version not in parts]
         if known := len(versions) - len(new):
-            logger.info("  Kept from earlier runs: %s of %s.", f"{known:,}", counted(len(versions), "file"))
+            logger.info("  Already read by an earlier run: %s of %s.", f"{known:,}", counted(len(versions), "file"))
         for version, its in zip(track(new, "Scan files"), self.read([label for label, _ in new]), strict=True):
             parts[version] = its
         rows = [(*version, *part) for version in versions for part in parts[version]]
