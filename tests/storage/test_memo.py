@@ -39,9 +39,11 @@ def test_nothing_stays_of_a_chunk_that_has_gone(tmp_path):
 
 
 @pytest.mark.parametrize("pattern", ["*.parquet", "*.json"])
-def test_damaged_work_is_done_again(tmp_path, pattern):
+@pytest.mark.parametrize("left_of", [lambda size: b"{", bytes], ids=["short", "zeros"])
+def test_damaged_work_is_done_again(tmp_path, pattern, left_of):
     doubled(Memo(tmp_path), days(0))
-    next(tmp_path.rglob(pattern)).write_bytes(b"{")
+    path = next(tmp_path.rglob(pattern))
+    path.write_bytes(left_of(path.stat().st_size))
     assert doubled(Memo(tmp_path), days(0)) == ([0, 2], [0])
 
 

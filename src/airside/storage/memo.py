@@ -4,6 +4,7 @@ It is only a cache. What is missing or damaged is made again, so it lies outside
 """
 
 import json
+import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -25,7 +26,7 @@ from airside.storage.tables import ChunkedTable, Table, TemporaryFiles, parquet_
 
 Item = TypeVar("Item")
 
-_SIZES = "sizes.json"
+_SIGNS = "signs.json"
 
 
 @dataclass(frozen=True)
@@ -56,11 +57,11 @@ class Step:
     def recall(self, key: Any) -> Kept | None:
         entry = self._entry(key)
         try:
-            sizes = json.loads((entry / _SIZES).read_bytes())
-            is_whole = all((entry / name).stat().st_size == size for name, size in sizes.items())
+            signs = json.loads((entry / _SIGNS).read_bytes())
+            is_whole = all(_sign(entry / name) == sign for name, sign in signs.items())
         except (OSError, ValueError):
             return None
-        return self._kept(entry, sizes) if is_whole else None
+        return self._kept(entry, signs) if is_whole else None
 
     def keep(self, key: Any, tables: Mapping[str, Table | bytes]) -> Kept:
         """A table may come as its `parquet_bytes`."""
@@ -69,7 +70,7 @@ class Step:
 
     def forget(self, key: Any) -> None:
         """The work serves this run, and no later one."""
-        (self._entry(key) / _SIZES).unlink(missing_ok=True)
+        (self._entry(key) / _SIGNS).unlink(missing_ok=True)
 
     def each(
         self,
@@ -114,11 +115,11 @@ class Step:
                 kept[key] = self._put_in_place(self._entry(key), *result)
         return [kept[key] for key in keys]
 
-    def _put_in_place(self, entry: Path, folder: Path, sizes: dict[str, int]) -> Kept:
+    def _put_in_place(self, entry: Path, folder: Path, signs: dict[str, str]) -> Kept:
         # Results may be links to the files of an entry, so none is written over.
         shutil.rmtree(entry, ignore_errors=True)
         folder.rename(entry)
-        return self._kept(entry, sizes)
+        return self._kept(entry, signs)
 
     def _kept(self, entry: Path, names: Iterable[str]) -> Kept:
         return Kept({name.rpartition(".")[0]: entry / name for name in names}, self._temporary)
@@ -183,7 +184,7 @@ def gathered(kept: Sequence[Kept], name: str, number_as: str = "") -> Table:
 
 def _fill(
     function: Callable[[Item, Path], Mapping[str, Table | bytes]], parent: Path, job: Job[Item]
-) -> tuple[Path, dict[str, int]]:
+) -> tuple[Path, dict[str, str]]:
     """A folder of its own for each attempt, since a worker that is given up for dead may still be writing."""
     check_reach([parent, *job.needs])
     (folder := parent / f"new-{uuid4().hex}").mkdir()
@@ -191,9 +192,17 @@ def _fill(
     for name, table in function(job.item, folder).items():
         names.append(f"{name}.parquet")
         (folder / names[-1]).write_bytes(table if isinstance(table, bytes) else parquet_bytes(table))
-    sizes = {name: (folder / name).stat().st_size for name in [*names, *sorted(path.name for path in folder.iterdir())]}
-    (folder / _SIZES).write_text(json.dumps(sizes), encoding="utf-8")
-    return folder, sizes
+    signs = {name: _sign(folder / name) for name in [*names, *sorted(path.name for path in folder.iterdir())]}
+    (folder / _SIGNS).write_text(json.dumps(signs), encoding="utf-8")
+    return folder, signs
+
+
+def _sign(path: Path) -> str:
+    """A file's size and its last bytes. A power cut may leave it short, or of full size and ending in zeros."""
+    with path.open("rb", buffering=0) as file:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(size - 8, 0))
+        return f"{size} {file.read(8).hex()}"
 
 
 def _encoded(function: Callable[[Item], Mapping[str, Table]], item: Item) -> dict[str, bytes]:
