@@ -163,3 +163,29 @@ def test_a_table_in_order_of_flight_is_given_whole_though_it_is_copied_in_pieces
     follower.poll()
 
     assert list(map(len, follower.tables)) == [len(POINTS)]
+
+
+def test_a_line_with_too_many_cells_costs_only_itself(tmp_path):
+    lines = POINTS.to_csv(index=False).splitlines(keepends=True)
+    lines[7] = lines[7][:-5] + lines[7]
+    (tmp_path / "log.csv").write_text("".join(lines))
+    follower = Follower(tmp_path / "log.csv", tmp_path / "recorded")
+    follower.poll()
+
+    assert sum(map(len, follower.tables)) == len(POINTS) - 1
+
+
+def test_messages_that_a_logger_cut_anywhere_are_left_out_by_a_run_and_a_watch(tmp_path, caplog):
+    first, then = as_sbs(between(POINTS, 0, 30)), as_sbs(between(POINTS, 30, 99))
+    message = then.splitlines()[1]
+    cut = b"".join(message[:length] + message + b"\r\n" for length in range(4, len(message)))
+    expected = read_whole(tmp_path, first + then, "whole.sbs")
+    follower = Follower(log := tmp_path / "log.sbs", tmp_path / "recorded")
+    for content in (first + cut, then + message[:-18]):
+        append(log, content)
+        follower.poll()
+
+    follower.assert_has(expected)
+    assert not follower.feed.arrivals.damaged
+    assert "a message is cut by the next" in caplog.text
+    pd.testing.assert_frame_equal(read_flights(log)[COMPARED], expected[COMPARED])

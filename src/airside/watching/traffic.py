@@ -1,7 +1,6 @@
 """Flights for trajectory, conflict and holding."""
 
 import logging
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,15 +18,13 @@ from airside.watching.alerts import Alert
 from airside.watching.desk import Desk, Workplace
 from airside.watching.metars import Metars
 from airside.watching.recording import Recorder
-from airside.watching.seam import SPANS, flights_at_the_end, supersede, terminal_airports
+from airside.watching.rows import TrafficRows
+from airside.watching.seam import flights_at_the_end, terminal_airports
 from airside.watching.views.traffic import TrafficViews
 from airside.watching.views.words import clock_time, conflict_alerts, holding_alerts
 
 logger = logging.getLogger(__name__)
 
-# The tables with rows for each tick, and the column of its time.
-_TICKS = dict.fromkeys(["trajectory.predictions", "trajectory.paths", "trajectory.landings"], "issued_at")
-_TICKS["conflict.alerts"] = "timestamp"
 # A feed that ends in a whole line and then rests for so long has sent all up to its last point.
 _COMPLETE_AFTER_S = 0.3
 _TOO_LATE = pd.Timedelta(minutes=2)
@@ -41,12 +38,13 @@ class TrafficDesk(Desk):
     def __init__(self, place: Workplace) -> None:
         super().__init__(place)
         self._place, self._recorder = place, Recorder(self.tables.twins)
+        self._rows = TrafficRows(self.tables, self.journal)
         self._follow()
         self._last_point: pd.Timestamp | None = None
         self._fed_at = self._saved_at = 0.0
         self._late_source = ""
         self._unsaved_points = 0
-        self._is_complete, self._must_save = True, False
+        self._is_complete, self._must_save, self._is_paused = True, False, True
 
     def _follow(self) -> None:
         ingest, self.arrivals = self.job.parameters["ingest"], self._place.arrivals(self.key)
@@ -76,13 +74,11 @@ class TrafficDesk(Desk):
     def begin(self, *, after_run: bool) -> None:
         if after_run:
             self._live.start_after(flights_at_the_end(self.job), terminal_airports(self.job))
-            self.heard_at, until = self.feed.written_at, self._live.answered_until
-            for name in _TICKS.keys() & self.tables.by_name.keys() if until is not None else ():
-                self.tables.by_name[name].remove([_TICKS[name]], partial(_is_after, until, _TICKS[name]))
+            self.heard_at = self.feed.written_at
         else:
             self.close()
             self._follow()
-        self._keep(self._live.empty_tables())
+        self._rows.add_provisional(self._live.empty_tables(), self._live.answered_until)
         self._save()
         self._look()
 
@@ -91,7 +87,8 @@ class TrafficDesk(Desk):
         for points, complete_until in self.journal.batches():
             self._live.update(points, complete_until)
             self._unsaved_points += 1 if points is None else len(points)
-        self.heard_at, self._is_complete = self.journal.get("flights heard at") or 0.0, False
+        self.heard_at = self.journal.get("flights heard at") or 0.0
+        self._is_complete = self._is_paused = False
         self._look()
 
     def step(self, now: float) -> list[Alert]:
@@ -111,12 +108,15 @@ class TrafficDesk(Desk):
         return []
 
     def _answer(self, points: pd.DataFrame | None, complete_until: pd.Timestamp | None, now: float) -> list[Alert]:
+        self._is_paused = False
         self.journal.add_batch(points, complete_until)
         self._unsaved_points += 1 if points is None else len(points)
         rows = self._live.update(points, complete_until)
-        self._keep(rows)
         before = self._last_point
         self._look()
+        if rows or self._last_point != before:
+            self._rows.withdraw()
+        self._rows.add(rows)
         if self._last_point != before:
             self.journal["flights heard at"] = self.heard_at = max(self.heard_at, self.feed.written_at)
         if points is not None and before is not None:
@@ -143,13 +143,6 @@ class TrafficDesk(Desk):
         self._last_point = self._picture.last_data
         self.data_time = clock_time(self._last_point)
 
-    def _keep(self, rows: dict[str, pd.DataFrame]) -> None:
-        for name in rows.keys() & self.tables.by_name.keys():
-            if name in SPANS:
-                supersede(self.tables.by_name[name], name, rows[name])
-            else:
-                self.tables.by_name[name].add(rows[name])
-
     def _save(self) -> None:
         self._live.save(self.new_state())
         self.journal.drop_batches()
@@ -161,12 +154,17 @@ class TrafficDesk(Desk):
     def view(self, pipeline: str) -> LiveView | None:
         return self._views.of(pipeline, self._picture) if self._picture.has_data else None
 
-    def pause(self) -> None:
-        """What is under way gets its row as it stands, which the final one replaces if the feed goes on."""
-        if self._unsaved_points:
-            self._save()
-            self._keep({name: rows for name, rows in self._live.finish().items() if name in SPANS})
-            self._live.restore(self.saved_state)
+    def pause(self) -> list[Alert]:
+        """The tables become those of a run on the input so far. The last positions hold for a tick or two more."""
+        if self._is_paused:
+            return []
+        self._is_paused = True
+        self._save()
+        rows = self._live.finish()
+        self._live.restore(self.saved_state)
+        self._rows.withdraw()
+        self._rows.add_provisional(rows, self._live.answered_until)
+        return conflict_alerts(rows.get("conflict.new_alerts"))
 
     def draft(self) -> list[TwinFile]:
         if self._must_save:
@@ -179,7 +177,3 @@ class TrafficDesk(Desk):
 
     def close(self) -> None:
         self.feed.catcher.stop()
-
-
-def _is_after(until: pd.Timestamp, column: str, rows: pd.DataFrame) -> pd.Series:
-    return rows[column] > until

@@ -3,13 +3,14 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from airside.arrays import wrap_deg
 from airside.flights.frames import as_times, unix_seconds
 from airside.holding.detection.laps import LEAST_TURN_DEG
-from airside.holding.efficiency.stacks import fix_at
+from airside.holding.efficiency.stacks import fix_at, name_stacks
 from airside.live.traffic.flights import Flight, OpenFlights, as_table
-from airside.live.traffic.stage import Stage, Tables
+from airside.live.traffic.stage import Stage, Tables, appended
 
 _TIME = "datetime64[ns, UTC]"
 COLUMNS = {
@@ -26,16 +27,19 @@ _GOES_ON_S = 180.0
 # The turns of a lap and of what may follow it fit in the first time. The detector is shown the second.
 _LAP_S, _SHOWN_S = 1200.0, 3600.0
 _TRACKS_COMPARED = 150
+_PLACE = ["flight_id", "airport", "simulated", "kind", "start_latitude", "start_longitude", "latitude", "longitude"]
+_PLACES_KEPT = 200  # of each airport
 
 
 class Circling(Stage):
     OFFSET_S = 20.0
-    SAVED = ("latest", "told")
+    SAVED = ("latest", "told", "places")
 
     def __init__(self, flights: OpenFlights, measure: "partial[Tables]") -> None:
         self.flights, self.measure = flights, measure
         # By flight: when its latest holding began, and when it was last seen to turn in it.
         self.told: dict[str, list[float]] = {}
+        self.places: pd.DataFrame | None = None
 
     def review(self, now_s: float) -> Tables:
         self.latest = None
@@ -57,9 +61,20 @@ class Circling(Stage):
             start=as_times(np.array(began_s)),
             holding_s=now_s - np.array(began_s),
             altitude=[self.flights[name].points["altitude"][-1] for name in found["flight_id"]],
-            fix=[*map(fix_at, found["start_latitude"], found["start_longitude"])],
+            fix=self._fixes(found),
         )[list(COLUMNS)].astype(COLUMNS)
         return {"holding.alerts": self.latest[np.array(is_new, bool)]}
+
+    def _fixes(self, found: pd.DataFrame) -> list[str | None]:
+        """One first turn may begin miles from its stack's fix, so the stack is named from the recent ones together."""
+        if found.empty:
+            return []
+        places = appended(self.places, found[_PLACE]).drop_duplicates("flight_id", keep="last")
+        self.places = places.groupby("airport").tail(_PLACES_KEPT)
+        named = zip(
+            name_stacks(places).tail(len(found)), found["start_latitude"], found["start_longitude"], strict=True
+        )
+        return [fix_at(*start) if pd.isna(stack) else stack for stack, *start in named]
 
 
 def _has_turned_round(flight: Flight) -> bool:

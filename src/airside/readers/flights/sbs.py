@@ -1,16 +1,21 @@
 """SBS (BaseStation) logs, where position, velocity and callsign come in separate messages."""
 
+import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from airside.errors import AirsideError
-from airside.readers.files.content import check_size, named_faults
+from airside.readers.files.content import named_faults, read_bytes
+from airside.readers.scratch import drop_scratch, scratch_path
 from airside.readers.table import UserTable, number_marks, read_cells
 from airside.readers.times import Clock, own_times, read_times, utc_times
+
+logger = logging.getLogger(__name__)
 
 # dump1090 stamps its messages with the local time of the machine that it runs on.
 RECEIVER_CLOCK = "receiver"
@@ -32,6 +37,8 @@ _FIELDS = {
 _TEXT_FIELDS = (0, 4, 6, 7, 10, 17)
 # As a receiver writes it, after whatever a logger put first, or as a spreadsheet saves it again.
 _MESSAGE = re.compile(r'(?im)^(?P<before>.{0,80}?)"?\bMSG"?(?P<separator>[,;\t]) ?"?\d"?(?:(?P=separator)[^\n]*?){6}')
+# A logger that was stopped in a message, and started again, writes the next one on the same line.
+_RUN_TOGETHER = re.compile(rb"MSG,(?:[^\r\nM]*+M)+?SG,[^\r\n]*")
 _MOST_FIELDS = 40
 _VELOCITY_LASTS_S = 10
 _LABEL_LASTS_S = 1800
@@ -76,13 +83,12 @@ def read_sbs(path: Path, head: str, encoding: str, clock: Clock) -> tuple[UserTa
 
 
 def _messages(path: Path, head: str, encoding: str) -> UserTable:
-    check_size(path)
     before, separator = _MESSAGE.findall(head)[0]
     shift = before.count(separator)
     text_fields = [*range(shift), *(field + shift for field in _TEXT_FIELDS)]
     options = {"dtype": dict.fromkeys(text_fields, "string"), **number_marks(path, -1, separator)}
-    with named_faults(path):
-        lines = next(read_cells(path, -1, separator, _MOST_FIELDS, encoding, **options))
+    with named_faults(path), _without_cut_messages(path, head, separator) as whole:
+        lines = next(read_cells(whole, -1, separator, _MOST_FIELDS, encoding, **options))
     cells = lines[[field + shift for field in _FIELDS]].set_axis(list(_FIELDS.values()), axis=1)
     cells = cells[cells["message"].str.upper().str.endswith("MSG") & cells["icao24"].notna() & cells["clock"].notna()]
     logged = lines[0][cells.index] if shift else cells["message"].str[:-3]
@@ -95,6 +101,27 @@ def _messages(path: Path, head: str, encoding: str) -> UserTable:
     if (wrong := cells["clock"].str.count(":") != 2).any():
         table.refuse("clock", wrong, "is not hours, minutes and seconds. A spreadsheet may have dropped the hours.")
     return table
+
+
+@contextmanager
+def _without_cut_messages(path: Path, head: str, separator: str) -> Iterator[Path]:
+    """The log itself, or a copy with the same line numbers. A number that is cut would read as another."""
+    content, joined = _RUN_TOGETHER.subn(b"", read_bytes(path))
+    if joined:
+        logger.warning("Left out, of %s: lines in which a message is cut by the next (%d).", path.name, joined)
+    last = content[max(content.rfind(b"\n"), content.rfind(b"\r")) + 1 :]
+    whole_cells = max(line.count(separator) for line in head.splitlines())
+    is_unfinished = b"MSG" in last and last.count(separator.encode()) < whole_cells
+    if not (joined or is_unfinished):
+        del content
+        yield path
+        return
+    copy = scratch_path(path.name)
+    try:
+        copy.write_bytes(content.removesuffix(last) if is_unfinished else content)
+        yield copy
+    finally:
+        drop_scratch([copy])
 
 
 def _times(table: UserTable, clock: Clock) -> tuple[pd.Series, bool]:

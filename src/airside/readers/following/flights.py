@@ -29,7 +29,7 @@ _SETTLING_TRIES = 5
 _MOST_SNAPSHOTS = 30
 _MOST_BAD_LINES = 20
 _MAY_GROW_S = 60
-_LINE = re.compile(r", line (\d+)")
+_LINE = re.compile(r"(?:(?<=, )|(?<=fields in ))line (\d+)")
 
 
 class FlightFeed:
@@ -160,7 +160,7 @@ class FlightFeed:
                 try:
                     return list(self._read([replace(file, path=piece)]))
                 except AirsideError as error:
-                    self.arrivals.name_as_damaged(file.path, _LINE.sub(", a new line", str(error)))
+                    self.arrivals.name_as_damaged(file.path, _LINE.sub("a new line", str(error)))
                     if not (found := _LINE.search(str(error))) or not 0 < int(found[1]) <= len(lines):
                         break
                     del lines[int(found[1]) - 1]

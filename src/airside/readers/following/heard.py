@@ -27,7 +27,7 @@ class LastHeard:
         for line in text.split(b"\n"):
             stamp, mark, message = line.partition(b"MSG,")
             cells = [stamp + mark[:-1], *message.split(b",")]
-            if len(cells) <= max(_CARRIED):
+            if len(cells) <= max(_CARRIED) or mark in message:
                 continue
             if (address := cells[_ADDRESS]) not in earlier:
                 earlier[address] = self._messages.pop(address, {})

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -21,7 +21,8 @@ _ROWS_A_GROUP = 20_000
 class _Removal(NamedTuple):
     columns: list[str]
     is_gone: Callable[[pd.DataFrame], pd.Series]
-    labels: Collection[str] = ()  # if given, the first column of a row that goes has one of these
+    # Whether a row may go, among those whose first column lies from one value to another.
+    may_lie_in: Callable[[Any, Any], bool] | None = None
 
 
 class GrowingTable:
@@ -50,7 +51,15 @@ class GrowingTable:
 
     def remove_labelled(self, column: str, labels: Collection[str]) -> None:
         """The same, but only those row groups are read whose range of labels has one of these."""
-        self._remove(_Removal([column], lambda rows: rows[column].isin(labels), labels))
+
+        def may_lie_in(low: str, high: str) -> bool:
+            return any(low <= each <= high for each in labels)
+
+        self._remove(_Removal([column], lambda rows: rows[column].isin(labels), may_lie_in))
+
+    def remove_after(self, column: str, time: pd.Timestamp) -> None:
+        """The same, but only those row groups are read that reach past this time."""
+        self._remove(_Removal([column], lambda rows: rows[column] > time, lambda _, latest: latest > time))
 
     def _remove(self, removal: _Removal) -> None:
         self._added = [rows[~removal.is_gone(rows)] for rows in self._added]
@@ -123,11 +132,9 @@ class GrowingTable:
         return at
 
     def _loses_rows(self, old: pq.ParquetFile, group: int) -> bool:
-        for columns, is_gone, labels in self._removals:
+        for columns, is_gone, may_lie_in in self._removals:
             seen = old.metadata.row_group(group).column(old.schema_arrow.get_field_index(columns[0])).statistics
-            may_have = not (labels and seen and seen.has_min_max) or any(
-                seen.min <= each <= seen.max for each in labels
-            )
+            may_have = not (may_lie_in and seen and seen.has_min_max) or may_lie_in(seen.min, seen.max)
             if may_have and is_gone(old.read_row_group(group, columns).to_pandas()).any():
                 return True
         return False
