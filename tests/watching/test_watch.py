@@ -174,7 +174,7 @@ def test_what_aircraft_json_showed_outlasts_a_kill_and_a_later_run(models, tmp_p
 
 
 @pytest.mark.full
-def test_an_alert_from_a_feeds_last_positions_is_given_and_goes_if_later_ones_belie_it(models, tmp_path, caplog):
+def test_an_alert_from_a_feeds_last_positions_is_tabled_and_goes_if_later_ones_belie_it(models, tmp_path, caplog):
     given = {"out": tmp_path / "out", "models": models, "flights": tmp_path / "log.sbs"}
     # The tracks are long enough to trust only at their last points, so the first alert falls after these.
     early, later = between(POINTS, 105, 126), between(POINTS, 130, 141)
@@ -184,7 +184,6 @@ def test_an_alert_from_a_feeds_last_positions_is_given_and_goes_if_later_ones_be
         watch.step(3)
         assert watch.table("conflict/alerts").empty
         watch.step(30)
-        assert printed_pairs(caplog.text) == PAIRS[:1]
         assert watch.table("conflict/alerts")["timestamp"].max() > early["timestamp"].max()
         assert len(watch.table("conflict/events")) == 1
     with Stepped(["conflict"], **given) as watch:
@@ -192,7 +191,7 @@ def test_an_alert_from_a_feeds_last_positions_is_given_and_goes_if_later_ones_be
         watch.step(3)
         watch.watch.stop(watch.now())
 
-    assert printed_pairs(caplog.text) == PAIRS[:1]
+    assert not printed_pairs(caplog.text)
     assert watch.table("conflict/alerts").empty
     assert watch.table("conflict/events").empty
 

@@ -80,9 +80,8 @@ class Desk(ABC):
     def view(self, pipeline: str) -> LiveView | None:
         """The present moment. None before any data."""
 
-    def pause(self) -> list[Alert]:
-        """The feed has gone quiet, or the watch ends. Gives the alerts that follow if no more data comes."""
-        return []
+    def pause(self) -> None:  # noqa: B027
+        """The feed has gone quiet, or the watch ends."""
 
     def draft(self) -> list[TwinFile]:
         """Before a commit: the drafts of any files of its own."""

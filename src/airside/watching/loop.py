@@ -78,7 +78,7 @@ class Watch(ExitStack):
             has_alerts |= bool(alerts)
             if desk.is_quiet(now) and not desk.has_more and desk.key not in self._quiet:
                 self._quiet.add(desk.key)
-                self._announcer.announce(desk.pause())
+                desk.pause()
             elif not desk.is_quiet(now):
                 self._quiet.discard(desk.key)
         if now >= self._commit_after:
@@ -92,7 +92,7 @@ class Watch(ExitStack):
         for desk in self.desks:
             desk.close()
             self._announcer.announce(desk.step(now))
-            desk.pause()  # the feed may go on, so its alerts are left to the next watch
+            desk.pause()
         self._commit()
         self._tables.drop_twins()
         self._display.show_stopped(self.desks, now)

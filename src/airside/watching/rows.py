@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from airside.live.traffic.landings import Landings
 from airside.storage.growing.table import GrowingTable
 from airside.watching.journal import Journal
 from airside.watching.tables import Tables
@@ -12,6 +13,8 @@ _PAIR = ["flight_id_a", "flight_id_b"]
 # The tables whose rows begin at a tick, and the column of its time.
 _TICKS = dict.fromkeys(["trajectory.predictions", "trajectory.paths", "trajectory.landings"], "issued_at")
 _TICKS |= {"conflict.alerts": "timestamp", "conflict.events": "first_alert"}
+# How long after their tick the rows of a table come.
+_LAG_S = {"trajectory.landings": Landings.OFFSET_S}
 # Of the tables whose rows may be given again: the columns of their flights, their start and their end.
 _SPANS = {
     "conflict.events": [*_PAIR, "first_alert", "last_alert"],
@@ -47,7 +50,8 @@ class TrafficRows:
         if note := self._journal.get(_NOTE):
             answered_until, spans = note
             for name in _TICKS.keys() & self._tables.keys():
-                self._tables[name].remove_after(_TICKS[name], pd.Timestamp(answered_until))
+                final_until = pd.Timestamp(answered_until) - pd.Timedelta(seconds=_LAG_S.get(name, 0))
+                self._tables[name].remove_after(_TICKS[name], final_until)
             for name, rows in spans.items():
                 _remove_overlapping(self._tables[name], pd.DataFrame(rows))
             self._journal[_NOTE] = None

@@ -154,17 +154,16 @@ class TrafficDesk(Desk):
     def view(self, pipeline: str) -> LiveView | None:
         return self._views.of(pipeline, self._picture) if self._picture.has_data else None
 
-    def pause(self) -> list[Alert]:
-        """The tables become those of a run on the input so far. The last positions hold for a tick or two more."""
+    def pause(self) -> None:
+        """The tables become those of a run on the input so far. No alert is printed that later points may move."""
         if self._is_paused:
-            return []
+            return
         self._is_paused = True
         self._save()
         rows = self._live.finish()
         self._live.restore(self.saved_state)
         self._rows.withdraw()
         self._rows.add_provisional(rows, self._live.answered_until)
-        return conflict_alerts(rows.get("conflict.new_alerts"))
 
     def draft(self) -> list[TwinFile]:
         if self._must_save:

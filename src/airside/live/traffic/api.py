@@ -150,8 +150,9 @@ class LiveTraffic:
             cleaned: The last hours of its cleaned points, as `clean_flights` gives them. These flights keep their ids.
             terminal_airports: The airports of its movements.
 
-        The ticks after `answered_until` are answered anew. So are the events, losses, holdings and arrivals that were
-        under way: each such row replaces the batch run's that has the same `KEYS`.
+        The ticks after `answered_until` are answered anew, and for landings those from 10 s before it.
+        So are the events, losses, holdings and arrivals that were under way: each such row replaces the batch run's
+        that has the same `KEYS`.
         """
         self._feed = self._setup.feed(terminal_airports)
         if len(cleaned):

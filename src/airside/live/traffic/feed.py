@@ -24,8 +24,9 @@ _TIDYING_OFFSET_S = 30.0
 _LEAST_KEPT_S = 1800.0
 # Once a flight has so many hours of points, it keeps only the last few.
 _LONGEST_S, _SHORTENED_TO_S = 6 * 3600.0, 2 * 3600.0
-# Before the end of a batch run, so much is answered again in silence, to take up what is under way.
-_OVERLAP_S = 300.0
+# Before the end of a batch run, so much is answered again in silence, to take up what is under way. An encounter
+# is still open 5 minutes after its last alert, and may have begun 5 minutes before that.
+_OVERLAP_S = 600.0
 _SAVED = {
     "inbox": ("waiting", "reached_s", "rival_s", "heard_s", "counts"),
     "cleaner": ("heard", "silent", "names", "flights_named", "ids_used_s"),
