@@ -9,16 +9,15 @@ turbulence.measured:
   tables: [sectors, scans, layers, left_out, fetched]
   metadata: {kedro-viz: {layer: primary}}
 
+# These two are in no layer: they follow the model, and feed the reports.
 turbulence.estimated:
   type: airside.datasets.PartsDataset
   filepath: ${globals:out}/04_feature/turbulence/estimated
   tables: [edr, summaries, rings]
-  metadata: {kedro-viz: {layer: feature}}
 
 turbulence.profile_summaries:
   type: airside.datasets.TableDataset
   filepath: ${globals:out}/04_feature/turbulence/profile_summaries.parquet
-  metadata: {kedro-viz: {layer: feature}}
 
 turbulence.simulated_sectors:
   type: airside.datasets.TableDataset

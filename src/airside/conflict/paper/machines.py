@@ -3,7 +3,6 @@
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,7 +17,6 @@ from airside.conflict.rvm.classifier import RelevanceVectorClassifier
 from airside.conflict.settings import Search
 from airside.learning.search import SearchMethod, Span, search
 from airside.learning.splits import TRAIN, VALIDATION
-from airside.parallel.threads import threaded
 from airside.storage.models import pack_arrays, read_model, unpack_arrays, write_model
 
 FORMAT_VERSION = 1
@@ -67,20 +65,6 @@ class PaperMachine:
     def load(cls, folder: str | Path) -> Self:
         _, files = read_model(Path(folder), FORMAT_VERSION, ("conflict.paper", "machine.npz"))
         return cls(unpack_arrays(files["machine.npz"]))
-
-
-def train_machines(
-    normalised: pd.DataFrame, searches: Mapping[str, pd.DataFrame], seed: int
-) -> dict[str, PaperMachine]:
-    """The `svm`, the untuned `rvm`, one by each search's name, and a `hybrid` with the best kernel of all."""
-    every_trial = pd.concat([each for each in searches.values() if len(each)] or [no_trials()])
-    fits = {
-        "rvm": partial(train_rvm, normalised, seed),
-        **{name: partial(train_rvm, normalised, seed, trials) for name, trials in searches.items()},
-        "hybrid": partial(train_rvm, normalised, seed, every_trial, "hybrid"),
-        "svm": partial(train_svm, normalised),
-    }
-    return dict(zip(fits, threaded(lambda fit: fit(), fits.values()), strict=True))
 
 
 def train_svm(normalised: pd.DataFrame) -> PaperMachine:

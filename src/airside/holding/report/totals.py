@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 # Each table's columns, beside the airport where there are several. Times are those of the landing, in UTC.
@@ -24,11 +23,11 @@ def with_holding_counts(arrivals: pd.DataFrame, holdings: pd.DataFrame) -> pd.Da
 
 def totals(arrivals: pd.DataFrame) -> dict[str, Any]:
     """Of arrivals from `with_holding_counts`. A sum over flights that all lack the figure is NaN."""
-    everyone = pd.Categorical(np.zeros(len(arrivals)), [0.0])
+    everyone = pd.Series(0, arrivals.index, pd.CategoricalDtype([0]))  # a group even with no arrivals
     return _totals_by(arrivals, [everyone]).to_dict("records")[0]
 
 
-def _totals_by(arrivals: pd.DataFrame, keys: list[Any]) -> pd.DataFrame:
+def _totals_by(arrivals: pd.DataFrame, keys: list[pd.Series]) -> pd.DataFrame:
     has_held = arrivals["holdings"] > 0
     of_held = arrivals[["holdings", "orbits", "with_fuel", "fuelled_s", "holding_s", "fuel_kg"]].where(has_held)
     held = of_held.groupby(keys, observed=False).sum(min_count=1)

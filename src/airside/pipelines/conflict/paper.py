@@ -58,8 +58,13 @@ def _samples() -> list[Node | Pipeline]:
 
 
 def _machines() -> list[Node]:
-    searches = [
-        node(
+    steps = [
+        node(nodes.train_svm, _MACHINES["svm"], normalised=_NORMALISED),
+        node(nodes.train_rvm, _MACHINES["rvm"], normalised=_NORMALISED, seed=SEED),
+        node(nodes.train_hybrid_rvm, _MACHINES["hybrid"], normalised=_NORMALISED, seed=SEED, **_SEARCHES),
+    ]
+    for method, trials in _SEARCHES.items():
+        search = node(
             bound(nodes.search_kernel, method=method),
             trials,
             f"{method}_search",
@@ -68,9 +73,11 @@ def _machines() -> list[Node]:
             budget="params:conflict.paper.search",
             seed=SEED,
         )
-        for method, trials in _SEARCHES.items()
-    ]
-    return [*searches, node(nodes.train_machines, _MACHINES, normalised=_NORMALISED, seed=SEED, **_SEARCHES)]
+        train = node(
+            nodes.train_rvm, _MACHINES[method], f"train_{method}_rvm", normalised=_NORMALISED, seed=SEED, trials=trials
+        )
+        steps += [search, train]
+    return steps
 
 
 def _results() -> list[Node]:

@@ -37,11 +37,26 @@ def normalise_samples(samples: storage.Table, augmented: storage.Table, seed: in
     return normalise(samples, augmented, seed)
 
 
-def train_machines(normalised: storage.Table, seed: int, **searches: storage.Table) -> dict[str, PaperMachine]:
-    """Train the paper's support and relevance vector machines."""
+def train_svm(normalised: storage.Table) -> PaperMachine:
+    """Train the paper's support vector machine."""
     from airside.conflict.paper import machines
 
-    return machines.train_machines(normalised, searches, seed)
+    return machines.train_svm(normalised)
+
+
+def train_rvm(normalised: storage.Table, seed: int, trials: storage.Table | None = None) -> PaperMachine:
+    from airside.conflict.paper import machines
+
+    return machines.train_rvm(normalised, seed, trials)
+
+
+def train_hybrid_rvm(normalised: storage.Table, seed: int, **searches: storage.Table) -> PaperMachine:
+    import pandas as pd
+
+    from airside.conflict.paper import machines
+
+    trials = pd.concat([each for each in searches.values() if len(each)] or [machines.no_trials()])
+    return machines.train_rvm(normalised, seed, trials, kernel="hybrid")
 
 
 def search_kernel(
