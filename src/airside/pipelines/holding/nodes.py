@@ -45,7 +45,9 @@ def measure_flights(
         simulated_datasets=files.simulated_datasets,
     )
     with memo.step("holding.measured", measure_partition.keywords) as step:
-        return storage.joined(step.each(storage.loading(measure_partition), ingested["points"].chunks()))
+        return storage.joined(
+            step.each(storage.loading(measure_partition), ingested["points"].chunks(), are_small=True)
+        )
 
 
 def survey_flights(measured: Parts, runways: storage.Table, airports: list[str]) -> tuple[storage.Table, storage.Table]:
