@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer]
@@ -24,3 +24,8 @@ def ranges(first: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """For all members of several runs of whole numbers: which run, and the member."""
     each = np.repeat(np.arange(len(first)), counts)
     return each, np.arange(len(each)) + (first - np.cumsum(counts) + counts)[each]
+
+
+def as_durations(seconds: ArrayLike) -> NDArray[np.timedelta64]:
+    """To the millisecond, and NaT for NaN. For a NaN, pandas' own conversion reads stray memory, and may overflow."""
+    return np.round(np.asarray(seconds, float) * 1000).astype("timedelta64[ms]").astype("timedelta64[ns]")

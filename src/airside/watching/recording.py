@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from airside.arrays import as_durations
 from airside.readers.flights.layouts import LABELS, NUMBERS, SELECTED_UNITS
 from airside.storage.growing.table import GrowingTable
 from airside.storage.growing.twins import TwinFile
@@ -21,7 +22,7 @@ class Recorder:
         if (path := folder / f"{hour:%Y-%m-%dT%H}.parquet") not in self._open:
             self._open[path] = GrowingTable(path, self._twins, with_csv=False)
         rows = points[["timestamp", *NUMBERS, *SELECTED_UNITS, "onground", *LABELS]]
-        age = pd.to_timedelta(points["position_age_s"], "s")
+        age = as_durations(points["position_age_s"])
         self._open[path].add(rows.astype(dict.fromkeys(LABELS, "string")).assign(last_position=rows["timestamp"] - age))
         self._in_use.add(path)
 

@@ -128,7 +128,7 @@ def _in_words(arrivals: pd.DataFrame, corrections: Floats) -> pd.DataFrame:
         landing_high=landing_high,
         plain_s=(seconds - issued_s)[:, 0] + arrivals["plain_s"],
         true_airport=_codes(arrivals["true_airport"].to_numpy()),
-        landed_at=pd.to_datetime(arrivals["true_landing_s"].round(), unit="s", utc=True),
+        landed_at=as_times(arrivals["true_landing_s"].to_numpy(float).round()),
     ).round({"distance_nm": 1, "airport_probability": 3, "runway_probability": 3})
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from airside.arrays import as_durations
 from airside.errors import AirsideError
 from airside.readers.flights.choice import NotFlights
 from airside.readers.table import UserTable
@@ -118,7 +119,7 @@ def _traces(path: Path, traces: list[dict[str, Any]], clock: Clock) -> UserTable
     cells[list(headers)] = headers.loc[headers.index.repeat([len(each["trace"]) for each in traces])].set_axis(
         cells.index
     )
-    cells["timestamp"] += pd.to_timedelta((cells["offset_s"].astype(float) * 1000).round(), unit="ms")
+    cells["timestamp"] += as_durations(cells["offset_s"].astype(float))
     is_geometric = cells["flags"].astype(float).fillna(0).astype(int) & _GEOMETRIC_ALTITUDE_FLAG > 0
     cells["altitude"] = cells["altitude"].mask(is_geometric & (cells["altitude"] != "ground"))
     details = [each if isinstance(each, dict) else {} for each in cells["details"].tolist()]

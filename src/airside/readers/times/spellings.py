@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from airside.arrays import as_durations
 from airside.readers.spelling.zones import IANA_NAME, OFFSET
 
 PLAIN_ISO = (
@@ -23,7 +24,7 @@ _AS_IN_A_FILE_NAME = r"(?<=\d{4}-\d\d-\d\d)[ T_](\d\d)-(\d\d)-(\d\d)"
 _END_OF_DAY = r"(?<![\d:])24:00(?::00(?:\.0+)?)?(?![\d:.])|(?:(?<=\d{8})[T ]?|(?<=\d)[T ])2400(?:00)?$"
 _SHORT_DATE = r"(?<![\d:/.-])(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?![\d:])"
 _SPREADSHEET_EPOCH = pd.Timestamp("1899-12-30")
-_MOST_MILLISECONDS = 9e12  # that pandas can hold
+_MOST_SECONDS = 9e9  # that pandas can hold
 _MONTH, _NEARLY_A_YEAR = pd.Timedelta(days=31), pd.Timedelta(days=300)
 
 
@@ -43,10 +44,11 @@ def from_numbers(numbers: pd.Series) -> pd.DataFrame:
             wall = _parsed(text.str[:8] + " " + text.str[8:].str.ljust(4, "0")).where(text.str.len() == digits)
             return pd.DataFrame({"wall": wall.to_numpy()[codes], "zone": ""}, numbers.index)
     if numbers.min() >= 36_526 and numbers.max() < 73_051 and numbers.max() - numbers.min() < 3 and (numbers % 1).any():
-        return pd.DataFrame({"wall": (_SPREADSHEET_EPOCH + pd.to_timedelta(numbers, "D")).dt.round("ms"), "zone": ""})
+        return pd.DataFrame({"wall": _SPREADSHEET_EPOCH + as_durations(numbers * 86_400), "zone": ""}, numbers.index)
     per_second = 1000 ** sum(typical > limit for limit in (1e11, 1e14, 1e17))
-    milliseconds = (numbers / per_second * 1000).round()
-    return in_zone(pd.to_datetime(milliseconds.where(milliseconds.abs() < _MOST_MILLISECONDS), unit="ms"), "UTC")
+    seconds = numbers / per_second
+    since_1970 = as_durations(seconds.where(seconds.abs() < _MOST_SECONDS))
+    return in_zone(pd.Series(np.datetime64(0, "ns") + since_1970, numbers.index), "UTC")
 
 
 def in_zone(wall: pd.Series, zone: str) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from matplotlib.image import AxesImage
 from matplotlib.patches import Patch
 from scipy.ndimage import binary_erosion
 
-from airside.arrays import Bools, Floats, Ints, ratio
+from airside.arrays import Bools, Floats, Ints, as_durations, ratio
 from airside.flights.units import MPS_PER_KT
 from airside.parallel.threads import prefetched
 from airside.reporting import style
@@ -43,7 +43,7 @@ class Curtain:
 
     @classmethod
     def covering(cls, scans: pd.DataFrame) -> "Curtain":
-        ends = scans["timestamp"] + pd.to_timedelta(scans["duration_s"].clip(1), "s")
+        ends = scans["timestamp"] + as_durations(scans["duration_s"].clip(1))
         lowest_m, highest_m = min(0.0, scans["lowest_m"].min()), max(0.0, scans["highest_m"].max())
         margin_m = max(0.08 * (highest_m - lowest_m), 1.0)
         shape = (_TIMES, _HEIGHTS)
@@ -60,7 +60,7 @@ class Curtain:
         """The rows of some scans. A scan of another period is passed over."""
         rows = rows[rows["timestamp"].between(self.time_edges[0], self.time_edges[-1])]
         scans = rows.drop_duplicates("scan_id")
-        times = scans["timestamp"], scans["timestamp"] + pd.to_timedelta(scans["duration_s"], "s")
+        times = scans["timestamp"], scans["timestamp"] + as_durations(scans["duration_s"])
         firsts, lasts = (np.clip(self.time_edges.searchsorted(each, "right") - 1, 0, _TIMES - 1) for each in times)
         from_rad, edr = np.radians(rows["wind_direction_deg"].to_numpy()), rows["edr"].to_numpy()
         wind = -rows["wind_speed_mps"].to_numpy() * (np.sin(from_rad) + 1j * np.cos(from_rad))

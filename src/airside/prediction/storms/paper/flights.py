@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from airside.arrays import as_durations
 from airside.flights.align import align_to_takeoff, align_to_waypoint
 from airside.flights.cleaning.steps import clean_flights
 from airside.flights.listing import list_flights
@@ -51,7 +52,7 @@ def time_origins(tracks: pd.DataFrame, settings: AlignmentSettings) -> pd.DataFr
     origins = []
     for event, points in aligned.items():
         first = points.drop_duplicates("flight_id")
-        origin = first["timestamp"] - pd.to_timedelta(first["aligned_s"], "s")
+        origin = first["timestamp"] - as_durations(first["aligned_s"])
         origins.append(
             pd.DataFrame({"flight_id": first["flight_id"].astype(str), "aligned_to": event, "origin": origin})
         )
