@@ -16,7 +16,10 @@ _ROWS_A_BLOCK = 512
 
 
 def threaded(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """The results in order, with few items in flight. The matrices are small, so BLAS gets no threads of its own."""
+    """The results in order, with few items in flight. The matrices are small, so BLAS gets no threads of its own.
+
+    Import first what the items need: threads that enter one library by different modules can deadlock.
+    """
     with _thread_pools().limit(limits=1, user_api="blas"), ThreadPoolExecutor(_THREADS) as pool:
         yield from results_in_order((pool.submit(function, item) for item in items), lambda: _THREADS)
 

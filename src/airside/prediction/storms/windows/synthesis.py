@@ -16,7 +16,6 @@ from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 from sklearn.metrics import pairwise_distances_argmin_min
 
-from airside import sampling
 from airside.arrays import Floats, Ints
 from airside.prediction.ensemble.features import usual_size
 from airside.prediction.moments import LAGS_S
@@ -25,6 +24,7 @@ from airside.prediction.storms.settings import SamplerName
 from airside.prediction.storms.windows.drawing import FUTURE_S, Windows
 from airside.prediction.storms.windows.kinds import FEWEST_OF_A_KIND, weather_kinds
 from airside.prediction.storms.windows.limits import Limits
+from airside.sampling import Ctgan, Smote
 
 _PATH_COMPONENTS, _WEATHER_COMPONENTS = 8, 4
 _MOST_ROWS_COMPARED = 2000
@@ -94,8 +94,8 @@ def synthesise(
 
 def _sampler_named(name: SamplerName, totals: dict[int, int], epochs: int, seed: int) -> Any:
     if name == "smote":
-        return sampling.Smote(sampling_strategy=totals, random_state=seed)
-    return sampling.Ctgan(sampling_strategy=totals, epochs=epochs, batch_size=CTGAN_BATCH, random_state=seed)
+        return Smote(sampling_strategy=totals, random_state=seed)
+    return Ctgan(sampling_strategy=totals, epochs=epochs, batch_size=CTGAN_BATCH, random_state=seed)
 
 
 def _coded(values: Floats, count: int) -> tuple[Floats, Floats]:
