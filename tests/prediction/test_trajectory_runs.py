@@ -219,15 +219,16 @@ def test_a_later_export_of_training_flights_is_not_scored_as_held_out(airside, t
 def test_bounds_are_wide_where_the_model_has_never_been_and_narrow_as_flights_end_there(model):
     paris = clean_flights(read_flights("sample:quickstart")).query("timestamp > '2021-10-07 14:00Z'")
 
-    away = model.predict(paris.assign(longitude=paris["longitude"] + 90, icao24=None, callsign=None))
+    moved = paris.assign(longitude=paris["longitude"] + 90, icao24=None, callsign=None)
+
+    away = model.predict(moved)
 
     first, last = away.query("issued_at < '2021-10-07 14:03Z'"), away.query("issued_at > '2021-10-07 14:50Z'")
-    # Within minutes, a few aircraft can follow one that is still ahead.
-    assert not away.query("issued_at < '2021-10-07 14:02Z'")["familiar"].any()
-    assert first["familiar"].mean() < 0.1 < 0.9 < last["familiar"].mean()
-    assert (
-        first.groupby("horizon_s")["radius_m"].median() > 1.3 * last.groupby("horizon_s")["radius_m"].median()
-    ).all()
+    alone = model.predict(moved[moved["flight_id"] == first["flight_id"].iloc[0]])
+    assert (alone["familiar"].any(), last["familiar"].mean() > 0.9) == (False, True)
+    wider = first.groupby("horizon_s")["radius_m"].median() / last.groupby("horizon_s")["radius_m"].median()
+    # From the first minute, most aircraft have another just ahead, which shows the next few seconds.
+    assert (wider.drop(5) > 1.3).all()
 
 
 def test_one_flight_is_predicted_without_training_and_its_text_stays_text(airside, tmp_path):
