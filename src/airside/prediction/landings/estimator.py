@@ -14,7 +14,7 @@ from airside.prediction.landings.memory import stacked
 from airside.prediction.landings.model import LandingModel
 from airside.prediction.landings.routes import CUSHION_S
 from airside.prediction.landings.sequence import in_sequence
-from airside.prediction.landings.states import observe
+from airside.prediction.landings.states import LONGEST_APPROACH_S, observe
 from airside.prediction.landings.stream import Watch
 from airside.prediction.landings.trees import by_trees
 
@@ -119,6 +119,8 @@ def _in_words(arrivals: pd.DataFrame, corrections: Floats) -> pd.DataFrame:
     times_s = np.maximum(
         seconds + (first_s + CUSHION_S) * np.exp(corrections) - CUSHION_S, issued_s + np.array([1, 0, 2])
     )
+    # One large error among an airport's first few would put a bound months ahead.
+    times_s = np.minimum(times_s, issued_s + LONGEST_APPROACH_S + np.array([-1, -2, 0]))
     landing_at, landing_low, landing_high = (as_times(each) for each in times_s.round().T)
     return arrivals.assign(
         issued_at=as_times(issued_s[:, 0]),

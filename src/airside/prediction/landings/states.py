@@ -27,7 +27,7 @@ NO_AIRPORT, UNSEEN = -1, -2
 # A track has ended once it has been silent for a pause, and a new piece of it would have been long enough to keep.
 _ENDED_AFTER_S = PAUSE_S + 160.0
 _FRESH_AT_MOST_S = 465.0
-_CLIMB_OUT_S, _LONGEST_APPROACH_S = 1200.0, 7200.0
+_CLIMB_OUT_S, LONGEST_APPROACH_S = 1200.0, 7200.0
 _LANDING_MPS = 140 * MPS_PER_KT
 # A track that is lost below this, or while it descends, may have landed out of sight.
 _EN_ROUTE_FT, _DESCENDING_FT = 15_000.0, 500.0
@@ -76,7 +76,7 @@ def with_endings(states: pd.DataFrame, endings: pd.DataFrame) -> pd.DataFrame:
         direction="forward",
     ).set_index("index")
     landing = ended[[f"ended_{name}" for name in _LANDING]]
-    is_near = ~(ended["ended_landing_s"] - ended["seconds"] >= _LONGEST_APPROACH_S)
+    is_near = ~(ended["ended_landing_s"] - ended["seconds"] >= LONGEST_APPROACH_S)
     states = states.join([landing.where(is_near), ended[["ended_s", "ended_mark"]]])
     return states.assign(
         ended_airport=states["ended_airport"].fillna(NO_AIRPORT).astype(int),
@@ -163,7 +163,7 @@ def _next_landings(points: Points, at: Ints, runways: pd.DataFrame) -> pd.DataFr
     )
     following = landings.reindex(np.searchsorted(found["last"].to_numpy(), at)).reset_index(drop=True)
     is_its_own = following.pop("flight") == points.flight_of(at)
-    following = following.where(is_its_own & (following["landing_s"] - points.seconds[at] < _LONGEST_APPROACH_S))
+    following = following.where(is_its_own & (following["landing_s"] - points.seconds[at] < LONGEST_APPROACH_S))
     return following.fillna({"airport": NO_AIRPORT}).astype({"airport": int})
 
 
