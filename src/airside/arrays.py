@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer]
 Bools = NDArray[np.bool_]
+# A table as plain arrays, for small ones on which pandas would take longer than the work.
+Columns = dict[str, np.ndarray]
 
 
 def wrap_deg(angle_deg: Floats) -> Floats:
@@ -29,3 +31,7 @@ def ranges(first: Ints, counts: Ints) -> tuple[Ints, Ints]:
 def as_durations(seconds: ArrayLike) -> NDArray[np.timedelta64]:
     """To the millisecond, and NaT for NaN. For a NaN, pandas' own conversion reads stray memory, and may overflow."""
     return np.round(np.asarray(seconds, float) * 1000).astype("timedelta64[ms]").astype("timedelta64[ns]")
+
+
+def rows_of(columns: Columns, rows: Ints | Bools | slice) -> Columns:
+    return {name: values[rows] for name, values in columns.items()}

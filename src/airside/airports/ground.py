@@ -10,13 +10,10 @@ import pandas as pd
 from airside.airports.fixes import fixes
 from airside.airports.places import airports
 from airside.airports.runways import runway_ends
-from airside.arrays import Floats, wrap_deg
+from airside.arrays import Columns, Floats, rows_of, wrap_deg
 from airside.flights.geodesy import EARTH_RADIUS_M
 from airside.reporting.style import INK, MUTED
 from airside.reporting.viewer.maps import Layer, Map, Marks, Position, Track, from_centre_m
-
-# A report draws hundreds of maps, and for each pandas would take longer than all else.
-Columns = dict[str, np.ndarray]
 
 # A wide map shows this much more than its reach from side to side.
 _BEYOND_REACH = 1.5
@@ -38,7 +35,7 @@ def with_ground(chart: Map, runways: pd.DataFrame | None = None, named: Collecti
     ends = _within(runway_ends() if runways is None else runways, chart.centre, chart.reach_m)
     is_close = chart.reach_m <= _CLOSE_M
     if not is_close:
-        ends = _rows(ends, np.array([code in named or code in _with_iata_code() for code in ends["airport"]], bool))
+        ends = rows_of(ends, np.array([code in named or code in _with_iata_code() for code in ends["airport"]], bool))
     names = ends | {"label": ends["runway"]} if is_close else _airports_of(ends)
     near = _within(_fixes_of_zone(round(chart.centre[0]), _zone_deg(chart.reach_m)), chart.centre, chart.reach_m)
     labels = {name: np.concatenate([names[name], near[name]]) for name in ("label", "east_m", "north_m")}
@@ -46,9 +43,9 @@ def with_ground(chart: Map, runways: pd.DataFrame | None = None, named: Collecti
     is_kept = np.array([label in named for label in labels["label"]], bool) | (~is_fix & is_close)
     is_kept = _spread(np.column_stack([labels["east_m"], labels["north_m"]]), is_kept, _LABEL_SPACING * chart.reach_m)
     ground: list[Layer] = [
-        Marks("fix", pd.DataFrame(_rows(labels, is_kept & is_fix)), MUTED, "triangle-up-open", size=6),
+        Marks("fix", pd.DataFrame(rows_of(labels, is_kept & is_fix)), MUTED, "triangle-up-open", size=6),
         Track("runway", _centre_lines(ends), INK, width=3),
-        Marks("", pd.DataFrame(_rows(labels, is_kept & ~is_fix)), INK, size=1),
+        Marks("", pd.DataFrame(rows_of(labels, is_kept & ~is_fix)), INK, size=1),
     ]
     return replace(chart, layers=[*ground, *chart.layers])
 
@@ -58,16 +55,12 @@ def _with_iata_code() -> set[str]:
     return set(airports().index[airports()["iata"] != ""])
 
 
-def _rows(columns: Columns, chosen: np.ndarray) -> Columns:
-    return {name: values[chosen] for name, values in columns.items()}
-
-
 def _airports_of(ends: Columns) -> Columns:
     """The airport with the most runway first, since it is labelled first."""
     codes, airport, counts = np.unique(ends["airport"], return_inverse=True, return_counts=True)
     sums = {name: np.bincount(airport, ends[name]) for name in ("east_m", "north_m", "length_m")}
     middles = {"label": codes, "east_m": sums["east_m"] / counts, "north_m": sums["north_m"] / counts}
-    return _rows(middles, np.argsort(-sums["length_m"], kind="stable"))
+    return rows_of(middles, np.argsort(-sums["length_m"], kind="stable"))
 
 
 def _zone_deg(reach_m: float) -> int:

@@ -7,7 +7,7 @@ from typing import Any, Concatenate, ParamSpec
 import numpy as np
 import pandas as pd
 
-from airside.arrays import Floats
+from airside.arrays import Floats, as_durations
 
 Arguments = ParamSpec("Arguments")
 
@@ -33,4 +33,4 @@ def unix_seconds(times: pd.Series) -> Floats:
 
 
 def as_times(seconds: Floats) -> pd.DatetimeIndex:
-    return pd.DatetimeIndex(np.round(seconds * 1000).astype("datetime64[ms]").astype("datetime64[ns]"), tz="UTC")
+    return pd.DatetimeIndex(as_durations(seconds).view("datetime64[ns]"), tz="UTC")

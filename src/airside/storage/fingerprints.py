@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from airside.storage.marks import file_mark
+from airside.storage.marks import file_mark, sha256
 
 _DIGITS = 32
 _PLAIN = (str, int, float, bool, type(None), np.generic, date, timedelta, PurePath)
@@ -32,8 +32,7 @@ def file_fingerprint(path: Path) -> str:
 
 @lru_cache(maxsize=2**14)
 def _file_digest(path: Path, *_: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:_DIGITS]
+    return sha256(path)[:_DIGITS]
 
 
 def _pieces(thing: Any) -> Iterator[bytes]:

@@ -1,5 +1,6 @@
-"""What tells, without reading it, that a file or the installed software has changed."""
+"""What tells that a file or the installed software has changed."""
 
+import hashlib
 import platform
 import re
 from contextlib import suppress
@@ -15,6 +16,11 @@ def file_mark(path: Path) -> list[int]:
     except OSError:
         return []  # its reader will say why
     return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @cache

@@ -8,14 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from airside.parallel.threads import threaded
-from airside.storage.marks import file_mark
+from airside.storage.marks import file_mark, sha256
 
 _HEAD_BYTES = 2**14
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def checksums(paths: Sequence[Path], key: str, memo_folder: Path | None) -> list[str]:

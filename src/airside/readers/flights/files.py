@@ -11,12 +11,12 @@ from urllib.parse import unquote
 import numpy as np
 import pandas as pd
 
+from airside.arrays import rows_of
 from airside.errors import AirsideError
-from airside.readers.files.copies import sha256
 from airside.readers.flights.choice import NotFlights
 from airside.readers.flights.layouts import LABELS, Layout, Units, user_layouts
 from airside.readers.flights.lists import by_flight_id, labelled, lacking_labels
-from airside.readers.flights.motion import plain_columns, rows_of
+from airside.readers.flights.motion import plain_columns
 from airside.readers.flights.opening import NOT_JOINED, Opened, open_file
 from airside.readers.flights.plausibility import check_units
 from airside.readers.flights.points import as_points
@@ -28,6 +28,7 @@ from airside.readers.table.workbook import sheets_left_out
 from airside.readers.times import Clock
 from airside.readers.urls import RemoteFile
 from airside.storage.labels import concat_tables
+from airside.storage.marks import sha256
 
 _JOINED = "a list of flights, joined to the positions"
 _FOLDER_LABEL = re.compile(r"/(\w+)=([^/]+)(?=/)")

@@ -1,16 +1,14 @@
 """What a file's positions and altitudes do between near points, beside what it says that they do."""
 
 from dataclasses import dataclass
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from airside.arrays import Bools, Floats, Ints, wrap_deg
+from airside.arrays import Bools, Columns, Floats, Ints, rows_of, wrap_deg
 from airside.readers.flights.layouts import NUMBERS
 from airside.readers.spelling.units import size
-
-Columns: TypeAlias = dict[str, np.ndarray]
 
 IDENTITIES = ("flight_id", "icao24", "callsign")
 _MOST_PAIRS = 5_000
@@ -25,10 +23,6 @@ def plain_columns(points: pd.DataFrame) -> Columns:
     columns = {name: points[name].to_numpy() for name in (*NUMBERS, "onground")}
     columns |= {name: points[name].array.codes for name in IDENTITIES}
     return columns | {"timestamp": points["timestamp"].to_numpy("datetime64[ns]")}
-
-
-def rows_of(columns: Columns, rows: Ints | slice) -> Columns:
-    return {name: values[rows] for name, values in columns.items()}
 
 
 @dataclass(frozen=True)

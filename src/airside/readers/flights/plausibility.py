@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from airside.arrays import Floats, wrap_deg
+from airside.arrays import Columns, Floats, rows_of, wrap_deg
 from airside.errors import AirsideError
 from airside.readers.flights.layouts import OUR_UNITS
-from airside.readers.flights.motion import IDENTITIES, Columns, Motion, rows_of, steps_m
+from airside.readers.flights.motion import IDENTITIES, Motion, steps_m
 from airside.readers.spelling.units import factor, size
 
 _FEWEST_PAIRS = 30

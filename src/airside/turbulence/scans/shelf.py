@@ -15,7 +15,6 @@ import pandas as pd
 from airside.errors import AirsideError
 from airside.parallel.progress import track
 from airside.parallel.workers import check_reach, mapped
-from airside.readers.files.copies import sha256
 from airside.readers.scans.files import read_scan_file
 from airside.readers.scans.joining import Block, start_ns, stretches
 from airside.readers.scans.layout import ScanLayout
@@ -25,7 +24,7 @@ from airside.readers.table.workbook import sheets_left_out
 from airside.readers.urls import RemoteFile
 from airside.reporting.words import counted
 from airside.storage.fingerprints import file_fingerprint, fingerprint
-from airside.storage.marks import file_mark
+from airside.storage.marks import file_mark, sha256
 from airside.storage.memo import Step
 from airside.turbulence.settings import MeasuringSettings
 
